@@ -1,0 +1,24 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test test-fast lint bench
+
+demo: .venv/.ready
+	$(BIN)/trueup demo $(ARGS)
+
+test: .venv/.ready
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+test-fast: .venv/.ready
+	$(BIN)/pytest -n 2 tests/unit $(ARGS)
+
+lint: .venv/.ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+.venv/.ready: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev]'
+	touch $@

@@ -1,0 +1,1 @@
+"""Find where a cloud has drifted from its infrastructure code."""

@@ -1,0 +1,78 @@
+"""The `trueup` command. A command's module is imported only when it runs."""
+
+import os
+import signal
+import sys
+from importlib.metadata import version
+
+from cyclopts import App, CycloptsError, Parameter
+
+from trueup.cli import decide, estate, tags
+from trueup.model.errors import TrueupError
+from trueup.model.text import printable
+
+# name, where it lives, one line of help
+_FIND = (
+    ("scan", "trueup.cli.scan:scan", "Compare code, state and cloud, and report the drift."),
+    ("findings", "trueup.cli.findings:findings", "List what earlier scans found."),
+    ("show", "trueup.cli.findings:show", "Show one finding in full, with its history."),
+)
+_SET_UP = (
+    ("demo", "trueup.cli.demo:demo", "See trueup find real drift, on a local emulator."),
+    ("init", "trueup.cli.setup:init", "Write a starter trueup.yaml from what is in a folder."),
+    ("doctor", "trueup.cli.setup:doctor", "Check engines, credentials, config and store."),
+    ("forget", "trueup.cli.setup:forget", "Drop a target that no longer exists from the store."),
+    ("schema", "trueup.cli.setup:schema", "Print the JSON Schema of trueup.yaml."),
+)
+_GROUPS = {
+    "Find": (*_FIND, *estate.COMMANDS),
+    "Decide and fix": (*decide.COMMANDS, *tags.COMMANDS),
+    "Set up": _SET_UP,
+}
+INTERRUPTED = 130
+
+
+def build() -> App:
+    app = App(
+        name="trueup",
+        help="Find where a cloud has drifted from its infrastructure code, and put it right.",
+        version=lambda: version("trueup"),
+        default_parameter=Parameter(negative=()),
+        result_action="return_value",
+        exit_on_error=False,
+        suppress_keyboard_interrupt=False,
+    )
+    for group, commands in _GROUPS.items():
+        for position, (name, path, summary) in enumerate(commands):
+            app.command(path, name=name, help=summary, group=group, sort_key=position)
+    return app
+
+
+def run(arguments: list[str]) -> int:
+    try:
+        return int(build()(arguments) or 0)
+    except CycloptsError:
+        return 1
+    except TrueupError as error:
+        return _complain(str(error), error.exit_code)
+    except BrokenPipeError:
+        # The reader has gone, as with `| head`. Keep the flush at exit from failing too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except OSError as error:
+        return _complain(str(error), 1)
+    except KeyboardInterrupt:
+        return _complain("interrupted", INTERRUPTED)
+
+
+def _complain(message: str, exit_code: int) -> int:
+    print("trueup: " + "\n".join(map(printable, message.splitlines())), file=sys.stderr)
+    return exit_code
+
+
+def main() -> None:
+    # A cancelled CI job or a closed terminal cleans up as Ctrl-C does.
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) is signal.SIG_DFL:
+            signal.signal(ending, signal.default_int_handler)
+    sys.exit(run(sys.argv[1:]))

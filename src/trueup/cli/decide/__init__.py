@@ -1,0 +1,3 @@
+"""Commands for deciding and fixing findings."""
+
+COMMANDS: tuple[tuple[str, str, str], ...] = ()

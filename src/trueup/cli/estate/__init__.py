@@ -1,0 +1,3 @@
+"""Commands for the whole estate."""
+
+COMMANDS: tuple[tuple[str, str, str], ...] = ()

@@ -1,0 +1,3 @@
+"""Commands for tags."""
+
+COMMANDS: tuple[tuple[str, str, str], ...] = ()

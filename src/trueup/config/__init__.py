@@ -1,0 +1,1 @@
+"""trueup.yaml: its schema and its loader."""

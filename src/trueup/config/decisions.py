@@ -1,0 +1,7 @@
+"""Settings for triage, approvals and remedies."""
+
+from trueup.config.base import Section
+
+
+class DecisionSettings(Section):
+    pass

@@ -1,0 +1,24 @@
+"""The only two places where trueup keeps files."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+WORK_FOLDER = ".trueup"
+
+
+def work_folder(root: Path) -> Path:
+    """`.trueup/` in the scanned folder: private, and ignoring itself in git."""
+    folder = root / WORK_FOLDER
+    folder.mkdir(mode=0o700, exist_ok=True)
+    if not (folder / ".gitignore").exists():
+        (folder / ".gitignore").write_text("*\n")
+    return folder
+
+
+def cache_folder(name: str) -> Path:
+    """A folder in the user's cache. All that it holds can be fetched or worked out again."""
+    folder = Path(os.environ.get("TRUEUP_CACHE") or user_cache_path("trueup")).absolute() / name
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder

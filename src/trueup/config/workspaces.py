@@ -1,0 +1,44 @@
+"""Settings for finding and planning workspaces."""
+
+from datetime import timedelta
+from typing import Literal
+
+from pydantic import Field
+
+from trueup.config.base import Duration, Many, Section, Text, Word
+
+EngineName = Literal["tofu", "terraform"]
+
+
+class WorkspaceEntry(Section):
+    path: str
+    """A root module's folder, or a glob, relative to this file."""
+    workspace: str | None = None
+    """The engine's named workspace. Repeat the entry to scan several."""
+    name: str | None = None
+    """Tells apart entries that share a path and differ only in backend or variables."""
+    engine: Word[EngineName] | None = None
+    var_files: Many[str] = ()
+    """Relative to the root module."""
+    vars: dict[str, Text] = Field(default_factory=dict)
+    backend_config: Many[str] | dict[str, Text] = ()
+    """Files relative to the root module, `key=value` items, or a mapping."""
+    env: dict[str, Text] = Field(default_factory=dict)
+    """Environment variables for the engine. `${NAME}` takes a value from trueup's own."""
+    environment: str | None = None
+    """Such as production or staging."""
+    owner: str | None = None
+    timeout: Duration | None = None
+
+
+class WorkspaceSettings(Section):
+    engine: Word[EngineName] | None = None
+    """By default it follows from each root module's files and from what is installed."""
+    workspaces: Many[WorkspaceEntry] = ()
+    """Settings for root modules. Those not listed are still discovered."""
+    exclude: Many[str] = ()
+    """Folders not to scan, as globs relative to this file."""
+    jobs: int | None = Field(default=None, ge=1, le=256)
+    """Workspaces planned at once. By default one for each core, and 8 at most."""
+    timeout: Duration = timedelta(minutes=30)
+    """How long one workspace may take."""

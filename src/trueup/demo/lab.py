@@ -1,0 +1,144 @@
+"""The lab: real engines and the real AWS provider against an emulator on loopback."""
+
+import os
+import platform
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import boto3
+import botocore.session
+from botocore.config import Config as ClientConfig
+from filelock import FileLock
+
+from trueup.config.folders import cache_folder
+from trueup.demo import tools
+from trueup.model.errors import TrueupError
+
+REGION = "eu-west-1"
+ACCOUNT = "123456789012"
+_KEY = "testing"
+_ENGINE_HOSTS = ("registry.opentofu.org", "registry.terraform.io")
+_USER_SETTINGS = ("AWS_", "TF_", "TOFU_", "TG_", "TERRAGRUNT_", "PULUMI_", "TRUEUP_", "BOTO_")
+# HTTPS_PROXY stays: the emulator speaks plain HTTP, and downloads may need it.
+_PROXIES = ("HTTP_PROXY", "ALL_PROXY", "NO_PROXY")
+
+
+def without_user_settings(environ: Mapping[str, str]) -> dict[str, str]:
+    return {
+        name: value
+        for name, value in environ.items()
+        if name == "TRUEUP_CACHE"
+        or not (name.startswith(_USER_SETTINGS) or name.upper() in _PROXIES)
+    }
+
+
+def emulator_settings(endpoint: str) -> dict[str, str]:
+    """Variables that keep boto3 and the engines on loopback, with dummy keys."""
+    return {
+        "AWS_ENDPOINT_URL": endpoint,
+        "AWS_ACCESS_KEY_ID": _KEY,
+        "AWS_SECRET_ACCESS_KEY": _KEY,
+        "AWS_REGION": REGION,
+        "AWS_DEFAULT_REGION": REGION,
+        "AWS_CONFIG_FILE": os.devnull,
+        "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "CHECKPOINT_DISABLE": "1",
+        # S3 Control puts the account id in front of the host name; the proxy brings it back.
+        "HTTP_PROXY": endpoint,
+        "NO_PROXY": "127.0.0.1",
+    }
+
+
+@dataclass(frozen=True, slots=True)
+class Lab:
+    endpoint: str
+    settings: Mapping[str, str]  # the variables that put a process in the lab
+
+    @property
+    def env(self) -> dict[str, str]:
+        return without_user_settings(os.environ) | dict(self.settings)
+
+    def client(self, service: str, region: str = REGION) -> Any:
+        unconfigured = botocore.session.Session(
+            {
+                "profile": (None, None, None, None),
+                "config_file": (None, None, os.devnull, None),
+                "credentials_file": (None, None, os.devnull, None),
+            }
+        )
+        return boto3.Session(_KEY, _KEY, botocore_session=unconfigured).client(
+            service, region, endpoint_url=self.endpoint, config=ClientConfig(proxies={})
+        )
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
+
+
+@contextmanager
+def listening(command: list[str], port: int, env: Mapping[str, str]) -> Iterator[None]:
+    """Run a server for the length of the block, entered once it accepts connections."""
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(command, env=env, stdin=quiet, stdout=quiet, stderr=quiet) as server:
+        try:
+            deadline = time.monotonic() + 120
+            while not _accepts(port):
+                if server.poll() is not None or time.monotonic() > deadline:
+                    raise TrueupError(f"`{' '.join(command)}` did not start")
+                time.sleep(0.1)
+            yield
+        finally:
+            server.kill()
+
+
+def _accepts(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def start_lab(*engines: str) -> Iterator[Lab]:
+    """Start the emulator, with the given packages from `tools` first on PATH."""
+    folders = [str(tools.install(engine) / "bin") for engine in engines]
+    port = free_port()
+    endpoint = f"http://127.0.0.1:{port}"
+    settings = emulator_settings(endpoint) | {
+        "PATH": os.pathsep.join([*folders, str(Path(sys.executable).parent), *os.get_exec_path()]),
+        "TF_CLI_CONFIG_FILE": str(_engine_settings()),
+    }
+    lab = Lab(endpoint, settings)
+    command = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)]
+    with listening(command, port, lab.env | {"MOTO_IAM_LOAD_MANAGED_POLICIES": "true"}):
+        yield lab
+
+
+def _engine_settings() -> Path:
+    """A CLI config that takes the AWS provider from a mirror of links, and from nowhere else."""
+    if platform.machine() != "x86_64":
+        # conda-forge has no build for this machine, so an ordinary init fetches the provider.
+        ordinary = cache_folder("lab") / "ordinary.tfrc"
+        ordinary.touch()
+        return ordinary
+    prefix = tools.install(tools.AWS_PROVIDER)
+    settings = prefix / "lab.tfrc"
+    with FileLock(f"{prefix}.lock"):
+        if not settings.exists():
+            (build,) = prefix.glob("plugins/*/hashicorp/aws/*/*")
+            for host in _ENGINE_HOSTS:
+                link = prefix.joinpath("mirror", host, *build.parts[-4:])
+                link.parent.mkdir(parents=True, exist_ok=True)
+                link.unlink(missing_ok=True)
+                link.symlink_to(build)
+            mirror = f'  filesystem_mirror {{\n    path = "{prefix / "mirror"}"\n  }}\n'
+            settings.write_text(f"provider_installation {{\n{mirror}}}\n")
+    return settings

@@ -1,0 +1,1 @@
+"""Engines and their code: all I/O with infrastructure-as-code tools."""

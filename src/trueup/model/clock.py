@@ -1,0 +1,22 @@
+"""Time as trueup stores and shows it: UTC throughout."""
+
+from datetime import UTC, datetime, timedelta
+
+from trueup.model.text import counted
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def timestamp(moment: datetime) -> str:
+    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def spoken(span: timedelta) -> str:
+    """The largest whole unit: `9 days`, `1 hour`, `0 min`."""
+    seconds = max(0, int(span.total_seconds()))
+    for unit, size in (("day", 86400), ("hour", 3600)):
+        if seconds >= size:
+            return counted(seconds // size, unit)
+    return f"{seconds // 60} min"

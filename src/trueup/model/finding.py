@@ -1,0 +1,201 @@
+"""A finding: one way in which one resource differs between code, state and cloud."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from trueup.model.paths import split_path
+
+
+class Kind(StrEnum):
+    CHANGED = "changed"
+    DELETED = "deleted"
+    ATTACHED = "attached"
+    HIDDEN = "hidden"
+    UNMANAGED = "unmanaged"
+    UNAPPLIED = "unapplied"
+
+
+class Status(StrEnum):
+    OPEN = "open"
+    EXPECTED = "expected"
+    EXCEPTED = "excepted"
+    ACKNOWLEDGED = "acknowledged"
+    RESOLVED = "resolved"
+
+
+class Severity(StrEnum):
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
+    CRITICAL = "critical"
+
+    @property
+    def rank(self) -> int:
+        return _RANKS[self]
+
+
+_RANKS = {severity: rank for rank, severity in enumerate(Severity)}
+
+
+class Category(StrEnum):
+    NETWORK = "network"
+    IDENTITY = "identity"
+    ENCRYPTION = "encryption"
+    CAPACITY = "capacity"
+    COST = "cost"
+    COSMETIC = "cosmetic"
+    OTHER = "other"
+
+
+SECURITY_CATEGORIES = frozenset({Category.NETWORK, Category.IDENTITY, Category.ENCRYPTION})
+
+
+class RemedyMode(StrEnum):
+    AUTO = "auto"
+    MANUAL = "manual"
+    TWO_PERSON = "two-person"
+    TICKET = "ticket"
+    NEVER = "never"
+
+
+class Tool(StrEnum):
+    TOFU = "tofu"
+    TERRAFORM = "terraform"
+    TERRAGRUNT = "terragrunt"
+    CLOUDFORMATION = "cloudformation"
+    PULUMI = "pulumi"
+    PLAN_FILE = "plan-file"
+    INVENTORY = "inventory"
+
+
+class ActorKind(StrEnum):
+    PERSON = "person"
+    PIPELINE = "pipeline"
+    BREAK_GLASS = "break-glass"
+    AUTOMATION = "automation"
+    AWS = "aws"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True, slots=True)
+class Actor:
+    """Who made a change, from CloudTrail."""
+
+    kind: ActorKind
+    name: str  # role/oncall, user/deploy
+    call: str
+    at: datetime
+    session: str | None = None
+    event_id: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Location:
+    file: str  # relative to the scanned folder
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One attribute, set element or policy statement on all three sides, already masked.
+
+    For an element, `path` is the collection's, and a side that lacks the element is None.
+    """
+
+    path: str
+    declared: Any
+    recorded: Any
+    live: Any
+    element: bool = False
+    planned: bool = True  # False where the code leaves it unset, so no plan would act
+    ignored: str | None = None  # the ignore_changes entry that hides it
+    masked: bool = False
+    # Tells one masked live value from the next, and is too short to confirm a guess.
+    seal: str = ""
+
+    @property
+    def attribute(self) -> str:
+        steps = split_path(self.path)
+        return str(steps[0]) if steps else ""
+
+
+@dataclass(frozen=True, slots=True)
+class Child:
+    """A rule, route, policy, attachment or member that hangs on a parent resource."""
+
+    family: str  # security_group_rule, role_policy_attachment, ...
+    parent: str  # the parent's id or name in the cloud
+    key: str  # tells the children of one parent apart
+    attribute: str  # where it shows on the parent
+    value: Any
+    label: str  # tcp 22 from 0.0.0.0/0
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    id: str
+    kind: Kind
+    workspace: str  # the coverage target that it belongs to
+    address: str | None
+    resource_type: str
+    summary: str
+    changes: tuple[Change, ...] = ()
+    tool: Tool = Tool.TOFU
+    resource_id: str | None = None
+    arn: str | None = None
+    account: str | None = None
+    region: str | None = None
+    tags: Mapping[str, str] = field(default_factory=dict)
+    location: Location | None = None
+    child: Child | None = None  # set for `attached`
+    action: str | None = None  # what the next plan would do: update, replace, create, ...
+    note: str | None = None  # what the reader needs to know beyond the summary
+    actor: Actor | None = None
+    noncompliant: tuple[str, ...] = ()  # AWS Config rules that the resource fails
+
+    # Set by policy and triage.
+    status: Status = Status.OPEN
+    severity: Severity = Severity.MEDIUM
+    category: Category = Category.OTHER
+    rule: str = ""
+    environment: str | None = None
+    owner: str | None = None
+    channel: str | None = None
+    remedy: RemedyMode = RemedyMode.MANUAL
+    due: datetime | None = None
+    decision: str | None = None  # the latest decision in one line: what, who, when and why
+
+    # Set by the store.
+    first_seen: datetime | None = None
+    opened_at: datetime | None = None  # the start of this occurrence, from which age counts
+    last_seen: datetime | None = None
+    resolved_at: datetime | None = None
+    recurrences: int = 0
+
+    @property
+    def is_open_drift(self) -> bool:
+        return self.status is Status.OPEN and self.kind is not Kind.UNAPPLIED
+
+
+def finding_id(*identity: str | None) -> str:
+    """Stable across scans and machines, so `identity` holds no time, value or local path."""
+    return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:12]
+
+
+def by_urgency(finding: Finding) -> tuple[bool, bool, int, str, str, str]:
+    return (
+        finding.kind is Kind.UNAPPLIED,
+        finding.status is not Status.OPEN,
+        -finding.severity.rank,
+        finding.workspace,
+        finding.address or finding.resource_id or "",
+        finding.id,
+    )

@@ -1,0 +1,69 @@
+"""What a scan reports besides findings: what it covered, dropped and warns of."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from trueup.model.finding import Finding, Location, Severity
+
+
+class CoverageStatus(StrEnum):
+    CHECKED = "checked"
+    PARTIAL = "partial"
+    SKIPPED = "skipped"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True, slots=True)
+class Coverage:
+    target: str
+    status: CoverageStatus
+    reason: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Dropped:
+    """A difference that is no finding, and the rule that says so. It holds no values."""
+
+    workspace: str
+    address: str
+    path: str
+    rule: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class CodeWarning:
+    """Something in the code that blinds plans, such as `ignore_changes = all`."""
+
+    workspace: str
+    address: str
+    message: str
+    location: Location
+
+
+@dataclass(frozen=True, slots=True)
+class ManagedShare:
+    """How much of one type in one account is in some state or stack."""
+
+    account: str
+    resource_type: str
+    managed: int
+    unmanaged: int
+
+
+@dataclass(frozen=True, slots=True)
+class ScanResult:
+    at: datetime
+    findings: tuple[Finding, ...]
+    coverage: tuple[Coverage, ...]
+    warnings: tuple[CodeWarning, ...] = ()
+    dropped: tuple[Dropped, ...] = ()
+    resolved: tuple[Finding, ...] = ()
+    shares: tuple[ManagedShare, ...] = ()
+
+    def exit_code(self, fail_on: Severity = Severity.LOW) -> int:
+        if any(entry.status is CoverageStatus.FAILED for entry in self.coverage):
+            return 1
+        drifted = any(f.is_open_drift and f.severity.rank >= fail_on.rank for f in self.findings)
+        return 2 if drifted else 0

@@ -1,0 +1,58 @@
+"""A workspace: one root module with one state, and what it takes to plan it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from trueup.model.finding import Tool
+
+
+@dataclass(frozen=True, slots=True)
+class Workspace:
+    target: str  # its name in coverage: the path, then `:name` for a named workspace
+    root: Path  # the scanned folder
+    directory: Path
+    engine: Tool
+    name: str = "default"
+    var_files: tuple[Path, ...] = ()
+    variables: Mapping[str, str] = field(default_factory=dict, repr=False)
+    backend_config: tuple[str, ...] = field(default=(), repr=False)
+    env: Mapping[str, str] = field(default_factory=dict, repr=False)
+    environment: str | None = None
+    owner: str | None = None
+    timeout: float = 1800
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """A resource that a state or stack holds."""
+
+    target: str
+    address: str
+    resource_type: str
+    resource_id: str | None
+    arn: str | None = None
+    account: str | None = None
+    region: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ChildClaim:
+    """A child that code declares. `family`, `parent` and `key` match those of a live Child."""
+
+    target: str
+    address: str
+    family: str
+    parent: str
+    key: str
+    account: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Access:
+    """A way into AWS that a workspace uses: its environment, then its provider's settings."""
+
+    env: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    profile: str | None = None
+    role_arn: str | None = None
+    external_id: str | None = field(default=None, repr=False)

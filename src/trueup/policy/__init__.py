@@ -1,0 +1,1 @@
+"""Pure functions that classify and route findings."""

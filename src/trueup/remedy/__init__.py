@@ -1,0 +1,1 @@
+"""Fixing findings."""

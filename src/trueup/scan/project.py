@@ -1,0 +1,49 @@
+"""A scanned folder with its config and its store: what every use case starts from."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from trueup.config.folders import WORK_FOLDER
+from trueup.config.load import load_config
+from trueup.config.schema import Config
+from trueup.model.errors import TrueupError
+from trueup.model.text import some
+from trueup.store.database import STORE_FILE, Store, open_store
+
+
+@dataclass(frozen=True, slots=True)
+class Project:
+    root: Path
+    config: Config
+    store: Store
+
+
+@contextmanager
+def open_project(path: Path) -> Iterator[Project]:
+    root = path.resolve()
+    if not root.is_dir():
+        raise TrueupError(f"{path} is not a folder")
+    config = load_config(root)
+    with open_store(root) as store:
+        yield Project(root, config, store)
+
+
+def scanned_root(path: Path | None = None) -> Path:
+    """The folder that a follow-up command is about: the given one, or the nearest scanned one."""
+    start = (path or Path()).resolve()
+    if os.environ.get("TRUEUP_STORE"):
+        return start
+    store = f"{WORK_FOLDER}/{STORE_FILE}"
+    for folder in (start, *start.parents):
+        if (folder / store).is_file():
+            return folder
+    below = [file.parents[1] for depth in (1, 2, 3) for file in start.glob("*/" * depth + store)]
+    if len(below) > 1:
+        names = some(str(folder.relative_to(start)) for folder in sorted(below))
+        raise TrueupError(f"several folders here were scanned ({names}); choose one with --path")
+    if not below:
+        raise TrueupError(f"nothing has been scanned in {start}; run `trueup scan` first")
+    return below[0]

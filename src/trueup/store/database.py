@@ -1,0 +1,107 @@
+"""Open the store, bring its schema up to date, and hand out transactions."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Self, TypeVar
+
+from sqlalchemy import URL, Connection, create_engine, inspect, make_url, text
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from trueup.config.folders import work_folder
+from trueup.model.errors import TrueupError
+
+T = TypeVar("T")
+
+STORE_FILE = "trueup.db"
+_MIGRATIONS = Path(__file__).with_name("migrations")
+_WRITE_LOCK = 0x747275657570  # "trueup"
+_BUSY_SECONDS = 120
+
+
+class StoreError(TrueupError):
+    pass
+
+
+class Store:
+    """SQLite or PostgreSQL. Functions in this package take a Connection from `read` or `write`."""
+
+    def __init__(self, url: str | URL) -> None:
+        try:
+            self.url = make_url(url)
+            if self.url.drivername in ("postgres", "postgresql"):
+                self.url = self.url.set(drivername="postgresql+psycopg")
+            self.is_sqlite = self.url.get_backend_name() == "sqlite"
+            self.engine = create_engine(
+                self.url,
+                connect_args={"timeout": _BUSY_SECONDS} if self.is_sqlite else {},
+                pool_pre_ping=not self.is_sqlite,
+                hide_parameters=True,
+            )
+        except (ArgumentError, ValueError):
+            raise StoreError(
+                "TRUEUP_STORE should look like sqlite:///trueup.db or postgresql://user@host/db"
+            ) from None
+        except ImportError as error:
+            raise StoreError(f"{error}; install trueup with its `postgres` extra") from None
+        self._migrate()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.engine.dispose()
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        try:
+            with self.engine.connect() as connection:
+                yield connection
+        except DBAPIError as error:
+            raise StoreError(f"the store at {self.url} failed: {error.orig}") from None
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """One transaction. Writers take turns, so read-then-write is safe; keep it short."""
+        with self.read() as connection:
+            connection.exec_driver_sql(
+                "BEGIN IMMEDIATE"
+                if self.is_sqlite
+                else f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
+            )
+            yield connection
+            connection.commit()
+
+    def _migrate(self) -> None:
+        # Revisions are numbered, so an up-to-date store costs no import of Alembic.
+        newest = max(file.name[:4] for file in (_MIGRATIONS / "versions").glob("[0-9]*.py"))
+        with self.read() as connection:
+            current = _revision(connection)
+        if current > newest:
+            raise StoreError(f"the store at {self.url} was written by a newer trueup; upgrade")
+        if current < newest:
+            from alembic import command
+            from alembic.config import Config
+
+            with self.write() as connection:
+                settings = Config(attributes={"connection": connection})
+                settings.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
+                command.upgrade(settings, "head")
+
+
+def _revision(connection: Connection) -> str:
+    if not inspect(connection).has_table("trueup_version"):
+        return ""
+    return str(connection.scalar(text("SELECT version_num FROM trueup_version")) or "")
+
+
+def open_store(root: Path) -> Store:
+    """TRUEUP_STORE, or SQLite in the scanned folder's `.trueup/`."""
+    named = os.environ.get("TRUEUP_STORE")
+    return Store(named or URL.create("sqlite", database=str(work_folder(root) / STORE_FILE)))
+
+
+def batches(items: Sequence[T], size: int = 5000) -> Iterator[Sequence[T]]:
+    """Slices that fit within both databases' limits on bound values."""
+    return (items[start : start + size] for start in range(0, len(items), size))

@@ -1,0 +1,160 @@
+"""Findings and what happened to them."""
+
+import json
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from pydantic import TypeAdapter
+from sqlalchemy import ColumnElement, Connection, delete, insert, select
+
+from trueup.model.errors import TrueupError
+from trueup.model.finding import Finding, Severity, Status, by_urgency
+from trueup.store.database import batches
+from trueup.store.schema import finding_events, findings
+
+_FINDING = TypeAdapter(Finding)
+
+
+class Event(StrEnum):
+    OPENED = "opened"
+    RECURRED = "recurred"
+    WORSENED = "worsened"
+    STATUS = "status"  # moved between open, expected, excepted and acknowledged
+    RESOLVED = "resolved"
+
+
+@dataclass(frozen=True, slots=True)
+class HistoryEntry:
+    at: datetime
+    event: Event
+    status: Status
+    severity: Severity
+
+
+def decode(body: str) -> Finding:
+    return _FINDING.validate_python(json.loads(body))
+
+
+def matching(connection: Connection, *conditions: ColumnElement[bool]) -> list[Finding]:
+    bodies = connection.scalars(select(findings.c.body).where(*conditions))
+    return sorted(map(decode, bodies), key=by_urgency)
+
+
+def unresolved(connection: Connection, targets: Collection[str] | None = None) -> list[Finding]:
+    current = findings.c.status != Status.RESOLVED
+    if targets is None:
+        return matching(connection, current)
+    return [
+        finding
+        for batch in batches(list(targets))
+        for finding in matching(connection, current, findings.c.workspace.in_(batch))
+    ]
+
+
+def by_ids(connection: Connection, ids: Collection[str]) -> dict[str, Finding]:
+    return {
+        finding.id: finding
+        for batch in batches(list(ids))
+        for finding in matching(connection, findings.c.id.in_(batch))
+    }
+
+
+def get(connection: Connection, typed: str) -> Finding:
+    """The finding whose id starts with what the user typed."""
+    prefix = typed.strip().lower()
+    found = []
+    if re.fullmatch(r"[0-9a-f]{4,}", prefix):
+        found = matching(connection, findings.c.id.between(prefix, prefix + "z"))
+    if not found:
+        raise TrueupError(f"no finding has the id {typed!r}; `trueup findings` lists them")
+    if len(found) > 1:
+        raise TrueupError(f"{typed!r} could be {' or '.join(f.id for f in found[:5])}")
+    return found[0]
+
+
+def history(connection: Connection, finding_id: str) -> list[HistoryEntry]:
+    rows = connection.execute(
+        select(finding_events)
+        .where(finding_events.c.finding_id == finding_id)
+        .order_by(finding_events.c.id)
+    )
+    return [
+        HistoryEntry(row.at, Event(row.event), Status(row.status), list(Severity)[row.severity])
+        for row in rows
+    ]
+
+
+def dated(seen: Iterable[Finding], earlier: dict[str, Finding], at: datetime) -> list[Finding]:
+    """Findings that a scan has just seen, with their age and recurrences from `earlier`."""
+    result = []
+    for finding in seen:
+        old = earlier.get(finding.id)
+        recurred = old is not None and old.status is Status.RESOLVED
+        result.append(
+            replace(
+                finding,
+                first_seen=old.first_seen if old else at,
+                opened_at=old.opened_at if old and not recurred else at,
+                last_seen=at,
+                recurrences=old.recurrences + recurred if old else 0,
+            )
+        )
+    return result
+
+
+def save(connection: Connection, updated: Sequence[Finding], at: datetime) -> None:
+    """Write dated findings, and an event for each that opened, worsened or changed status."""
+    for batch in batches(updated):
+        ids = [finding.id for finding in batch]
+        query = select(findings.c.id, findings.c.status, findings.c.severity)
+        before = {row.id: row for row in connection.execute(query.where(findings.c.id.in_(ids)))}
+        connection.execute(delete(findings).where(findings.c.id.in_(ids)))
+        connection.execute(insert(findings), [_row(finding) for finding in batch])
+        events = [
+            {"finding_id": finding.id, "at": at, "event": event, **_grading(finding)}
+            for finding in batch
+            if (event := _event(before.get(finding.id), finding))
+        ]
+        if events:
+            connection.execute(insert(finding_events), events)
+
+
+def _event(old: Any, new: Finding) -> Event | None:
+    if old is None:
+        return Event.OPENED
+    if old.status != new.status:
+        if new.status is Status.RESOLVED:
+            return Event.RESOLVED
+        return Event.RECURRED if old.status == Status.RESOLVED else Event.STATUS
+    return Event.WORSENED if new.severity.rank > old.severity else None
+
+
+def _grading(finding: Finding) -> dict[str, Any]:
+    return {
+        "kind": finding.kind,
+        "status": finding.status,
+        "severity": finding.severity.rank,
+        "category": finding.category,
+    }
+
+
+def _row(finding: Finding) -> dict[str, Any]:
+    return {
+        **_grading(finding),
+        "id": finding.id,
+        "workspace": finding.workspace,
+        "address": finding.address,
+        "resource_type": finding.resource_type,
+        "resource_id": finding.resource_id,
+        "account": finding.account,
+        "owner": finding.owner,
+        "opened_at": finding.opened_at,
+        "due": finding.due,
+        "resolved_at": finding.resolved_at,
+        "recurrences": finding.recurrences,
+        "body": _FINDING.dump_json(finding, exclude_defaults=True).decode(),
+    }

@@ -1,0 +1,8 @@
+"""Tag ownership, claims and quarantine."""
+
+revision = "0004"
+down_revision = "0003"
+
+
+def upgrade() -> None:
+    pass

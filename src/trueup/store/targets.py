@@ -1,0 +1,131 @@
+"""Scans, and what is known of each target: its coverage, claims and memories."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter
+from sqlalchemy import Connection, Table, delete, insert, select
+
+from trueup.model.clock import now
+from trueup.model.finding import Tool
+from trueup.model.scan import CodeWarning, Coverage, CoverageStatus
+from trueup.model.workspace import ChildClaim, Claim
+from trueup.store.database import batches
+from trueup.store.schema import child_claims, claims, coverage, memories, scans, targets
+
+_WARNINGS = TypeAdapter(tuple[CodeWarning, ...])
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    coverage: Coverage  # from its latest scan
+    tool: Tool
+    root: Path  # the folder that was scanned
+    scanned_at: datetime
+    complete_at: datetime | None
+    warnings: tuple[CodeWarning, ...] = ()
+
+
+def known(connection: Connection, names: Collection[str] | None = None) -> dict[str, Target]:
+    query = select(targets).order_by(targets.c.name)
+    queries = (
+        [query]
+        if names is None
+        else [query.where(targets.c.name.in_(batch)) for batch in batches(list(names))]
+    )
+    return {
+        row.name: Target(
+            Coverage(row.name, CoverageStatus(row.status), row.reason),
+            Tool(row.tool),
+            Path(row.root),
+            row.scanned_at,
+            row.complete_at,
+            _WARNINGS.validate_python(row.warnings),
+        )
+        for part in queries
+        for row in connection.execute(part)
+    }
+
+
+def save(connection: Connection, target: Target) -> None:
+    name = target.coverage.target
+    connection.execute(delete(targets).where(targets.c.name == name))
+    connection.execute(
+        insert(targets),
+        {
+            "name": name,
+            "tool": target.tool,
+            "root": str(target.root),
+            "status": target.coverage.status,
+            "reason": target.coverage.reason,
+            "scanned_at": target.scanned_at,
+            "complete_at": target.complete_at,
+            "warnings": _WARNINGS.dump_python(target.warnings, mode="json"),
+        },
+    )
+
+
+def forget(connection: Connection, name: str) -> None:
+    connection.execute(delete(targets).where(targets.c.name == name))
+    for table in (memories, claims, child_claims):
+        connection.execute(delete(table).where(table.c.target == name))
+
+
+def add_scan(
+    connection: Connection, started_at: datetime, trigger: str, covered: Sequence[Coverage]
+) -> None:
+    row = {"started_at": started_at, "finished_at": now(), "trigger": trigger}
+    scan_id = connection.scalar(insert(scans).returning(scans.c.id), row)
+    rows = [
+        {"scan_id": scan_id, "target": entry.target, "status": entry.status, "reason": entry.reason}
+        for entry in covered
+    ]
+    if rows:
+        connection.execute(insert(coverage), rows)
+
+
+def recall(connection: Connection, target: str, topic: str) -> Any:
+    """What an earlier scan of the target left for the next one, or None."""
+    return connection.scalar(
+        select(memories.c.body).where(memories.c.target == target, memories.c.topic == topic)
+    )
+
+
+def remember(connection: Connection, target: str, topic: str, body: Any) -> None:
+    connection.execute(
+        delete(memories).where(memories.c.target == target, memories.c.topic == topic)
+    )
+    connection.execute(insert(memories), {"target": target, "topic": topic, "body": body})
+
+
+def replace_claims(
+    connection: Connection, target: str, resources: Sequence[Claim], children: Sequence[ChildClaim]
+) -> None:
+    _replace(connection, claims, target, resources)
+    _replace(connection, child_claims, target, children)
+
+
+def _replace(connection: Connection, table: Table, target: str, values: Sequence[object]) -> None:
+    connection.execute(delete(table).where(table.c.target == target))
+    names = table.c.keys()
+    if values:
+        connection.execute(insert(table), [{n: getattr(v, n) for n in names} for v in values])
+
+
+def claims_where(connection: Connection, **equal: str) -> Iterator[Claim]:
+    """Such as `claims_where(connection, account="111122223333")`."""
+    return (Claim(*row) for row in connection.execute(select(claims).filter_by(**equal)))
+
+
+def children_of(connection: Connection, parents: Collection[str]) -> Iterator[ChildClaim]:
+    for batch in batches(list(parents)):
+        rows = connection.execute(select(child_claims).where(child_claims.c.parent.in_(batch)))
+        yield from (ChildClaim(*row) for row in rows)
+
+
+def accounts_of(connection: Connection, target: str) -> set[str]:
+    query = select(claims.c.account).where(claims.c.target == target).distinct()
+    return set(filter(None, connection.scalars(query)))

@@ -1,0 +1,1 @@
+"""Getting findings decided."""

@@ -1,0 +1,45 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from trueup.demo.lab import emulator_settings, without_user_settings
+from trueup.store.database import Store
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+SAMPLES = Path(__file__).parents[2] / "shared" / "samples"
+
+
+def pytest_configure():
+    """No test sees the user's credentials, and a stray AWS call meets a closed local port."""
+    kept = without_user_settings(os.environ)
+    os.environ.clear()
+    os.environ.update(kept | emulator_settings("http://127.0.0.1:9"))
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if Path(__file__).with_name("e2e") in item.path.parents:
+            item.add_marker(pytest.mark.e2e)
+
+
+@pytest.fixture
+def samples():
+    if not SAMPLES.is_dir():
+        pytest.skip("the public samples are not beside this checkout")
+    return SAMPLES
+
+
+@pytest.fixture
+def store(tmp_path):
+    with Store(f"sqlite:///{tmp_path}/store.db") as opened:
+        yield opened

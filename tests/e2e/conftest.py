@@ -1,0 +1,41 @@
+import urllib.request
+
+import pytest
+
+from tests.support.estate import Estate
+from tests.support.postgres import run_postgres
+from trueup.demo import tools
+from trueup.demo.lab import start_lab
+
+
+@pytest.fixture(scope="session")
+def emulator():
+    with start_lab(tools.OPENTOFU, tools.TERRAFORM, tools.TERRAGRUNT) as started:
+        yield started
+
+
+@pytest.fixture
+def lab(emulator, monkeypatch):
+    """An empty cloud, with this process's environment pointed at it."""
+    reset = urllib.request.Request(f"{emulator.endpoint}/moto-api/reset", method="POST")
+    urllib.request.urlopen(reset).close()
+    for name, value in emulator.settings.items():
+        monkeypatch.setenv(name, value)
+    return emulator
+
+
+@pytest.fixture
+def estate(lab, tmp_path):
+    return Estate(tmp_path / "estate")
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    with run_postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def postgres_url(postgres_server):
+    """An empty database on real PostgreSQL."""
+    return postgres_server.new_database()

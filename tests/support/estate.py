@@ -1,0 +1,78 @@
+"""A folder of Terraform code in the lab, and trueup run on it as a user runs it."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+
+PROVIDER = """
+provider "aws" {
+  region            = "eu-west-1"
+  s3_use_path_style = true
+}
+"""
+
+
+class Estate:
+    def __init__(self, root, engine="tofu"):
+        self.root, self.engine = root, engine
+        root.mkdir(parents=True, exist_ok=True)
+
+    def write(self, name, text):
+        file = self.root / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(textwrap.dedent(text))
+        return file
+
+    def run_engine(self, folder, *arguments, check=True):
+        done = subprocess.run(
+            [self.engine, *arguments], cwd=self.root / folder, capture_output=True, text=True
+        )
+        assert not check or done.returncode == 0, done.stdout + done.stderr
+        return done
+
+    def apply(self, folder, *arguments):
+        self.run_engine(folder, "init")
+        self.run_engine(folder, "apply", "-auto-approve", *arguments)
+
+    def deploy(self, folder, code):
+        """Write a root module with the AWS provider, and apply it."""
+        self.write(f"{folder}/provider.tf", PROVIDER)
+        self.write(f"{folder}/main.tf", code)
+        self.apply(folder)
+
+    def plan_is_green(self, folder):
+        return self.run_engine(folder, "plan", "-detailed-exitcode", check=False).returncode == 0
+
+    def attributes(self, folder, address):
+        """What the local state records for `type.name` in the root module."""
+        state = json.loads((self.root / folder / "terraform.tfstate").read_text())
+        (resource,) = [r for r in state["resources"] if f"{r['type']}.{r['name']}" == address]
+        return resource["instances"][0]["attributes"]
+
+    def trueup(self, *arguments, env=None, stdin=""):
+        done = subprocess.run(
+            [sys.executable, "-m", "trueup", *map(str, arguments)],
+            cwd=self.root,
+            env=os.environ | (env or {}),
+            input=stdin,
+            capture_output=True,
+            text=True,
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    def scan(self, *arguments, env=None):
+        """The JSON report, with the exit code under `exit`."""
+        done = self.trueup("scan", "--format", "json", *arguments, env=env)
+        assert done.stdout, done.stderr
+        return json.loads(done.stdout) | {"exit": done.returncode}
+
+    def snapshot(self):
+        """Every byte of the user's tree, outside `.trueup/`."""
+        return {
+            file: file.readlink() if file.is_symlink() else file.is_file() and file.read_bytes()
+            for file in self.root.rglob("*")
+            if ".trueup" not in file.parts
+        }
