@@ -1,0 +1,124 @@
+"""The audit trail: append-only, and chained so that an edit or a gap shows."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Column, Connection, Integer, Table, Text, insert, select
+
+from trueup.model.clock import now, timestamp
+from trueup.model.text import printable
+from trueup.store.schema import UtcTime, metadata
+
+GENESIS = "0" * 64
+_PAGE = 2000
+
+audit = Table(
+    "audit",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("at", UtcTime, nullable=False, index=True),
+    Column("who", Text, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("outcome", Text, nullable=False),
+    Column("subject", Text, nullable=False, index=True),
+    Column("reason", Text, nullable=False),
+    Column("detail", Text, nullable=False),
+    Column("previous", Text, nullable=False),
+    Column("hash", Text, nullable=False),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """What to record. `detail` is JSON and must already be masked."""
+
+    who: str
+    action: str  # revert, exception, lock, tag, ...
+    outcome: str  # intent before a write; then done, failed, refused, ...
+    subject: str  # a finding's id, an ARN, a lock's scope
+    reason: str = ""
+    detail: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    number: int
+    at: datetime
+    who: str
+    action: str
+    outcome: str
+    subject: str
+    reason: str
+    detail: str  # JSON, exactly as it was hashed
+    previous: str
+    hash: str
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    records: int
+    head: str
+    fault: str | None = None
+
+
+def append(connection: Connection, *entries: Entry) -> None:
+    """Call inside `store.write()`, which makes writers take turns."""
+    last = connection.execute(select(audit).order_by(audit.c.number.desc()).limit(1)).first()
+    number, previous = (last.number, last.hash) if last else (0, GENESIS)
+    at = now().replace(microsecond=0)
+    rows = []
+    for entry in entries:
+        number += 1
+        texts = (entry.who, entry.action, entry.outcome, entry.subject, entry.reason)
+        fields = (*map(printable, texts), json.dumps(entry.detail, sort_keys=True, default=str))
+        digest = _hash(number, at, *fields, previous)
+        rows.append(dict(zip(audit.c.keys(), (number, at, *fields, previous, digest), strict=True)))
+        previous = digest
+    if rows:
+        connection.execute(insert(audit), rows)
+
+
+def records(
+    connection: Connection, subject: str | None = None, since: datetime | None = None
+) -> Iterator[Record]:
+    """Oldest first, a page at a time."""
+    query = select(audit).filter_by(**({"subject": subject} if subject else {}))
+    query = query.where(audit.c.at >= since) if since else query
+    query = query.order_by(audit.c.number).limit(_PAGE)
+    page = connection.execute(query).all()
+    while page:
+        yield from (Record(*row) for row in page)
+        page = connection.execute(query.where(audit.c.number > page[-1].number)).all()
+
+
+def latest(connection: Connection, most: int, before: int | None = None) -> list[Record]:
+    """Newest first. Pass the last number of one page as `before` to get the next."""
+    query = select(audit).order_by(audit.c.number.desc()).limit(most)
+    query = query if before is None else query.where(audit.c.number < before)
+    return [Record(*row) for row in connection.execute(query)]
+
+
+def verify(trail: Iterable[Record], anchor: str | None = None) -> Verdict:
+    """`anchor` is a head kept elsewhere: only it shows a cut end or a rewritten chain."""
+    count, head, anchored = 0, GENESIS, anchor in (None, GENESIS)
+    for record in trail:
+        if record.number != count + 1:
+            return Verdict(count, head, f"record {count + 1} is missing")
+        fields = (record.who, record.action, record.outcome, record.subject, record.reason)
+        expected = _hash(record.number, record.at, *fields, record.detail, head)
+        if record.previous != head or record.hash != expected:
+            return Verdict(count, head, f"record {record.number} was altered")
+        count, head = record.number, record.hash
+        anchored = anchored or head == anchor
+    if not anchored:
+        return Verdict(count, head, f"no record has the hash {anchor}: it was cut or rewritten")
+    return Verdict(count, head)
+
+
+def _hash(number: int, at: datetime, *fields: str) -> str:
+    text = json.dumps([number, timestamp(at), *fields], separators=(",", ":"))
+    return hashlib.sha256(text.encode()).hexdigest()

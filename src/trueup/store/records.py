@@ -1,0 +1,35 @@
+"""A table whose rows are the fields of one frozen dataclass."""
+
+from dataclasses import asdict, fields
+from typing import Any, Generic, TypeVar
+
+from pydantic import TypeAdapter
+from sqlalchemy import ColumnElement, Connection, Table, insert, select, update
+
+T = TypeVar("T")
+
+
+class Records(Generic[T]):
+    def __init__(self, table: Table, shape: Any, order: str) -> None:
+        self.c = table.c
+        self._table = table
+        self._adapter: TypeAdapter[T] = TypeAdapter(shape)
+        self._query = select(*(table.c[f.name] for f in fields(shape))).order_by(table.c[order])
+
+    def add(self, connection: Connection, value: Any) -> None:
+        connection.execute(insert(self._table), asdict(value))
+
+    def where(self, connection: Connection, *conditions: ColumnElement[bool]) -> list[T]:
+        """Oldest first."""
+        rows = connection.execute(self._query.where(*conditions)).mappings()
+        return [self._adapter.validate_python(dict(row)) for row in rows]
+
+    def get(self, connection: Connection, key: str) -> T | None:
+        return next(iter(self.where(connection, self._is(key))), None)
+
+    def set(self, connection: Connection, key: str, **values: Any) -> None:
+        connection.execute(update(self._table).where(self._is(key)).values(**values))
+
+    def _is(self, key: str) -> ColumnElement[bool]:
+        (column,) = self._table.primary_key
+        return column == key
