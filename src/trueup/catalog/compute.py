@@ -1,5 +1,6 @@
 """Instances, containers and functions."""
 
+from trueup.catalog import list_compute
 from trueup.catalog.row import ResourceType
 from trueup.model.finding import Category
 
@@ -17,8 +18,16 @@ ROWS = (
             "security_groups": ("aws_network_interface_sg_attachment",),
         },
         holds_data=True,
+        cloudformation="AWS::EC2::Instance",
+        also_known_as=("aws_spot_instance_request",),
+        listing=list_compute.INSTANCE,
     ),
-    ResourceType("aws_launch_template", volatile=("latest_version",)),
+    ResourceType(
+        "aws_launch_template",
+        volatile=("latest_version",),
+        cloudformation="AWS::EC2::LaunchTemplate",
+        listing=list_compute.LAUNCH_TEMPLATE,
+    ),
     ResourceType(
         "aws_autoscaling_group",
         CAPACITY,
@@ -29,13 +38,49 @@ ROWS = (
             ),
             "tag": ("aws_autoscaling_group_tag",),
         },
+        cloudformation="AWS::AutoScaling::AutoScalingGroup",
+        also_known_as=("aws:autoscaling/group:Group",),
+        listing=list_compute.AUTO_SCALING_GROUP,
     ),
-    ResourceType("aws_lambda_function", volatile=("last_modified",), secrets=("environment",)),
-    ResourceType("aws_ecs_cluster"),
-    ResourceType("aws_ecs_service"),
-    ResourceType("aws_ecs_task_definition"),
-    ResourceType("aws_eks_cluster", volatile=("platform_version", "status"), holds_data=True),
-    ResourceType("aws_eks_node_group", CAPACITY),
-    ResourceType("aws_ecr_repository", children=("repository_policy",), holds_data=True),
+    ResourceType(
+        "aws_lambda_function",
+        volatile=("last_modified",),
+        secrets=("environment",),
+        cloudformation="AWS::Lambda::Function",
+        listing=list_compute.FUNCTION,
+    ),
+    ResourceType(
+        "aws_ecs_cluster", cloudformation="AWS::ECS::Cluster", listing=list_compute.ECS_CLUSTER
+    ),
+    ResourceType(
+        "aws_ecs_service", cloudformation="AWS::ECS::Service", listing=list_compute.ECS_SERVICE
+    ),
+    ResourceType("aws_ecs_task_definition", cloudformation="AWS::ECS::TaskDefinition"),
+    ResourceType(
+        "aws_eks_cluster",
+        volatile=("platform_version", "status"),
+        holds_data=True,
+        cloudformation="AWS::EKS::Cluster",
+        listing=list_compute.EKS_CLUSTER,
+    ),
+    ResourceType(
+        "aws_eks_node_group",
+        CAPACITY,
+        cloudformation="AWS::EKS::Nodegroup",
+        listing=list_compute.EKS_NODE_GROUP,
+    ),
+    ResourceType(
+        "aws_ecr_repository",
+        children=("repository_policy",),
+        holds_data=True,
+        cloudformation="AWS::ECR::Repository",
+        listing=list_compute.REPOSITORY,
+    ),
     ResourceType("aws_codebuild_project", secrets=("environment.environment_variable",)),
+    ResourceType(
+        "aws_key_pair",
+        Category.IDENTITY,
+        cloudformation="AWS::EC2::KeyPair",
+        listing=list_compute.KEY_PAIR,
+    ),
 )

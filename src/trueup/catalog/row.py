@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from trueup.catalog.listing import Listing
 from trueup.model.finding import Category
 
 
@@ -17,3 +18,12 @@ class ResourceType:
     children: tuple[str, ...] = ()  # families of children that can be `attached`
     secrets: tuple[str, ...] = ()  # attributes that hold secrets but carry no sensitive mark
     holds_data: bool = False
+    cloudformation: str | None = None
+    # Other Terraform types and Pulumi tokens for the same thing in the cloud.
+    also_known_as: tuple[str, ...] = ()
+    listing: Listing | None = None
+
+    @property
+    def actions(self) -> tuple[str, ...]:
+        """The IAM actions that the inventory takes for this type."""
+        return self.listing.actions if self.listing else ()

@@ -1,7 +1,177 @@
 """Settings for accounts, inventories, stacks and repositories."""
 
-from trueup.config.base import Section
+import re
+from datetime import timedelta
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from trueup.config.base import AccountId, Duration, Many, Section, Text
+
+
+def _region(value: Any) -> str:
+    name = str(value).strip().lower()
+    if not re.fullmatch(r"[a-z]{2,4}(-[a-z]+)+-\d+", name):
+        raise ValueError(f"{value!r} is not a region; write one to an item, like eu-west-1")
+    return name
+
+
+def _role(value: Any) -> str:
+    role = str(value).strip()
+    pattern = r"(arn:aws:iam::\d{12}:role/)?[\w+=,.@/-]+"
+    if not re.fullmatch(pattern, role.replace("{account_id}", "0" * 12), re.ASCII):
+        raise ValueError(f"{value!r} is not a role's name or ARN; only {{account_id}} is filled in")
+    return role
+
+
+Region = Annotated[str, BeforeValidator(_region)]
+Role = Annotated[str, BeforeValidator(_role)]
+
+
+class WayIn(Section):
+    profile: Text | None = None
+    """The AWS profile to start from. By default, the usual credential chain."""
+    role: Role | None = None
+    """The role to read with: a name or an ARN, in which `{account_id}` is filled in."""
+    write_role: Role | None = None
+    """The role for trueup's own writes. By default, the one that reads."""
+    external_id: Text | None = Field(default=None, repr=False)
+    regions: Many[Region] = ()
+    """Instead of the top-level `regions`."""
+
+
+class AccountEntry(WayIn):
+    id: AccountId | None = None
+    """The credentials must lead to this account. It may be left out beside a `profile`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_id(cls, data: Any) -> Any:
+        return {"id": data} if isinstance(data, str | int) else data
+
+    @model_validator(mode="after")
+    def _identified(self) -> Self:
+        if not self.id and (self.role or self.write_role or not self.profile):
+            raise ValueError(
+                "give the account's `id`; only a `profile` with no role can do without"
+            )
+        return self
+
+
+class Organization(WayIn):
+    units: Many[Annotated[str, Field(pattern=r"^(ou|r)-[a-z0-9-]+$")]] = ()
+    """Only the accounts at or below these organizational units."""
+    exclude: Many[AccountId] = ()
+
+    @model_validator(mode="after")
+    def _has_role(self) -> Self:
+        if not self.role:
+            raise ValueError("add `role`, the role to assume in each account")
+        return self
+
+
+class AccountLimits(Section):
+    concurrency: int = Field(default=8, ge=1, le=64)
+    """Listings and stack checks under way at once in one account."""
+    calls_per_second: float = Field(default=100, ge=1, le=10_000)
+    """For trueup's own calls to one account. An engine's calls are not counted."""
+
+
+class Aggregator(Section):
+    name: Text
+    account: AccountId
+    region: Region
+
+
+class InventorySettings(Section):
+    enabled: bool = True
+    exclude_types: Many[str] = ()
+    """Terraform types not to list. `*` is a wildcard."""
+    config_aggregator: Aggregator | None = None
+    """An AWS Config aggregator from which to list more types."""
+    resource_explorer_view: str | None = Field(
+        default=None, pattern=r"^arn:aws:resource-explorer-2:[a-z0-9-]+:\d{12}:view/.+$"
+    )
+    """The ARN of a Resource Explorer view from which to list more types."""
+
+
+class CloudFormationSettings(Section):
+    detect_drift: bool = True
+    """If false, stacks are read only to learn what they own."""
+    exclude: Many[Text] = ()
+    """Names of stacks not to check for drift. `*` is a wildcard."""
+    timeout: Duration = timedelta(minutes=10)
+    """How long to wait for one stack's drift detection."""
+
+
+class PulumiSettings(Section):
+    exclude: Many[Text] = ()
+    """Stacks not to refresh, as `stack` or `folder:stack`. `*` is a wildcard."""
+
+
+class AttributionSettings(Section):
+    enabled: bool = True
+    lookback: Duration = Field(default=timedelta(days=14), le=timedelta(days=90))
+    max_events: int = Field(default=2000, ge=50, le=100_000)
+    """The newest writes to read in each account and region. CloudTrail gives 100 a second."""
+    pipeline: Many[Text] = ()
+    """Identities such as `role/deploy-*` or `user/ci`."""
+    break_glass: Many[Text] = ()
+    automation: Many[Text] = ()
+    people: Many[Text] = ()
+
+
+class Repository(Section):
+    url: str = Field(pattern=r"^[^\s-]\S*$")
+    """Anything that git can fetch over HTTPS or SSH, or a path relative to this file."""
+    ref: Text = Field(default="HEAD", pattern=r"^\w[\w./+@-]*$")
+    """A branch, a tag or a full commit id."""
+    name: str | None = Field(default=None, pattern=r"^\w[\w.-]*$")
+    """What its workspaces' names start with. By default, the last part of the URL."""
+
+    @field_validator("url")
+    @classmethod
+    def _holds_no_password(cls, url: str) -> str:
+        if re.match(r"(?i)https?://[^/]*@", url):
+            raise ValueError("take the credentials out of the URL and use a git credential helper")
+        return url
+
+    @property
+    def prefix(self) -> str:
+        return self.name or re.split(r"[/:]", self.url.rstrip("/"))[-1].removesuffix(".git")
 
 
 class EstateSettings(Section):
-    pass
+    accounts: Many[AccountEntry] = ()
+    """Accounts to cover, besides those that the workspaces use."""
+    organization: Organization | None = None
+    """Cover the active accounts of an AWS organisation."""
+    regions: Many[Region] = ()
+    """Regions to cover in those accounts, besides those that the workspaces use."""
+    account_limits: AccountLimits = AccountLimits()
+    inventory: InventorySettings = InventorySettings()
+    states: Many[str] = ()
+    """State files whose code is not at hand: globs relative to this file, or `s3://` URLs."""
+    cloudformation: CloudFormationSettings = CloudFormationSettings()
+    pulumi: PulumiSettings = PulumiSettings()
+    attribution: AttributionSettings = AttributionSettings()
+    config_rules: bool = True
+    """Whether findings show the AWS Config rules that their resource fails."""
+    repositories: Many[Repository] = ()
+    """Git repositories to fetch and scan."""
+
+    @field_validator("accounts")
+    @classmethod
+    def _distinct_ids(cls, entries: tuple[AccountEntry, ...]) -> tuple[AccountEntry, ...]:
+        ids = [entry.id for entry in entries if entry.id]
+        if len(set(ids)) < len(ids):
+            raise ValueError("an account is listed twice; keep one entry")
+        return entries
+
+    @field_validator("repositories")
+    @classmethod
+    def _distinct_names(cls, entries: tuple[Repository, ...]) -> tuple[Repository, ...]:
+        prefixes = {entry.prefix for entry in entries}
+        if len(prefixes) < len(entries) or prefixes & {"", ".", ".."}:
+            raise ValueError("give each repository a `name` of its own")
+        return entries

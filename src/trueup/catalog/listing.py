@@ -1,0 +1,85 @@
+"""How to list one type in bulk. Expressions are JMESPath over one item of the answer.
+
+Besides the standard functions: `tail(text)` gives what follows the last `/` or `:`,
+`relative(text)` drops a leading `/`, `uuid(text)` says whether it ends in one, and
+`public(policy)` gives the statements that allow anyone, with no condition.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from trueup.model.finding import Severity
+
+# botocore's name for a service, where IAM's differs.
+_IAM_PREFIXES = {
+    "elbv2": "elasticloadbalancing",
+    "elb": "elasticloadbalancing",
+    "efs": "elasticfilesystem",
+}
+
+
+def iam_prefix(service: str) -> str:
+    """Also the first label of the service's CloudTrail event source."""
+    return _IAM_PREFIXES.get(service, service)
+
+
+@dataclass(frozen=True, slots=True)
+class Detail:
+    """One more call, made only for an item that no state holds. Its answer joins the item."""
+
+    call: str  # as the API spells it
+    arguments: Mapping[str, str]  # each an expression
+    absent: tuple[str, ...] = ()  # error codes that mean "it has none"
+    action: str | None = None  # where IAM's name is not the call's
+
+
+@dataclass(frozen=True, slots=True)
+class Within:
+    """The items are listed for one parent at a time, and each becomes `{Parent, Item}`."""
+
+    call: str
+    items: str
+    argument: str
+
+
+@dataclass(frozen=True, slots=True)
+class Exposure:
+    """If `value` gives anything but null, false or empty, the resource is exposed."""
+
+    attribute: str  # as Terraform spells it
+    value: str
+    words: str
+    severity: Severity = Severity.HIGH
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    service: str
+    call: str  # as the API spells it
+    items: str  # over the whole answer
+    id: str  # what `terraform import` takes
+    arn: str  # an expression, or a template of {region}, {account}, {id} and {name}
+    name: str | None = None
+    other_ids: str | None = None  # a list of ids that a state, a stack or AWS Config may use
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    action: str | None = None  # where IAM's name is not the call's
+    within: Within | None = None
+    details: tuple[Detail, ...] = ()
+    tags: str = "Tags || TagList || TagSet || tags"
+    is_global: bool = False
+    region: str | None = None  # of an item in a global list
+    # Why an item is nobody's to manage, with the condition.
+    built_in: Mapping[str, str] = field(default_factory=dict)
+    built_in_with: str | None = None  # ids of VPCs; it is built in if one of them is
+    spans_regions: str | None = None  # when one declaration covers it in every region
+    exposures: tuple[Exposure, ...] = ()
+    volatile: tuple[str, ...] = ()  # keys, at any depth, that the digest leaves out
+    whole: bool = False  # the bulk answer shows all of the configuration, children and tags too
+    created_by: tuple[str, ...] = ()  # calls besides Create<the CloudFormation type's last word>
+
+    @property
+    def actions(self) -> tuple[str, ...]:
+        names = [self.action or self.call, *(d.action or d.call for d in self.details)]
+        names += [self.within.call] if self.within else []
+        return tuple(sorted({f"{iam_prefix(self.service)}:{name}" for name in names}))

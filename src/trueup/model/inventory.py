@@ -1,0 +1,39 @@
+"""What a listing found in the cloud."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from trueup.model.finding import Severity
+
+
+@dataclass(frozen=True, slots=True)
+class Exposed:
+    attribute: str
+    value: Any
+    words: str
+    severity: Severity
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    resource_type: str  # as Terraform spells it
+    resource_id: str  # what `terraform import` takes
+    account: str
+    region: str | None
+    arn: str | None = None
+    name: str | None = None
+    keys: tuple[str, ...] = ()  # every id, the ARN too, by which a state or stack may know it
+    tags: Mapping[str, str] = field(default_factory=dict)
+    digest: str = ""  # of its bulk description, without what moves alone
+    built_in: str | None = None  # why it is nobody's to manage
+    spans_regions: bool = False
+    exposures: tuple[Exposed, ...] = ()
+    # Kept only where a later call adds to it. It may hold secrets.
+    raw: Any = field(default=None, repr=False, compare=False)
+
+
+@dataclass(slots=True)
+class Listed:
+    items: list[Item] = field(default_factory=list)
+    unread: dict[str, str] = field(default_factory=dict)  # the reason, by type
