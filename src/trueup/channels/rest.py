@@ -1,0 +1,93 @@
+"""JSON over HTTP for ticket systems and forges, within their rate limits."""
+
+import os
+import time
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+import httpx
+from pydantic import TypeAdapter, ValidationError
+
+from trueup.model.errors import TrueupError
+from trueup.model.text import printable, shortened
+
+T = TypeVar("T")
+
+_ATTEMPTS = 4
+_LONGEST_WAIT = 60.0
+_FIRST_WAIT = 0.5
+
+
+class RestError(TrueupError):
+    def __init__(self, message: str, status: int = 0) -> None:
+        super().__init__(message)
+        self.status = status  # 0 when no answer came
+
+    @property
+    def in_doubt(self) -> bool:
+        """The server may have done the work all the same."""
+        return self.status == 0 or self.status >= 500
+
+
+class Rest:
+    def __init__(self, name: str, base_url: str, headers: Mapping[str, str]) -> None:
+        self._name, self._base_url = name, base_url
+        self._headers = {"Accept": "application/json", "User-Agent": "trueup", **headers}
+
+    def get(self, path: str, shape: type[T], **query: str | int) -> T:
+        return self._parsed(self._send("GET", path, params=query), shape)
+
+    def post(self, path: str, shape: type[T], body: Mapping[str, Any]) -> T:
+        """Repeated only after a rate limit: after any other failure it may have taken effect."""
+        return self._parsed(self._send("POST", path, json=body), shape)
+
+    def _send(self, method: str, path: str, **parts: Any) -> httpx.Response:
+        for attempt in range(1, _ATTEMPTS + 1):
+            try:
+                response = httpx.request(
+                    method, self._base_url + path, headers=self._headers, timeout=30, **parts
+                )
+            except (httpx.HTTPError, httpx.InvalidURL) as error:
+                raise RestError(f"{self._name} did not answer: {error}") from None
+            wait = _wait(response, _FIRST_WAIT * 2 ** (attempt - 1))
+            if response.is_success or wait is None or attempt == _ATTEMPTS:
+                break
+            if wait > _LONGEST_WAIT:
+                message = f"{self._name} is limiting our rate; try again in {wait:.0f} s"
+                raise RestError(message, response.status_code)
+            time.sleep(wait)
+        if response.is_success:
+            return response
+        said = shortened(printable(response.text[:1000]), 300)
+        raise RestError(
+            f"{self._name} answered {response.status_code}: {said}", response.status_code
+        )
+
+    def _parsed(self, response: httpx.Response, shape: type[T]) -> T:
+        try:
+            return TypeAdapter(shape).validate_json(response.content)
+        except ValidationError:
+            raise RestError(f"{self._base_url} does not answer as {self._name} does") from None
+
+
+def secret(*names: str) -> str:
+    """The first of these environment variables that is set."""
+    for name in names:
+        if value := os.environ.get(name, "").strip():
+            if not (value.isascii() and value.isprintable()):
+                raise TrueupError(f"{name} holds characters that no token has")
+            return value
+    raise TrueupError(f"{names[0]} is not set")
+
+
+def _wait(response: httpx.Response, backoff: float) -> float | None:
+    """How long to wait before trying again, or None if that would not help."""
+    status, headers = response.status_code, response.headers
+    after, reset = headers.get("retry-after", ""), headers.get("x-ratelimit-reset", "")
+    if status in (403, 429) and after.isdecimal():
+        return float(after)
+    if status in (403, 429) and headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
+        return max(backoff, float(reset) - time.time())
+    return (
+        backoff if status == 429 or (status >= 500 and response.request.method == "GET") else None
+    )

@@ -1,0 +1,174 @@
+"""Exceptions: one attribute, at the value that was seen, for a limited time."""
+
+import secrets
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlalchemy import Connection
+
+from trueup.model.clock import now, spoken, timestamp
+from trueup.model.decision import (
+    AUTOMATION,
+    DriftException,
+    Verb,
+    changes_of,
+    mark,
+    resource_of,
+)
+from trueup.model.errors import TrueupError
+from trueup.model.finding import Finding, Kind, Status
+from trueup.model.text import some
+from trueup.store import audit, findings, targets
+from trueup.store.decisions import exceptions
+from trueup.store.schema import findings as finding_rows
+from trueup.triage import standing
+from trueup.triage.decide import missing_sign_off, note, refusal
+from trueup.triage.desk import Desk, undecided
+from trueup.triage.inputs import checked_name, checked_reason, chosen_changes, steps_of
+from trueup.triage.settle import restate
+
+
+def add(
+    desk: Desk,
+    finding_id: str,
+    until: datetime,
+    who: str,
+    reason: str,
+    attributes: Sequence[str] = (),
+) -> list[DriftException]:
+    """One exception for each drifted attribute, or for each that is named."""
+    reason = checked_reason(reason)
+    _check_length(desk, until)
+    with desk.store.write() as connection:
+        finding = undecided(connection, finding_id)
+        if not (missing := missing_sign_off(connection, desk, finding, who)):
+            marks = defaultdict(list)
+            for change in chosen_changes(finding, attributes):
+                marks[change.path].append(mark(change))
+            place, at = (finding.workspace, resource_of(finding)), now()
+            made = [
+                DriftException(_new_id(), *place, path, who, reason, at, until, tuple(values))
+                for path, values in marks.items()
+            ]
+            for exception in made:
+                _supersede(connection, exception)
+                exceptions.add(connection, exception)
+            note(connection, desk, finding, Verb.EXCEPTED, who, reason, some(marks), until)
+            return made
+    raise refusal(desk, who, "exception", finding.id, missing)
+
+
+def declare(
+    desk: Desk,
+    workspace: str,
+    address: str,
+    attribute: str,
+    until: datetime,
+    who: str,
+    reason: str,
+    value: str | None = None,
+) -> DriftException:
+    """An exception for a change that is yet to be made."""
+    reason = checked_reason(reason)
+    workspace, address = checked_name(workspace, "the workspace"), checked_name(address, "ADDRESS")
+    if not steps_of(checked_name(attribute, "the attribute")):
+        raise TrueupError(f"{attribute!r} is not an attribute path")
+    if value is not None:
+        checked_name(value, "the value")
+    _check_length(desk, until)
+    with desk.store.write() as connection:
+        workspace = known_workspace(connection, workspace)
+        if not any(targets.claims_where(connection, target=workspace, address=address)):
+            raise TrueupError(f"the last scan of {workspace} saw no {address}")
+        older = tuple(mark(c) for f in _on(connection, workspace, address) for c in changes_of(f))
+        exception = DriftException(
+            _new_id(), workspace, address, attribute, who, reason, now(), until, (), value, older
+        )
+        exceptions.add(connection, exception)
+        _audit(connection, exception, who, "declared", reason)
+    return exception
+
+
+def end(desk: Desk, exception_id: str, who: str, reason: str = "") -> DriftException:
+    reason = checked_reason(reason, required=False) or "ended early"
+    with desk.store.write() as connection:
+        exception = exceptions.get(connection, checked_name(exception_id, "the id").lower())
+        if exception is None or exception.ended_at:
+            raise TrueupError(
+                f"no live exception has the id {exception_id!r}; `trueup exception list` has them"
+            )
+        _close(connection, desk, exception, who, reason)
+    return exception
+
+
+def expire(desk: Desk) -> list[Finding]:
+    """Reopen, with their original age, findings whose exception or acknowledgement has lapsed."""
+    quiet = finding_rows.c.status.in_([Status.EXCEPTED, Status.ACKNOWLEDGED])
+    with desk.store.write() as connection:
+        before = findings.matching(connection, quiet)
+        lapsed = (exceptions.c.ended_at.is_(None), exceptions.c.until <= now())
+        for exception in exceptions.where(connection, *lapsed):
+            _close(connection, desk, exception, AUTOMATION, "it expired")
+        current = findings.by_ids(connection, [finding.id for finding in before]).values()
+        return [f for f in restate(connection, desk, list(current)) if f.status is Status.OPEN]
+
+
+def known_workspace(connection: Connection, typed: str) -> str:
+    """A scanned target's name, also as a shell completes it: `./network/`."""
+    known = targets.known(connection)
+    name = typed.removeprefix("./").rstrip("/") or "."
+    if name not in known:
+        raise TrueupError(f"no workspace {typed!r} has been scanned; there are: {some(known, 10)}")
+    return name
+
+
+def _close(
+    connection: Connection, desk: Desk, exception: DriftException, who: str, reason: str
+) -> None:
+    exceptions.set(connection, exception.id, ended_at=now())
+    _audit(connection, exception, who, "ended", reason)
+    for finding in _on(connection, exception.workspace, exception.resource):
+        if any(standing.covers(exception, change) for change in changes_of(finding)):
+            note(connection, desk, finding, Verb.EXCEPTION_ENDED, who, reason, exception.attribute)
+
+
+def _supersede(connection: Connection, new: DriftException) -> None:
+    """The newest word on a value stands, so that an exception can be shortened too."""
+    same = (exceptions.c.workspace == new.workspace, exceptions.c.resource == new.resource)
+    for old in exceptions.where(connection, exceptions.c.ended_at.is_(None), *same):
+        if old.marks and set(old.marks) <= set(new.marks):
+            exceptions.set(connection, old.id, ended_at=new.created_at)
+
+
+def _on(connection: Connection, workspace: str, resource: str) -> list[Finding]:
+    named = (finding_rows.c.address == resource) | (finding_rows.c.resource_id == resource)
+    found = findings.matching(connection, finding_rows.c.workspace == workspace, named)
+    return [f for f in found if f.status is not Status.RESOLVED and f.kind is not Kind.UNAPPLIED]
+
+
+def _check_length(desk: Desk, until: datetime) -> None:
+    longest = desk.config.triage.longest_exception
+    if until <= now():
+        raise TrueupError(f"{timestamp(until)} is not in the future")
+    if until > now() + longest:
+        raise TrueupError(
+            f"an exception may last {spoken(longest)} at most (`triage.longest_exception`); "
+            "for a lasting change use adopt or exempt"
+        )
+
+
+def _audit(
+    connection: Connection, exception: DriftException, who: str, outcome: str, reason: str
+) -> None:
+    detail = {
+        "workspace": exception.workspace,
+        "resource": exception.resource,
+        "attribute": exception.attribute,
+        "until": timestamp(exception.until),
+    }
+    audit.append(connection, audit.Entry(who, "exception", outcome, exception.id, reason, detail))
+
+
+def _new_id() -> str:
+    return secrets.token_hex(4)

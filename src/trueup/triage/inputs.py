@@ -1,0 +1,82 @@
+"""Checks on what people type when they decide."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from trueup.config.base import parse_duration
+from trueup.model.clock import now, timestamp
+from trueup.model.decision import changes_of
+from trueup.model.errors import TrueupError
+from trueup.model.finding import Change, Finding
+from trueup.model.paths import Steps, split_path
+from trueup.model.text import printable, shortened, some
+
+LONGEST_REASON = 2000
+LONGEST_NAME = 1000
+
+
+def checked_reason(text: str, *, required: bool = True) -> str:
+    if len(text) > LONGEST_REASON:
+        raise TrueupError(f"the reason has {len(text)} characters; the limit is {LONGEST_REASON}")
+    if required and not text.strip():
+        raise TrueupError("a reason is required: it is shown again if the drift comes back")
+    return printable(" ".join(text.split()))
+
+
+def checked_name(text: str, what: str) -> str:
+    name = text.strip()
+    if not name or len(name) > LONGEST_NAME or printable(name) != name:
+        raise TrueupError(f"{what} should be one line of 1 to {LONGEST_NAME} characters")
+    return name
+
+
+def parse_until(text: str) -> datetime:
+    """A duration from now, or an ISO 8601 date or time, in UTC unless it names an offset."""
+    try:
+        until = now() + parse_duration(text)
+    except ValueError:
+        until = parse_time(text)
+    if until <= now():
+        raise TrueupError(f"{timestamp(until)} is not in the future")
+    return until
+
+
+def parse_since(text: str) -> datetime:
+    try:
+        return now() - parse_duration(text)
+    except ValueError:
+        return parse_time(text)
+
+
+def parse_time(text: str) -> datetime:
+    try:
+        moment = datetime.fromisoformat(text.strip().upper())
+        return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise TrueupError(
+            f"{shortened(text, 60)!r} is neither a duration nor a time; "
+            "write it like 12h, 3d, 2w, 2030-01-31 or 2030-01-31T18:00Z"
+        ) from None
+
+
+def steps_of(path: str) -> Steps:
+    try:
+        return split_path(path)
+    except ValueError:
+        raise TrueupError(f"{shortened(path, 60)!r} is not an attribute path") from None
+
+
+def within(path: str, outer: str) -> bool:
+    """Whether `path` is `outer` or lies below it."""
+    steps = steps_of(outer)
+    return split_path(path)[: len(steps)] == steps
+
+
+def chosen_changes(finding: Finding, attributes: Sequence[str]) -> tuple[Change, ...]:
+    """The changes at or below the given attributes, or all of them."""
+    changes = changes_of(finding)
+    for attribute in attributes:
+        if not steps_of(attribute) or not any(within(c.path, attribute) for c in changes):
+            drifted = some(dict.fromkeys(c.path for c in finding.changes), 10) or "no attribute"
+            raise TrueupError(f"{finding.id} has no drift in {attribute!r}; it is about {drifted}")
+    return tuple(c for c in changes if not attributes or any(within(c.path, a) for a in attributes))

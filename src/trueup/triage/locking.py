@@ -1,0 +1,81 @@
+"""Take and release deployment locks and the global pause, on the record."""
+
+import re
+from datetime import timedelta
+
+from trueup.model.errors import TrueupError
+from trueup.store import audit, locks
+from trueup.store.locks import DEFAULT_TTL, Lock, LockState, Scope
+from trueup.triage.desk import Desk
+from trueup.triage.inputs import checked_name, checked_reason
+
+_SHORTEST, _LONGEST = timedelta(seconds=1), timedelta(days=30)
+
+
+def acquire(
+    desk: Desk,
+    scope: Scope,
+    name: str,
+    who: str,
+    reason: str = "",
+    ttl: timedelta = DEFAULT_TTL,
+    state: LockState = LockState.RUNNING,
+) -> Lock:
+    """Locks keep trueup out, not each other: several deployments may hold one scope."""
+    name = checked_name(name, f"the {scope}")
+    if scope is Scope.ACCOUNT and not re.fullmatch(r"[0-9]{12}", name):
+        raise TrueupError(f"{name!r} is not an AWS account id, which has 12 digits")
+    if scope is Scope.WORKSPACE:
+        name = name.removeprefix("./").rstrip("/") or "."
+    reason = checked_reason(reason, required=False)
+    return _take(desk, locks.new_lock(scope, name, who, reason, _checked(ttl), state))
+
+
+def renew(
+    desk: Desk, lock_id: str, ttl: timedelta = DEFAULT_TTL, state: LockState = LockState.RUNNING
+) -> None:
+    with desk.store.write() as connection:
+        if not locks.renew(connection, checked_name(lock_id, "the id"), _checked(ttl), state):
+            raise TrueupError(f"no lock has the id {lock_id!r}; it may have expired")
+
+
+def release(desk: Desk, lock_id: str, who: str) -> bool:
+    """False if it had already gone, which a pipeline's clean-up step need not mind."""
+    with desk.store.write() as connection:
+        held = [lock for lock in locks.live(connection) if lock.id == lock_id.strip()]
+        for lock in held:
+            locks.remove(connection, lock.id)
+            audit.append(connection, _entry(lock, who, "released"))
+    return bool(held)
+
+
+def pause(desk: Desk, who: str, reason: str, ttl: timedelta | None = None) -> Lock:
+    lasting = None if ttl is None else _checked(ttl)
+    return _take(desk, locks.new_lock(Scope.EVERYTHING, "", who, checked_reason(reason), lasting))
+
+
+def resume(desk: Desk, who: str) -> bool:
+    with desk.store.read() as connection:
+        pauses = [lock for lock in locks.live(connection) if lock.scope is Scope.EVERYTHING]
+    for lock in pauses:
+        release(desk, lock.id, who)
+    return bool(pauses)
+
+
+def _take(desk: Desk, lock: Lock) -> Lock:
+    with desk.store.write() as connection:
+        locks.add(connection, lock)
+        audit.append(connection, _entry(lock, lock.holder, "acquired"))
+    return lock
+
+
+def _checked(ttl: timedelta) -> timedelta:
+    if not _SHORTEST <= ttl <= _LONGEST:
+        raise TrueupError("a lock lasts from 1 second to 30 days")
+    return ttl
+
+
+def _entry(lock: Lock, who: str, outcome: str) -> audit.Entry:
+    action = "pause" if lock.scope is Scope.EVERYTHING else "lock"
+    subject = f"{lock.scope} {lock.name}".strip()
+    return audit.Entry(who, action, outcome, subject, lock.reason, {"lock": lock.id})

@@ -1,0 +1,91 @@
+"""Where one finding stands, given what was decided. Pure functions."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from trueup.config.decisions import TriageSettings
+from trueup.config.schema import Config
+from trueup.model.decision import (
+    Decision,
+    DriftException,
+    Verb,
+    changes_of,
+    mark,
+    same_person,
+    sighting,
+)
+from trueup.model.finding import SECURITY_CATEGORIES, Change, Finding, Status
+from trueup.policy.classify import classify
+from trueup.triage.inputs import within
+
+
+def due_time(finding: Finding, settings: TriageSettings, at: datetime) -> datetime:
+    urgent = finding.category in SECURITY_CATEGORIES
+    return (finding.opened_at or at) + (settings.security_due if urgent else settings.due)
+
+
+def this_time(finding: Finding, history: Sequence[Decision], verb: Verb) -> Decision | None:
+    """The latest such decision since the drift last appeared."""
+    since = finding.opened_at
+    recent = (d for d in reversed(history) if d.verb is verb and not (since and d.at < since))
+    return next(recent, None)
+
+
+def in_security_team(who: str, settings: TriageSettings) -> bool:
+    return any(same_person(who, member) for member in settings.security_team)
+
+
+def lacks_sign_off(
+    finding: Finding, history: Sequence[Decision], who: str, settings: TriageSettings
+) -> bool:
+    """Whether `who` needs security's word before this drift may be kept."""
+    if not settings.security_team or finding.category not in SECURITY_CATEGORIES:
+        return False
+    signed = this_time(finding, history, Verb.SIGNED_OFF)
+    stands = signed is not None and signed.sighting == sighting(finding)
+    return not stands and not in_security_team(who, settings)
+
+
+def is_expected(finding: Finding, change: Change, config: Config) -> bool:
+    """Whether this change would be `expected` if it were the finding's only one."""
+    if len(finding.changes) < 2:
+        return finding.status is Status.EXPECTED
+    alone = replace(finding, changes=(change,), status=Status.OPEN)
+    return classify(alone, config).status is Status.EXPECTED
+
+
+def covers(exception: DriftException, change: Change) -> bool:
+    return mark(change) in exception.marks
+
+
+def foresees(exception: DriftException, change: Change) -> bool:
+    """Whether this is the change for which an exception was declared ahead of time."""
+    if exception.marks or mark(change) in exception.older_marks:
+        return False
+    if not within(change.path, exception.attribute):
+        return False
+    spellings = (change.live, json.dumps(change.live))
+    return exception.value is None or exception.value in spellings
+
+
+def is_excepted(finding: Finding, exceptions: Sequence[DriftException], config: Config) -> bool:
+    marks = {covered for exception in exceptions for covered in exception.marks}
+    changes = changes_of(finding)
+    rest = [change for change in changes if mark(change) not in marks]
+    return len(rest) < len(changes) and all(is_expected(finding, c, config) for c in rest)
+
+
+def holds(decision: Decision | None, finding: Finding, at: datetime) -> bool:
+    """An acknowledgement lapses at its deadline, or when the resource changes again."""
+    if decision is None or decision.until is None:
+        return False
+    return decision.until > at and decision.sighting == sighting(finding)
+
+
+def latest_line(finding: Finding, history: Sequence[Decision]) -> str | None:
+    if not history:
+        return None
+    earlier = finding.opened_at is not None and history[-1].at < finding.opened_at
+    return f"last time: {history[-1]}" if earlier else str(history[-1])

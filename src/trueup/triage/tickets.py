@@ -1,0 +1,62 @@
+"""One ticket for each occurrence of a finding."""
+
+from trueup.channels.tickets import tracker_for
+from trueup.model.clock import timestamp
+from trueup.model.decision import Decision, Verb
+from trueup.model.errors import TrueupError
+from trueup.model.finding import Finding
+from trueup.store import audit, decisions
+from trueup.store.mutex import exclusive
+from trueup.triage.decide import note
+from trueup.triage.desk import Desk
+from trueup.triage.standing import this_time
+
+
+def open_ticket(desk: Desk, finding: Finding, who: str) -> Decision:
+    """The decision's `detail` is the ticket's URL."""
+    with exclusive(desk.store, f"ticket {finding.id}") as free:
+        if not free:
+            raise TrueupError(f"a ticket for {finding.id} is being opened by another run")
+        if known := _recorded(desk, finding):
+            return known
+        tracker = tracker_for(desk.config.tickets)
+        with desk.store.write() as connection:
+            audit.append(connection, audit.Entry(who, "ticket", "intent", finding.id))
+        try:
+            key = f"trueup-{finding.id}-{finding.recurrences}"
+            ticket = tracker.open(key, f"Drift: {title(finding)}", facts(finding))
+        except TrueupError as error:
+            with desk.store.write() as connection:
+                audit.append(
+                    connection, audit.Entry(who, "ticket", "failed", finding.id, str(error))
+                )
+            raise
+        with desk.store.write() as connection:
+            note(connection, desk, finding, Verb.TICKETED, who, detail=ticket.url)
+            return decisions.about(connection, [finding.id])[finding.id][-1]
+
+
+def title(finding: Finding) -> str:
+    return f"{finding.address or finding.resource_id} in {finding.workspace}"
+
+
+def facts(finding: Finding) -> list[str]:
+    actor = finding.actor
+    labelled = {
+        "Finding": f"{finding.id} ({finding.severity}, {finding.category}, {finding.kind})",
+        "What": finding.summary,
+        "Account": " ".join(filter(None, (finding.account, finding.region))),
+        "Code": finding.location,
+        "Changed by": actor and f"{actor.name} ({actor.call}, {timestamp(actor.at)})",
+        "Owner": finding.owner,
+        "Due": finding.due and timestamp(finding.due),
+        "Decision": finding.decision,
+        "Details": f"trueup show {finding.id}",
+    }
+    return [f"{label}: {value}" for label, value in labelled.items() if value]
+
+
+def _recorded(desk: Desk, finding: Finding) -> Decision | None:
+    with desk.store.read() as connection:
+        history = decisions.about(connection, [finding.id])[finding.id]
+    return this_time(finding, history, Verb.TICKETED)
