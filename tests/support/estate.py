@@ -6,6 +6,8 @@ import subprocess
 import sys
 import textwrap
 
+from trueup.demo.engine import run_engine
+
 PROVIDER = """
 provider "aws" {
   region            = "eu-west-1"
@@ -26,9 +28,7 @@ class Estate:
         return file
 
     def run_engine(self, folder, *arguments, check=True):
-        done = subprocess.run(
-            [self.engine, *arguments], cwd=self.root / folder, capture_output=True, text=True
-        )
+        done = run_engine(self.engine, self.root / folder, os.environ, *arguments)
         assert not check or done.returncode == 0, done.stdout + done.stderr
         return done
 

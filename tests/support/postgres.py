@@ -14,6 +14,7 @@ from trueup.demo import tools
 from trueup.demo.lab import free_port
 
 POSTGRESQL = "postgresql==18.6"
+NOBODY = 65534
 
 
 class Postgres:
@@ -22,12 +23,8 @@ class Postgres:
 
     def run(self, program, *arguments):
         command = [self.programs / program, "-D", self.data / "db", *arguments]
-        if os.geteuid() == 0:
-            # PostgreSQL refuses to run as root. The capability lets it reach root's cache.
-            keep = "+dac_override"
-            drop = ["--reuid=65534", "--regid=65534", "--clear-groups"]
-            command = ["setpriv", *drop, f"--inh-caps={keep}", f"--ambient-caps={keep}", *command]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL, cwd=self.data)
+        user = {"user": NOBODY, "group": NOBODY, "extra_groups": []} if os.geteuid() == 0 else {}
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL, cwd=self.data, **user)
 
     def start(self):
         options = f"-h 127.0.0.1 -p {self.port} -k '' -F"
@@ -45,10 +42,12 @@ class Postgres:
 
 @contextmanager
 def run_postgres():
-    server = Postgres(tools.install(POSTGRESQL) / "bin", Path(tempfile.mkdtemp()))
+    # PostgreSQL refuses to run as root, and nobody else can enter root's cache.
+    home = Path(tempfile.gettempdir(), "trueup-postgresql") if os.geteuid() == 0 else None
+    server = Postgres(tools.install(POSTGRESQL, home) / "bin", Path(tempfile.mkdtemp()))
     try:
         if os.geteuid() == 0:
-            os.chown(server.data, 65534, 65534)
+            os.chown(server.data, NOBODY, NOBODY)
         server.run("initdb", "-U", "trueup", "-A", "trust", "-E", "UTF8", "--no-sync")
         server.start()
         try:

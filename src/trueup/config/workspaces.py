@@ -42,3 +42,5 @@ class WorkspaceSettings(Section):
     """Workspaces planned at once. By default one for each core, and 8 at most."""
     timeout: Duration = timedelta(minutes=30)
     """How long one workspace may take."""
+    trim_schema: bool = True
+    """Show the engine only the AWS types in use, which makes small plans several times faster."""

@@ -18,9 +18,9 @@ TERRAGRUNT = "terragrunt==1.0.6"
 AWS_PROVIDER = f"terraform-provider-aws=={AWS_PROVIDER_VERSION}"
 
 
-def install(package: str) -> Path:
+def install(package: str, home: Path | None = None) -> Path:
     """The folder that holds `name==version`, after fetching it if need be."""
-    prefix = cache_folder("lab") / package.replace("==", "-")
+    prefix = (home or cache_folder("lab")) / package.replace("==", "-")
     ready = prefix / ".ready"
     with FileLock(f"{prefix}.lock"):
         if not ready.exists():

@@ -21,6 +21,7 @@ class Workspace:
     environment: str | None = None
     owner: str | None = None
     timeout: float = 1800
+    trim_schema: bool = True
 
 
 @dataclass(frozen=True, slots=True)

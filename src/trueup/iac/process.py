@@ -1,0 +1,87 @@
+"""Run programs so that none outlives a time-out or Ctrl-C."""
+
+import os
+import signal
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass
+from pathlib import Path
+
+from trueup.model.errors import TrueupError
+
+_POLL_SECONDS = 0.2
+_stop: ContextVar[threading.Event | None] = ContextVar("stop", default=None)
+
+
+class TimedOutError(TrueupError):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Finished:
+    code: int
+    stdout: bytes
+    stderr: str
+
+
+@contextmanager
+def stopped_by(event: threading.Event) -> Iterator[None]:
+    """Ctrl-C reaches only the main thread; setting the event interrupts this one's programs."""
+    token = _stop.set(event)
+    try:
+        yield
+    finally:
+        _stop.reset(token)
+
+
+def run(
+    command: Sequence[str | Path],
+    cwd: Path,
+    env: Mapping[str, str],
+    deadline: float,
+    grace: float = 0,
+) -> Finished:
+    """`deadline` is on the monotonic clock. A writer gets `grace` seconds to save its state."""
+    # Files, not pipes: a program that outlives a killed trueup can still finish its write.
+    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        try:
+            child = subprocess.Popen(
+                command,
+                cwd=cwd,
+                env=env,
+                stdin=subprocess.DEVNULL,
+                stdout=out,
+                stderr=err,
+                start_new_session=True,
+            )
+        except FileNotFoundError:
+            raise TrueupError(f"`{command[0]}` is not installed, or not on PATH") from None
+        waiter = threading.Thread(target=child.wait, daemon=True)
+        waiter.start()
+        try:
+            _wait(waiter, deadline, Path(command[0]).name)
+        finally:
+            if grace and waiter.is_alive():
+                child.send_signal(signal.SIGINT)
+                waiter.join(grace)
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(child.pid, signal.SIGKILL)
+            child.wait()
+        out.seek(0)
+        err.seek(0)
+        return Finished(child.returncode, out.read(), err.read().decode(errors="replace"))
+
+
+def _wait(waiter: threading.Thread, deadline: float, program: str) -> None:
+    stop = _stop.get()
+    while waiter.is_alive():
+        if stop and stop.is_set():
+            raise KeyboardInterrupt
+        if time.monotonic() > deadline:
+            raise TimedOutError(f"`{program}` timed out; raise `timeout` in trueup.yaml")
+        waiter.join(_POLL_SECONDS)
