@@ -14,6 +14,7 @@ from trueup.model.text import shortened
 
 _SECONDS = 300
 _TRAILER = "Proposed-by: trueup"
+_OTHER_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")  # set inside a git hook
 _IDENTITY = ("-c", "user.name=trueup", "-c", "user.email=trueup@localhost")
 
 
@@ -93,7 +94,8 @@ class Repository:
                 self._git("worktree", "remove", "--force", str(tree))
 
     def _git(self, *arguments: str, at: Path | None = None) -> str:
-        env = {**os.environ, "GIT_TERMINAL_PROMPT": "0", "GIT_LITERAL_PATHSPECS": "1"}
+        env = {name: value for name, value in os.environ.items() if name not in _OTHER_REPOSITORY}
+        env |= {"GIT_TERMINAL_PROMPT": "0", "GIT_LITERAL_PATHSPECS": "1"}
         done = process.run(["git", *arguments], at or self.top, env, time.monotonic() + _SECONDS)
         if done.code:
             said = " ".join((done.stderr or done.stdout.decode(errors="replace")).split())

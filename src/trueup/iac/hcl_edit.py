@@ -81,6 +81,18 @@ def render_block(header: str, values: Mapping[str, Any]) -> str:
     return f"{header} {_enclosed('{', lines, '}')}"
 
 
+def realigned(text: str) -> str:
+    """New code from which lines were cut, with each run of `=` signs in a column again."""
+
+    def aligned(run: re.Match[str]) -> str:
+        pairs = dict(re.findall(r"(?m)^ *([\w-]+) +(?:= )(.*)$", run[0]))
+        return "".join(f"{run[1]}{line}\n" for line in _aligned(pairs))
+
+    plain = r"[\w-]+ += .*(?<![{\[(])\n"
+    opened = re.sub(r"(?m)^( +[\w-]+) +(= .*[{\[(])$", r"\1 \2", text)
+    return text if "<<" in text else re.sub(rf"(?m)^( +){plain}(?:\1{plain})*", aligned, opened)
+
+
 def is_blocks(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(v, dict) for v in value)
 

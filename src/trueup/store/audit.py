@@ -74,7 +74,7 @@ def append(connection: Connection, *entries: Entry) -> None:
     for entry in entries:
         number += 1
         texts = (entry.who, entry.action, entry.outcome, entry.subject, entry.reason)
-        fields = (*map(printable, texts), json.dumps(entry.detail, sort_keys=True, default=str))
+        fields = (*map(printable, texts), as_json(entry.detail))
         digest = _hash(number, at, *fields, previous)
         rows.append(dict(zip(audit.c.keys(), (number, at, *fields, previous, digest), strict=True)))
         previous = digest
@@ -100,6 +100,15 @@ def latest(connection: Connection, most: int, before: int | None = None) -> list
     query = select(audit).order_by(audit.c.number.desc()).limit(most)
     query = query if before is None else query.where(audit.c.number < before)
     return [Record(*row) for row in connection.execute(query)]
+
+
+def last_about(connection: Connection, subject: str) -> Record | None:
+    query = select(audit).filter_by(subject=subject).order_by(audit.c.number.desc()).limit(1)
+    return next((Record(*row) for row in connection.execute(query)), None)
+
+
+def as_json(detail: Mapping[str, Any]) -> str:
+    return json.dumps(detail, sort_keys=True, default=str)
 
 
 def verify(trail: Iterable[Record], anchor: str | None = None) -> Verdict:

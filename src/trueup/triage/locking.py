@@ -22,13 +22,24 @@ def acquire(
     state: LockState = LockState.RUNNING,
 ) -> Lock:
     """Locks keep trueup out, not each other: several deployments may hold one scope."""
+    return _take(desk, checked_lock(scope, name, who, reason, ttl, state))
+
+
+def checked_lock(
+    scope: Scope,
+    name: str,
+    who: str,
+    reason: str = "",
+    ttl: timedelta = DEFAULT_TTL,
+    state: LockState = LockState.RUNNING,
+) -> Lock:
     name = checked_name(name, f"the {scope}")
     if scope is Scope.ACCOUNT and not re.fullmatch(r"[0-9]{12}", name):
         raise TrueupError(f"{name!r} is not an AWS account id, which has 12 digits")
     if scope is Scope.WORKSPACE:
         name = name.removeprefix("./").rstrip("/") or "."
     reason = checked_reason(reason, required=False)
-    return _take(desk, locks.new_lock(scope, name, who, reason, _checked(ttl), state))
+    return locks.new_lock(scope, name, who, reason, _checked(ttl), state)
 
 
 def renew(

@@ -1,0 +1,104 @@
+"""trueup audit."""
+
+import csv
+import json
+import sys
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from cyclopts import App, Parameter, validators
+from pydantic import TypeAdapter, ValidationError
+
+from trueup.cli.decide.shared import Folder, project_at, say, table
+from trueup.model.clock import timestamp
+from trueup.model.errors import TrueupError
+from trueup.model.text import counted, shortened
+from trueup.report.sheet import cell
+from trueup.store import audit
+from trueup.triage.inputs import checked_name, parse_since
+
+app = App(name="audit", help="List the latest records of the audit trail.")
+
+Subject = Annotated[str | None, Parameter(help="Only records about this finding id or ARN.")]
+Since = Annotated[str | None, Parameter(help="A time, or a duration back from now such as 7d.")]
+_RECORD = TypeAdapter(audit.Record)
+
+
+@app.default
+def list_latest(
+    *,
+    subject: Subject = None,
+    since: Since = None,
+    limit: Annotated[
+        int, Parameter(help="How many.", validator=validators.Number(gte=1, lte=100_000))
+    ] = 50,
+    path: Folder = None,
+) -> None:
+    rows = [
+        (r.number, timestamp(r.at), r.who, r.action, r.outcome, r.subject, shortened(r.reason, 100))
+        for r in deque(_stored(path, subject, since, limit), limit)
+    ]
+    table(("no", "time", "who", "action", "outcome", "subject", "reason"), rows, "No records.")
+
+
+@app.command
+def export(
+    *,
+    format: Literal["jsonl", "csv"] = "jsonl",
+    subject: Subject = None,
+    since: Since = None,
+    path: Folder = None,
+) -> None:
+    """Print records in full. A whole trail in jsonl can be verified on its own."""
+    rows = map(_plain, _stored(path, subject, since))
+    if format == "jsonl":
+        sys.stdout.writelines(json.dumps(row) + "\n" for row in rows)
+        return
+    sheet = csv.writer(sys.stdout)
+    sheet.writerow(field.name for field in fields(audit.Record))
+    sheet.writerows([cell(str(value)) for value in row.values()] for row in rows)
+
+
+@app.command
+def verify(
+    file: Annotated[Path | None, Parameter(help="An export, in place of the store.")] = None,
+    /,
+    *,
+    head: Annotated[str | None, Parameter(help="A head that an earlier check printed.")] = None,
+    path: Folder = None,
+) -> None:
+    """Check the hash chain. Keep the head elsewhere: only it shows records cut from the end."""
+    trail = _exported(file) if file else _stored(path, None, None)
+    verdict = audit.verify(trail, head.strip().lower() if head else None)
+    if verdict.fault:
+        raise TrueupError(f"the audit trail is broken: {verdict.fault}")
+    say(f"{counted(verdict.records, 'record')}, unbroken. Head: {verdict.head}")
+
+
+def _stored(
+    path: Path | None, subject: str | None, since: str | None, last: int | None = None
+) -> Iterator[audit.Record]:
+    with project_at(path) as project, project.store.read() as connection:
+        if last and not subject and not since:
+            yield from reversed(audit.latest(connection, last))
+        else:
+            about = checked_name(subject, "the subject") if subject else None
+            yield from audit.records(connection, about, parse_since(since) if since else None)
+
+
+def _exported(file: Path) -> Iterator[audit.Record]:
+    with file.open(encoding="utf-8-sig", errors="replace") as lines:
+        for number, line in enumerate(lines, 1):
+            try:
+                yield from [_RECORD.validate_json(line)] if line.strip() else []
+            except ValidationError:
+                raise TrueupError(
+                    f"{file}:{number}: not a record as `trueup audit export` writes it (UTF-8 jsonl)"
+                ) from None
+
+
+def _plain(record: audit.Record) -> dict[str, Any]:
+    return asdict(record) | {"at": timestamp(record.at)}

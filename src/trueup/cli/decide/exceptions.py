@@ -1,0 +1,95 @@
+"""trueup exception."""
+
+from typing import Annotated
+
+from cyclopts import App, Parameter
+
+from trueup.cli.decide.shared import (
+    Attributes,
+    FindingId,
+    Folder,
+    Reason,
+    person,
+    project_at,
+    say,
+    table,
+)
+from trueup.model.clock import now, timestamp
+from trueup.model.decision import DriftException
+from trueup.store import decisions, findings
+from trueup.triage import exceptions
+from trueup.triage.inputs import parse_until
+
+app = App(name="exception", help="Let drift stand at the value seen, for a limited time.")
+
+Until = Annotated[
+    str, Parameter(help="A duration such as 3d, or a time such as 2030-01-31T18:00Z.")
+]
+
+
+@app.command
+def add(
+    finding: FindingId,
+    /,
+    *,
+    until: Until,
+    reason: Reason,
+    attribute: Attributes = (),
+    path: Folder = None,
+) -> None:
+    """Except a finding. It reopens at expiry, or as soon as the value changes again."""
+    with project_at(path) as project:
+        made = exceptions.add(project, finding, parse_until(until), person(), reason, attribute)
+        with project.store.read() as connection:
+            standing = findings.get(connection, finding)
+    say(*map(_line, made), f"{standing.id} is {standing.status}.")
+
+
+@app.command
+def declare(
+    address: str,
+    /,
+    *,
+    workspace: Annotated[str, Parameter(help="As the scan names it.")],
+    attribute: Annotated[str, Parameter(help="Such as instance_type or tags.Owner.")],
+    until: Until,
+    reason: Reason,
+    value: Annotated[
+        str | None, Parameter(help="The new value. By default the first seen.")
+    ] = None,
+    path: Folder = None,
+) -> None:
+    """Except a change to the resource at ADDRESS before you make it."""
+    with project_at(path) as project:
+        place = (workspace, address, attribute)
+        say(_line(exceptions.declare(project, *place, parse_until(until), person(), reason, value)))
+
+
+@app.command(name="list")
+def list_live(*, path: Folder = None) -> None:
+    """List the exceptions in force."""
+    with project_at(path) as project:
+        exceptions.expire(project)
+        with project.store.read() as connection:
+            live = decisions.live_exceptions(connection, now())
+    rows = [(e.id, timestamp(e.until), e.who, _subject(e), e.reason) for e in live]
+    table(("id", "until", "by", "covers", "reason"), rows, "No exception is in force.")
+
+
+@app.command
+def end(exception: str, /, *, reason: Reason = "", path: Folder = None) -> None:
+    """End an exception early, by its own id."""
+    with project_at(path) as project:
+        ended = exceptions.end(project, exception, person(), reason)
+    say(f"Exception {ended.id} has ended.")
+
+
+def _line(exception: DriftException) -> str:
+    until = timestamp(exception.until)
+    return f"Exception {exception.id} covers {_subject(exception)} until {until}."
+
+
+def _subject(exception: DriftException) -> str:
+    part = f"{exception.attribute} of " if exception.attribute else ""
+    coming = "" if exception.marks else "the coming change to "
+    return f"{coming}{part}{exception.resource} in {exception.workspace}"

@@ -1,0 +1,145 @@
+"""trueup lock, pause and resume."""
+
+import signal
+import subprocess
+import sys
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Annotated
+
+from cyclopts import App, Parameter
+
+from trueup.cli.decide.shared import Folder, Reason, duration, person, project_at, say
+from trueup.model.errors import TrueupError
+from trueup.model.text import printable
+from trueup.scan.project import Project
+from trueup.store import locks, targets
+from trueup.store.locks import Lock, LockState, Scope
+from trueup.triage import locking
+
+app = App(name="lock", help="List deployment locks. trueup writes nothing in a locked scope.")
+
+Ttl = Annotated[str, Parameter(help="How long it lasts if nobody releases it.")]
+_TTL = f"{locks.DEFAULT_TTL // timedelta(minutes=1)}m"
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Locked:
+    workspace: str | None = None
+    """A workspace, as the scan names it."""
+    account: str | None = None
+    """An AWS account id."""
+    resource: str | None = None
+    """A resource's ARN, id or address."""
+
+
+@app.default
+def list_live(*, path: Folder = None) -> None:
+    with project_at(path) as project, project.store.read() as connection:
+        say(*[f"{lock.id}  {lock}" for lock in locks.live(connection)] or ["No lock is held."])
+
+
+@app.command
+def acquire(
+    *,
+    locked: Locked | None = None,
+    ttl: Ttl = _TTL,
+    queued: Annotated[bool, Parameter(help="The deployment has yet to start.")] = False,
+    reason: Reason = "",
+    path: Folder = None,
+) -> None:
+    """Take a lock, and print its id."""
+    with project_at(path) as project:
+        state = LockState.QUEUED if queued else LockState.RUNNING
+        say(_acquire(project, locked, reason, duration(ttl), state).id)
+
+
+@app.command
+def renew(lock: str, /, *, ttl: Ttl = _TTL, path: Folder = None) -> None:
+    """Start a lock's time afresh, and mark a queued one as running."""
+    with project_at(path) as project:
+        locking.renew(project, lock, duration(ttl))
+    say(f"Lock {lock} is renewed.")
+
+
+@app.command
+def release(lock: str, /, *, path: Folder = None) -> None:
+    """Release a lock by its id."""
+    with project_at(path) as project:
+        was_held = locking.release(project, lock, person())
+    say(f"Lock {lock} is released." if was_held else f"Lock {lock} was not held.")
+
+
+@app.command
+def run(
+    *command: str,
+    locked: Locked | None = None,
+    ttl: Ttl = _TTL,
+    reason: Reason = "",
+    path: Folder = None,
+) -> int:
+    """Hold a lock while the command after `--` runs, and exit with its code."""
+    if not command:
+        raise TrueupError("give a command: trueup lock run --workspace NAME -- tofu apply")
+    with project_at(path) as project:
+        lock = _acquire(project, locked, reason, duration(ttl), LockState.RUNNING)
+        try:
+            return _supervise(project, lock, duration(ttl), command)
+        finally:
+            locking.release(project, lock.id, lock.holder)
+
+
+def pause(
+    *,
+    reason: Reason,
+    ttl: Annotated[str | None, Parameter(help="How long. By default until `resume`.")] = None,
+    path: Folder = None,
+) -> None:
+    """Stop all reverts and tag writes, everywhere. Scans go on."""
+    with project_at(path) as project:
+        say(f"{locking.pause(project, person(), reason, duration(ttl) if ttl else None)}.")
+
+
+def resume(*, path: Folder = None) -> None:
+    """End a pause."""
+    with project_at(path) as project:
+        say("Writes may go on." if locking.resume(project, person()) else "Nothing was paused.")
+
+
+def _acquire(
+    project: Project, locked: Locked | None, reason: str, ttl: timedelta, state: LockState
+) -> Lock:
+    given = {Scope(scope): name for scope, name in vars(locked or Locked()).items() if name}
+    if len(given) != 1:
+        raise TrueupError("give one of --workspace, --account and --resource")
+    lock = locking.acquire(project, *given.popitem(), person(), reason, ttl, state)
+    with project.store.read() as connection:
+        known = targets.known(connection) if lock.scope is Scope.WORKSPACE else None
+    if known is not None and not any(lock.covers(name, None, ()) for name in known):
+        _warn(f"no scanned workspace is named {lock.name}; check the spelling")
+    return lock
+
+
+def _supervise(project: Project, lock: Lock, ttl: timedelta, command: tuple[str, ...]) -> int:
+    try:
+        child = subprocess.Popen(command)
+    except OSError as error:
+        raise TrueupError(f"cannot run {command[0]}: {error.strerror}") from None
+    # The lock is held until the command has really ended. A terminal sends it Ctrl-C itself.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(ending, lambda number, _: child.send_signal(number))
+    while True:
+        try:
+            code = child.wait(ttl.total_seconds() / 3)
+            return code if code >= 0 else 128 - code
+        except subprocess.TimeoutExpired:
+            try:
+                locking.renew(project, lock.id, ttl)
+            except TrueupError as error:
+                _warn(f"the lock could not be renewed: {error}")
+
+
+def _warn(message: str) -> None:
+    print(f"trueup: {printable(message)}", file=sys.stderr)

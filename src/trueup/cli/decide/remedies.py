@@ -1,0 +1,174 @@
+"""revert, undo, adopt, exempt and heal."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from trueup.cli.decide.shared import (
+    Attributes,
+    FindingId,
+    Folder,
+    Reason,
+    ask,
+    person,
+    project_at,
+    say,
+)
+from trueup.model.decision import resource_of
+from trueup.model.errors import TrueupError
+from trueup.remedy import code_change, rounds
+from trueup.remedy import revert as cloud_change
+from trueup.remedy.request import Confirm, Guard, Outcome, Proposal, Request, Result
+from trueup.scan.project import Project
+
+Remedy = Callable[[Project, str, Request, Confirm | None], Outcome]
+
+Apply = Annotated[bool, Parameter(help="Make the change. Without it, this is a dry run.")]
+Yes = Annotated[bool, Parameter(name=["--yes", "-y"], help="Do not ask before the change.")]
+Overrides = Annotated[
+    tuple[str, ...],
+    Parameter(help="Set aside the guard with this name. May be repeated.", show_default=False),
+]
+PullRequest = Annotated[
+    bool, Parameter(help="With --apply, open a pull request and leave your files alone.")
+]
+
+
+def revert(
+    finding: FindingId,
+    /,
+    *,
+    apply: Apply = False,
+    reason: Reason = "",
+    yes: Yes = False,
+    attribute: Attributes = (),
+    override: Overrides = (),
+    path: Folder = None,
+) -> int:
+    """Change the cloud back to what the code says, for this finding and nothing else."""
+    request = Request(person(), reason, apply, attribute, _guards(override))
+    return _command(cloud_change.revert, path, finding, request, yes)
+
+
+def undo(
+    finding: FindingId,
+    /,
+    *,
+    apply: Apply = False,
+    reason: Reason = "",
+    yes: Yes = False,
+    override: Overrides = (),
+    path: Folder = None,
+) -> int:
+    """Put back the rule, route, policy or member that a revert of this finding removed."""
+    request = Request(person(), reason, apply, overrides=_guards(override))
+    return _command(cloud_change.undo, path, finding, request, yes)
+
+
+def adopt(
+    finding: FindingId,
+    /,
+    *,
+    apply: Apply = False,
+    pr: PullRequest = False,
+    reason: Reason = "",
+    yes: Yes = False,
+    attribute: Attributes = (),
+    comment: Annotated[bool, Parameter(help="Add a dated comment above the edit.")] = False,
+    workspace: Annotated[str | None, Parameter(help="Where an unmanaged resource goes.")] = None,
+    path: Folder = None,
+) -> int:
+    """Write the live value into the code, and prove it with a plan."""
+    request = Request(
+        person(), reason, apply, attribute, pull_request=pr, comment=comment, workspace=workspace
+    )
+    return _command(code_change.adopt, path, finding, request, yes)
+
+
+def exempt(
+    finding: FindingId,
+    /,
+    *,
+    apply: Apply = False,
+    pr: PullRequest = False,
+    reason: Reason = "",
+    yes: Yes = False,
+    attribute: Attributes = (),
+    system: Annotated[
+        str | None, Parameter(help="The system that owns the attribute, for the comment.")
+    ] = None,
+    path: Folder = None,
+) -> int:
+    """Add a precise ignore_changes entry, with a comment that names the owning system."""
+    request = Request(person(), reason, apply, attribute, pull_request=pr, system=system)
+    return _command(code_change.exempt, path, finding, request, yes)
+
+
+def heal(*, apply: Apply = False, path: Folder = None) -> int:
+    """Carry out approved and `auto` remedies, and follow up break-glass changes. Scan first."""
+    with project_at(path) as project:
+        outcomes = rounds.heal(project, apply=apply)
+        for outcome in outcomes:
+            _show(outcome.proposal)
+            say(outcome.message, "")
+        followed = rounds.follow_up_break_glass(project) if apply else []
+    say(*followed)
+    if not outcomes and not followed:
+        say("Nothing is approved or marked `auto`.")
+    results = {outcome.result for outcome in outcomes}
+    if Result.FAILED in results:
+        return 1
+    return 0 if Result.DONE in results else max((o.exit_code for o in outcomes), default=0)
+
+
+def converse(remedy: Remedy, project: Project, finding: str, request: Request, yes: bool) -> int:
+    shown = []
+
+    def confirm(proposal: Proposal) -> bool:
+        _show(proposal)
+        shown.append(proposal)
+        answer = "yes" if yes else ask("Go ahead? [y/N]")
+        if answer is None:
+            raise TrueupError("nobody is here to confirm; add --yes")
+        return answer.lower() in ("y", "yes")
+
+    outcome = remedy(project, finding, request, confirm)
+    if shown:
+        _show_objections(outcome.proposal)
+    elif outcome.result is not Result.NOTHING:
+        _show(outcome.proposal)
+    say(*[""] * (outcome.result is not Result.NOTHING), outcome.message)
+    return outcome.exit_code
+
+
+def _command(remedy: Remedy, path: Path | None, finding: str, request: Request, yes: bool) -> int:
+    with project_at(path) as project:
+        return converse(remedy, project, finding, request, yes)
+
+
+def _guards(names: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(name.strip().lower() for name in names)
+
+
+def _show(proposal: Proposal) -> None:
+    finding = proposal.finding
+    say(f"{proposal.action} {finding.id}  {resource_of(finding)} in {finding.workspace}")
+    say(f"  {finding.summary}")
+    if proposal.lines or proposal.diff:
+        say(
+            "",
+            *(f"  {line}" for line in proposal.diff.expandtabs(4).splitlines() or proposal.lines),
+        )
+    say(*(f"  overridden, {objection}" for objection in proposal.overridden))
+    _show_objections(proposal)
+
+
+def _show_objections(proposal: Proposal) -> None:
+    if proposal.objections:
+        say("", *(f"  ✗ {objection}" for objection in proposal.objections))
+    guards = dict.fromkeys(objection.guard for objection in proposal.objections)
+    if guards and all(isinstance(guard, Guard) for guard in guards):
+        flags = " ".join(f"--override {guard}" for guard in guards)
+        say(f"  If you are sure, add: {flags} --reason TEXT")

@@ -1,0 +1,69 @@
+"""What the deciding commands have in common."""
+
+import getpass
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from trueup.config.base import parse_duration
+from trueup.model.errors import TrueupError
+from trueup.model.text import printable
+from trueup.scan.project import Project, open_project, scanned_root
+from trueup.triage.inputs import checked_name
+
+FindingId = Annotated[str, Parameter(name="ID", help="The finding's id, or its first characters.")]
+Folder = Annotated[Path | None, Parameter(help="The scanned folder. By default the nearest one.")]
+Reason = Annotated[str, Parameter(help="Why. It is kept with your name.", show_default=False)]
+Attributes = Annotated[
+    tuple[str, ...],
+    Parameter(help="Only this attribute of the finding. May be repeated.", show_default=False),
+]
+
+
+def project_at(path: Path | None) -> AbstractContextManager[Project]:
+    return open_project(scanned_root(path))
+
+
+def person() -> str:
+    """Stated, not proven: whoever can write to the store can give any name."""
+    try:
+        return checked_name(os.environ.get("TRUEUP_USER") or getpass.getuser(), "TRUEUP_USER")
+    except (KeyError, OSError):
+        raise TrueupError("this login has no name; set TRUEUP_USER to yours") from None
+
+
+def duration(text: str) -> timedelta:
+    try:
+        return parse_duration(text)
+    except ValueError as error:
+        raise TrueupError(str(error)) from None
+
+
+def say(*lines: object) -> None:
+    for line in lines:
+        print(printable(str(line)), flush=True)
+
+
+def ask(question: str) -> str | None:
+    """None when the input has ended."""
+    print(question, end=" ", file=sys.stderr, flush=True)
+    answer = sys.stdin.readline(10_000)
+    if not sys.stdin.isatty():
+        print(file=sys.stderr)
+    return answer.strip() if answer else None
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> None:
+    cells = [[printable(str(cell)) for cell in row] for row in rows]
+    if not cells:
+        say(empty)
+        return
+    cells.insert(0, [name.upper() for name in header])
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    say(*("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells))

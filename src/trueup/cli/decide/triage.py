@@ -1,0 +1,162 @@
+"""trueup triage."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+from cyclopts import App, Parameter
+
+from trueup.cli.decide.shared import FindingId, Folder, Reason, ask, person, project_at, say, table
+from trueup.model.clock import now, spoken, timestamp
+from trueup.model.decision import resource_of
+from trueup.model.errors import TrueupError
+from trueup.model.finding import Finding
+from trueup.model.text import counted
+from trueup.report.words import change_lines
+from trueup.scan.project import Project
+from trueup.triage import decide, exceptions
+from trueup.triage.desk import undecided
+from trueup.triage.inputs import parse_until
+from trueup.triage.tickets import open_ticket
+
+app = App(name="triage", help="Walk through open findings, the most urgent first.")
+
+Owner = Annotated[str | None, Parameter(help="Only this owner's findings.")]
+_MENU = "[r]evert, [a]dopt, e[x]empt, [e]xception, ac[k]nowledge, assi[g]n, [s]kip or [q]uit?"
+
+
+@app.default
+def walk(*, owner: Owner = None, path: Folder = None) -> None:
+    with project_at(path) as project:
+        exceptions.expire(project)
+        waiting = decide.queue(project, owner)
+        for position, finding in enumerate(waiting, 1):
+            say(f"[{position}/{len(waiting)}] {_heading(finding)}")
+            say(*(f"  {line}" for line in _details(finding)))
+            if not _decide(project, finding):
+                break
+            say("")
+        say(f"{counted(len(decide.queue(project, owner)), 'finding')} open.")
+
+
+@app.command(name="list")
+def list_open(*, owner: Owner = None, path: Folder = None) -> None:
+    """List open findings with their owners and due times."""
+    with project_at(path) as project:
+        exceptions.expire(project)
+        rows = [
+            (f.id, f.severity, _due(f), f.owner or "nobody", f.workspace, resource_of(f))
+            for f in decide.queue(project, owner)
+        ]
+    table(("id", "severity", "due", "owner", "workspace", "resource"), rows, "No drift is open.")
+
+
+@app.command
+def assign(finding: FindingId, owner: str, /, *, reason: Reason = "", path: Folder = None) -> None:
+    """Give a finding to a person or team."""
+    with project_at(path) as project:
+        _report(decide.assign(project, finding, owner, person(), reason))
+
+
+@app.command(alias="ack")
+def acknowledge(finding: FindingId, /, *, reason: Reason, path: Folder = None) -> None:
+    """Say that it is in hand. It reopens when it falls due or changes again."""
+    with project_at(path) as project:
+        _report(decide.acknowledge(project, finding, person(), reason))
+
+
+@app.command
+def sign_off(finding: FindingId, /, *, reason: Reason, path: Folder = None) -> None:
+    """As one of the security team, agree that this drift may be kept."""
+    with project_at(path) as project:
+        _report(decide.sign_off(project, finding, person(), reason))
+
+
+@app.command
+def ticket(finding: FindingId, /, *, path: Folder = None) -> None:
+    """Open a ticket for a finding, or print the one that it has."""
+    with project_at(path) as project:
+        with project.store.read() as connection:
+            found = undecided(connection, finding)
+        say(open_ticket(project, found, person()).detail)
+
+
+def _decide(project: Project, finding: Finding) -> bool:
+    """False to stop the walk. A choice that fails or is refused is offered again."""
+    while (choice := ask(_MENU)) is not None and choice.lower() not in ("q", "quit"):
+        if choice.lower() in ("s", "skip", ""):
+            return True
+        try:
+            if (act := _CHOICES.get(choice.lower())) and act(project, finding):
+                return True
+        except TrueupError as error:
+            say(*str(error).splitlines())
+    return False
+
+
+def _remedy(name: str) -> Callable[[Project, Finding], bool]:
+    def run(project: Project, finding: Finding) -> bool:
+        from trueup.cli.decide.remedies import converse
+        from trueup.remedy.code_change import adopt, exempt
+        from trueup.remedy.request import Request
+        from trueup.remedy.revert import revert
+
+        system = ask("Which system owns it?") if name == "exempt" else None
+        request = Request(person(), ask("Why?") or "", apply=True, system=system or None)
+        remedy = {"revert": revert, "adopt": adopt, "exempt": exempt}[name]
+        return converse(remedy, project, finding.id, request, yes=False) == 0
+
+    return run
+
+
+def _except(project: Project, finding: Finding) -> bool:
+    until = parse_until(ask("Until when (3d, 2030-01-31)?") or "")
+    exceptions.add(project, finding.id, until, person(), ask("Why?") or "")
+    say(f"{finding.id} is excepted until {timestamp(until)}.")
+    return True
+
+
+def _acknowledge(project: Project, finding: Finding) -> bool:
+    _report(decide.acknowledge(project, finding.id, person(), ask("Why?") or ""))
+    return True
+
+
+def _assign(project: Project, finding: Finding) -> bool:
+    _report(decide.assign(project, finding.id, ask("To whom?") or "", person()))
+    return True
+
+
+_CHOICES = {
+    spelling: act
+    for letter, word, act in (
+        ("r", "revert", _remedy("revert")),
+        ("a", "adopt", _remedy("adopt")),
+        ("x", "exempt", _remedy("exempt")),
+        ("e", "exception", _except),
+        ("k", "acknowledge", _acknowledge),
+        ("g", "assign", _assign),
+    )
+    for spelling in (letter, word)
+}
+
+
+def _heading(finding: Finding) -> str:
+    place = f"{resource_of(finding)} in {finding.workspace}"
+    return f"{finding.severity.upper()}  {finding.category}  {place}  {finding.id}"
+
+
+def _details(finding: Finding) -> list[str]:
+    lines = [*map(str, change_lines(finding))] or [finding.summary]
+    lines += [f"by {finding.actor.name} ({finding.actor.call})"] if finding.actor else []
+    lines.append(f"owner: {finding.owner or 'nobody'}, due: {_due(finding)}")
+    return lines + ([finding.decision] if finding.decision else [])
+
+
+def _due(finding: Finding) -> str:
+    if finding.due is None:
+        return "never"
+    left = finding.due - now()
+    return f"in {spoken(left)}" if finding.due > now() else f"{spoken(-left)} ago"
+
+
+def _report(finding: Finding) -> None:
+    say(f"{finding.id} is {finding.status}: {finding.decision}")

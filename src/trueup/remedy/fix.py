@@ -1,0 +1,69 @@
+"""A cloud write that is ready to run, described alike for every tool so that guards can judge it."""
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from typing import Any
+
+from trueup.model.decision import digest_of
+from trueup.model.finding import Change
+from trueup.model.text import shortened
+from trueup.remedy.request import Objection
+
+
+class Effect(StrEnum):
+    UPDATE = "update"
+    CREATE = "create"
+    REPLACE = "replace"
+    DESTROY = "destroy"
+    RESTATE = "move, import or forget"
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """What happens to one resource. Each change, masked, goes from `live` to `declared`."""
+
+    address: str
+    resource_type: str
+    effect: Effect
+    changes: tuple[Change, ...] = ()
+    beyond: tuple[str, ...] = ()  # what it changes that the finding is not about
+    labels: tuple[str, ...] = ()  # in place of the changes, where words say it better
+    holder: str = ""  # the policy, role or group that an attachment resource is about
+
+
+@dataclass(frozen=True, slots=True)
+class Fix:
+    steps: tuple[Step, ...]
+    write: Callable[[], None]
+    code: str  # a fingerprint of the code that it was worked out from
+    objections: tuple[Objection, ...] = ()
+    removed: Any = None
+
+    @property
+    def digest(self) -> str:
+        return digest_of([asdict(step) for step in self.steps], self.code)
+
+    @property
+    def lines(self) -> tuple[str, ...]:
+        return tuple(
+            line
+            for step in self.steps
+            for line in (
+                f"{step.effect} {step.address}",
+                *(f"  {text}" for text in step.labels or map(_change_line, step.changes)),
+            )
+        )
+
+
+def _change_line(change: Change) -> str:
+    if not change.element:
+        return f"~ {change.path}: {brief(change.live)} -> {brief(change.declared)}"
+    if change.declared is None:
+        return f"- {change.path}: {brief(change.live)}"
+    return f"+ {change.path}: {brief(change.declared)}"
+
+
+def brief(value: Any) -> str:
+    return shortened(json.dumps(value, ensure_ascii=False, default=str), 400)

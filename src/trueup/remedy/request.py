@@ -1,0 +1,112 @@
+"""What a caller asks of a remedy, and what it gets back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+
+from trueup.model.decision import Action, Approval
+from trueup.model.finding import Finding
+
+
+class Guard(StrEnum):
+    SCOPE = "scope"
+    DESTROY = "destroy"
+    DATA = "data"
+    DOWNGRADE = "downgrade"
+    EXCLUSIVE = "exclusive"
+    IRREVERSIBLE = "irreversible"
+    EXPECTED = "expected"
+    EXCEPTION = "exception"
+    BREAK_GLASS = "break-glass"
+    LOCK = "lock"
+    CAP = "cap"
+    FLAPPING = "flapping"
+    INTERRUPTED = "interrupted"
+    PAUSE = "pause"
+
+
+class Stop(StrEnum):
+    """Reasons to refuse that nobody can override."""
+
+    POLICY = "policy"
+    UNMANAGED = "unmanaged"
+    UNAPPLIED = "unapplied"
+    STALE = "stale"
+    BUSY = "busy"
+    UNFIXABLE = "unfixable"
+    SIGN_OFF = "sign-off"
+    UNSAFE_EDIT = "unsafe-edit"
+    UNPROVEN = "unproven"
+
+
+@dataclass(frozen=True, slots=True)
+class Objection:
+    guard: Guard | Stop
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.guard}: {self.message}"
+
+
+class StoppedError(Exception):
+    """Ends the preparation of a remedy. It becomes a refusal, and never reaches a caller."""
+
+    def __init__(self, stop: Stop, message: str) -> None:
+        super().__init__(message)
+        self.objection = Objection(stop, message)
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    who: str
+    reason: str = ""
+    apply: bool = False
+    attributes: tuple[str, ...] = ()  # only these of the finding's; by default all
+    overrides: frozenset[str] = frozenset()  # names of guards
+    digest: str | None = None  # of the preview that was agreed to
+    unattended: bool = False
+    pull_request: bool = False  # adopt and exempt: propose the edit and leave the tree alone
+    comment: bool = False  # adopt: date the edit in a comment
+    workspace: str | None = None  # adopt: where an unmanaged resource goes
+    system: str | None = None  # exempt: what owns the attribute
+
+    @property
+    def why(self) -> str:
+        return self.reason or "no reason given"
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    finding: Finding
+    action: Action
+    lines: tuple[str, ...] = ()  # masked
+    digest: str = ""
+    objections: tuple[Objection, ...] = ()
+    overridden: tuple[Objection, ...] = ()
+    diff: str = ""  # for adopt and exempt
+
+
+class Result(StrEnum):
+    PREVIEW = "preview"
+    DONE = "done"
+    NOTHING = "nothing"
+    WAITING = "waiting"
+    REFUSED = "refused"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    result: Result
+    message: str
+    proposal: Proposal
+    approval: Approval | None = None
+    url: str | None = None
+
+    @property
+    def exit_code(self) -> int:
+        return {Result.FAILED: 1, Result.REFUSED: 3, Result.WAITING: 3}.get(self.result, 0)
+
+
+# Shown the exact changes just before they are made; False calls the write off.
+Confirm = Callable[[Proposal], bool]
