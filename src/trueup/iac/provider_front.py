@@ -19,9 +19,9 @@ from typing import Any
 from filelock import FileLock
 
 from trueup.config.folders import cache_folder
-from trueup.iac.providers import Provider
 from trueup.iac.provider_process import UNLIMITED, ProviderProcess, grpc
 from trueup.iac.provider_schema import TYPE_MAPS, trimmed
+from trueup.iac.providers import Provider
 
 _SERVICE = "/tfplugin5.Provider/"
 _CALLS_AT_ONCE = 64

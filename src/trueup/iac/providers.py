@@ -75,7 +75,9 @@ def has_all_providers(module: Path) -> bool:
 def aws_provider(module: Path) -> Provider | None:
     """Only if its checksum is in the lock file, which is what the engine would demand."""
     pins = [pin for pin in _pins(module) if pin.address.endswith("/hashicorp/aws")]
-    programs = [p for pin in pins for p in _home(module, pin).resolve().glob("terraform-provider-*")]
+    programs = [
+        p for pin in pins for p in _home(module, pin).resolve().glob("terraform-provider-*")
+    ]
     if len(pins) != 1 or len(programs) != 1:
         return None
     digest = _package_digest(programs[0].parent)

@@ -7,7 +7,7 @@ import tempfile
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -87,11 +87,18 @@ class Session:
         if self.workspace.name != "default" and self.workspace.name not in self.names():
             # Some backends would create it.
             raise EngineError(f"the backend has no workspace named {self.workspace.name!r}")
-        self._plans += 1
-        file = self.private / f"{self._plans}.tfplan"
-        flags = ["-json", f"-lock={str(lock).lower()}", f"-out={file}", *extra]
-        self.run("plan", *flags, *(f"-target={target}" for target in targets))
-        return SavedPlan(file, json.loads(self.run("show", "-json", str(file))))
+        chosen = [f"-target={target}" for target in targets]
+        return self._plan([f"-lock={str(lock).lower()}", *extra, *chosen])
+
+    def plan_offline(self, state: bytes) -> SavedPlan:
+        """Plan against the given state, once the backend is cut from the shadow's code."""
+        self._cwd, self._root = self.folder, replace(self._root, backend=None)
+        self.env.pop("TF_ENCRYPTION", None)
+        named = (
+            "" if self.workspace.name == "default" else f"{_LOCAL_STATE}.d/{self.workspace.name}"
+        )
+        self.shadow.write(self.workspace.directory / named / _LOCAL_STATE, state)
+        return self._plan(["-lock=false", "-refresh=false"])
 
     def apply(self, saved: SavedPlan) -> None:
         """Under the state lock, and with the engine's own provider, which outlives trueup."""
@@ -134,13 +141,15 @@ class Session:
             raise self._error(finished, state)
         return finished.stdout
 
-    def use_shadow(self) -> None:
-        """Call before editing the shadow."""
-        self._cwd = self.folder
-
     def close(self) -> None:
         if self._front:
             self._front.close()
+
+    def _plan(self, flags: list[str]) -> SavedPlan:
+        self._plans += 1
+        file = self.private / f"{self._plans}.tfplan"
+        self.run("plan", "-json", f"-out={file}", *flags)
+        return SavedPlan(file, json.loads(self.run("show", "-json", str(file))))
 
     def _mirror(self) -> bytes:
         workspace, whole = self.workspace, b""

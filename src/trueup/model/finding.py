@@ -199,3 +199,10 @@ def by_urgency(finding: Finding) -> tuple[bool, bool, int, str, str, str]:
         finding.address or finding.resource_id or "",
         finding.id,
     )
+
+
+def by_address(findings: list[Finding]) -> dict[str, list[Finding]]:
+    grouped: dict[str, list[Finding]] = {}
+    for finding in findings:
+        grouped.setdefault(finding.address or "", []).append(finding)
+    return grouped

@@ -1,0 +1,100 @@
+"""`trueup findings` and `trueup show`."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from trueup.cli import output
+from trueup.model.clock import now, timestamp
+from trueup.model.errors import TrueupError
+from trueup.model.finding import Finding, Kind, Severity
+from trueup.report.document import finding_json
+from trueup.report.formats import Format, render
+from trueup.scan.project import open_project, scanned_root
+from trueup.scan.stored import stored_result
+from trueup.store import decisions
+from trueup.store import findings as stored
+from trueup.triage.exceptions import expire
+
+
+def findings(
+    *,
+    path: Path | None = None,
+    severity: Severity = Severity.LOW,
+    kind: tuple[Kind, ...] = (),
+    workspace: str | None = None,
+    owner: str | None = None,
+    resolved: bool = False,
+    format: Format = "table",
+) -> None:
+    """List what earlier scans found.
+
+    Parameters
+    ----------
+    path
+        The folder that was scanned. By default the nearest one.
+    severity
+        The lowest severity to list.
+    kind
+        List just this kind. May be repeated.
+    workspace
+        List just this target's findings.
+    owner
+        List just this owner's findings.
+    resolved
+        List resolved findings too.
+    format
+        How to print them.
+    """
+
+    def wanted(finding: Finding) -> bool:
+        return (
+            finding.severity.rank >= severity.rank
+            and (not kind or finding.kind in kind)
+            and (workspace is None or finding.workspace == workspace.rstrip("/"))
+            and owner in (None, finding.owner)
+        )
+
+    with open_project(scanned_root(path)) as project:
+        whole = stored_result(project, resolved)
+    if not whole.coverage:
+        raise TrueupError("the store holds no scan yet; run `trueup scan` first")
+    result = replace(
+        whole,
+        findings=tuple(filter(wanted, whole.findings)),
+        resolved=tuple(filter(wanted, whole.resolved)),
+    )
+    output.emit(render(result, format, terminal=output.terminal()))
+    if left_out := len(whole.findings) - len(result.findings):
+        output.say(f"The filters left out {left_out} of {len(whole.findings)} findings.")
+
+
+def show(
+    id: str, /, *, path: Path | None = None, format: Literal["table", "json"] = "table"
+) -> None:
+    """Show one finding in full, with its history.
+
+    Parameters
+    ----------
+    id
+        The finding's id, or its first characters.
+    path
+        The folder that was scanned. By default the nearest one.
+    format
+        How to print it.
+    """
+    with open_project(scanned_root(path)) as project:
+        expire(project)
+        with project.store.read() as connection:
+            finding = stored.get(connection, id)
+            events = stored.history(connection, finding.id)
+            decided = decisions.about(connection, [finding.id]).get(finding.id, [])
+    entries = [(e.at, f"{e.event}: {e.status}, {e.severity}") for e in events]
+    history = sorted(entries + [(decision.at, str(decision)) for decision in decided])
+    if format == "json":
+        listed = [{"at": timestamp(at), "what": what} for at, what in history]
+        output.emit(json.dumps(finding_json(finding) | {"history": listed}, indent=2) + "\n")
+    else:
+        lines = [f"{timestamp(at)}  {what}" for at, what in history]
+        output.emit(output.terminal().detail(finding, now(), lines))

@@ -1,0 +1,49 @@
+"""Results go to stdout, progress to stderr."""
+
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.text import Text
+
+from trueup.model.text import printable, some
+from trueup.report.terminal import Terminal
+from trueup.scan.options import Progress
+
+
+def terminal() -> Terminal:
+    console = Console()
+    return Terminal(console.is_terminal and not console.no_color, max(console.width, 100))
+
+
+def emit(text: str) -> None:
+    """Always UTF-8, whatever the locale, since files and other programs read it."""
+    sys.stdout.flush()
+    sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
+    sys.stdout.buffer.flush()
+
+
+def say(text: str) -> None:
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def progress() -> Iterator[Progress]:
+    """One live line on a terminal; in a log, one line for each finished target."""
+    console, lock = Console(stderr=True), threading.Lock()
+    steps: dict[str, str | None] = {}
+    with console.status("Looking for workspaces") as status:
+
+        def update(target: str, step: str | None) -> None:
+            with lock:
+                steps[target] = step
+                count = f"[{sum(s is None for s in steps.values())}/{len(steps)}]"
+                busy = [f"{name}: {s}" for name, s in steps.items() if s not in (None, "waiting")]
+                if console.is_terminal:
+                    status.update(Text(printable(f"{count} {some(busy)}"), no_wrap=True))
+                elif step is None:
+                    say(f"{count} {target}")
+
+        yield update

@@ -1,0 +1,100 @@
+"""`trueup scan`."""
+
+import gc
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter, validators
+
+from trueup.cli import output
+from trueup.config.workspaces import EngineName
+from trueup.model.errors import TrueupError
+from trueup.model.finding import Severity, Tool
+from trueup.model.scan import CoverageStatus, ScanResult
+from trueup.report.formats import Format, render
+from trueup.scan.options import ScanOptions
+from trueup.scan.project import Project, open_project
+
+
+def scan(
+    path: Path = Path(),
+    /,
+    *,
+    engine: EngineName | None = None,
+    plan: Annotated[Path | None, Parameter(allow_leading_hyphen=True)] = None,
+    quick: bool = False,
+    jobs: Annotated[int | None, Parameter(validator=validators.Number(gte=1, lte=256))] = None,
+    only: tuple[str, ...] = (),
+    module: str | None = None,
+    since: str | None = None,
+    fail_on: Severity = Severity.LOW,
+    explain: bool = False,
+    format: Format = "table",
+) -> int:
+    """Compare code, state and cloud, and report the drift.
+
+    Exits 0 with no open drift, 2 with some, and 1 if any target could not be scanned.
+
+    Parameters
+    ----------
+    path
+        The folder in which to look for root modules.
+    engine
+        By default it follows from each root module's files and from what is installed.
+    plan
+        Read saved `show -json` output (`-` for stdin), with no engine and no cloud.
+    quick
+        Plan only the workspaces in which something has moved since the last scan.
+    jobs
+        How many workspaces to plan at once.
+    only
+        Scan just this target. May be repeated.
+    module
+        Scan just the workspaces that use this module, by its folder or source.
+    since
+        Scan just the workspaces that the changes since this git ref affect.
+    fail_on
+        The lowest severity that gives exit code 2.
+    explain
+        List each difference that was dropped, and the rule.
+    format
+        How to print the result.
+    """
+    if plan and (quick or only or module or since):
+        raise TrueupError("--plan reads one file; leave out --quick, --only, --module and --since")
+    with open_project(path) as project:
+        if plan:
+            result = _saved(project, plan)
+        else:
+            from trueup.scan import run
+
+            chosen = _chosen(project, only, module, since)
+            with output.progress() as progress:
+                tool = Tool(engine) if engine else None
+                result = run.scan(
+                    project, ScanOptions(tool, jobs, chosen, quick, "manual", progress)
+                )
+    output.emit(render(result, format, explain, output.terminal()))
+    for entry in result.coverage if format != "table" or plan else ():
+        if entry.status is CoverageStatus.FAILED:
+            output.say(f"trueup: {entry.target} failed: {entry.reason}")
+    return result.exit_code(fail_on)
+
+
+def _saved(project: Project, plan: Path) -> ScanResult:
+    from trueup.scan.saved import scan_saved
+
+    # A large plan is millions of objects and no garbage, so collecting only costs time.
+    gc.disable()
+    return scan_saved(project, plan)
+
+
+def _chosen(
+    project: Project, only: tuple[str, ...], module: str | None, since: str | None
+) -> frozenset[str] | None:
+    named = frozenset(target.removeprefix("./").rstrip("/") or "." for target in only)
+    if not (module or since):
+        return named or None
+    from trueup.scan.affected import affected_targets
+
+    return named | affected_targets(project, module, since)

@@ -1,0 +1,76 @@
+"""`trueup init`, `doctor`, `forget` and `schema`."""
+
+import json
+from pathlib import Path
+
+from trueup.cli import output
+from trueup.cli.decide.shared import person
+from trueup.config.folders import work_folder
+from trueup.config.load import FILE_NAMES
+from trueup.config.schema import json_schema
+from trueup.model.errors import TrueupError
+from trueup.model.text import counted
+from trueup.scan.checkup import check_up
+from trueup.scan.forget import forget_target
+from trueup.scan.project import open_project, scanned_root
+from trueup.scan.starter import SCHEMA_FILE, starter_config
+from trueup.scan.workspaces import discover
+
+
+def init(path: Path = Path(), /) -> None:
+    """Write a starter trueup.yaml from what is in a folder.
+
+    Parameters
+    ----------
+    path
+        The folder in which to look for root modules.
+    """
+    if existing := next((path / name for name in FILE_NAMES if (path / name).exists()), None):
+        raise TrueupError(f"{existing} already exists; edit it, or move it away first")
+    with open_project(path) as project:
+        found = discover(project)
+    work_folder(path)
+    (path / SCHEMA_FILE).write_text(_schema_text())
+    (path / FILE_NAMES[0]).write_text(starter_config(found), encoding="utf-8")
+    count = counted(len(found.workspaces), "workspace")
+    output.emit(f"Wrote {path / FILE_NAMES[0]} with {count}. Next: trueup scan\n")
+
+
+def doctor(path: Path = Path(), /) -> int:
+    """Check engines, credentials, config and store. Exits 1 if anything fails.
+
+    Parameters
+    ----------
+    path
+        The folder that you mean to scan.
+    """
+    terminal, healthy = output.terminal(), True
+    for check in check_up(path):
+        mark = terminal.paint("ok  ", "green") if check.passed else terminal.paint("FAIL", "red")
+        output.emit(f"{mark}  {terminal.paint(f'{check.name:11} {check.detail}')}\n")
+        healthy &= check.passed
+    return 0 if healthy else 1
+
+
+def forget(target: str, /, *, path: Path | None = None) -> None:
+    """Drop a target that no longer exists from the store, and close its findings.
+
+    Parameters
+    ----------
+    target
+        Its name in a scan's coverage.
+    path
+        The folder that was scanned. By default the nearest one.
+    """
+    with open_project(scanned_root(path)) as project:
+        closed = forget_target(project, target.rstrip("/"), person())
+    output.emit(f"Forgot {output.terminal().paint(target)}; closed {counted(closed, 'finding')}.\n")
+
+
+def schema() -> None:
+    """Print the JSON Schema of trueup.yaml."""
+    output.emit(_schema_text())
+
+
+def _schema_text() -> str:
+    return json.dumps(json_schema(), indent=1) + "\n"

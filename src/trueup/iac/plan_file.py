@@ -1,0 +1,57 @@
+"""Read saved `show -json` output, and name anything else that is given in its place."""
+
+import json
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+from trueup.model.errors import TrueupError
+
+LARGEST = 2 * 2**30
+_SHOW = "`tofu plan -out=plan.bin && tofu show -json plan.bin > plan.json` (or terraform)"
+_PLAN_KEYS = {"resource_changes", "resource_drift", "planned_values", "errored"}
+_START = re.compile(r"^[ \t]*(?=\{)", re.MULTILINE)
+_SPACE = re.compile(r"\s*")
+
+
+def read_plans(file: Path) -> list[dict[str, Any]]:
+    """Every plan in the file; `-` is standard input. Log lines around them are passed over."""
+    if str(file) != "-" and file.stat().st_size > LARGEST:
+        raise TrueupError(f"{file} is larger than {LARGEST >> 30} GB")
+    data = sys.stdin.buffer.read(LARGEST) if str(file) == "-" else file.read_bytes()
+    if data.startswith(b"PK\x03\x04"):
+        raise TrueupError(f"{file} is a binary plan; run `tofu show -json {file} > plan.json`")
+    text = data.decode(json.detect_encoding(data), errors="replace")
+    documents, at = [], 0
+    while found := _START.search(text, at):
+        at = found.end()
+        while text.startswith("{", at):
+            try:
+                document, at = json.JSONDecoder().raw_decode(text, at)
+            except (ValueError, RecursionError) as error:
+                cause = "nested too deeply" if isinstance(error, RecursionError) else error
+                raise TrueupError(
+                    f"{file} is cut short or is not JSON ({cause}); save it again with {_SHOW}"
+                ) from None
+            if what := _what_else(document):
+                raise TrueupError(f"{file} is {what}; make a plan with {_SHOW}")
+            documents.append(document)
+            at = _SPACE.match(text, at).end()  # type: ignore[union-attr]
+    if not documents:
+        what = "holds no JSON plan" if text.strip() else "is empty"
+        raise TrueupError(f"{file} {what}; make one with {_SHOW}")
+    return documents
+
+
+def _what_else(document: dict[str, Any]) -> str | None:
+    if "@level" in document or "@message" in document:
+        return "the event stream of `plan -json`, which holds no attributes"
+    if "lineage" in document or "values" in document:
+        return "a state file, not a plan"
+    if "encrypted_data" in document:
+        return "an encrypted binary plan or state file"
+    if not _PLAN_KEYS & document.keys() and "configuration" not in document:
+        return "JSON, but not a plan"
+    version = str(document.get("format_version", "1"))
+    return None if version[0] in "01" else f"a plan of format {version}, which is too new"

@@ -1,0 +1,137 @@
+"""How a change is graded when trueup.yaml says nothing."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from trueup.catalog import row_for
+from trueup.config.policy import Allowance, Match
+from trueup.model.finding import SECURITY_CATEGORIES, Category, Change, Finding, Kind, Severity
+from trueup.model.paths import split_path
+from trueup.policy.exposure import is_more_exposed, opens_to_world, removes_protection
+
+
+@dataclass(frozen=True, slots=True)
+class Grade:
+    category: Category
+    severity: Severity
+    rule: str
+
+
+# The first pattern that matches an attribute's path gives its category.
+_BY_ATTRIBUTE = {
+    Category.COSMETIC: r"^(tags|tags_all|tag|labels)(\.|$)|(^|\.)(description|comment|display_name)$",
+    Category.IDENTITY: (
+        r"^(policy|access_polic(y|ies)|resource_policy|policy_document|assume_role_policy|acl|grant"
+        r"|inline_policy|managed_policy_arns|permissions_boundary|iam_\w+|role|principals?)(\.|$)"
+        r"|role_arn$|authorization_type$"
+    ),
+    Category.ENCRYPTION: (
+        r"encrypt|kms_|(^|[._])(sse|ssl|tls)([._]|$)|key_rotation|logging|access_logs|logs?_export"
+        r"|log_types|log_file_validation"
+    ),
+    Category.NETWORK: (
+        r"ingress|egress|cidr|public|security_group|subnet_ids|^route(\.|$)|source_dest_check"
+        r"|^internal$|firewall|source_ranges|ip_rules|gateway_id|network_interface_id"
+    ),
+    Category.CAPACITY: r"desired_|(min|max)_size|capacity|_count$|concurren|scaling|replicas$",
+    Category.COST: (
+        r"(instance|node|volume|storage|machine)_(type|class)|(memory|volume|disk)_size|^size$"
+        r"|allocated_storage|billing_mode|iops|throughput|^(cpu|memory|sku\w*)$"
+    ),
+}
+# For types with no row, from any provider.
+_BY_TYPE = {
+    Category.IDENTITY: (
+        r"_iam_|_role_assignment|_permission$|_ssoadmin_|_organizations_policy"
+        r"|(bucket|queue|topic|repository|key|secret|resource|system|endpoint|access)_policy$"
+    ),
+    Category.ENCRYPTION: r"encryption|_kms_|logging|cloudtrail|guardduty|_config_configuration",
+    Category.NETWORK: r"security_(group|rule)|firewall|network_acl|_route|_waf|public_access",
+}
+_RULE_TYPES = re.compile(r"security_group_\w*rule|security_rule|firewall|network_acl_rule|_route$")
+
+_SHIFTS = ("target_group_arn", "forward.target_group")
+ALLOWLIST = tuple(
+    Allowance(
+        match=Match(resource_type=types, attribute=attributes, kind=(Kind.CHANGED, Kind.HIDDEN)),
+        reason=reason,
+    )
+    for types, attributes, reason in (
+        (("aws_autoscaling_group",), ("desired_capacity",), "an autoscaler moves this"),
+        (("aws_ecs_service",), ("desired_count",), "an autoscaler moves this"),
+        (("aws_eks_node_group",), ("scaling_config.desired_size",), "an autoscaler moves this"),
+        (
+            ("aws_lb_listener*", "aws_alb_listener*"),
+            tuple(f"{a}.{shift}" for a in ("action", "default_action") for shift in _SHIFTS),
+            "a blue-green deployment shifts this",
+        ),
+    )
+)
+
+
+def grade(finding: Finding, change: Change | None, production: bool) -> Grade:
+    found = _real_grade(finding, change, production)
+    if finding.kind is not Kind.UNAPPLIED:
+        return found
+    if change and found.category in SECURITY_CATEGORIES and is_more_exposed(finding, change):
+        return found
+    return Grade(found.category, Severity.LOW, "unapplied")
+
+
+def _real_grade(finding: Finding, change: Change | None, production: bool) -> Grade:
+    category = _category(finding.resource_type, change.path if change else "")
+    if category is Category.COSMETIC or (change and _is_only_a_description(change)):
+        return Grade(Category.COSMETIC, Severity.LOW, "cosmetic")
+    if removes_protection(finding) or (change and opens_to_world(finding, change)):
+        kept = category if category is Category.IDENTITY else Category.NETWORK
+        if change is None or category in (Category.IDENTITY, Category.NETWORK):
+            return Grade(kept, Severity.CRITICAL, "world-open")
+    if category is Category.IDENTITY:
+        return Grade(category, Severity.CRITICAL, "identity")
+    if category is Category.ENCRYPTION:
+        return Grade(category, Severity.HIGH, "encryption-or-logging")
+    if category is Category.NETWORK:
+        if change and _may_expose(finding, change):
+            return Grade(category, Severity.CRITICAL, "network-exposure")
+        return Grade(category, Severity.HIGH, "network")
+    if finding.kind is Kind.DELETED and row_for(finding.resource_type).holds_data:
+        return Grade(category, Severity.HIGH, "data-deleted")
+    if production:
+        return Grade(category, Severity.HIGH, f"{category}-in-production")
+    return Grade(category, Severity.MEDIUM, category.value)
+
+
+def _may_expose(finding: Finding, change: Change) -> bool:
+    if change.element or isinstance(change.live, bool):
+        return is_more_exposed(finding, change)
+    about_traffic = re.search(_BY_ATTRIBUTE[Category.NETWORK], change.path)
+    return bool(about_traffic or _RULE_TYPES.search(finding.resource_type))
+
+
+def _is_only_a_description(change: Change) -> bool:
+    was, live = change.declared or change.recorded, change.live
+    if not (change.element and isinstance(was, dict) and isinstance(live, dict)):
+        return False
+    return {key for key in {*was, *live} if was.get(key) != live.get(key)} == {"description"}
+
+
+def dotted(path: str) -> str:
+    """A path without its indexes, as rules spell it."""
+    return ".".join(step for step in split_path(path) if isinstance(step, str))
+
+
+@lru_cache(maxsize=4096)
+def _category(resource_type: str, path: str) -> Category:
+    row, names = row_for(resource_type), dotted(path)
+    if listed := row.categories.get(names.partition(".")[0]):
+        return listed
+    if names.startswith(("environment.variables", "container_definitions")):
+        return Category.OTHER
+    for category, pattern in _BY_ATTRIBUTE.items():
+        if re.search(pattern, names):
+            return category
+    if row.category is not Category.OTHER:
+        return row.category
+    by_type = (c for c, pattern in _BY_TYPE.items() if re.search(pattern, resource_type))
+    return next(by_type, Category.OTHER)

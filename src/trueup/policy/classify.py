@@ -1,0 +1,121 @@
+"""Give a finding its severity, category, owner, channel, remedy and status.
+
+Each change is classified alone and the worst decides, so a rule about tags never quietens an
+open port on the same resource.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from trueup.config.policy import PolicySettings
+from trueup.model.code import IGNORE_ALL
+from trueup.model.finding import (
+    SECURITY_CATEGORIES,
+    Change,
+    Finding,
+    Kind,
+    RemedyMode,
+    Status,
+    finding_id,
+)
+from trueup.policy import builtin
+from trueup.policy.match import fits, matches
+
+_BY_CAUTION = list(RemedyMode)
+_FIELDS = ("severity", "category", "owner", "channel", "remedy")
+
+
+def classify(finding: Finding, config: PolicySettings) -> Finding:
+    return _combined(finding, _parts(finding, config))
+
+
+def classify_all(
+    findings: Iterable[Finding],
+    config: PolicySettings,
+    summarise: Callable[[Sequence[Change]], str],
+) -> list[Finding]:
+    """The expected changes of a resource that has others too become a finding of their own."""
+    classified = []
+    for finding in findings:
+        parts = _parts(finding, config)
+        expected = [part for part in parts if part.status is Status.EXPECTED]
+        if 0 < len(expected) < len(parts):
+            rest = [part for part in parts if part.status is not Status.EXPECTED]
+            for name, group in ((finding.id, rest), (finding_id(finding.id, "expected"), expected)):
+                changes = tuple(part.changes[0] for part in group)
+                half = replace(finding, id=name, changes=changes, summary=summarise(changes))
+                classified.append(_combined(half, group))
+        else:
+            classified.append(_combined(finding, parts))
+    return classified
+
+
+def _combined(finding: Finding, parts: list[Finding]) -> Finding:
+    if len(parts) == 1:
+        return replace(parts[0], id=finding.id, changes=finding.changes, summary=finding.summary)
+    counted = [part for part in parts if part.status is Status.OPEN] or parts
+    worst = max(counted, key=lambda p: (p.severity.rank, p.category in SECURITY_CATEGORIES))
+    return replace(
+        worst,
+        id=finding.id,
+        changes=finding.changes,
+        summary=finding.summary,
+        remedy=max((part.remedy for part in counted), key=_BY_CAUTION.index),
+    )
+
+
+def _parts(finding: Finding, config: PolicySettings) -> list[Finding]:
+    tagged = (v for k, v in finding.tags.items() if fits(config.environment_tags, k))
+    environment = finding.environment or next(tagged, None)
+    production = fits(config.production, environment)
+    whole = finding.kind is Kind.UNMANAGED or not finding.changes
+    return [
+        _one(finding, change, config, environment, production)
+        for change in ([None] if whole else finding.changes)
+    ]
+
+
+def _one(
+    finding: Finding,
+    change: Change | None,
+    config: PolicySettings,
+    environment: str | None,
+    production: bool,
+) -> Finding:
+    if finding.kind is Kind.UNMANAGED:  # the inventory has ranked it by exposure
+        grade = builtin.Grade(finding.category, finding.severity, "unmanaged")
+    else:
+        grade = builtin.grade(finding, change, production)
+    graded = replace(
+        finding,
+        changes=(change,) if change else finding.changes,
+        environment=environment,
+        category=grade.category,
+        severity=grade.severity,
+        rule=f"built-in: {grade.rule}",
+        remedy=RemedyMode.MANUAL,
+        status=Status.OPEN,
+    )
+    decided: dict[str, Any] = {}
+    names = []
+    for number, rule in enumerate(config.rules, 1):
+        sets = {f: getattr(rule, f) for f in _FIELDS if getattr(rule, f) and f not in decided}
+        if sets and matches(rule.match, graded):
+            decided |= sets
+            names.append(rule.name or f"rules[{number}]")
+    if names:
+        decided["rule"] = ", ".join(names + [graded.rule] * ("severity" not in decided))
+    if reason := _why_expected(graded, change, config):
+        decided |= {"status": Status.EXPECTED, "remedy": RemedyMode.NEVER, "rule": reason}
+    return replace(graded, **decided) if decided else graded
+
+
+def _why_expected(graded: Finding, change: Change | None, config: PolicySettings) -> str | None:
+    for entry in (*config.allowlist, *(builtin.ALLOWLIST if config.default_allowlist else ())):
+        if matches(entry.match, graded):
+            return f"allowlist: {entry.reason}"
+    named = change is not None and change.ignored not in (None, IGNORE_ALL)
+    if change and named and graded.category not in SECURITY_CATEGORIES:
+        return f"ignore_changes names {change.ignored}"
+    return None

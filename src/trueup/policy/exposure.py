@@ -1,0 +1,92 @@
+"""Which way a change goes: whether it leaves the resource more open, and to whom."""
+
+import ipaddress
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from trueup.model.finding import Change, Finding, Kind
+
+_PUBLIC_WHEN_TRUE = re.compile(r"publicly_accessible|public_ip|(endpoint|network)_public_access$")
+_SAFE_WHEN_TRUE = re.compile(r"_public_(acls|policy|buckets)$|encrypt|rotation|logging|validation")
+_OUTBOUND = ("egress", "route", "aws_route", "aws_vpc_security_group_egress_rule")
+_WIDEST_PRIVATE = {4: 7, 6: 15}  # a shorter prefix than any private range has
+
+
+def world_open(finding: Finding) -> bool:
+    return any(opens_to_world(finding, change) for change in finding.changes)
+
+
+def opens_to_world(finding: Finding, change: Change) -> bool:
+    """The cloud lets in any address or any principal, and what it should be does not."""
+    if change.attribute in (*_OUTBOUND, "tags") or finding.resource_type in _OUTBOUND:
+        return False
+    if isinstance(change.live, bool):
+        return change.live and bool(_PUBLIC_WHEN_TRUE.search(change.path))
+    return _admits_anyone(change.path, change.live) and not _admits_anyone(
+        change.path, _intended(change)
+    )
+
+
+def is_more_exposed(finding: Finding, change: Change) -> bool:
+    """The cloud grants something that the code does not, or lacks a protection that it has."""
+    live, intended = change.live, _intended(change)
+    if opens_to_world(finding, change):
+        return True
+    if isinstance(live, bool) or isinstance(intended, bool):
+        return bool(intended and not live and _SAFE_WHEN_TRUE.search(change.path))
+    if not change.element:
+        return not live and bool(re.search(r"kms|encrypt|logging|boundary", change.path))
+    held = live if live is not None else intended
+    forbids = isinstance(held, dict) and "deny" in (
+        str(held.get("Effect")).lower(),
+        held.get("action"),
+    )
+    protects = forbids or ".Condition" in change.path or "logging" in change.path
+    return live is None if protects else live is not None
+
+
+def _intended(change: Change) -> Any:
+    return change.declared if change.planned else change.recorded
+
+
+def _admits_anyone(path: str, value: Any) -> bool:
+    if isinstance(value, str) and value.lstrip().startswith("{"):
+        with suppress(ValueError, RecursionError):
+            return _admits_anyone(path, json.loads(value))
+    if isinstance(value, list):
+        return any(_admits_anyone(path, item) for item in value)
+    if not isinstance(value, dict):
+        return (value == "*" and ".Principal" in path) or _is_everyone(str(value))
+    if "Statement" in value:
+        return _admits_anyone(path, value["Statement"])
+    if "Effect" in value:
+        anyone = "*" in _leaves(value.get("Principal")) or "NotPrincipal" in value
+        return value["Effect"] == "Allow" and anyone and not value.get("Condition")
+    allows = value.get("action") != "deny" and value.get("direction") != "egress"
+    sources = (item for key, item in value.items() if key != "description")
+    return allows and any(_admits_anyone(path, item) for item in sources)
+
+
+def _leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(item)
+    else:
+        yield value
+
+
+def _is_everyone(text: str) -> bool:
+    if text.endswith(("/global/AllUsers", "/global/AuthenticatedUsers")) or text == "public-read":
+        return True
+    try:
+        addresses = ipaddress.ip_network(text, strict=False)
+    except ValueError:
+        return False
+    return addresses.prefixlen <= _WIDEST_PRIVATE[addresses.version] and not addresses.is_private
+
+
+def removes_protection(finding: Finding) -> bool:
+    return finding.kind is Kind.DELETED and finding.resource_type.endswith("public_access_block")

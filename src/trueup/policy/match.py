@@ -1,0 +1,53 @@
+"""Whether a rule's `match` fits a finding."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from trueup.config.policy import Match
+from trueup.model.finding import ActorKind, Finding
+from trueup.policy.builtin import dotted
+from trueup.policy.exposure import world_open
+
+
+@lru_cache(maxsize=4096)
+def _pattern(written: str) -> re.Pattern[str]:
+    # Not fnmatch: brackets are part of an address.
+    pieces = map(re.escape, re.split(r"\*+", written))
+    return re.compile(".*".join(pieces), re.IGNORECASE | re.DOTALL)
+
+
+def fits(patterns: Iterable[str], text: str | None) -> bool:
+    return text is not None and any(_pattern(p).fullmatch(text) for p in patterns)
+
+
+def matches(match: Match, finding: Finding) -> bool:
+    actor = finding.actor
+    by_text: tuple[tuple[Sequence[str], str | None], ...] = (
+        (match.resource_type, finding.resource_type),
+        (match.kind, finding.kind),
+        (match.address, finding.address),
+        (match.account, finding.account),
+        (match.region, finding.region),
+        (match.environment, finding.environment),
+        (match.category, finding.category),
+        (match.severity, finding.severity),
+        (match.actor, actor.kind if actor else ActorKind.UNKNOWN),
+        (match.actor_name, actor.name if actor else None),
+        ([name.removeprefix("./").rstrip("/") for name in match.workspace], finding.workspace),
+    )
+    return (
+        all(fits(patterns, text) for patterns, text in by_text if patterns)
+        and all(_has_tag(finding, key, values) for key, values in match.tags.items())
+        and (not match.attribute or _touches(finding, match.attribute))
+        and (match.world_open is None or match.world_open == world_open(finding))
+    )
+
+
+def _has_tag(finding: Finding, key: str, values: Sequence[str]) -> bool:
+    return any(fits([key], name) and fits(values, value) for name, value in finding.tags.items())
+
+
+def _touches(finding: Finding, attributes: Sequence[str]) -> bool:
+    patterns = [dotted(attribute) + below for attribute in attributes for below in ("", ".*")]
+    return any(fits(patterns, dotted(change.path)) for change in finding.changes)

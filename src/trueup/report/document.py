@@ -1,0 +1,59 @@
+"""The JSON report. Its keys are a contract: add to them, and never rename one."""
+
+import json
+from dataclasses import asdict
+from datetime import datetime
+from typing import Any
+
+from trueup.model.clock import timestamp
+from trueup.model.finding import Change, Finding
+from trueup.model.scan import ScanResult
+
+SCHEMA = 1
+_AS_THEY_ARE = (
+    *("id", "kind", "status", "severity", "category", "workspace", "address", "resource_type"),
+    *("resource_id", "account", "region", "summary", "note", "arn", "tool", "rule"),
+    *("environment", "owner", "channel", "remedy", "decision", "recurrences"),
+)
+_TIMES = ("first_seen", "opened_at", "last_seen", "resolved_at", "due")
+
+
+def _time(moment: datetime | None) -> str | None:
+    return timestamp(moment) if moment else None
+
+
+def _change_json(change: Change) -> dict[str, Any]:
+    sides = {"declared": change.declared, "recorded": change.recorded, "live": change.live}
+    return {"path": change.path, **sides, "masked": change.masked, "ignored": change.ignored}
+
+
+def finding_json(finding: Finding) -> dict[str, Any]:
+    actor, location = finding.actor, finding.location
+    return {
+        **{name: getattr(finding, name) for name in _AS_THEY_ARE},
+        "changes": [_change_json(change) for change in finding.changes],
+        **{name: _time(getattr(finding, name)) for name in _TIMES},
+        "location": location and {"file": location.file, "line": location.line},
+        "actor": actor and asdict(actor) | {"at": timestamp(actor.at)},
+        "noncompliant": list(finding.noncompliant),
+        "tags": dict(finding.tags),
+    }
+
+
+def report_json(result: ScanResult, explain: bool = False) -> dict[str, Any]:
+    report = {
+        "schema": SCHEMA,
+        "scanned_at": timestamp(result.at),
+        "findings": [finding_json(finding) for finding in result.findings],
+        "coverage": [asdict(entry) for entry in result.coverage],
+        "warnings": [asdict(warning) for warning in result.warnings],
+        "resolved": [finding_json(finding) for finding in result.resolved],
+        "managed": [asdict(share) for share in result.shares],
+    }
+    return report | ({"dropped": [asdict(entry) for entry in result.dropped]} if explain else {})
+
+
+def render(result: ScanResult, explain: bool = False) -> str:
+    # Python indents in pure Python, many times more slowly, so a long report is one line.
+    indent = 2 if len(result.findings) + len(result.dropped) * explain < 500 else None
+    return json.dumps(report_json(result, explain), indent=indent) + "\n"

@@ -1,0 +1,63 @@
+"""Markdown for a pull request. Cloud text is always in a code span, where it can do nothing."""
+
+import re
+from collections.abc import Iterator
+
+from trueup.model.finding import Finding
+from trueup.model.scan import ScanResult
+from trueup.model.text import printable, shortened, some
+from trueup.report import words
+
+_ROOM = 55_000  # GitHub refuses a comment over 65,536 characters
+_MOST_LISTED = 20
+_MOST_CHANGES = 6
+
+
+def code(text: object) -> str:
+    value = printable(str(text))
+    fence = "`" * (max(map(len, re.findall("`+", value)), default=0) + 1)
+    return f"{fence} {value} {fence}" if "`" in value else f"`{value}`"
+
+
+def render(result: ScanResult, explain: bool = False) -> str:
+    lines = ["## trueup", "", f"**{words.headline(result)}**"]
+    gaps = [
+        f"**{status}** {code(some(names))}: {code(shortened(reason, 300))}"
+        for status, names, reason in words.gaps(result)
+    ]
+    lines += _listed("Not fully checked", gaps)
+    room = _ROOM - sum(map(len, lines))
+    lines += ["", "### Findings", ""] if result.findings else []
+    for number, finding in enumerate(result.findings):
+        block = list(_finding(finding, result))
+        room -= sum(map(len, block)) + len(block)
+        if room < 0:
+            lines.append(f"- and {len(result.findings) - number} more; run `trueup findings`")
+            break
+        lines += block
+    warned = [f"{code(w.location)} {code(w.address)}: {w.message}" for w in result.warnings]
+    lines += _listed("Warnings", warned)
+    if explain:
+        dropped = [f"{code(f'{d.address} {d.path}')}: {d.rule}" for d in result.dropped]
+        lines += _listed("Differences that were dropped", dropped, len(dropped))
+    return "\n".join(lines) + "\n"
+
+
+def _listed(title: str, items: list[str], most: int = _MOST_LISTED) -> list[str]:
+    rest = [f"and {len(items) - most} more"] if len(items) > most else []
+    return ["", f"### {title}", "", *(f"- {item}" for item in items[:most] + rest)] * bool(items)
+
+
+def _finding(finding: Finding, result: ScanResult) -> Iterator[str]:
+    standing = f"**{finding.severity}**" if finding.is_open_drift else finding.status.value
+    place = code(finding.location or finding.workspace)
+    yield (
+        f"- {standing} {finding.kind} {code(words.subject(finding))} in {place} "
+        f"({words.age(finding, result.at)}, `{finding.id[: words.SHORT_ID]}`)"
+    )
+    changes = words.change_lines(finding)
+    yield from (f"  - {code(line)}" for line in changes[:_MOST_CHANGES])
+    if changes[_MOST_CHANGES:]:
+        yield f"  - and {len(changes) - _MOST_CHANGES} more"
+    if culprit := words.culprit(finding):
+        yield f"  - {code(culprit)}"

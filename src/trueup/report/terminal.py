@@ -1,0 +1,153 @@
+"""The view for a person at a terminal: worst first, with what to run, and the sum at the end."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from rich.style import Style
+
+from trueup.detect.summary import shown
+from trueup.model.clock import timestamp
+from trueup.model.finding import Finding, Kind, Severity, Status
+from trueup.model.scan import CoverageStatus, ScanResult
+from trueup.model.text import printable, some
+from trueup.report import words
+
+_SEVERITY = {
+    Severity.CRITICAL: "bold red",
+    Severity.HIGH: "red",
+    Severity.MEDIUM: "yellow",
+    Severity.LOW: "blue",
+}
+_SIGNS = {"+": "green", "-": "red", "~": "yellow"}
+_MOST_CHANGES = 8
+_MOST_TARGETS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Terminal:
+    colour: bool = False
+    width: int = 100
+
+    def paint(self, text: str, style: str = "") -> str:
+        text = printable(text)
+        return Style.parse(style).render(text) if self.colour and style else text
+
+    def wrapped(self, text: str, style: str = "", indent: str = "  ") -> list[str]:
+        lines = textwrap.wrap(
+            text, max(40, self.width - len(indent)), break_long_words=False, break_on_hyphens=False
+        )
+        return [indent + self.paint(line, style) for line in lines]
+
+    def report(self, result: ScanResult, explain: bool = False) -> str:
+        sections = [self.finding(f, result.at) for f in result.findings if _gets_a_block(f)]
+        quiet = [finding for finding in result.findings if not _gets_a_block(finding)]
+        lists = {
+            "Not applied yet (not drift)": [f for f in quiet if f.kind is Kind.UNAPPLIED],
+            "Expected or decided": [f for f in quiet if f.kind is not Kind.UNAPPLIED],
+            "Resolved": list(result.resolved),
+        }
+        sections += [self._titled(title, self._brief(group)) for title, group in lists.items()]
+        warned = (f"{w.location}  {w.address}: {w.message}" for w in result.warnings)
+        sections.append(self._titled("Warnings", ["  " + self.paint(line) for line in warned]))
+        if explain:
+            dropped = [
+                f"  {self.paint(f'{d.workspace}  {d.address}  {d.path}')}  "
+                + self.paint(f"{d.rule}: {d.reason}", "dim")
+                for d in result.dropped
+            ]
+            sections.append(self._titled("Differences that were dropped", dropped or ["  none"]))
+        sections.append(self._titled("Not fully checked", list(self._gaps(result))))
+        last = [_managed(result)] if result.shares else []
+        good = result.exit_code() == 0
+        sections.append(
+            [*last, *self.wrapped(words.headline(result), "bold green" if good else "bold", "")]
+        )
+        return "\n\n".join("\n".join(lines) for lines in sections if lines) + "\n"
+
+    def finding(self, finding: Finding, at: datetime, most: int = _MOST_CHANGES) -> list[str]:
+        place = str(finding.location or finding.workspace)
+        if finding.location and not place.startswith(finding.workspace.strip(".")):
+            place = f"{finding.workspace} ({place})"
+        head = (
+            self.paint(f"{finding.severity.upper():8}", _SEVERITY[finding.severity]),
+            f"{finding.kind:9}",
+            self.paint(words.subject(finding), "bold"),
+            self.paint(f"{place}  {words.age(finding, at)}  {finding.id[: words.SHORT_ID]}", "dim"),
+        )
+        changes = words.change_lines(finding)
+        lines = ["  ".join(head)]
+        lines += [f"  {self.paint(line, _SIGNS[line[0]])}" for line in changes[:most]]
+        if len(changes) > most:
+            lines.append(f"  and {len(changes) - most} more: trueup show {finding.id}")
+        lines += self.wrapped(words.explanation(finding))
+        facts = (
+            words.culprit(finding),
+            finding.noncompliant and f"fails AWS Config: {some(finding.noncompliant)}",
+            finding.owner and f"owner: {finding.owner}",
+            finding.decision,
+        )
+        lines += self.wrapped("; ".join(fact for fact in facts if fact))
+        steps = words.next_steps(finding)
+        return lines + [f"  {self.paint(' | '.join(steps), 'cyan')}"] * bool(steps)
+
+    def detail(self, finding: Finding, at: datetime, history: Sequence[str]) -> str:
+        facts = {
+            "id": finding.id,
+            "status": finding.status,
+            "category": finding.category,
+            "classified by": finding.rule,
+            "remedy": finding.remedy,
+            "workspace": f"{finding.workspace} ({finding.tool})",
+            "resource": finding.arn or finding.resource_id,
+            "account": " ".join(filter(None, (finding.account, finding.region))),
+            "environment": finding.environment,
+            "channel": finding.channel,
+            "first seen": finding.first_seen and timestamp(finding.first_seen),
+            "last seen": finding.last_seen and timestamp(finding.last_seen),
+            "due": finding.due and timestamp(finding.due),
+        }
+        sections = [
+            self.finding(finding, at, len(finding.changes) + 1),
+            [f"  {name:14}{self.paint(str(fact))}" for name, fact in facts.items() if fact],
+        ]
+        for change in finding.changes:
+            sides = {"declared": change.declared, "recorded": change.recorded, "live": change.live}
+            lines = [f"  {name:14}{self.paint(shown(side, None))}" for name, side in sides.items()]
+            sections.append(self._titled(change.path, lines))
+        sections.append(self._titled("History", ["  " + self.paint(line) for line in history]))
+        return "\n\n".join("\n".join(lines) for lines in sections if lines) + "\n"
+
+    def _titled(self, title: str, lines: list[str]) -> list[str]:
+        return [self.paint(title, "bold"), *lines] if lines else []
+
+    def _brief(self, findings: list[Finding]) -> list[str]:
+        lines = []
+        for finding in findings:
+            why = finding.rule if finding.status is Status.EXPECTED else finding.decision
+            head = f"{finding.id[: words.SHORT_ID]}  {finding.workspace}  {words.subject(finding)}"
+            lines.append(f"  {self.paint(head)}  {self.paint(finding.summary, 'dim')}")
+            if why and finding.status not in (Status.OPEN, Status.RESOLVED):
+                lines += self.wrapped(f"{finding.status}: {why}", "dim", " " * 12)
+            elif finding.note and "never settles" in finding.note:
+                lines += self.wrapped(finding.note, "dim", " " * 12)
+        return lines
+
+    def _gaps(self, result: ScanResult) -> Iterator[str]:
+        for status, names, reason in words.gaps(result):
+            failed = status is CoverageStatus.FAILED
+            label = self.paint(f"{status:8}", "bold red" if failed else "yellow")
+            yield f"  {label}{self.paint(some(names, len(names) if failed else _MOST_TARGETS))}"
+            yield from self.wrapped(reason, "" if failed else "dim", " " * 10)
+
+
+def _gets_a_block(finding: Finding) -> bool:
+    risky = finding.status is Status.OPEN and finding.severity.rank >= Severity.HIGH.rank
+    return finding.is_open_drift or risky
+
+
+def _managed(result: ScanResult) -> str:
+    managed = sum(share.managed for share in result.shares)
+    total = managed + sum(share.unmanaged for share in result.shares)
+    return f"{managed} of {total} listed resources are in a state or stack."

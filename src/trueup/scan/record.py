@@ -1,0 +1,91 @@
+"""Write what a scan saw into the store. Only a complete check resolves a finding."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from sqlalchemy import Connection
+
+from trueup.model.finding import Finding, Status, by_urgency
+from trueup.model.scan import Coverage, CoverageStatus, ScanResult
+from trueup.scan.observation import Observation
+from trueup.scan.project import Project
+from trueup.store import findings, targets
+from trueup.triage.settle import settle
+
+
+def store_knowledge(project: Project, observation: Observation, at: datetime) -> None:
+    """Claims and memories go in at once, for other targets to use, and are let go of."""
+    target = observation.coverage.target
+    if observation.claims is None and not observation.memories:
+        return
+    with project.store.write() as connection:
+        known = targets.known(connection, [target]).get(target)
+        if known is None or known.scanned_at <= at:
+            if observation.claims is not None:
+                children = observation.child_claims
+                targets.replace_claims(connection, target, observation.claims, children)
+            for topic, body in observation.memories.items():
+                targets.remember(connection, target, topic, body)
+    observation.claims, observation.child_claims, observation.memories = None, [], {}
+
+
+def record(
+    project: Project,
+    observations: Sequence[Observation],
+    seen: list[Finding],
+    passed_over: Sequence[Coverage],
+    at: datetime,
+    trigger: str,
+) -> ScanResult:
+    """`seen` are the observations' findings, classified. `at` is when the scan began."""
+    by_target = {observation.coverage.target: observation for observation in observations}
+    covered = {entry.target: entry for entry in passed_over}
+    covered |= {name: observation.coverage for name, observation in by_target.items()}
+    coverage = sorted(covered.values(), key=lambda entry: entry.target)
+    with project.store.write() as connection:
+        known = targets.known(connection, by_target)
+        # A scan that began later has finished first, and knows better.
+        outdated = {name for name, target in known.items() if target.scanned_at > at}
+        fresh = {finding.id: finding for finding in seen if finding.workspace not in outdated}
+        dated = findings.dated(fresh.values(), findings.by_ids(connection, fresh), at)
+        kept, resolved = [], []
+        for earlier in findings.unresolved(connection, by_target):
+            if earlier.id in fresh:
+                continue
+            if earlier.workspace not in outdated and by_target[earlier.workspace].resolves(earlier):
+                resolved.append(replace(earlier, status=Status.RESOLVED, resolved_at=at))
+            else:
+                kept.append(earlier)
+        current = settle(connection, project.config, project.root, dated + kept, at)
+        findings.save(connection, current + resolved, at)
+        for name in by_target.keys() - outdated:
+            _save_target(connection, project, by_target[name], known.get(name), at)
+        targets.add_scan(connection, at, trigger, coverage)
+    return ScanResult(
+        at,
+        tuple(sorted(current, key=by_urgency)),
+        tuple(coverage),
+        warnings=tuple(w for name in sorted(by_target) for w in by_target[name].warnings),
+        dropped=tuple(d for name in sorted(by_target) for d in by_target[name].dropped),
+        resolved=tuple(resolved),
+        shares=tuple(share for observation in observations for share in observation.shares),
+    )
+
+
+def _save_target(
+    connection: Connection,
+    project: Project,
+    observation: Observation,
+    known: targets.Target | None,
+    at: datetime,
+) -> None:
+    complete_at = known.complete_at if known else None
+    if observation.coverage.status is CoverageStatus.CHECKED:
+        complete_at = at
+    failed = observation.coverage.status is CoverageStatus.FAILED
+    warnings = known.warnings if known and failed else tuple(observation.warnings)
+    target = targets.Target(
+        observation.coverage, observation.tool, project.root, at, complete_at, warnings
+    )
+    targets.save(connection, target)
