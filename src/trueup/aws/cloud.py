@@ -24,9 +24,7 @@ from trueup.model.errors import TrueupError
 from trueup.model.workspace import Access
 
 GLOBAL_REGION = "us-east-1"
-_CLIENT_CONFIG = ClientConfig(
-    retries={"mode": "adaptive", "max_attempts": 5}, connect_timeout=10, read_timeout=60
-)
+_ATTEMPTS = 5
 _NOT_IMPLEMENTED = "NotImplemented"
 _UNSUPPORTED = (_NOT_IMPLEMENTED, "InvalidAction", "UnknownOperationException")
 _CLIENTS_KEPT = 256  # so that memory does not grow with the size of the organisation
@@ -186,7 +184,7 @@ def _through(way: WayIn, role: str | None, account: str) -> Access:
 
 
 def _new_client(session: Any, service: str, region: str) -> Any:
-    client = session.client(service, region, config=_CLIENT_CONFIG)
+    client = session.client(service, region)
     client.meta.events.register("before-parse", _refuse_missing_call)
     return client
 
@@ -228,7 +226,7 @@ def _session(access: Access) -> Any:
     if access.external_id:
         arguments["ExternalId"] = access.external_id
     fetcher = AssumeRoleCredentialFetcher(
-        lambda service, **keys: plain.client(service, config=_CLIENT_CONFIG, **keys),
+        lambda service, **keys: plain.client(service, **keys),
         source.get_credentials(),
         access.role_arn,
         extra_args=arguments,
@@ -244,7 +242,10 @@ class _Session:
     region_name: str | None
 
     def client(self, service: str, region: str | None = None, **settings: Any) -> Any:
+        retries: dict[str, Any] = {"mode": "adaptive"}
+        if "AWS_MAX_ATTEMPTS" not in os.environ:
+            retries["total_max_attempts"] = _ATTEMPTS
+        config = ClientConfig(retries=retries, connect_timeout=10, read_timeout=60)
+        region = region or self.region_name or GLOBAL_REGION
         with _BUILDING:
-            return self.core.create_client(
-                service, region or self.region_name or GLOBAL_REGION, **settings
-            )
+            return self.core.create_client(service, region, config=config, **settings)

@@ -16,6 +16,7 @@ ACTIONS = {
         "cloudformation:DetectStackDrift",
         "cloudformation:DetectStackResourceDrift",
         "cloudformation:GetTemplate",
+        "cloudformation:ListExports",
         "cloudformation:ListStackResources",
         "cloudformation:ListStacks",
     ),

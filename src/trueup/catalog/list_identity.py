@@ -15,7 +15,7 @@ _ADMINISTRATOR = Exposure(
 
 
 def _iam(noun: str, **settings: Any) -> Listing:
-    usual = {
+    usual: dict[str, Any] = {
         "call": f"List{noun}s",
         "items": f"{noun}s",
         "id": f"{noun}Name",

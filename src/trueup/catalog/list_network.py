@@ -8,7 +8,7 @@ from trueup.model.finding import Severity
 
 def ec2(noun: str, arn_kind: str, **settings: Any) -> Listing:
     """EC2's usual form: DescribeNouns gives Nouns, each with a NounId."""
-    usual = {
+    usual: dict[str, Any] = {
         "call": f"Describe{noun}s",
         "items": f"{noun}s",
         "id": f"{noun}Id",

@@ -54,7 +54,7 @@ def leaves(value: Any, key: str = "", depth: int = 0) -> Iterator[tuple[str, Any
 
 
 def named_ids(event: Record) -> frozenset[str]:
-    """The ids, names and ARNs in a call's request and answer: its subject, and what it refers to."""
+    """The ids, names and ARNs in a call and its answer: its subject, and what it refers to."""
     record = unwrapped(event)
     parts = [record.get(part) for part in ("requestParameters", "responseElements", "resources")]
     return frozenset(

@@ -1,0 +1,34 @@
+"""trueup graph."""
+
+import sys
+from pathlib import Path
+from typing import Literal
+
+from trueup.model.errors import TrueupError
+from trueup.model.text import printable
+from trueup.report.graph import dot, graph_json, mermaid
+from trueup.scan.graph import build_graph
+from trueup.scan.project import open_project
+from trueup.scan.repositories import checkouts
+
+_DRAW = {"mermaid": mermaid, "dot": dot, "json": graph_json}
+
+
+def graph(path: Path = Path(), /, *, format: Literal["mermaid", "dot", "json"] = "mermaid") -> None:
+    """Draw which workspaces use which modules, and whose state they read. No engine is run.
+
+    Parameters
+    ----------
+    path
+        The folder that holds the code.
+    format
+        How to draw it.
+    """
+    with open_project(path) as project:
+        checkouts(project)
+        found = build_graph(project)
+    for gap in found.gaps:
+        print(f"trueup: {printable(gap)}", file=sys.stderr)
+    if not found.calls:
+        raise TrueupError(f"there is no root module or unit in {project.root}")
+    print(_DRAW[format](found), end="")

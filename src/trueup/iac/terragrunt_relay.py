@@ -1,0 +1,58 @@
+"""The program that Terragrunt runs as its engine while it prepares a unit for trueup.
+
+It notes how `init` and `plan` were called and runs neither. A dependency's `output` goes to the
+real engine. It runs as a script, so it imports only the standard library.
+"""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+LOCK_FILE = ".terraform.lock.hcl"
+LOCK_SET_ASIDE = ".trueup.lock.hcl"
+_INIT_ARGUMENTS = ".trueup-init.json"
+_STATE = "terraform.tfstate"
+
+
+def link_state(folder: Path, download: Path, homes: list[Path]) -> None:
+    """With no backend, a unit's state lives in the user's own cache folder, or beside its file."""
+    inside = folder.relative_to(download) if folder.is_relative_to(download) else None
+    candidates = (home / ".terragrunt-cache" / inside / _STATE for home in homes if inside)
+    if state := next((file for file in candidates if file.is_file()), None):
+        (folder / _STATE).unlink(missing_ok=True)
+        (folder / _STATE).symlink_to(state)
+
+
+def _move(source: str, target: str) -> None:
+    if Path(source).exists():
+        Path(source).replace(target)
+
+
+def main(settings_file: str, *arguments: str) -> int:
+    settings = json.loads(Path(settings_file).read_bytes())
+    engine, noted = settings["engine"], Path(_INIT_ARGUMENTS)
+    command = arguments[0] if arguments else ""
+    init = json.loads(noted.read_bytes()) if noted.exists() else ["init"]
+    if command == "init":
+        # Terragrunt would copy a lock file that it finds here into the user's tree.
+        _move(LOCK_FILE, LOCK_SET_ASIDE)
+        noted.write_text(json.dumps(arguments))
+        return 0
+    if command == "plan":
+        call = {"cwd": str(Path.cwd()), "env": dict(os.environ), "init": init, "plan": arguments}
+        Path(settings["record"]).write_text(json.dumps(call))
+        return 0
+    if command != "output":
+        return subprocess.call([engine, *arguments]) if "version" in command else 1
+    link_state(Path.cwd(), Path(settings["download"]), [Path(p) for p in settings["homes"]])
+    _move(LOCK_SET_ASIDE, LOCK_FILE)
+    try:
+        return subprocess.call([engine, *init], stdout=2) or subprocess.call([engine, *arguments])
+    finally:
+        _move(LOCK_FILE, LOCK_SET_ASIDE)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

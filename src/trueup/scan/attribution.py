@@ -1,0 +1,118 @@
+"""Add to findings who caused them, and the AWS Config rules that their resources fail."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from concurrent.futures import Future
+from dataclasses import replace
+from typing import TypeVar
+
+from trueup.aws.cloud import GLOBAL_REGION, AwsError, Cloud
+from trueup.aws.config_rules import failures
+from trueup.aws.trail import write_events
+from trueup.aws.workers import Workers
+from trueup.catalog import terraform_type
+from trueup.config.schema import Config
+from trueup.detect.blame import Calls, blamed, service_for
+from trueup.model.clock import now
+from trueup.model.finding import Finding, Kind
+from trueup.model.scan import Coverage, CoverageStatus
+from trueup.model.targets import CONFIG_RULES, TRAIL
+
+T = TypeVar("T")
+_Place = tuple[str, str]
+_GLOBAL_SERVICES = ("iam", "route53", "cloudfront", "organizations")
+
+
+class Attribution:
+    """Each account and region is asked once, however many findings it has."""
+
+    def __init__(self, config: Config, cloud: Cloud, workers: Workers) -> None:
+        self._config, self._cloud, self._workers = config, cloud, workers
+        self._gaps: dict[str, dict[str, str]] = defaultdict(dict)  # by target, then region
+        self._answered: set[str] = set()
+
+    def with_actors(self, findings: list[Finding], earlier: Mapping[str, Finding]) -> list[Finding]:
+        settings = self._config.attribution
+        if not settings.enabled:
+            return findings
+        findings = [_with_known_actor(finding, earlier.get(finding.id)) for finding in findings]
+        wanted = {f.id: place for f in findings if not f.actor and (place := _trail_place(f))}
+        since, most = now() - settings.lookback, settings.max_events
+        asked = {
+            place: self._workers.submit(place[0], write_events, self._cloud, *place, since, most)
+            for place in set(wanted.values())
+        }
+        calls = {}
+        for place, history in self._answers(TRAIL, asked):
+            calls[place] = Calls(history.records)
+            if not history.complete:
+                self._gaps[TRAIL + place[0]][place[1]] = f"only the newest {most} writes were read"
+        return [
+            blamed(f, calls[wanted[f.id]], settings) if wanted.get(f.id) in calls else f
+            for f in findings
+        ]
+
+    def with_config_rules(
+        self, findings: list[Finding], covered: Iterable[_Place]
+    ) -> list[Finding]:
+        """A global resource may be recorded in any of its account's regions."""
+        if not self._config.config_rules:
+            return findings
+        drifted = [f for f in findings if f.account and f.kind is not Kind.UNAPPLIED]
+        anywhere = {f.account for f in drifted if service_for(f) in _GLOBAL_SERVICES}
+        places = {(str(f.account), f.region) for f in drifted if f.region}
+        places |= {place for place in covered if place[0] in anywhere}
+        asked = {p: self._workers.submit(p[0], failures, self._cloud, *p) for p in places}
+        rules: dict[tuple[str | None, ...], set[str]] = defaultdict(set)
+        for (account, region), failing in self._answers(CONFIG_RULES, asked):
+            for failure in failing:
+                for key in failure.keys:
+                    for where in (region, None):
+                        rules[account, where, failure.resource_type, key].add(failure.rule)
+        return [_with_rules(finding, rules) for finding in findings] if rules else findings
+
+    def coverage(self) -> list[Coverage]:
+        found = []
+        for target in sorted(self._answered | self._gaps.keys()):
+            gaps = defaultdict(list)
+            for region, reason in sorted(self._gaps.get(target, {}).items()):
+                gaps[reason].append(region)
+            said = "; ".join(f"{', '.join(regions)}: {reason}" for reason, regions in gaps.items())
+            lacking = CoverageStatus.PARTIAL if target in self._answered else CoverageStatus.SKIPPED
+            found.append(
+                Coverage(target, lacking if gaps else CoverageStatus.CHECKED, said or None)
+            )
+        return found
+
+    def _answers(self, prefix: str, asked: Mapping[_Place, Future[T]]) -> list[tuple[_Place, T]]:
+        answers = []
+        for (account, region), answer in asked.items():
+            try:
+                answers.append(((account, region), answer.result()))
+                self._answered.add(prefix + account)
+            except AwsError as error:
+                self._gaps[prefix + account][region] = str(error)
+        return answers
+
+
+def _trail_place(finding: Finding) -> _Place | None:
+    region = GLOBAL_REGION if service_for(finding) in _GLOBAL_SERVICES else finding.region
+    if finding.kind is Kind.UNAPPLIED or not finding.account or not region:
+        return None
+    return finding.account, region
+
+
+def _with_known_actor(finding: Finding, earlier: Finding | None) -> Finding:
+    """The same change has the same cause, also once CloudTrail has forgotten it."""
+    if not earlier or not earlier.actor or earlier.resolved_at:
+        return finding
+    was, is_now = ([(c.path, c.live, c.seal) for c in f.changes] for f in (earlier, finding))
+    same = was == is_now or finding.kind is Kind.UNMANAGED
+    return replace(finding, actor=earlier.actor) if same else finding
+
+
+def _with_rules(finding: Finding, rules: Mapping[tuple[str | None, ...], set[str]]) -> Finding:
+    region = None if service_for(finding) in _GLOBAL_SERVICES else finding.region
+    about = (finding.account, region, terraform_type(finding.resource_type))
+    failed = {r for key in (finding.resource_id, finding.arn) for r in rules.get((*about, key), ())}
+    return replace(finding, noncompliant=tuple(sorted(failed))) if failed else finding
