@@ -1,8 +1,8 @@
 """JSON over HTTP for ticket systems and forges, within their rate limits."""
 
 import os
-import time
 from collections.abc import Mapping
+from time import sleep, time
 from typing import Any, TypeVar
 
 import httpx
@@ -55,7 +55,7 @@ class Rest:
             if wait > _LONGEST_WAIT:
                 message = f"{self._name} is limiting our rate; try again in {wait:.0f} s"
                 raise RestError(message, response.status_code)
-            time.sleep(wait)
+            sleep(wait)
         if response.is_success:
             return response
         said = shortened(printable(response.text[:1000]), 300)
@@ -87,7 +87,7 @@ def _wait(response: httpx.Response, backoff: float) -> float | None:
     if status in (403, 429) and after.isdecimal():
         return float(after)
     if status in (403, 429) and headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
-        return max(backoff, float(reset) - time.time())
+        return max(backoff, float(reset) - time())
     return (
         backoff if status == 429 or (status >= 500 and response.request.method == "GET") else None
     )

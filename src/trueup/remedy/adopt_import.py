@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
+from trueup.detect.imports import child_import
 from trueup.detect.mask import mask_value
 from trueup.detect.plan import Plan, Resource
 from trueup.iac import hcl
@@ -11,14 +12,14 @@ from trueup.iac import hcl_edit as edit
 from trueup.iac.session import EngineError
 from trueup.model.finding import Child, Finding
 from trueup.remedy import proof
-from trueup.remedy.child_code import declaration
+from trueup.remedy.child_code import arguments
 from trueup.remedy.planned import planned
 from trueup.remedy.proof import Baseline, Edits
 from trueup.remedy.request import Stop, StoppedError
 from trueup.remedy.sources import UnsafeEditError
 
 _ROUNDS = 5
-_EMPTY = (None, "", [], {}, False, 0)
+_EMPTY: tuple[object, ...] = (None, "", [], {}, False, 0)
 _CONFLICT = re.compile(r'"(\w+)": conflicts with (\w+)')
 _REQUIRED = re.compile(r'argument "(\w+)" is required')
 _SECRET = "it holds a secret, which stays out of code; write this resource by hand"
@@ -30,17 +31,10 @@ def import_child(before: Baseline, finding: Finding, child: Child, remark: str |
         raise StoppedError(Stop.STALE, f"{finding.address} has moved since the scan; scan again")
     if any(change.masked for change in finding.changes):
         raise UnsafeEditError(f"{finding.location or finding.address}: {_SECRET}")
-    made = declaration(child)
+    made = child_import(child)
     in_root = not parent.address.startswith("module.")
     known = edit.Code(f"{parent.address}.id") if in_root else child.parent
-    values = {
-        name: known
-        if value == child.parent and position == 0
-        else [known]
-        if value == [child.parent]
-        else value
-        for position, (name, value) in enumerate(made.values.items())
-    }
+    values = arguments(child, known)
     label = re.sub(r"^(inline )?policy |:.*", "", child.label)
     name = _free_name(before, made.resource_type, f"{parent.config_address.split('.')[-1]} {label}")
     alias = _provider(before.plan, parent)

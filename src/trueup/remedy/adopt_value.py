@@ -69,7 +69,7 @@ def _old_and_new(
     """What the code gives for the drifted attributes, and what it should give."""
     declared, live = resource.declared or {}, resource.live or {}
     old = {change.attribute: copy.deepcopy(declared.get(change.attribute)) for change in changes}
-    new = {}
+    new: dict[str, Any] = {}
     for change in changes:
         name, steps = change.attribute, split_path(change.path)
         if not change.planned:  # the plan has copied the live value over what the code leaves unset

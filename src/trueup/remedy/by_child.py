@@ -9,6 +9,7 @@ from trueup.detect.children import EVERY_KEY
 from trueup.model.decision import Action, WriteState, digest_of
 from trueup.model.errors import TrueupError
 from trueup.model.finding import Change, Child, Finding, Status
+from trueup.model.targets import is_estate
 from trueup.remedy import looking
 from trueup.remedy.fix import Effect, Fix, Step
 from trueup.remedy.planned import code_digest
@@ -50,7 +51,7 @@ def restoration(
     child = Child(**last.removed)
     if writing:
         _rescan_neighbours(project, finding)
-        if failures := looking.rescan(project, finding):
+        if failures := looking.rescan(project, finding.workspace):
             raise StoppedError(
                 Stop.STALE, f"a scan could not show what is there now: {failures[0]}"
             )
@@ -79,14 +80,10 @@ def _fix(project: Project, finding: Finding, call: child_writes.Call, label: str
 def _rescan_neighbours(project: Project, finding: Finding) -> None:
     """Any workspace in the account may have declared this child since it was last scanned."""
     with project.store.read() as connection:
-        known = targets.known(connection)
-        claims = targets.claims_where(connection, account=finding.account or "")
-        near = {claim.target for claim in claims}
+        near = {c.target for c in targets.claims_where(connection, account=finding.account or "")}
+        names = {target for target in near if is_estate(target)}
         for workspace in find_workspaces(project):
-            if workspace.target not in known or not targets.accounts_of(
-                connection, workspace.target
-            ):
-                near.add(workspace.target)
-    near.discard(finding.workspace)
-    if near and (failures := looking.rescan(project, finding, near)):
+            if workspace.target in near or not targets.accounts_of(connection, workspace.target):
+                names.add(workspace.target)
+    if failures := looking.rescan(project, *sorted(names - {finding.workspace})):
         raise StoppedError(Stop.STALE, f"code that may declare it could not be read: {failures[0]}")

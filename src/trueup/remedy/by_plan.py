@@ -39,7 +39,8 @@ def targeted_plan(
 ) -> Iterator[Fix]:
     workspace = workspace_for(project, finding)
     with open_session(workspace) as session:
-        saved, plan, code = _narrowest_plan(session, finding, changes, writing)
+        others = [c for c in looking.drift_on(project, finding) if c not in changes]
+        saved, plan, code = _narrowest_plan(session, finding, changes, others, writing)
         steps = tuple(
             filter(None, (_step(plan, r, code, finding, changes) for r in plan.resources))
         )
@@ -61,7 +62,11 @@ def state_is_locked(project: Project, finding: Finding) -> bool:
 
 
 def _narrowest_plan(
-    session: Session, finding: Finding, changes: Sequence[Change], writing: bool
+    session: Session,
+    finding: Finding,
+    changes: Sequence[Change],
+    others: Sequence[Change],
+    writing: bool,
 ) -> tuple[SavedPlan, Plan, Mapping[str, ResourceCode]]:
     """Ignores are set, in the shadow only, so that just the chosen changes are planned."""
     address = str(finding.address)
@@ -75,7 +80,7 @@ def _narrowest_plan(
         ignores = []
         set_ignores(session, config_address(address), block, ignores)
         saved, plan = _plan(session, address, writing)
-    if kept := _to_keep(plan, code, finding, changes):
+    if kept := _to_keep(plan, code, finding, changes, others):
         set_ignores(session, config_address(address), block, [*ignores, *kept])
         saved, plan = _plan(session, address, writing)
     return saved, plan, code
@@ -99,14 +104,18 @@ def _plan(session: Session, address: str, writing: bool) -> tuple[SavedPlan, Pla
 
 
 def _to_keep(
-    plan: Plan, code: Mapping[str, ResourceCode], finding: Finding, changes: Sequence[Change]
+    plan: Plan,
+    code: Mapping[str, ResourceCode],
+    finding: Finding,
+    changes: Sequence[Change],
+    others: Sequence[Change],
 ) -> list[str]:
     """Entries for what is to stay as it is: ignored by the code, or drift that was not chosen."""
     resource = plan.by_address.get(str(finding.address))
     if resource is None:
         return []
     evidence = Evidence(finding.workspace, finding.tool, plan, code=code)
-    wanted, drifted = set(map(identity, changes)), set(map(identity, finding.changes))
+    wanted, drifted = set(map(identity, changes)), set(map(identity, others))
     shared = {change.attribute for change in changes}
     kept = [
         ignore_entry(resource.live, difference.steps[: None if change.attribute in shared else 1])

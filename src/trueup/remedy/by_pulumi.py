@@ -17,6 +17,7 @@ from trueup.remedy import looking
 from trueup.remedy.fix import Effect, Fix, Step
 from trueup.remedy.request import Stop, StoppedError
 from trueup.scan.project import Project
+from trueup.scan.pulumi import find_projects
 
 _NO_CHANGE = ("same", "refresh", "read")
 _EFFECTS = {"update": Effect.UPDATE, "create": Effect.CREATE, "delete": Effect.DESTROY}
@@ -33,9 +34,11 @@ def update(
     if writing:
         looking.confirm_unmoved(project, finding)
     folder, stack = pulumi_of(finding.workspace)
-    place, timeout = project.root / folder, project.config.timeout
+    if folder not in find_projects(project):
+        raise StoppedError(Stop.STALE, f"there is no Pulumi project in {folder} any more")
+    place, timeout = find_projects(project)[folder], project.config.timeout
     resources = Pulumi(place, timeout).export(stack)["deployment"].get("resources") or ()
-    deployed = next((r for r in resources if r["urn"] == urn), {})
+    deployed: dict[str, Any] = next((r for r in resources if r["urn"] == urn), {})
     targeted = TargetedUpdate(place, stack, urn, timeout)
     steps = steps_of(targeted.preview(), deployed.get("inputs") or {}, finding, changes)
     if not any(step.address == urn for step in steps):

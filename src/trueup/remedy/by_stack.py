@@ -1,4 +1,4 @@
-"""Revert through a CloudFormation change set. It acts on the whole stack, so all of it is judged."""
+"""Revert through a CloudFormation change set. It acts on the whole stack, so all is judged."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

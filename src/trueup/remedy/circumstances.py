@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from trueup.config.schema import Config
 from trueup.model.clock import now, spoken, timestamp
 from trueup.model.decision import Action, Verb, Write, WriteState, resource_of
-from trueup.model.finding import ActorKind, Change, Finding, Kind, Status
+from trueup.model.finding import ActorKind, Change, Finding, Kind
 from trueup.model.text import counted
 from trueup.remedy.request import Guard, Objection
 from trueup.store import decisions, locks
@@ -38,20 +38,12 @@ def against_revert(
 ) -> list[Objection]:
     earlier = writes.where(connection, writes.c.finding_id == finding.id)
     return [
-        *_expected(config, finding, changes),
         *_excepted(connection, finding, changes),
         *_emergency(connection, config, finding, unattended),
         *_capped(connection, config, finding),
         *_flapping(config, finding, earlier, unattended),
         *_interrupted(finding, earlier),
     ]
-
-
-def _expected(config: Config, finding: Finding, changes: Sequence[Change]) -> Iterator[Objection]:
-    for change in changes:
-        if finding.status is Status.EXPECTED or standing.is_expected(finding, change, config):
-            message = f"{change.path or 'this'} is expected to differ, and would only move again"
-            yield Objection(Guard.EXPECTED, message)
 
 
 def _excepted(

@@ -161,8 +161,7 @@ def _write(
     with project.store.write() as connection:
         verb = Verb.ADOPTED if action is Action.ADOPT else Verb.EXEMPTED
         note(connection, project, finding, verb, request.who, request.why)
-    apart = workspace.target != finding.workspace
-    looking.rescan(project, finding, [workspace.target, finding.workspace] if apart else ())
+    looking.rescan(project, *dict.fromkeys((workspace.target, finding.workspace)))
     resolved = looking.reread(project, finding.id).status is Status.RESOLVED
     files = some(line.partition(" ")[2] for line in proposal.lines)
     imports = finding.kind in (Kind.ATTACHED, Kind.UNMANAGED)

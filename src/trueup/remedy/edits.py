@@ -26,7 +26,6 @@ from trueup.remedy.sources import UnsafeEditError
 from trueup.scan.project import Project
 from trueup.scan.workspaces import find_workspaces, workspace_for
 from trueup.store import targets
-from trueup.triage import standing
 from trueup.triage.exceptions import known_workspace
 from trueup.triage.inputs import checked_name, chosen_changes
 
@@ -37,9 +36,6 @@ def proven_edits(
     """Raises StoppedError or UnsafeEditError where there is no such edit."""
     _check_kind(finding, action)
     changes = chosen_changes(finding, request.attributes)
-    if action is Action.ADOPT and not request.attributes:
-        drift = (c for c in changes if not standing.is_expected(finding, c, project.config))
-        changes = tuple(drift) or changes
     everywhere = find_workspaces(project)
     unmanaged = finding.kind is Kind.UNMANAGED
     workspace = _home(project, finding, request) if unmanaged else workspace_for(project, finding)

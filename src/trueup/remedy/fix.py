@@ -1,4 +1,4 @@
-"""A cloud write that is ready to run, described alike for every tool so that guards can judge it."""
+"""A cloud write that is ready to run, described alike for every tool, for the guards to judge."""
 
 import json
 from collections.abc import Callable

@@ -53,7 +53,7 @@ def _took_effect(project: Project, write: Write) -> bool | None:
     """None if the scan could not tell."""
     began = now()
     try:
-        rescan(project, reread(project, write.finding_id))
+        rescan(project, reread(project, write.finding_id).workspace)
     except TrueupError:
         return None
     finding = reread(project, write.finding_id)

@@ -1,16 +1,15 @@
 """Look at a finding again: in the store, or in the cloud."""
 
-from collections.abc import Collection
-
 from trueup.model.clock import now
 from trueup.model.decision import sighting
-from trueup.model.finding import Finding, Status, Tool
+from trueup.model.finding import Change, Finding, Kind, Status, Tool
 from trueup.model.scan import CoverageStatus
 from trueup.remedy.request import Stop, StoppedError
 from trueup.scan.options import ScanOptions
 from trueup.scan.project import Project
 from trueup.scan.run import scan
-from trueup.store import findings
+from trueup.store import findings, targets
+from trueup.store.schema import findings as finding_rows
 
 
 def reread(project: Project, finding_id: str) -> Finding:
@@ -18,19 +17,41 @@ def reread(project: Project, finding_id: str) -> Finding:
         return findings.get(connection, finding_id)
 
 
-def rescan(project: Project, finding: Finding, targets: Collection[str] = ()) -> list[str]:
-    """Scan the finding's own target, or those given. Returns why any of them failed."""
-    own = not targets and finding.tool in (Tool.TOFU, Tool.TERRAFORM)
-    only = frozenset(targets or [finding.workspace])
-    options = ScanOptions(engine=finding.tool if own else None, only=only, trigger="remedy")
-    coverage = scan(project, options).coverage
-    return [f"{c.target}: {c.reason}" for c in coverage if c.status is CoverageStatus.FAILED]
+def drift_on(project: Project, finding: Finding) -> list[Change]:
+    """Every outside change to the finding's resource, whichever finding holds it."""
+    with project.store.read() as connection:
+        siblings = findings.matching(
+            connection,
+            finding_rows.c.workspace == finding.workspace,
+            finding_rows.c.address == finding.address,
+            finding_rows.c.status != Status.RESOLVED,
+            finding_rows.c.kind.in_([Kind.CHANGED, Kind.HIDDEN]),
+        )
+    return [change for sibling in siblings for change in sibling.changes]
+
+
+def rescan(project: Project, *names: str) -> list[str]:
+    """Scan targets, each with the engine of its last scan. Returns why any of them failed."""
+    with project.store.read() as connection:
+        tools = {name: target.tool for name, target in targets.known(connection, names).items()}
+    by_engine: dict[Tool | None, set[str]] = {}
+    for name in names:
+        engine = tools.get(name) if tools.get(name) in (Tool.TOFU, Tool.TERRAFORM) else None
+        by_engine.setdefault(engine, set()).add(name)
+    return [
+        f"{entry.target}: {entry.reason}"
+        for engine, only in by_engine.items()
+        for entry in scan(
+            project, ScanOptions(engine, only=frozenset(only), trigger="remedy")
+        ).coverage
+        if entry.status is CoverageStatus.FAILED
+    ]
 
 
 def confirm_unmoved(project: Project, finding: Finding) -> None:
     """Stop unless a scan, now, sees the finding exactly as it was."""
     began = now()
-    failures = rescan(project, finding)
+    failures = rescan(project, finding.workspace)
     fresh = reread(project, finding.id)
     if fresh.status is Status.RESOLVED:
         raise StoppedError(Stop.STALE, "it is already gone")
@@ -38,9 +59,5 @@ def confirm_unmoved(project: Project, finding: Finding) -> None:
         why = next(iter(failures), "its scope was not fully checked")
         raise StoppedError(Stop.STALE, f"a scan could not confirm that it is still there: {why}")
     if sighting(fresh) != sighting(finding):
-        raise moved(fresh)
-
-
-def moved(fresh: Finding) -> StoppedError:
-    message = f"the cloud or the code moved since the scan. It is now: {fresh.summary}"
-    return StoppedError(Stop.STALE, message)
+        message = f"the cloud moved since the scan. It is now: {fresh.summary}"
+        raise StoppedError(Stop.STALE, message)

@@ -60,7 +60,6 @@ def set_ignores(session: Session, address: str, code: ResourceCode, entries: Seq
     labels = tuple(address.split(".")[-2:])
     rewrite = _json_ignoring if file.suffix == ".json" else _hcl_ignoring
     content = rewrite(file, labels, entries)
-    session.use_shadow()
     session.shadow.write(session.shadow.real(file), content)
 
 

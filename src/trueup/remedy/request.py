@@ -15,7 +15,6 @@ class Guard(StrEnum):
     DOWNGRADE = "downgrade"
     EXCLUSIVE = "exclusive"
     IRREVERSIBLE = "irreversible"
-    EXPECTED = "expected"
     EXCEPTION = "exception"
     BREAK_GLASS = "break-glass"
     LOCK = "lock"

@@ -30,7 +30,6 @@ from trueup.scan.project import Project
 from trueup.store import audit
 from trueup.store.decisions import approvals, writes
 from trueup.store.mutex import exclusive
-from trueup.triage import standing
 from trueup.triage.approvals import move
 from trueup.triage.inputs import chosen_changes
 
@@ -67,7 +66,7 @@ def _run(
             finding = reread(project, finding.id)
             if action is Action.REVERT and finding.status is Status.RESOLVED:
                 return _nothing(project, finding, earlier)
-            changes = _to_revert(project, finding, request) if action is Action.REVERT else ()
+            changes = _to_revert(finding, request) if action is Action.REVERT else ()
             return _Attempt(project, finding, action, changes, request).run(confirm)
         except StoppedError as stopped:
             now_seen = reread(project, finding.id)
@@ -87,7 +86,7 @@ def _nothing(project: Project, finding: Finding, recovered: Sequence[Write]) -> 
     return Outcome(Result.NOTHING, message, Proposal(finding, Action.REVERT))
 
 
-def _to_revert(project: Project, finding: Finding, request: Request) -> tuple[Change, ...]:
+def _to_revert(finding: Finding, request: Request) -> tuple[Change, ...]:
     if finding.kind is Kind.UNMANAGED:
         message = "trueup never deletes a resource that no code manages; adopt it, or ask its owner"
         raise StoppedError(Stop.UNMANAGED, message)
@@ -102,12 +101,7 @@ def _to_revert(project: Project, finding: Finding, request: Request) -> tuple[Ch
             "declare the value that you want, or adopt the live one"
         )
         raise StoppedError(Stop.UNFIXABLE, message)
-    changes = tuple(c for c in changes if c.planned or finding.kind is not Kind.CHANGED)
-    if request.attributes:
-        return changes
-    # An autoscaler's count may share a finding with real drift. It is left as it is.
-    unexpected = (c for c in changes if not standing.is_expected(finding, c, project.config))
-    return tuple(unexpected) or changes
+    return tuple(c for c in changes if c.planned or finding.kind is not Kind.CHANGED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -188,7 +182,7 @@ class _Attempt:
     def _begin(
         self, proposal: Proposal, fix: Fix, approval: Approval | None
     ) -> tuple[Proposal, Write | None]:
-        """Check once more and record the intent in one transaction, so that caps hold in a fleet."""
+        """Check again and record the intent in one transaction, so caps hold in a fleet."""
         request, finding = self.request, self.finding
         write = Write(
             id=secrets.token_hex(6),

@@ -6,7 +6,7 @@ from dataclasses import replace
 from trueup.channels.tickets import tracker_for
 from trueup.model.clock import now, timestamp
 from trueup.model.decision import AUTOMATION, Approval, ApprovalState
-from trueup.model.finding import Finding, RemedyMode
+from trueup.model.finding import Finding, RemedyMode, Status
 from trueup.remedy.request import Objection, Proposal, Request, Stop
 from trueup.scan.project import Project
 from trueup.store import audit
@@ -18,8 +18,10 @@ NEED_APPROVAL = (RemedyMode.TWO_PERSON, RemedyMode.TICKET)
 
 
 def forbidden(finding: Finding, request: Request) -> list[Objection]:
+    if finding.status is Status.EXPECTED:
+        return [Objection(Stop.POLICY, f"it is expected, and never reverted ({finding.rule})")]
     if finding.remedy is RemedyMode.NEVER:
-        return [Objection(Stop.POLICY, "its remedy is `never`: trueup does not write to it")]
+        return [Objection(Stop.POLICY, f"its remedy is `never` ({finding.rule})")]
     if request.unattended and finding.remedy is RemedyMode.MANUAL:
         return [Objection(Stop.POLICY, "its remedy is `manual`: a person must run it")]
     return []

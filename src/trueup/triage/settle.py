@@ -78,7 +78,7 @@ class _Ledger:
     ) -> tuple[Status, datetime, str | None]:
         due = standing.due_time(finding, self._config.triage, self._at)
         exceptions = self._exceptions.get((finding.workspace, resource_of(finding)))
-        if exceptions and standing.is_excepted(finding, exceptions, self._config):
+        if exceptions and standing.is_excepted(finding, exceptions):
             return Status.EXCEPTED, due, None
         emergency = standing.this_time(finding, history, Verb.BREAK_GLASS)
         if emergency and emergency.until:

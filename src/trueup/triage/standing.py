@@ -2,11 +2,9 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime
 
 from trueup.config.decisions import TriageSettings
-from trueup.config.schema import Config
 from trueup.model.decision import (
     Decision,
     DriftException,
@@ -16,8 +14,7 @@ from trueup.model.decision import (
     same_person,
     sighting,
 )
-from trueup.model.finding import SECURITY_CATEGORIES, Change, Finding, Status
-from trueup.policy.classify import classify
+from trueup.model.finding import SECURITY_CATEGORIES, Change, Finding
 from trueup.triage.inputs import within
 
 
@@ -48,14 +45,6 @@ def lacks_sign_off(
     return not stands and not in_security_team(who, settings)
 
 
-def is_expected(finding: Finding, change: Change, config: Config) -> bool:
-    """Whether this change would be `expected` if it were the finding's only one."""
-    if len(finding.changes) < 2:
-        return finding.status is Status.EXPECTED
-    alone = replace(finding, changes=(change,), status=Status.OPEN)
-    return classify(alone, config).status is Status.EXPECTED
-
-
 def covers(exception: DriftException, change: Change) -> bool:
     return mark(change) in exception.marks
 
@@ -70,11 +59,9 @@ def foresees(exception: DriftException, change: Change) -> bool:
     return exception.value is None or exception.value in spellings
 
 
-def is_excepted(finding: Finding, exceptions: Sequence[DriftException], config: Config) -> bool:
+def is_excepted(finding: Finding, exceptions: Sequence[DriftException]) -> bool:
     marks = {covered for exception in exceptions for covered in exception.marks}
-    changes = changes_of(finding)
-    rest = [change for change in changes if mark(change) not in marks]
-    return len(rest) < len(changes) and all(is_expected(finding, c, config) for c in rest)
+    return all(mark(change) in marks for change in changes_of(finding))
 
 
 def holds(decision: Decision | None, finding: Finding, at: datetime) -> bool:

@@ -96,7 +96,7 @@ def _exported(file: Path) -> Iterator[audit.Record]:
                 yield from [_RECORD.validate_json(line)] if line.strip() else []
             except ValidationError:
                 raise TrueupError(
-                    f"{file}:{number}: not a record as `trueup audit export` writes it (UTF-8 jsonl)"
+                    f"{file}:{number}: not a UTF-8 jsonl record from `trueup audit export`"
                 ) from None
 
 
