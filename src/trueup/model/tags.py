@@ -91,9 +91,10 @@ class Manifest:
     known_at: datetime
     resources: tuple[Ownership, ...] = ()
     single_tags: tuple[SingleTag, ...] = ()
-    # Digests of the code and state files that it was worked out from, by path from the root.
+    # Digests of the folders and files that it was worked out from, by absolute path.
     sources: Mapping[str, str] = field(default_factory=dict)
     remote_state: bool = False  # if so, `sources` cannot show that the state has moved
+    settings: str = ""  # a digest of the variables that the plan had
 
 
 class Outcome(StrEnum):
@@ -179,3 +180,39 @@ def check_tag(key: str, value: str | None = None) -> None:
         )
     if re.search("[\x00-\x1f\x7f-\x9f\ud800-\udfff]", key + (value or "")):
         raise TagProblem("bad-character", f"the tag {key!r} holds a line break or control code")
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    compliant: int = 0
+    violating: int = 0
+    unread: int = 0
+
+    @property
+    def share(self) -> float:
+        """What could not be read is not compliant."""
+        total = self.compliant + self.violating + self.unread
+        return self.compliant / total if total else 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class Compliance:
+    """The counts of one `tags check`."""
+
+    at: datetime
+    schema_version: str
+    total: Tally
+    by_account: Mapping[str, Tally]
+    by_owner: Mapping[str, Tally]
+    by_key: Mapping[str, Tally]
+
+
+@dataclass(frozen=True, slots=True)
+class TagEvent:
+    """One line for the audit trail."""
+
+    action: str  # write, apply-missing, quarantine, notify, block, no-op, dead-letter, ...
+    outcome: str
+    reason: str
+    resource: TagResource | None = None
+    detail: Mapping[str, object] = field(default_factory=dict)

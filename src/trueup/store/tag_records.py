@@ -1,13 +1,19 @@
 """The tag ledger's records in SQL: manifests, claims, the quarantine, notices, the last check."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 
+from pydantic import TypeAdapter
 from sqlalchemy import Column, Connection, Table, Text, delete, insert, or_, select
 
 from trueup.model.clock import now
+from trueup.model.tags import Manifest, TagWrite
+from trueup.store import tag_writes
 from trueup.store.database import Store, batches
 from trueup.store.schema import UtcTime, metadata
+
+TOPIC = "tags"  # of the memory in which a scan leaves a manifest
+MANIFEST_JSON = TypeAdapter(Manifest)
 
 tag_records = Table(
     "tag_records",
@@ -52,6 +58,15 @@ class SqlRecords:
             with self._store.write() as connection:
                 held = _get(connection, kind, names)
                 _delete(connection, kind, [name for name in held if held[name] == holder])
+
+    def writes_on(self, arns: Collection[str]) -> list[TagWrite]:
+        with self._store.read() as connection:
+            return tag_writes.on_resources(connection, arns)
+
+    def change_writes(self, saved: Sequence[TagWrite], removed: Sequence[TagWrite]) -> None:
+        with self._store.write() as connection:
+            tag_writes.save(connection, saved)
+            tag_writes.remove(connection, removed)
 
 
 def _get(connection: Connection, kind: str, names: Collection[str] | None) -> dict[str, str]:

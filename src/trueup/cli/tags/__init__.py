@@ -1,3 +1,5 @@
 """Commands for tags."""
 
-COMMANDS: tuple[tuple[str, str, str], ...] = ()
+COMMANDS: tuple[tuple[str, str, str], ...] = (
+    ("tags", "trueup.cli.tags.app:app", "Check tags, and add missing ones where they will last."),
+)

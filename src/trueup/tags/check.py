@@ -1,0 +1,87 @@
+"""Compare every known resource's live tags with the policy."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from trueup.aws.cloud import AwsError
+from trueup.aws.tag_api import READ_BATCH, chunks
+from trueup.aws.tag_services import is_gone
+from trueup.config.tags import TagPolicy
+from trueup.model.clock import now
+from trueup.model.errors import TrueupError
+from trueup.model.tags import Compliance, TagResource, Tags, Tally, find_key
+from trueup.policy.tag_policy import Breach, Checked, violations
+from trueup.store.tag_reports import save_check
+from trueup.tags.fresh import Survey
+from trueup.tags.verdicts import Verdict
+
+NO_OWNER = "(no owner)"
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    compliance: Compliance
+    resources: tuple[Checked, ...]
+
+
+def judged_keys(policy: TagPolicy) -> list[str]:
+    keys = dict.fromkeys((*policy.required, *policy.allowed_values, *policy.forbidden_values))
+    if not keys:
+        raise TrueupError("there is no tag policy to check; list `tags.required` in trueup.yaml")
+    return list(keys)
+
+
+def check(survey: Survey, advance: Callable[[int], object] = lambda _: None) -> Report:
+    """Also stores the counts, for the dashboard."""
+    policy, api = survey.project.config.tags, survey.repairer().api
+    keys, checked = judged_keys(policy), []
+    resources = sorted(
+        survey.knowledge.resources(), key=lambda r: (r.account, r.region or "", r.arn)
+    )
+    for batch in chunks(resources, READ_BATCH):
+        live = api.read(batch)
+        checked += filter(None, (_checked(policy, r, live[r.arn]) for r in batch))
+        advance(len(batch))
+    compliance = Compliance(
+        now(),
+        policy.schema_version,
+        _tally(checked),
+        _tallies(checked, lambda resource: resource.account),
+        _tallies(checked, lambda resource: resource.owner or NO_OWNER),
+        {key: _tally(checked, key) for key in keys},
+    )
+    save_check(survey.project.store, compliance)
+    return Report(compliance, tuple(checked))
+
+
+def _checked(policy: TagPolicy, resource: TagResource, live: Tags | AwsError) -> Checked | None:
+    if isinstance(live, AwsError):
+        return None if is_gone(live) else Checked(resource, unread=str(live))
+    owner = resource.owner or live.get(find_key(live, "owner") or "")
+    return Checked(replace(resource, owner=owner), tuple(violations(policy, live)))
+
+
+def _tally(checked: Iterable[Checked], key: str | None = None) -> Tally:
+    def standing(one: Checked) -> str:
+        broken = any(key in (None, violation.key) for violation in one.violations)
+        return "unread" if one.unread else "violating" if broken else "compliant"
+
+    return Tally(**Counter(map(standing, checked)))
+
+
+def _tallies(checked: Sequence[Checked], by: Callable[[TagResource], str]) -> dict[str, Tally]:
+    groups = defaultdict(list)
+    for one in checked:
+        groups[by(one.resource)].append(one)
+    return {name: _tally(group) for name, group in sorted(groups.items())}
+
+
+def verdicts(report: Report) -> Iterator[Verdict]:
+    """One for each violating resource, of its gravest kind. The worker's rules give the values."""
+    for one in report.resources:
+        if one.violations:
+            breach = max((v.breach for v in one.violations), key=list(Breach).index)
+            keys = dict.fromkeys(v.key for v in one.violations if v.breach is breach)
+            resource, version = one.resource, report.compliance.schema_version
+            yield Verdict(resource.arn, resource.account, version, keys, breach)

@@ -1,0 +1,40 @@
+"""Edits that give a tag a lasting place: in a resource's `tags`, or in `ignore_tags`."""
+
+from collections.abc import Sequence
+
+from trueup.iac import hcl, hcl_edit
+from trueup.iac.hcl_edit import Splice, render, render_key
+from trueup.model.errors import RefusedError
+from trueup.model.tags import Tags
+
+
+def add_tags(source: bytes, block: hcl.Block, tags: Tags) -> list[Splice]:
+    if block.labels[0] == "aws_autoscaling_group":
+        blocks = (
+            hcl_edit.render_block("tag", {"key": key, "value": value, "propagate_at_launch": False})
+            for key, value in tags.items()
+        )
+        return [hcl_edit.add_block(source, block, "\n\n".join(blocks))]
+    existing = block.body.attributes.get("tags")
+    if existing is None:
+        return [hcl_edit.set_attribute(source, block, "tags", render(tags))]
+    items = [f"{render_key(key)} = {render(value)}" for key, value in tags.items()]
+    if hcl.unwrapped(existing.node).type == "object":
+        return [hcl_edit.add_items(source, existing.node, items)]
+    # Ours go first, so that the expression wins if it ever gives the same key.
+    opening = f"merge({{ {', '.join(items)} }}, ".encode()
+    start, end = existing.value_start, existing.value_end
+    return [Splice(start, start, opening), Splice(end, end, b")")]
+
+
+def ignore_keys(source: bytes, provider: hcl.Block, keys: Sequence[str]) -> list[Splice]:
+    blocks = provider.body.named("ignore_tags")
+    if not blocks:
+        text = hcl_edit.render_block("ignore_tags", {"keys": list(keys)})
+        return [hcl_edit.add_block(source, provider, text)]
+    existing = blocks[0].body.attributes.get("keys")
+    if existing is None:
+        return [hcl_edit.set_attribute(source, blocks[0], "keys", render(list(keys)))]
+    if hcl.unwrapped(existing.node).type != "tuple":
+        raise RefusedError(f"ignore_tags takes its keys from `{existing.text}`; add them there")
+    return [hcl_edit.add_items(source, existing.node, [render(key) for key in keys])]

@@ -1,0 +1,199 @@
+"""A code change for the keys that the next apply would remove, proven by a plan."""
+
+import difflib
+import hashlib
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from trueup.config.folders import WORK_FOLDER
+from trueup.detect.plan import read_plan
+from trueup.iac import hcl
+from trueup.iac.code import read_modules
+from trueup.iac.hcl_edit import Splice, spliced
+from trueup.iac.provider_tags import provider_blocks
+from trueup.iac.session import open_session
+from trueup.model.errors import RefusedError
+from trueup.model.tags import KeyResult, Outcome, Ownership, TagEvent, find_key
+from trueup.model.text import some
+from trueup.model.workspace import Workspace
+from trueup.remedy.pull_request import open_pull_request
+from trueup.scan.tag_manifest import manifest_of
+from trueup.scan.workspaces import find_workspaces
+from trueup.tags.code_edits import add_tags, ignore_keys
+from trueup.tags.fresh import Survey
+
+_TITLES = {False: "Declare missing tags", True: "Ignore the tags that trueup writes"}
+
+
+@dataclass(slots=True)
+class Proposal:
+    root: Path
+    ignore: bool
+    before: dict[Path, bytes] = field(default_factory=dict)
+    splices: dict[Path, list[Splice]] = field(default_factory=lambda: defaultdict(list))
+    covered: list[KeyResult] = field(default_factory=list)
+    left: list[tuple[KeyResult, str]] = field(default_factory=list)  # with why no edit is offered
+
+    def source(self, file: Path) -> bytes:
+        inside = file.resolve().is_relative_to(self.root) and file.is_file()
+        if not inside or {WORK_FOLDER, ".terraform"} & set(file.relative_to(self.root).parts):
+            raise RefusedError("its code is in a module outside this folder")
+        if file.suffix == ".json":
+            raise RefusedError(f"{file.name} is JSON, which trueup does not edit")
+        return self.before.setdefault(file, file.read_bytes())
+
+    @property
+    def edits(self) -> dict[Path, bytes]:
+        return {f: spliced(self.before[f], s) for f, s in sorted(self.splices.items()) if s}
+
+    @property
+    def diff(self) -> str:
+        return "".join(
+            f"{line}\n"
+            for file, after in self.edits.items()
+            for line in difflib.unified_diff(
+                self.before[file].decode(errors="replace").splitlines(),
+                after.decode(errors="replace").splitlines(),
+                f"a/{file.relative_to(self.root)}",
+                f"b/{file.relative_to(self.root)}",
+                lineterm="",
+            )
+        )
+
+
+def propose(survey: Survey, results: Sequence[KeyResult], *, ignore: bool) -> Proposal:
+    proposal = Proposal(survey.project.root, ignore)
+    workspaces = {workspace.target: workspace for workspace in find_workspaces(survey.project)}
+    owned = [
+        ownership
+        for manifest in survey.knowledge.manifests
+        if manifest.sources and manifest.target in workspaces
+        for ownership in manifest.resources
+    ]
+    wanted: dict[str, list[KeyResult]] = defaultdict(list)
+    for result in (result for result in results if result.outcome is Outcome.CODE_CHANGE):
+        wanted[result.resource.arn].append(result)
+    for group in _sharing_code(owned, workspaces, ignore):
+        keys = [result for o in group for result in wanted.get(o.resource.arn, ())]
+        workspace = workspaces[group[0].resource.workspace or ""]
+        try:
+            if keys:
+                (_ignore if ignore else _declare)(proposal, workspace, group, keys)
+        except RefusedError as refusal:
+            proposal.left += [(result, str(refusal)) for result in keys]
+    known = {ownership.resource.arn for ownership in owned}
+    proposal.left += [(r, r.reason) for arn in wanted.keys() - known for r in wanted[arn]]
+    proposal.left = list(dict.fromkeys(proposal.left))
+    for target in sorted({result.resource.workspace or "" for result in proposal.covered}):
+        _prove(proposal, workspaces[target])
+    return proposal
+
+
+def _sharing_code(
+    owned: Sequence[Ownership], workspaces: Mapping[str, Workspace], ignore: bool
+) -> Iterator[list[Ownership]]:
+    """One edit reaches all of a provider's resources, or all instances of a resource block."""
+    groups = defaultdict(list)
+    for ownership in owned:
+        workspace = workspaces[ownership.resource.workspace or ""]
+        by_provider, by_block = (
+            (workspace.directory, ownership.provider),
+            (workspace.root, ownership.location),
+        )
+        groups[by_provider if ignore else by_block].append(ownership)
+    return iter(groups.values())
+
+
+def _declare(
+    proposal: Proposal, workspace: Workspace, group: Sequence[Ownership], keys: Sequence[KeyResult]
+) -> None:
+    place = group[0].location
+    if place is None:
+        raise RefusedError("its resource block was not found")
+    file = Path(os.path.normpath(workspace.root / place.file))
+    source = proposal.source(file)
+    blocks = [b for b in hcl.parse(source, file).named("resource") if b.line == place.line]
+    if not blocks:
+        raise RefusedError(f"{place} no longer starts a resource block")
+    by_key = defaultdict(list)
+    for result in keys:
+        by_key[result.key].append(result)
+    tags = {}
+    for key, those in by_key.items():
+        if len(those) < len(group) or len({result.value for result in those}) > 1:
+            why = f"{place} makes {len(group)} resources, and not all need the same value"
+            proposal.left += [(result, why) for result in those]
+        else:
+            tags[key] = those[0].value or ""
+            proposal.covered += those
+    if tags:
+        proposal.splices[file] += add_tags(source, blocks[0], tags)
+
+
+def _ignore(
+    proposal: Proposal, workspace: Workspace, group: Sequence[Ownership], keys: Sequence[KeyResult]
+) -> None:
+    name = group[0].provider or ""
+    blocks = (
+        [] if ":" in name else provider_blocks(workspace.directory, name.partition(".")[2] or None)
+    )
+    if len(blocks) != 1:
+        raise RefusedError(f"{workspace.target} has no single provider block for {name} to edit")
+    declaring = {
+        key: [o.resource.address or "" for o in group if find_key(o.declared, key)]
+        for key in sorted({result.key for result in keys})
+    }
+    file, block = blocks[0]
+    if free := [key for key, addresses in declaring.items() if not addresses]:
+        proposal.splices[file] += ignore_keys(proposal.source(file), block, free)
+    for result in keys:
+        if addresses := declaring[result.key]:
+            why = (
+                f"{some(addresses)} declares it, and a key both declared and ignored never settles"
+            )
+            proposal.left.append((result, why))
+        else:
+            proposal.covered.append(result)
+
+
+def _prove(proposal: Proposal, workspace: Workspace) -> None:
+    with open_session(workspace, proposal.edits) as session:
+        plan = read_plan(session.plan().document)
+        manifest = manifest_of(session, plan, read_modules(session.modules()), None)
+    after = {ownership.resource.arn: ownership for ownership in manifest.resources}
+    for result in (r for r in proposal.covered if r.resource.workspace == workspace.target):
+        ownership = after.get(result.resource.arn)
+        keys = ownership and (ownership.ignored if proposal.ignore else ownership.declared)
+        if result.key not in (keys or ()):
+            raise RefusedError(
+                f"with the edit, a plan of {workspace.target} still does not keep {result.key} on "
+                f"{result.resource.address}; nothing was changed"
+            )
+
+
+def carry_out(survey: Survey, proposal: Proposal, *, pull_request: bool) -> str:
+    """Write the files, or open a pull request with them. Gives what to tell the user."""
+    edits, ledger = proposal.edits, survey.ledger
+    names = [str(file.relative_to(proposal.root)) for file in edits]
+    if moved := [file.name for file in edits if file.read_bytes() != proposal.before[file]]:
+        raise RefusedError(f"{some(moved)} changed in the meantime; run this again")
+    detail = {"files": names, "keys": sorted({result.key for result in proposal.covered})}
+    ledger.audit([TagEvent("propose", "intent", "", detail=detail)])
+    if pull_request:
+        branch = f"trueup/tags-{hashlib.sha256(proposal.diff.encode()).hexdigest()[:10]}"
+        body = (
+            f"The next apply would remove {len(proposal.covered)} missing tags if trueup wrote "
+            "them. With this change a plan keeps them."
+        )
+        title = _TITLES[proposal.ignore]
+        said = open_pull_request(survey.project, edits, branch, title, body, ledger.who).url
+    else:
+        for file, content in edits.items():
+            file.write_bytes(content)
+        then = "`trueup tags backfill` can" if proposal.ignore else "The next apply will"
+        said = f"Edited {some(names)}. {then} write the tags."
+    ledger.audit([TagEvent("propose", "done", said, detail=detail)])
+    return said

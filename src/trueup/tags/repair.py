@@ -1,0 +1,321 @@
+"""Add missing tags where they will survive: claim, read, decide, record, write, verify."""
+
+import time
+import uuid
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+
+from trueup.aws.cloud import AwsError
+from trueup.aws.tag_api import TagApi
+from trueup.aws.tag_lookups import who_removed
+from trueup.aws.tag_services import is_gone, is_transient
+from trueup.config.tags import TagPolicy
+from trueup.model.clock import now, spoken
+from trueup.model.tags import (
+    ACCEPTED,
+    MAX_TAGS,
+    SEEN,
+    WRITING,
+    KeyResult,
+    Outcome,
+    TagEvent,
+    TagProblem,
+    TagResource,
+    Tags,
+    TagWrite,
+    find_key,
+)
+from trueup.policy.tag_ownership import decide
+from trueup.policy.tag_policy import Violation, check_write, restrictions, violations
+from trueup.tags.knowledge import Knowledge
+from trueup.tags.ledger import Ledger
+
+LEASE = timedelta(seconds=45)
+_WRITE_WITHIN = 30  # seconds from the claim, so that a write ends inside its lease
+_LAG = timedelta(minutes=2)  # how long AWS may take to show a tag that it accepted
+_FIGHT_WRITES = 3
+_FIGHT_WINDOW = timedelta(days=7)
+_PAUSES = (0.5, 2.0)  # before each further try of what failed for a passing reason
+
+Written = Mapping[tuple[str, str], TagWrite]
+
+
+@dataclass(frozen=True, slots=True)
+class Want:
+    resource: TagResource
+    tags: Mapping[str, str | None]
+    unattended: bool  # no person named these keys
+    police: bool = False  # also judge the tags that are there
+    cause: Mapping[str, object] = field(default_factory=dict)  # for the audit trail
+
+
+@dataclass(frozen=True, slots=True)
+class Repair:
+    want: Want
+    results: tuple[KeyResult, ...]
+    breaches: tuple[Violation, ...] = ()  # what calls for quarantine; nothing was written
+
+
+@dataclass(frozen=True, slots=True)
+class Repairer:
+    api: TagApi
+    ledger: Ledger
+    policy: TagPolicy
+    knowledge: Knowledge
+    sleep: Callable[[float], object] = time.sleep
+
+    def preview(self, wants: Sequence[Want]) -> list[Repair]:
+        return self._judge(wants, self._written(wants))
+
+    def repair(self, wants: Sequence[Want]) -> list[Repair]:
+        """One Repair for each want, in order. No two wants may name one resource."""
+        done = {repair.want.resource.arn: repair for repair in self._attempt(wants)}
+        for pause in _PAUSES:
+            again = [repair.want for repair in done.values() if _may_pass(repair)]
+            if not again:
+                break
+            self.sleep(pause)
+            for repair in self._attempt(again):
+                arn = repair.want.resource.arn
+                done[arn] = _joined(done[arn], repair)
+        return [done[want.resource.arn] for want in wants]
+
+    def _attempt(self, wants: Sequence[Want]) -> list[Repair]:
+        # The claim is on the resource: equal verdicts and rival ones both take turns.
+        holder, deadline = uuid.uuid4().hex, time.monotonic() + _WRITE_WITHIN
+        won = self.ledger.claim([want.resource.arn for want in wants], holder, now() + LEASE)
+        try:
+            mine = [want for want in wants if want.resource.arn in won]
+            written = self._written(mine)
+            repairs = self._judge(mine, written)
+            after = self._write(repairs, written, lambda: time.monotonic() < deadline)
+        finally:
+            self.ledger.unclaim(won, holder)
+        return [
+            replace(r, results=tuple(after.get((k.resource.arn, k.key), k) for k in r.results))
+            for r in repairs
+        ] + [
+            _alike(want, Outcome.BUSY, "another run is working on it")
+            for want in wants
+            if want.resource.arn not in won
+        ]
+
+    def _written(self, wants: Sequence[Want]) -> Written:
+        writes = self.ledger.records.writes_on([want.resource.arn for want in wants])
+        return {(write.arn, write.key): write for write in writes}
+
+    def _judge(self, wants: Sequence[Want], written: Written) -> list[Repair]:
+        live = self.api.read(want.resource for want in wants)
+        # Before calling one of our tags removed, ask the service itself: the tagging API lags.
+        doubted = [
+            want.resource
+            for want in wants
+            if not isinstance(tags := live[want.resource.arn], AwsError)
+            and any((want.resource.arn, key) in written and key not in tags for key in want.tags)
+        ]
+        live |= self.api.read_from_services(doubted)
+        stops = self.ledger.stops([want.resource for want in wants])
+        return [
+            self._judge_one(want, live[want.resource.arn], written, stops.get(want.resource.arn))
+            for want in wants
+        ]
+
+    def _judge_one(
+        self, want: Want, live: Tags | AwsError, written: Written, stop: tuple[Outcome, str] | None
+    ) -> Repair:
+        if isinstance(live, AwsError):
+            results = _alike(want, Outcome.FAILED, "").results
+            return Repair(want, tuple(_failed(r, live, "its tags were not read") for r in results))
+        found = [self._decide(want, key, live, written) for key in want.tags]
+        adding = sum(result.outcome is Outcome.WRITE for result in found)
+        has = sum(not key.startswith("aws:") for key in live)
+        if adding and has + adding > MAX_TAGS:
+            reason = f"it has {has} tags, and {adding} more would pass AWS's limit of {MAX_TAGS}"
+            found = [
+                replace(r, outcome=Outcome.REJECTED, reason=reason, code="tag-limit")
+                if r.outcome is Outcome.WRITE
+                else r
+                for r in found
+            ]
+        breaches = self._breaches(want, live, found)
+        if breaches:
+            stop = Outcome.QUARANTINED, "; ".join(breach.reason for breach in breaches)
+        if stop:
+            found = [
+                r if r.outcome is Outcome.PRESENT else replace(r, outcome=stop[0], reason=stop[1])
+                for r in found
+            ]
+        return Repair(want, tuple(found), breaches)
+
+    def _breaches(self, want: Want, live: Tags, found: list[KeyResult]) -> tuple[Violation, ...]:
+        if want.police:
+            return tuple(v for v in violations(self.policy, live) if not v.is_missing)
+        if want.unattended and any(result.outcome is not Outcome.PRESENT for result in found):
+            return tuple(restrictions(self.policy, live))
+        return ()
+
+    def _decide(self, want: Want, key: str, live: Tags, written: Written) -> KeyResult:
+        resource, value = want.resource, want.tags[key]
+        owners, single_tags = self.knowledge.about(resource)
+        result = KeyResult(resource, key, value, *decide(key, live, owners, single_tags))
+        if result.outcome in (Outcome.PRESENT, Outcome.PIPELINE):
+            return result
+        if value is None:
+            return replace(result, outcome=Outcome.NO_VALUE, reason="no rule gives it a value")
+        if result.outcome is not Outcome.WRITE:
+            return result
+        try:
+            check_write(self.policy, key, value, unattended=want.unattended)
+        except TagProblem as problem:
+            return replace(result, outcome=Outcome.REJECTED, reason=str(problem), code=problem.code)
+        last = written.get((resource.arn, key))
+        return self._again(result, last) if last else result
+
+    def _again(self, result: KeyResult, last: TagWrite) -> KeyResult:
+        """trueup has written this key here before, and it is not there now."""
+        if last.state == ACCEPTED and now() - last.at < _LAG:
+            return _unseen(result)
+        times = _times_written(last)
+        if len(times) < _FIGHT_WRITES:
+            return result
+        other = who_removed(self.api.cloud, result.resource, times[0])
+        reason = f"written and removed {len(times)} times in {spoken(_FIGHT_WINDOW)}, " + (
+            f"last by {other}" if other else "and CloudTrail does not say by whom"
+        )
+        return replace(result, outcome=Outcome.FIGHT, reason=reason)
+
+    def _write(
+        self, repairs: Sequence[Repair], written: Written, in_time: Callable[[], bool]
+    ) -> dict[tuple[str, str], KeyResult]:
+        planned = [(r.want, [k for k in r.results if k.outcome is Outcome.WRITE]) for r in repairs]
+        writes = [(want, {k.key: k.value or "" for k in keys}) for want, keys in planned if keys]
+        records = {
+            (want.resource.arn, key): TagWrite(
+                want.resource.arn, key, value, now(), WRITING,
+                _times_written(written.get((want.resource.arn, key))),
+            )
+            for want, tags in writes
+            for key, value in tags.items()
+        }  # fmt: skip
+        self.ledger.change_writes([*records.values(), *_found_since(repairs, written)])
+        if not writes:
+            return {}
+        self.ledger.audit([_event(want, "intent", {"tags": tags}) for want, tags in writes])
+        failed = self.api.add([(want.resource, tags) for want, tags in writes], in_time)
+        live = self.api.read_back(
+            [(w.resource, t) for w, t in writes if w.resource.arn not in failed]
+        )
+        after = {
+            (k.resource.arn, k.key): _verified(
+                k, failed.get(k.resource.arn), live.get(k.resource.arn)
+            )
+            for _, keys in planned
+            for k in keys
+        }
+        self._settle(records, written, after)
+        self.ledger.audit(
+            [
+                _ending(want, [after[want.resource.arn, key] for key in tags])
+                for want, tags in writes
+            ]
+        )
+        return after
+
+    def _settle(
+        self, records: Written, before: Written, after: Mapping[tuple[str, str], KeyResult]
+    ) -> None:
+        saved, removed = [], []
+        for place, result in after.items():
+            if result.outcome is Outcome.WRITTEN:
+                saved.append(replace(records[place], state=SEEN))
+            elif result.code == "unverified":
+                saved.append(replace(records[place], state=ACCEPTED))
+            elif result.transient:
+                continue  # it may have landed all the same
+            elif place in before:
+                saved.append(before[place])
+            else:
+                removed.append(records[place])
+        self.ledger.change_writes(saved, removed)
+
+
+def _times_written(last: TagWrite | None) -> tuple[datetime, ...]:
+    if last is None:
+        return ()
+    times = last.earlier if last.state == WRITING else (*last.earlier, last.at)
+    return tuple(moment for moment in times if now() - moment < _FIGHT_WINDOW)
+
+
+def _found_since(repairs: Sequence[Repair], written: Written) -> list[TagWrite]:
+    """Writes that a stopped or impatient run never saw, and that are there now."""
+    present = [k for repair in repairs for k in repair.results if k.outcome is Outcome.PRESENT]
+    lasts = filter(None, (written.get((k.resource.arn, k.key)) for k in present))
+    return [replace(last, state=SEEN) for last in lasts if last.state != SEEN]
+
+
+def _verified(result: KeyResult, error: AwsError | None, live: Tags | AwsError | None) -> KeyResult:
+    if error:
+        return _failed(result, error, "the write failed")
+    if live is None or isinstance(live, AwsError) or find_key(live, result.key) is None:
+        return _unseen(result)
+    if live.get(result.key) != result.value:
+        reason = "someone else set it at the same moment"
+        return replace(result, outcome=Outcome.PRESENT, reason=reason)
+    return replace(result, outcome=Outcome.WRITTEN)
+
+
+def _unseen(result: KeyResult) -> KeyResult:
+    reason = "AWS accepted the tag, and does not show it yet"
+    return replace(result, outcome=Outcome.FAILED, reason=reason, code="unverified", transient=True)
+
+
+def _failed(result: KeyResult, error: AwsError, what: str) -> KeyResult:
+    if is_gone(error):
+        return replace(result, outcome=Outcome.GONE, reason="the resource no longer exists")
+    return replace(
+        result,
+        outcome=Outcome.FAILED,
+        reason=f"{what}: {error}",
+        code=error.code or "unreachable",
+        transient=is_transient(error),
+    )
+
+
+def _alike(want: Want, outcome: Outcome, reason: str) -> Repair:
+    # With no keys to speak of, the resource itself still needs its answer.
+    tags = want.tags or {"": None}
+    return Repair(
+        want, tuple(KeyResult(want.resource, k, v, outcome, reason) for k, v in tags.items())
+    )
+
+
+def _may_pass(repair: Repair) -> bool:
+    return any(
+        r.outcome is Outcome.BUSY or (r.outcome is Outcome.FAILED and r.transient)
+        for r in repair.results
+    )
+
+
+def _joined(first: Repair, second: Repair) -> Repair:
+    """A key that the first try wrote stays `written`, though the second finds it present."""
+    earlier = {result.key: result for result in first.results}
+
+    def later(result: KeyResult) -> KeyResult:
+        old = earlier.get(result.key)
+        if old and old.outcome is Outcome.WRITTEN:
+            return old
+        if old and old.code == "unverified" and result.outcome is Outcome.PRESENT:
+            return replace(result, outcome=Outcome.WRITTEN, reason="seen on a later read")
+        return result
+
+    return replace(second, results=tuple(map(later, second.results)))
+
+
+def _event(want: Want, outcome: str, detail: Mapping[str, object], reason: str = "") -> TagEvent:
+    return TagEvent("write", outcome, reason, want.resource, {**want.cause, **detail})
+
+
+def _ending(want: Want, results: Sequence[KeyResult]) -> TagEvent:
+    worst = next((r for r in results if r.outcome is not Outcome.WRITTEN), results[0])
+    return _event(want, worst.outcome, {"tags": {r.key: r.value for r in results}}, worst.reason)
