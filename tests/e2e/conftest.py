@@ -1,8 +1,6 @@
-import urllib.request
-
 import pytest
 
-from tests.support.estate import Estate
+from tests.support.estate import Estate, emptied
 from tests.support.postgres import run_postgres
 from trueup.demo import tools
 from trueup.demo.lab import start_lab
@@ -15,13 +13,10 @@ def emulator():
 
 
 @pytest.fixture
-def lab(emulator, monkeypatch):
+def lab(emulator):
     """An empty cloud, with this process's environment pointed at it."""
-    reset = urllib.request.Request(f"{emulator.endpoint}/moto-api/reset", method="POST")
-    urllib.request.urlopen(reset).close()
-    for name, value in emulator.settings.items():
-        monkeypatch.setenv(name, value)
-    return emulator
+    with emptied(emulator):
+        yield emulator
 
 
 @pytest.fixture

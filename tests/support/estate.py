@@ -5,6 +5,9 @@ import os
 import subprocess
 import sys
 import textwrap
+import urllib.request
+from contextlib import contextmanager
+from unittest import mock
 
 from trueup.demo.engine import run_engine
 
@@ -14,6 +17,15 @@ provider "aws" {
   s3_use_path_style = true
 }
 """
+
+
+@contextmanager
+def emptied(emulator):
+    """Reset the emulator, and point this process's environment at it for the block."""
+    reset = urllib.request.Request(f"{emulator.endpoint}/moto-api/reset", method="POST")
+    urllib.request.urlopen(reset).close()
+    with mock.patch.dict(os.environ, emulator.settings):
+        yield emulator
 
 
 class Estate:

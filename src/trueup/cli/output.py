@@ -34,16 +34,20 @@ def progress() -> Iterator[Progress]:
     """One live line on a terminal; in a log, one line for each finished target."""
     console, lock = Console(stderr=True), threading.Lock()
     steps: dict[str, str | None] = {}
+    queued: set[str] = set()
     with console.status("Looking for workspaces") as status:
 
         def update(target: str, step: str | None) -> None:
             with lock:
                 steps[target] = step
-                count = f"[{sum(s is None for s in steps.values())}/{len(steps)}]"
+                if step == "waiting":
+                    queued.add(target)
+                    return
+                count = f"[{sum(steps[name] is None for name in queued)}/{len(queued)}]"
                 busy = [f"{name}: {s}" for name, s in steps.items() if s not in (None, "waiting")]
                 if console.is_terminal:
                     status.update(Text(printable(f"{count} {some(busy)}"), no_wrap=True))
-                elif step is None:
+                elif step is None and target in queued:
                     say(f"{count} {target}")
 
         yield update

@@ -2,6 +2,7 @@
 
 import os
 import platform
+import shlex
 import socket
 import subprocess
 import sys
@@ -55,6 +56,14 @@ def emulator_settings(endpoint: str) -> dict[str, str]:
         "HTTP_PROXY": endpoint,
         "NO_PROXY": "127.0.0.1",
     }
+
+
+def shell_script(settings: Mapping[str, str]) -> str:
+    """Lines that put a shell in the lab, and take the user's own settings out of it."""
+    users = "|".join((*_USER_SETTINGS, *_PROXIES))
+    names = f"env | cut -d= -f1 | grep -iE '^({users})' | grep -v TRUEUP_CACHE"
+    exports = (f"export {name}={shlex.quote(value)}\n" for name, value in settings.items())
+    return f'for name in $({names}); do unset "$name"; done\n' + "".join(exports)
 
 
 @dataclass(frozen=True, slots=True)

@@ -34,7 +34,7 @@ def provider_region(plan: Plan, key: str) -> str | None:
 
 def _value(expression: Any, plan: Plan) -> str | None:
     """A constant, or the value of the one variable that the expression names."""
-    names = (expression or {}).get("references") or ()
+    names = (expression or {}).get("references") or []
     value = (expression or {}).get("constant_value")
     if len(names) == 1 and names[0].startswith("var."):
         value = (plan.document.get("variables") or {}).get(names[0][4:], {}).get("value")

@@ -1,4 +1,4 @@
-"""Judge each difference in a resource that exists and stays: changed, hidden, unapplied or noise."""
+"""Judge each difference in a resource that exists: changed, hidden, unapplied or noise."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -50,7 +50,7 @@ def subtle_differences(resource: Resource) -> list[Difference]:
         for name, value in declared.items()
         if isinstance(value, list) and len(value) > 1 and live.get(name) not in (None, value)
     ]
-    return compare(*tags) or [
+    return compare(tags[0], tags[1], tags[2]) or [
         replace(d, declared=_numbered(d.declared), recorded=_numbered(d.recorded), live=in_order)
         for d in reordered
         if (in_order := _numbered(d.live))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from trueup.config.folders import work_folder
+from trueup.config.folders import WORK_FOLDER, work_folder
 from trueup.detect.secrets import secret_values
 from trueup.iac.providers import DATA_FOLDER, LOCK_FILE, link_providers, provider_cache
 from trueup.model.workspace import Workspace
@@ -23,6 +23,11 @@ _KEPT_SECONDS = 24 * 3600
 def users_data(workspace: Workspace) -> Path:
     named = workspace.env.get("TF_DATA_DIR") or os.environ.get("TF_DATA_DIR")
     return workspace.directory / (named or DATA_FOLDER)
+
+
+def kept_data(workspace: Workspace) -> Path:
+    key = hashlib.sha256(f"{workspace.target} {workspace.engine}".encode()).hexdigest()[:16]
+    return workspace.root / WORK_FOLDER / "engine" / key
 
 
 def read_manifest(data: Path) -> dict[str, str]:
@@ -40,8 +45,7 @@ class Installed:
     def __init__(self, workspace: Workspace, folder: Path) -> None:
         self._workspace, self._lock_file = workspace, folder / LOCK_FILE
         self.data = folder / DATA_FOLDER
-        key = hashlib.sha256(f"{workspace.target} {workspace.engine}".encode()).hexdigest()[:16]
-        self._kept = work_folder(workspace.root) / "engine" / key
+        self._kept = kept_data(workspace)
         self._stamp = self._inputs()
 
     @property
@@ -67,7 +71,7 @@ class Installed:
 
     def keep(self) -> None:
         """Save what init has just made, for the next scan."""
-        self._kept.parent.mkdir(exist_ok=True)
+        work_folder(self._workspace.root).joinpath("engine").mkdir(exist_ok=True)
         with FileLock(f"{self._kept}.lock"):
             (self._kept / "modules").mkdir(parents=True, exist_ok=True)
             for stale in (*self._kept.glob("inputs-*"), self._kept / _BACKEND):

@@ -24,7 +24,7 @@ def probe(
     state = _refreshed_state(session, saved)
     for address, instance in _instances(state):
         instance["attributes"] |= values.get(address, {})
-    for folder in set(session.modules().values()):
+    for folder in session.code_folders():
         for file in code_files(folder, session.workspace.engine):
             source = file.read_bytes()
             cut = _cut_json(source) if file.suffix == ".json" else _cut_hcl(source, file)
@@ -35,13 +35,11 @@ def probe(
 
 
 def _refreshed_state(session: Session, saved: SavedPlan) -> dict[str, Any]:
-    state: dict[str, Any]
     if zipfile.is_zipfile(saved.file):
         with zipfile.ZipFile(saved.file) as archive:
-            state = json.loads(archive.read("tfstate"))
-        return state
+            return dict(json.loads(archive.read("tfstate")))
     # OpenTofu has encrypted the plan, so the live values go into the recorded state by hand.
-    state = json.loads(session.run("state", "pull"))
+    state = dict(json.loads(session.run("state", "pull")))
     drift = {e["address"]: e["change"]["after"] for e in saved.document.get("resource_drift", ())}
     for address, instance in _instances(state):
         instance["attributes"] = drift.get(address) or instance["attributes"]

@@ -141,6 +141,14 @@ class Session:
             raise self._error(finished, state)
         return finished.stdout
 
+    def code_folders(self) -> set[Path]:
+        """The folders whose code the engine reads."""
+        return set(Session.modules(self).values())
+
+    def use_shadow(self) -> None:
+        """Call before editing the shadow."""
+        self._cwd = self.folder
+
     def close(self) -> None:
         if self._front:
             self._front.close()
@@ -217,7 +225,7 @@ class Session:
         return self._front.settings if self._front else {}
 
     def _types(self) -> set[bytes]:
-        files = (f for m in set(self.modules().values()) for f in code_files(m))
+        files = (f for m in self.code_folders() for f in code_files(m))
         code = b" ".join((*(file.read_bytes() for file in files), *self._edits.values()))
         return set(_AWS_TYPE.findall(code)) | self._state_types
 

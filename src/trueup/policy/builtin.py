@@ -20,7 +20,7 @@ class Grade:
 
 # The first pattern that matches an attribute's path gives its category.
 _BY_ATTRIBUTE = {
-    Category.COSMETIC: r"^(tags|tags_all|tag|labels)(\.|$)|(^|\.)(description|comment|display_name)$",
+    Category.COSMETIC: r"^(tags?|labels)(\.|$)|(^|\.)(description|comment|display_name)$",
     Category.IDENTITY: (
         r"^(policy|access_polic(y|ies)|resource_policy|policy_document|assume_role_policy|acl|grant"
         r"|inline_policy|managed_policy_arns|permissions_boundary|iam_\w+|role|principals?)(\.|$)"

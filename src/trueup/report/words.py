@@ -10,6 +10,7 @@ from trueup.model.scan import CoverageStatus, ScanResult
 from trueup.model.text import counted
 
 SHORT_ID = 8
+_SIGNS = {Kind.DELETED: "-", Kind.UNMANAGED: "+"}
 
 
 def subject(finding: Finding) -> str:
@@ -21,7 +22,7 @@ def change_lines(finding: Finding) -> list[str]:
     if finding.child:
         return [f"+ {finding.child.label}"]
     if not finding.changes or finding.kind is Kind.UNMANAGED:
-        return [f"{'-' if finding.kind is Kind.DELETED else '~'} {finding.summary}"]
+        return [f"{_SIGNS.get(finding.kind, '~')} {finding.summary}"]
     pending = finding.kind is Kind.UNAPPLIED
     return [" ".join(change_line(change, pending)) for change in finding.changes]
 

@@ -51,8 +51,7 @@ def unread_workspaces(
             Unread(w.target, frozenset(targets.accounts_of(connection, w.target)), _families(w))
             for w in failed
         ]
-    broken = (entry for entry in found.others if entry.status is CoverageStatus.FAILED)
-    return unread + [Unread(entry.target, frozenset(), None) for entry in broken]
+    return unread + [Unread(entry.target, frozenset(), None) for entry in found.failed]
 
 
 def _families(workspace: Workspace) -> frozenset[str] | None:

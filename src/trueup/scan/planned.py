@@ -127,13 +127,15 @@ class Planner:
             self.cloud.offer(access)
         for resource in plan.resources:
             key = plan.provider_key(resource)
-            access, certain = ways.get(key, (None, False))
-            if access and certain and resource.account is None and resource.live:
+            if key not in ways:
+                continue
+            access, certain = ways[key]
+            if certain and resource.account is None and resource.live:
                 try:
                     resource.account = self.cloud.account_of(access)
                 except AwsError:
                     continue
-            if access and not resource.type.startswith(("aws_iam_", "aws_route53_")):
+            if not resource.type.startswith(("aws_iam_", "aws_route53_")):
                 resource.region = resource.region or provider_region(plan, key)
         return [[a.profile, a.role_arn] for a, _ in ways.values() if a.profile or a.role_arn]
 

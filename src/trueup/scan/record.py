@@ -1,13 +1,13 @@
 """Write what a scan saw into the store. Only a complete check resolves a finding."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 
 from sqlalchemy import Connection
 
 from trueup.model.finding import Finding, Status, by_urgency
-from trueup.model.scan import Coverage, CoverageStatus, ScanResult
+from trueup.model.scan import Coverage, CoverageStatus, ManagedShare, ScanResult
 from trueup.scan.observation import Observation
 from trueup.scan.project import Project
 from trueup.store import findings, targets
@@ -69,8 +69,20 @@ def record(
         warnings=tuple(w for name in sorted(by_target) for w in by_target[name].warnings),
         dropped=tuple(d for name in sorted(by_target) for d in by_target[name].dropped),
         resolved=tuple(resolved),
-        shares=tuple(share for observation in observations for share in observation.shares),
+        shares=_summed(share for observation in observations for share in observation.shares),
     )
+
+
+def _summed(shares: Iterable[ManagedShare]) -> tuple[ManagedShare, ...]:
+    """Over the regions of each account."""
+    sums: dict[tuple[str, str], tuple[int, int]] = {}
+    for share in shares:
+        managed, unmanaged = sums.get((share.account, share.resource_type), (0, 0))
+        sums[share.account, share.resource_type] = (
+            managed + share.managed,
+            unmanaged + share.unmanaged,
+        )
+    return tuple(ManagedShare(*key, *counts) for key, counts in sorted(sums.items()))
 
 
 def _save_target(

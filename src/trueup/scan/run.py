@@ -48,7 +48,7 @@ def scan(project: Project, options: ScanOptions | None = None) -> ScanResult:
         unread = [w for w in chosen if plans[w.target].observation.coverage.status == "failed"]
         blind = Blind(unread_workspaces(project, found, unread), wider.blind_accounts())
         observations = [conclude(project, planned, blind) for planned in plans.values()]
-        observations += others + _stored(project, wider.unmanaged(unread), at)
+        observations += others + _stored(project, wider.unmanaged([*unread, *found.failed]), at)
         observations += _not_planned(project, found, options)
         seen = wider.attribute(_without_own_tags(project, observations))
         observations += wider.remaining()
@@ -60,7 +60,7 @@ def scan(project: Project, options: ScanOptions | None = None) -> ScanResult:
 
 def _chosen(project: Project, found: Discovered, options: ScanOptions) -> list[Workspace]:
     names = [workspace.target for workspace in found.workspaces]
-    failed = {entry.target for entry in found.others if entry.status is CoverageStatus.FAILED}
+    failed = {entry.target for entry in found.failed}
     if options.only is not None:
         if missing := sorted(t for t in options.only - {*names, *failed} if not is_estate(t)):
             raise TrueupError(f"no workspace is named {some(missing)}; there are {some(names, 8)}")
@@ -122,9 +122,8 @@ def _not_planned(project: Project, found: Discovered, options: ScanOptions) -> l
     """Targets that could not be set up, and workspaces that earlier scans saw and this one not."""
     failed = [
         failure(entry.target, Tool.TOFU, entry.reason or "")
-        for entry in found.others
-        if entry.status is CoverageStatus.FAILED
-        and (options.only is None or entry.target in options.only)
+        for entry in found.failed
+        if options.only is None or entry.target in options.only
     ]
     if options.only is not None:
         return failed

@@ -18,7 +18,7 @@ from trueup.model.finding import Finding, Tool
 from trueup.model.scan import Coverage, CoverageStatus
 from trueup.model.workspace import Access, Workspace
 from trueup.scan.project import Project
-from trueup.scan.repositories import checkouts, fetched
+from trueup.scan.repositories import fetched
 from trueup.store.schema import memories
 
 ACCESS_TOPIC = "access"
@@ -31,10 +31,14 @@ class Discovered:
     workspaces: list[Workspace] = field(default_factory=list)
     others: list[Coverage] = field(default_factory=list)  # what cannot be planned, and why
 
+    @property
+    def failed(self) -> list[Coverage]:
+        return [entry for entry in self.others if entry.status is CoverageStatus.FAILED]
+
 
 def discover(project: Project, engine: Tool | None = None, fetch: bool = True) -> Discovered:
     found = Discovered()
-    folders, failures = fetched(project) if fetch else (checkouts(project, fetch=False), {})
+    folders, failures = fetched(project, fetch)
     found.others += [Coverage(name, CoverageStatus.FAILED, why) for name, why in failures.items()]
     used: set[int] = set()
     for prefix, top in {"": project.root, **folders}.items():
@@ -49,7 +53,7 @@ def discover(project: Project, engine: Tool | None = None, fetch: bool = True) -
 
 
 def find_workspaces(project: Project, engine: Tool | None = None) -> list[Workspace]:
-    return discover(project, engine).workspaces
+    return discover(project, engine, fetch=False).workspaces
 
 
 def workspace_for(project: Project, finding: Finding) -> Workspace:

@@ -1,0 +1,51 @@
+"""The demo's estate, and what people do to it behind the engine's back."""
+
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from trueup.demo.engine import run_engine
+from trueup.demo.lab import Lab
+from trueup.model.errors import TrueupError
+
+WORKSPACES = ("app", "identity", "network")
+_ENGINE = "tofu"
+
+
+def deploy(lab: Lab, root: Path) -> None:
+    shutil.copytree(Path(__file__).with_name("estate"), root, dirs_exist_ok=True)
+    in_each(lab, root, "init")
+    in_each(lab, root, "apply", "-auto-approve")
+
+
+def in_each(lab: Lab, root: Path, *arguments: str) -> dict[str, str]:
+    """What the engine prints in each workspace."""
+
+    def run(name: str) -> str:
+        done = run_engine(_ENGINE, root / name, lab.env, *arguments, "-no-color")
+        if done.returncode:
+            raise TrueupError(f"`{_ENGINE} {arguments[0]}` failed in {name}: {done.stderr}")
+        return done.stdout
+
+    with ThreadPoolExecutor() as pool:
+        return dict(zip(WORKSPACES, pool.map(run, WORKSPACES), strict=True))
+
+
+def meddle(lab: Lab) -> list[str]:
+    """Change the cloud through its API, and say what was done."""
+    ec2 = lab.client("ec2")
+    named = [{"Name": "group-name", "Values": ["api"]}]
+    (group,) = ec2.describe_security_groups(Filters=named)["SecurityGroups"]
+    ec2.authorize_security_group_ingress(
+        GroupId=group["GroupId"], IpProtocol="tcp", FromPort=22, ToPort=22, CidrIp="0.0.0.0/0"
+    )
+    administrator = "arn:aws:iam::aws:policy/AdministratorAccess"
+    lab.client("iam").attach_role_policy(RoleName="app", PolicyArn=administrator)
+    lab.client("logs").put_retention_policy(logGroupName="/app/audit", retentionInDays=1)
+    lab.client("s3", "us-east-1").create_bucket(Bucket="customer-export-tmp")
+    return [
+        "opened port 22 to the world",
+        "attached AdministratorAccess to the app's role",
+        "cut the audit log's retention from 365 days to 1, under ignore_changes = all",
+        "made a bucket that no code knows of",
+    ]
