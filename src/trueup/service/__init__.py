@@ -1,0 +1,1 @@
+"""The always-on detector: schedules, events, workers, notices and the canary."""

@@ -1,0 +1,86 @@
+"""Issue, check and revoke API tokens."""
+
+import hashlib
+import hmac
+import re
+import secrets
+from datetime import datetime
+
+from sqlalchemy import Connection
+
+from trueup.model.access import Principal, Role
+from trueup.model.clock import now
+from trueup.model.decision import AUTOMATION, same_person
+from trueup.model.errors import TrueupError
+from trueup.store import audit
+from trueup.store.database import Store
+from trueup.store.tokens import Token, tokens
+from trueup.triage.inputs import checked_name
+
+_SHAPE = re.compile(r"trueup_([0-9a-f]{12})_[0-9a-f]{64}")
+
+
+def issue(store: Store, name: str, role: Role, who: str, until: datetime | None = None) -> str:
+    """The token itself, which cannot be had again. `name` is what its actions are recorded as."""
+    name = checked_name(name, "the token's name")
+    if same_person(name, AUTOMATION):
+        raise TrueupError(f"`{AUTOMATION}` is the name of unattended work; choose another")
+    with store.write() as connection:
+        return _add(connection, name, role, who, until)
+
+
+def first_token(store: Store) -> str | None:
+    """An admin's token, if the store has never had a token."""
+    with store.write() as connection:
+        if tokens.where(connection):
+            return None
+        return _add(connection, "admin", Role.ADMIN, AUTOMATION, None)
+
+
+def authenticate(store: Store, presented: str) -> Principal | None:
+    shape = _SHAPE.fullmatch(presented.strip())
+    token = _working(store, shape[1]) if shape else None
+    if not (shape and token and hmac.compare_digest(token.hash, _hash(shape[0]))):
+        return None
+    return Principal(token.name, token.role, token.id)
+
+
+def holder(store: Store, token_id: str) -> Principal | None:
+    """For a session that began with a token, which ends when the token does."""
+    token = _working(store, token_id)
+    return Principal(token.name, token.role, token.id) if token else None
+
+
+def revoke(store: Store, token_id: str, who: str) -> Token:
+    with store.write() as connection:
+        token = tokens.get(connection, checked_name(token_id, "the id").lower())
+        if token is None:
+            raise TrueupError("no token has that id; `trueup token` lists them")
+        if token.revoked_at is None:
+            tokens.set(connection, token.id, revoked_at=now())
+            audit.append(connection, _entry(token, who, "revoked"))
+    return token
+
+
+def _working(store: Store, token_id: str) -> Token | None:
+    with store.read() as connection:
+        token = tokens.get(connection, token_id)
+    return token if token and token.works(now()) else None
+
+
+def _add(connection: Connection, name: str, role: Role, who: str, until: datetime | None) -> str:
+    token_id = secrets.token_hex(6)
+    secret = f"trueup_{token_id}_{secrets.token_hex(32)}"
+    token = Token(token_id, name, role, _hash(secret), who, now(), until)
+    tokens.add(connection, token)
+    audit.append(connection, _entry(token, who, "issued"))
+    return secret
+
+
+def _hash(secret: str) -> str:
+    """256 random bits need no slow hash."""
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def _entry(token: Token, who: str, outcome: str) -> audit.Entry:
+    return audit.Entry(who, "token", outcome, token.name, "", {"id": token.id, "role": token.role})
