@@ -26,6 +26,18 @@ _SECRET = "it holds a secret, which stays out of code; write this resource by ha
 
 
 def import_child(before: Baseline, finding: Finding, child: Child, remark: str | None) -> Edits:
+    address, edits = child_edits(before, finding, child, remark)
+    try:
+        _prove_import(before, proof.plan_after(before, edits), address)
+    except EngineError as error:
+        raise proof.unplannable(error) from None
+    return edits
+
+
+def child_edits(
+    before: Baseline, finding: Finding, child: Child, remark: str | None
+) -> tuple[str, Edits]:
+    """The child's new address, and the code that declares and imports it."""
     parent = before.plan.by_address.get(str(finding.address))
     if parent is None or parent.id != child.parent:
         raise StoppedError(Stop.STALE, f"{finding.address} has moved since the scan; scan again")
@@ -40,12 +52,7 @@ def import_child(before: Baseline, finding: Finding, child: Child, remark: str |
     alias = _provider(before.plan, parent)
     block = edit.render_block(f'resource "{made.resource_type}" "{name}"', alias | values)
     address = f"{made.resource_type}.{name}"
-    edits = _new_file(before, name, [block, _import(address, made.import_id)], remark)
-    try:
-        _prove_import(before, proof.plan_after(before, edits), address)
-    except EngineError as error:
-        raise proof.unplannable(error) from None
-    return edits
+    return address, _new_file(before, name, [block, _import(address, made.import_id)], remark)
 
 
 def import_resource(before: Baseline, finding: Finding, remark: str | None) -> Edits:

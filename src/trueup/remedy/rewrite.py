@@ -66,7 +66,10 @@ def _rewrite_blocks(
             )
         else:
             rewrite_block(sources, file, fitting[0], before, after)
-    return [edit.render_block(name, value) for value in added]
+    return [
+        edit.render_block(name, {k: v for k, v in value.items() if (k, v) != ("self", False)})
+        for value in added
+    ]
 
 
 def _rewrite(sources: Sources, file: File, node: Node, old: Any, new: Any) -> None:

@@ -1,0 +1,66 @@
+"""A project whose findings are put straight into its store, for tests that need no engine."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from trueup.config.schema import Config
+from trueup.model.clock import now
+from trueup.model.finding import Change, Finding, Kind, Status, Tool
+from trueup.model.scan import Coverage, CoverageStatus
+from trueup.model.workspace import Claim
+from trueup.policy.classify import classify
+from trueup.scan.project import Project
+from trueup.store import audit, findings, targets
+from trueup.triage.settle import settle
+
+ID = "a1b2c3d4e5f6"
+ACCOUNT = "123456789012"
+
+
+def project_with(store, root, **config):
+    return Project(root, Config.model_validate(config), store)
+
+
+def resized(live="t3.large", **fields):
+    change = Change("instance_type", "t3.micro", "t3.micro", live)
+    about = Finding(
+        ID, Kind.CHANGED, "app", "aws_instance.web", "aws_instance", "resized", (change,)
+    )
+    return replace(about, **{"account": ACCOUNT, "resource_id": "i-1", **fields})
+
+
+def opened_port(port=22, **fields):
+    rule = {"protocol": "tcp", "from_port": port, "to_port": port, "cidr_blocks": ["0.0.0.0/0"]}
+    return resized(
+        address="aws_security_group.web",
+        resource_type="aws_security_group",
+        changes=(Change("ingress", None, None, rule, element=True),),
+        **fields,
+    )
+
+
+def see(project, *seen, ago=timedelta()):
+    """Record a complete scan of the workspace `app`, and return its first finding."""
+    at = now() - ago
+    with project.store.write() as connection:
+        classified = [classify(finding, project.config) for finding in seen]
+        ids = [finding.id for finding in seen]
+        dated = findings.dated(classified, findings.by_ids(connection, ids), at)
+        settled = settle(connection, project.config, project.root, dated, at)
+        gone = [f for f in findings.unresolved(connection) if f.id not in ids]
+        findings.save(connection, settled + [replace(f, status=Status.RESOLVED) for f in gone], at)
+        checked = Coverage("app", CoverageStatus.CHECKED)
+        targets.save(connection, targets.Target(checked, Tool.TOFU, project.root, at, at))
+        claim = Claim("app", "aws_instance.web", "aws_instance", "i-1", account=ACCOUNT)
+        targets.replace_claims(connection, "app", [claim], [])
+    return settled[0] if settled else None
+
+
+def stored(project, finding_id=ID):
+    with project.store.read() as connection:
+        return findings.get(connection, finding_id)
+
+
+def trail(project, action=None):
+    with project.store.read() as connection:
+        return [r.outcome for r in audit.records(connection) if action in (None, r.action)]
