@@ -177,11 +177,68 @@ def test_an_organisation_in_one_scan(lab, estate):
 
     assert estate.snapshot() == before
     coverage = {entry["target"]: entry for entry in report["coverage"]}
-    print(
-        json.dumps(report["coverage"], indent=1),
-        [(f["workspace"], f["kind"], f["summary"]) for f in report["findings"]],
-    )
-    found = {(f["workspace"], f["kind"], f["resource_type"]): f for f in report["findings"]}
-    assert len(found) == len(report["findings"])
-
+    found = {(f["workspace"], f["kind"]): f for f in report["findings"]}
+    # Neither the rule in `app`, nor the one in the stack, nor anything in the untouched account.
+    assert len(report["findings"]) == len(found)
+    assert found.keys() == {
+        ("network", "attached"),
+        ("network", "changed"),
+        ("live/first", "hidden"),
+        (f"inventory:{busy}/{OTHER_REGION}", "unmanaged"),
+    }
+    assert found[f"inventory:{busy}/{OTHER_REGION}", "unmanaged"]["resource_id"] == stray["VpcId"]
     assert report["exit"] == 1
+    assert {t: e["status"] for t, e in coverage.items() if e["status"] != "checked"} == {
+        f"account:{denied}": "failed",
+        f"stack:{ACCOUNT}/{REGION}/events": "partial",  # this emulator detects no drift
+    }
+    assert "AccessDenied" in coverage[f"account:{denied}"]["reason"]
+    places = {f"inventory:{untouched}/{place}" for place in (REGION, OTHER_REGION, "global")}
+    assert places | {"live/second"} <= coverage.keys()
+    shares = {
+        (s["account"], s["resource_type"]): (s["managed"], s["unmanaged"])
+        for s in report["managed"]
+    }
+    assert (shares[ACCOUNT, "aws_cloudwatch_log_group"], shares[busy, "aws_vpc"]) == (
+        (2, 0),
+        (0, 1),
+    )
+
+    port = found["network", "attached"]
+    assert (port["actor"]["name"], port["actor"]["kind"]) == ("role/oncall", "break-glass")
+    assert (port["owner"], port["noncompliant"]) == ("incident-command", ["restricted-ssh"])
+    assert found["network", "changed"]["actor"] is None
+    assert lookups == 3  # one for each account and region that has findings
+    failure = next(f for f in json.loads(rules.stdout)["failures"] if f["account"] == ACCOUNT)
+    assert (failure["address"], failure["location"]) == (
+        "aws_security_group.api",
+        "network/main.tf:2",
+    )
+
+    def never_imported(address):
+        done = estate.trueup("import", "check", address, "--format", "json")
+        assert done.returncode == 2, done.stderr
+        return [(m["resource_type"], m["import_id"]) for m in json.loads(done.stdout)["missing"]]
+
+    assert never_imported("aws_s3_bucket.logs") == [("aws_s3_bucket_versioning", "logs")]
+    assert never_imported("aws_security_group.api") == [
+        ("aws_security_group_rule", f"{group}_ingress_tcp_22_22_0.0.0.0/0")
+    ]
+
+    # A new version of the module shows as `unapplied`, in its users only.
+    estate.write("modules/logs/main.tf", LOGS_MODULE + 'resource "aws_sns_topic" "new" {}')
+    limited = estate.scan("--module", "modules/logs", "--jobs", "1")
+    assert {entry["target"] for entry in limited["coverage"]} >= {"live/first", "live/second"}
+    assert "network" not in {entry["target"] for entry in limited["coverage"]}
+    assert sorted((f["workspace"], f["kind"]) for f in limited["findings"]) == [
+        ("live/first", "hidden"),
+        ("live/first", "unapplied"),
+        ("live/second", "unapplied"),
+    ]
+
+    hidden = found["live/first", "hidden"]
+    assert hidden["location"]["file"] == "modules/logs/main.tf"
+    reverted = estate.trueup("revert", hidden["id"], "--apply", "--yes", "--reason", "a test")
+    assert reverted.returncode == 0, reverted.stdout + reverted.stderr
+    logs = lab.client("logs", OTHER_REGION).describe_log_groups()["logGroups"]
+    assert [group["retentionInDays"] for group in logs] == [30, 30]

@@ -30,9 +30,10 @@ def stacks(client: Any) -> list[Description]:
 def resources(client: Any, stack_id: str) -> list[Description]:
     found = listed(client, "list_stack_resources", "StackResourceSummaries", StackName=stack_id)
     return [
-        resource
+        {"PhysicalResourceId": ""} | resource
         for resource in found
-        if resource.get("PhysicalResourceId") and resource["ResourceStatus"] != "DELETE_COMPLETE"
+        if resource["ResourceStatus"] != "DELETE_COMPLETE"
+        and (resource.get("PhysicalResourceId") or resource["ResourceStatus"] == "CREATE_COMPLETE")
     ]
 
 

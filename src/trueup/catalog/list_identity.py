@@ -77,9 +77,9 @@ POLICY = _iam(
 )
 INSTANCE_PROFILE = _iam(
     "InstanceProfile",
-    details=_about("InstanceProfile", "ListInstanceProfileTags"),
     built_in={
-        "made by EKS": "starts_with(InstanceProfileName, 'eks-') && uuid(InstanceProfileName)"
+        "made by EKS": "starts_with(InstanceProfileName, 'eks-') && uuid(InstanceProfileName)",
+        "made by Karpenter": "starts_with(Path, '/karpenter/')",
     },
     volatile=("RoleLastUsed",),
 )

@@ -9,12 +9,20 @@ from pydantic_core import core_schema
 
 from trueup.config.decisions import DecisionSettings
 from trueup.config.estate import EstateSettings
+from trueup.config.governance import GovernanceSettings
 from trueup.config.policy import PolicySettings
 from trueup.config.tags import TagSettings
 from trueup.config.workspaces import WorkspaceSettings
 
 
-class Config(TagSettings, DecisionSettings, EstateSettings, PolicySettings, WorkspaceSettings):
+class Config(
+    GovernanceSettings,
+    TagSettings,
+    DecisionSettings,
+    EstateSettings,
+    PolicySettings,
+    WorkspaceSettings,
+):
     """Settings for trueup. Every key is optional."""
 
     version: int = Field(default=1, ge=1, le=1)

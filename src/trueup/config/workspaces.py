@@ -44,3 +44,5 @@ class WorkspaceSettings(Section):
     """How long one workspace may take."""
     trim_schema: bool = True
     """Show the engine only the AWS types in use, which makes small plans several times faster."""
+    full_scan_after: Duration = timedelta(hours=24)
+    """A quick scan plans any workspace whose last plan is this old."""

@@ -15,7 +15,7 @@ from pathlib import Path
 from trueup.model.errors import TrueupError
 
 _POLL_SECONDS = 0.2
-_stop: ContextVar[threading.Event | None] = ContextVar("stop", default=None)
+_stops: ContextVar[tuple[threading.Event, ...]] = ContextVar("stops", default=())
 
 
 class TimedOutError(TrueupError):
@@ -32,11 +32,11 @@ class Finished:
 @contextmanager
 def stopped_by(event: threading.Event) -> Iterator[None]:
     """Ctrl-C reaches only the main thread; setting the event interrupts this one's programs."""
-    token = _stop.set(event)
+    token = _stops.set((*_stops.get(), event))
     try:
         yield
     finally:
-        _stop.reset(token)
+        _stops.reset(token)
 
 
 def run(
@@ -78,9 +78,8 @@ def run(
 
 
 def _wait(waiter: threading.Thread, deadline: float, program: str) -> None:
-    stop = _stop.get()
     while waiter.is_alive():
-        if stop and stop.is_set():
+        if any(stop.is_set() for stop in _stops.get()):
             raise KeyboardInterrupt
         if time.monotonic() > deadline:
             raise TimedOutError(f"`{program}` timed out; raise `timeout` in trueup.yaml")

@@ -84,9 +84,7 @@ class Session:
     def plan(
         self, targets: Collection[str] = (), lock: bool = False, extra: Sequence[str] = ()
     ) -> SavedPlan:
-        if self.workspace.name != "default" and self.workspace.name not in self.names():
-            # Some backends would create it.
-            raise EngineError(f"the backend has no workspace named {self.workspace.name!r}")
+        self.require_workspace()
         chosen = [f"-target={target}" for target in targets]
         return self._plan([f"-lock={str(lock).lower()}", *extra, *chosen])
 
@@ -94,10 +92,7 @@ class Session:
         """Plan against the given state, once the backend is cut from the shadow's code."""
         self._cwd, self._root = self.folder, replace(self._root, backend=None)
         self.env.pop("TF_ENCRYPTION", None)
-        named = (
-            "" if self.workspace.name == "default" else f"{_LOCAL_STATE}.d/{self.workspace.name}"
-        )
-        self.shadow.write(self.workspace.directory / named / _LOCAL_STATE, state)
+        self.shadow.write(self.workspace.directory / _local_state(self.workspace), state)
         return self._plan(["-lock=false", "-refresh=false"])
 
     def apply(self, saved: SavedPlan) -> None:
@@ -114,6 +109,11 @@ class Session:
             (self.workspace.directory / unsaved.name).write_bytes(unsaved.read_bytes())
         if finished.code:
             raise self._error(finished, self._state())
+
+    def require_workspace(self) -> None:
+        """Some backends create a named workspace when asked for its state."""
+        if self.workspace.name != "default" and self.workspace.name not in self.names():
+            raise EngineError(f"the backend has no workspace named {self.workspace.name!r}")
 
     def names(self) -> list[str]:
         """The named workspaces that the backend holds."""
@@ -257,3 +257,17 @@ def open_session(
         session = Session(workspace, edits or {}, Path(private).resolve())
         stack.callback(session.close)
         yield session
+
+
+def current_state(workspace: Workspace) -> bytes:
+    """The state as it is now. A local one costs no engine run."""
+    if outline(workspace.directory, workspace.engine).backend is None:
+        return (workspace.directory / _local_state(workspace)).read_bytes()
+    with open_session(workspace) as session:
+        session.require_workspace()
+        return session.run("state", "pull")
+
+
+def _local_state(workspace: Workspace) -> Path:
+    named = workspace.name != "default"
+    return Path(f"{_LOCAL_STATE}.d/{workspace.name}" if named else "", _LOCAL_STATE)

@@ -44,9 +44,14 @@ class Blind:
 
 
 def unread_workspaces(
-    project: Project, found: Discovered, failed: Sequence[Workspace]
+    project: Project, found: Discovered, plans: Mapping[str, Planned]
 ) -> list[Unread]:
+    """Those whose plans failed, and those that this scan leaves out and none has yet read."""
+    failed = [w for w in found.workspaces if w.target in plans and plans[w.target].failed]
+    left_out = [workspace for workspace in found.workspaces if workspace.target not in plans]
     with project.store.read() as connection:
+        known = targets.known(connection, [workspace.target for workspace in left_out])
+        failed += [workspace for workspace in left_out if workspace.target not in known]
         unread = [
             Unread(w.target, frozenset(targets.accounts_of(connection, w.target)), _families(w))
             for w in failed
@@ -81,7 +86,7 @@ def conclude(project: Project, planned: Planned, blind: Blind) -> Observation:
     if withheld:
         reasons.append(
             f"{counted(len(withheld), 'attached item')} could not be judged, because "
-            f"{doubtful[min(withheld)]} could not be read and may declare them"
+            f"{doubtful[min(withheld)]} was not read and may declare them"
         )
     if reasons:
         observation.coverage = Coverage(target, CoverageStatus.PARTIAL, "; ".join(reasons))

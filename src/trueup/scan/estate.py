@@ -111,7 +111,9 @@ class EstateScan:
             if claim.account and claim.target not in failed and _was_planned(known, claim.target):
                 fresh[claim.account, claim.region].add(claim.resource_type)
                 fresh[claim.account, None].add(claim.resource_type)
-        owners = Owners(claims)
+        owners, regions = Owners(claims), defaultdict(set)
+        for account, region in self._survey.stack_lists:
+            regions[account].add(str(region))
         for account, region in sorted(self._survey.inventories, key=str):
             inventory = self._survey.inventories.pop((account, region))
             target = names.place_target(names.INVENTORY, account, region)
@@ -119,7 +121,16 @@ class EstateScan:
             if self._only is not None and target not in known:
                 blind.append("the states (no full scan has covered this place)")
             listed, expected = inventory.result(), fresh[account, region]
-            stock = Stock(target, account, inventory.types, listed, blind, open_ids, expected)
+            stock = Stock(
+                target,
+                account,
+                inventory.types,
+                listed,
+                blind,
+                open_ids,
+                expected,
+                regions[account],
+            )
             yield judge_stock(stock, owners, self._survey.details)
         self._options.progress("inventory", None)
 

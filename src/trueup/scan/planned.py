@@ -49,7 +49,10 @@ class Planned:
     places: set[Place] = field(default_factory=set)
     named: list[str] = field(default_factory=list)  # the backend's named workspaces
     gaps: list[tuple[str, Callable[[Finding], bool]]] = field(default_factory=list)  # why, and what
-    reads_data: bool = False
+
+    @property
+    def failed(self) -> bool:
+        return self.observation.coverage.status is CoverageStatus.FAILED
 
 
 @dataclass(frozen=True, slots=True)

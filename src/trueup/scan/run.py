@@ -1,15 +1,14 @@
 """One scan: observe every target, judge across them, classify and record."""
 
-import os
 import threading
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
+from dataclasses import dataclass
 from datetime import datetime
 
 from trueup.aws.children import ChildReader
+from trueup.aws.cloud import Cloud
 from trueup.detect.summary import summarise
-from trueup.iac.process import stopped_by
 from trueup.model.clock import now
 from trueup.model.errors import TrueupError
 from trueup.model.finding import Finding, Tool
@@ -19,43 +18,61 @@ from trueup.model.text import some
 from trueup.model.workspace import Workspace
 from trueup.policy.classify import classify_all
 from trueup.scan import estate
-from trueup.scan.conclude import Blind, conclude, unread_workspaces
+from trueup.scan.conclude import Blind, Unread, conclude, unread_workspaces
 from trueup.scan.observation import Observation, failure
 from trueup.scan.options import ScanOptions
 from trueup.scan.planned import Planned, Planner
 from trueup.scan.project import Project
+from trueup.scan.quick import Watch
 from trueup.scan.record import record, store_knowledge
+from trueup.scan.sweep import Sweep
 from trueup.scan.tag_hooks import without_own_writes
 from trueup.scan.workspaces import Discovered, cloud_for, discover
 from trueup.store import targets
 
-_MOST_JOBS = 8
 _PLANNED_BY_ENGINES = (Tool.TOFU, Tool.TERRAFORM, Tool.TERRAGRUNT)
 
 
-def scan(project: Project, options: ScanOptions | None = None) -> ScanResult:
-    options, at = options or ScanOptions(), now()
-    found = discover(project, options.engine)
+@dataclass(frozen=True, slots=True)
+class Warm:
+    """What a long-running process already has, so that a scan of one target costs no more."""
+
+    found: Discovered | None = None
+    cloud: Cloud | None = None
+    unread: Sequence[Unread] = ()  # other workspaces that have never been read
+    attribute: Callable[[list[Finding]], list[Finding]] = list  # adds actors from live events
+    stop: threading.Event | None = None  # setting it makes the scan raise KeyboardInterrupt
+
+
+def scan(
+    project: Project, options: ScanOptions | None = None, warm: Warm | None = None
+) -> ScanResult:
+    options, warm, at = options or ScanOptions(), warm or Warm(), now()
+    found = warm.found or discover(project, options.engine)
     chosen = _chosen(project, found, options)
-    cloud = cloud_for(project)
-    planner = Planner(project, cloud, ChildReader(cloud), options.progress)
+    cloud = warm.cloud or cloud_for(project)
+    watch = Watch(project, cloud, at)
+    sweep = Sweep(Planner(project, cloud, ChildReader(cloud), options.progress), watch, options, at)
     with closing(estate.EstateScan(project, options, cloud)) as wider:
-        plans: dict[str, Planned] = {}
-        for planned in _plan_all(planner, chosen, options, at):
-            plans[planned.observation.coverage.target] = planned
-            wider.expect(planned.places)
+        plans = sweep.over(chosen, wider.expect, warm.stop)
         others = _stored(project, wider.owners(), at)
-        unread = [w for w in chosen if plans[w.target].observation.coverage.status == "failed"]
-        blind = Blind(unread_workspaces(project, found, unread), wider.blind_accounts())
+        affected = watch.affected_by_others()
+        again = [workspace for workspace in chosen if workspace.target in affected]
+        plans |= sweep.over(again, wider.expect, warm.stop, carry=False)
+        unread = [*unread_workspaces(project, found, plans), *warm.unread]
+        blind = Blind(unread, wider.blind_accounts())
         observations = [conclude(project, planned, blind) for planned in plans.values()]
-        observations += others + _stored(project, wider.unmanaged([*unread, *found.failed]), at)
+        failed = [workspace for workspace in chosen if plans[workspace.target].failed]
+        observations += others + _stored(project, wider.unmanaged([*failed, *found.failed]), at)
         observations += _not_planned(project, found, options)
-        seen = wider.attribute(_without_own_tags(project, observations))
+        seen = wider.attribute(warm.attribute(_without_own_tags(project, observations)))
         observations += wider.remaining()
     passed_over = [entry for entry in found.others if entry.status is CoverageStatus.SKIPPED]
     passed_over = [] if options.only is not None else passed_over + _unlisted(chosen, plans)
     classified = classify_all(seen, project.config, summarise)
-    return record(project, observations, classified, passed_over, at, options.trigger)
+    result = record(project, observations, classified, passed_over, at, options.trigger)
+    watch.remember(plans.values())
+    return result
 
 
 def _chosen(project: Project, found: Discovered, options: ScanOptions) -> list[Workspace]:
@@ -72,30 +89,6 @@ def _chosen(project: Project, found: Discovered, options: ScanOptions) -> list[W
             f"holds your code, or name `accounts` in trueup.yaml{passed}"
         )
     return found.workspaces
-
-
-def _plan_all(
-    planner: Planner, workspaces: Sequence[Workspace], options: ScanOptions, at: datetime
-) -> Iterator[Planned]:
-    project, stop = planner.project, threading.Event()
-
-    def look(workspace: Workspace) -> Planned:
-        with stopped_by(stop):
-            planned = planner.look(workspace)
-        store_knowledge(project, planned.observation, at)
-        return planned
-
-    for workspace in workspaces:
-        options.progress(workspace.target, "waiting")
-    pool = ThreadPoolExecutor(
-        options.jobs or project.config.jobs or min(os.cpu_count() or 1, _MOST_JOBS)
-    )
-    try:
-        for done in as_completed([pool.submit(look, workspace) for workspace in workspaces]):
-            yield done.result()
-    finally:
-        stop.set()
-        pool.shutdown(cancel_futures=True)
 
 
 def _stored(

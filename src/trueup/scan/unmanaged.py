@@ -34,6 +34,7 @@ class Stock:
     unread_owners: Sequence[str] = ()  # states and stacks that may own something here
     open_ids: Collection[str] = ()  # of the findings that earlier scans left open
     expected: Collection[str] = ()  # types of which plans have just seen one here
+    stack_regions: Collection[str] = ()  # those in which the account's stacks were read
 
 
 def judge_stock(stock: Stock, owners: Owners, with_details: Detailer) -> Observation:
@@ -47,7 +48,7 @@ def judge_stock(stock: Stock, owners: Owners, with_details: Detailer) -> Observa
         if owner_of(item, owners):
             managed[item.resource_type] += 1
         elif item.built_in:
-            dropped.append(_dropped(stock.target, item))
+            dropped.append(_dropped(stock.target, item, item.built_in))
         elif stock.unread_owners and unmanaged_id(item) not in stock.open_ids:
             withheld += 1
         else:
@@ -64,8 +65,8 @@ def judge_stock(stock: Stock, owners: Owners, with_details: Detailer) -> Observa
                 findings.append(unmanaged_finding(item, stock.target))
         elif owner_of(detailed, owners):
             managed[item.resource_type] += 1
-        elif detailed.built_in:
-            dropped.append(_dropped(stock.target, detailed))
+        elif why := detailed.built_in or _in_unread_stack(detailed, stock.stack_regions):
+            dropped.append(_dropped(stock.target, detailed, why))
         else:
             findings.append(unmanaged_finding(detailed, stock.target))
     unmanaged = Counter(finding.resource_type for finding in findings)
@@ -82,10 +83,16 @@ def judge_stock(stock: Stock, owners: Owners, with_details: Detailer) -> Observa
     )
 
 
-def _dropped(target: str, item: Item) -> Dropped:
-    return Dropped(
-        target, f"{item.resource_type} {item.resource_id}", "", "built-in", item.built_in or ""
-    )
+def _in_unread_stack(item: Item, regions: Collection[str]) -> str | None:
+    """Where stacks were read, their own lists decide: a retained resource keeps this tag."""
+    stack_id = item.tags.get("aws:cloudformation:stack-id", "").split(":")
+    if len(stack_id) > 3 and stack_id[3] not in regions:
+        return f"made by a stack in {stack_id[3]}, which is not scanned"
+    return None
+
+
+def _dropped(target: str, item: Item, why: str) -> Dropped:
+    return Dropped(target, f"{item.resource_type} {item.resource_id}", "", "built-in", why)
 
 
 def _coverage(stock: Stock, unread: dict[str, str], withheld: int) -> Coverage:

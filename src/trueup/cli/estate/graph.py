@@ -1,11 +1,10 @@
 """trueup graph."""
 
-import sys
 from pathlib import Path
 from typing import Literal
 
+from trueup.cli.output import emit, say
 from trueup.model.errors import TrueupError
-from trueup.model.text import printable
 from trueup.report.graph import dot, graph_json, mermaid
 from trueup.scan.graph import build_graph
 from trueup.scan.project import open_project
@@ -28,7 +27,7 @@ def graph(path: Path = Path(), /, *, format: Literal["mermaid", "dot", "json"] =
         checkouts(project)
         found = build_graph(project)
     for gap in found.gaps:
-        print(f"trueup: {printable(gap)}", file=sys.stderr)
+        say(f"trueup: {gap}")
     if not found.calls:
         raise TrueupError(f"there is no root module or unit in {project.root}")
-    print(_DRAW[format](found), end="")
+    emit(_DRAW[format](found))

@@ -6,9 +6,9 @@ from typing import Literal
 from cyclopts import App
 
 from trueup.cli.decide.shared import Folder, project_at, say, table
+from trueup.cli.output import progress
 from trueup.model.scan import CoverageStatus
 from trueup.scan.import_check import ImportCheck, check_imports
-from trueup.scan.options import no_progress
 
 app = App(name="import", help="Check that an imported resource came with its children.")
 _MISSING = 2
@@ -34,8 +34,8 @@ def check(
     format
         How to print the result.
     """
-    with project_at(path) as project:
-        result = check_imports(project, address, workspace, no_progress)
+    with project_at(path) as project, progress() as report:
+        result = check_imports(project, address, workspace, report)
     if format == "json":
         print(json.dumps(_document(result), indent=2))
     else:

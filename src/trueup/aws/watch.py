@@ -1,0 +1,75 @@
+"""Digests of resources from bulk calls, each call made once in a scan."""
+
+import hashlib
+import json
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from datetime import datetime
+from typing import Any, TypeVar
+
+from trueup.aws.cloud import AwsError, Cloud
+from trueup.aws.inventory import _steady, list_place
+from trueup.aws.pages import pages
+from trueup.aws.trail import History, write_events
+from trueup.catalog import LISTINGS
+from trueup.catalog.watched import COMPLETED_BY, PARTLY_SHOWN_BY, BulkRead
+
+T = TypeVar("T")
+Digests = dict[str, list[str]]  # by each id of a resource
+
+
+class BulkReader:
+    """Safe to share between threads. A read that fails gives None."""
+
+    def __init__(self, cloud: Cloud) -> None:
+        self._cloud = cloud
+        self._locks: dict[Hashable, threading.Lock] = {}
+        self._answers: dict[Hashable, Any] = {}
+
+    def digests(self, resource_type: str, account: str, region: str | None) -> list[Digests | None]:
+        """One answer for each call that shows something of the type."""
+        found = []
+        listing = LISTINGS.get(resource_type)
+        if listing and (listing.is_global or region):
+            place = (account, None if listing.is_global else region)
+            found.append(
+                self._once((resource_type, place), lambda: self._list(resource_type, *place))
+            )
+        read = COMPLETED_BY.get(resource_type) or PARTLY_SHOWN_BY.get(resource_type)
+        if read and (read.service == "iam" or region):
+            where = (account, None if read.service == "iam" else region)
+            found.append(self._once((read.call, where), lambda: self._read(read, *where)))
+        return found
+
+    def events(self, account: str, region: str | None, since: datetime) -> History | None:
+        key = (account, region, since)
+        return self._once(key, lambda: write_events(self._cloud, account, region, since))
+
+    def _once(self, key: Hashable, read: Callable[[], T]) -> T | None:
+        with self._locks.setdefault(key, threading.Lock()):
+            if key not in self._answers:
+                try:
+                    self._answers[key] = read()
+                except AwsError:
+                    self._answers[key] = None
+            answer: T | None = self._answers[key]
+            return answer
+
+    def _list(self, resource_type: str, account: str, region: str | None) -> Digests | None:
+        listed = list_place(self._cloud, account, region, [resource_type])
+        if listed.unread:
+            return None
+        return {key: [item.digest] for item in listed.items for key in item.keys}
+
+    def _read(self, read: BulkRead, account: str, region: str | None) -> Digests:
+        client = self._cloud.client(account, read.service, region)
+        found: Digests = defaultdict(list)
+        for page in pages(client, read.call, **read.arguments):
+            for name, key in read.lists.items():
+                for item in json.loads(json.dumps(page.get(name, []), default=str)):
+                    digest = hashlib.sha256(_steady(item, read.volatile).encode()).hexdigest()
+                    found[item[key]].append(digest)
+                    for group in item.get("GroupList", ()):  # only its members know of a group
+                        found[group].append(item[key])
+        return dict(found)

@@ -1,0 +1,1 @@
+"""Generate policies that prevent drift. Nothing here attaches one."""

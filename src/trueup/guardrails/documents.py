@@ -1,0 +1,88 @@
+"""Policy documents, split to fit AWS's limits on size."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from trueup.iac.hcl_edit import render_block
+from trueup.model.errors import TrueupError
+
+Statement = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    name: str
+    body: dict[str, Any]
+
+    @property
+    def text(self) -> str:
+        """Without white space, which counts toward an SCP's size."""
+        return compact(self.body)
+
+
+@dataclass(frozen=True, slots=True)
+class Guardrails:
+    """What one `trueup guardrails` command made."""
+
+    documents: list[Document]
+    terraform: str
+    notes: list[str]  # limits, and what to do before attaching
+    lists: dict[str, list[dict[str, Any]]] = field(default_factory=dict)  # rows, by topic
+
+
+def compact(value: Any) -> str:
+    return json.dumps(value, separators=(",", ":"))
+
+
+def policy(statements: list[Statement]) -> dict[str, Any]:
+    return {"Version": "2012-10-17", "Statement": statements}
+
+
+def packed(name: str, statements: Iterable[Statement], limit: int) -> list[Document]:
+    """Documents of at most `limit` characters that together mean the same."""
+    room = limit - len(compact(policy([])))
+    groups: list[list[Statement]] = []
+    left: list[int] = []
+    for piece in (piece for statement in statements for piece in _pieces(statement, room - 1)):
+        size = len(compact(piece)) + 1
+        place = next((n for n, free in enumerate(left) if size <= free), len(groups))
+        if place == len(groups):
+            groups.append([])
+            left.append(room)
+        groups[place].append(piece)
+        left[place] -= size
+    numbered = len(groups) > 1
+    return [
+        Document(f"{name}-{number}" if numbered else name, policy(group))
+        for number, group in enumerate(groups, 1)
+    ]
+
+
+def _pieces(statement: Statement, room: int) -> Iterator[Statement]:
+    """Cut the longer of its two lists. Each piece but the last fills a document."""
+    if len(compact(statement)) <= room:
+        yield statement
+        return
+    key = max(("Action", "Resource"), key=lambda name: len(compact(statement[name])))
+    empty = len(compact(statement | {key: [], "Sid": statement["Sid"] + "999"}))
+    chunks: list[list[str]] = [[]]
+    size = empty
+    for item in statement[key]:
+        cost = len(compact(item)) + 1
+        if empty + cost > room:
+            raise TrueupError("the exempt roles and marker values leave no room in one policy")
+        if size + cost > room:
+            chunks.append([])
+            size = empty
+        chunks[-1].append(item)
+        size += cost
+    for number, chunk in enumerate(chunks, 1):
+        yield statement | {key: chunk, "Sid": f"{statement['Sid']}{number}"}
+
+
+def resource_block(resource_type: str, name: str, arguments: dict[str, Any]) -> str:
+    """A string that holds a JSON document is written with `jsonencode`."""
+    header = f'resource "{resource_type}" "{name.replace("-", "_")}"'
+    return render_block(header, arguments).rstrip("\n") + "\n"

@@ -1,0 +1,109 @@
+"""What the estate manages: its types, from the code, and its resources, from plans."""
+
+import threading
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from os import cpu_count
+
+from sqlalchemy import select
+
+from trueup.config.governance import GuardrailSettings
+from trueup.detect.plan import Resource, read_plan
+from trueup.iac.code import outline
+from trueup.iac.module_calls import usage_of
+from trueup.iac.process import stopped_by
+from trueup.iac.session import open_session
+from trueup.model.errors import TrueupError
+from trueup.model.scan import CoverageStatus
+from trueup.model.tags import find_key
+from trueup.model.workspace import Claim, Workspace
+from trueup.scan.options import Progress, no_progress
+from trueup.scan.project import Project
+from trueup.scan.workspaces import discover
+from trueup.store.schema import claims
+
+
+@dataclass(frozen=True, slots=True)
+class Managed:
+    claim: Claim
+    tags: Mapping[str, str] | None = field(default=None, repr=False)  # None if they were not read
+
+    def is_marked(self, settings: GuardrailSettings) -> bool | None:
+        if self.tags is None:
+            return None
+        value = self.tags.get(find_key(self.tags, settings.marker_key) or "", "")
+        return value.casefold() in {wanted.casefold() for wanted in settings.marker_values}
+
+
+@dataclass(slots=True)
+class Estate:
+    types: set[str] = field(default_factory=set)
+    resources: list[Managed] = field(default_factory=list)
+    unread: dict[str, str] = field(default_factory=dict)  # by target: why it was not planned
+
+
+def read_estate(project: Project, plan: bool, progress: Progress = no_progress) -> Estate:
+    """What is not planned now is known from its code, and from the last scan if there was one."""
+    found = discover(project, fetch=plan)
+    failed = (entry for entry in found.others if entry.status is CoverageStatus.FAILED)
+    estate = Estate(unread={entry.target: entry.reason or "" for entry in failed})
+    for workspace in found.workspaces:
+        for folder in usage_of(workspace, project.root).folders:
+            estate.types |= {name.partition(".")[0] for name in outline(folder).resources}
+    planned = set()
+    for target, read in _planned(project, found.workspaces if plan else [], progress):
+        if isinstance(read, str):
+            estate.unread[target] = read
+        else:
+            planned.add(target)
+            estate.types |= {resource.type for resource in read}
+            estate.resources += [_managed(target, resource) for resource in read if resource.live]
+    with project.store.read() as connection:
+        stored = (Claim(*row) for row in connection.execute(select(claims)))
+        estate.resources += [Managed(claim) for claim in stored if claim.target not in planned]
+    estate.types |= {resource.claim.resource_type for resource in estate.resources}
+    return estate
+
+
+def _planned(
+    project: Project, workspaces: list[Workspace], progress: Progress
+) -> Iterator[tuple[str, list[Resource] | str]]:
+    stop = threading.Event()
+
+    def plan(workspace: Workspace) -> tuple[str, list[Resource] | str]:
+        progress(workspace.target, "planning")
+        try:
+            with stopped_by(stop), open_session(workspace) as session:
+                return workspace.target, read_plan(session.plan().document).resources
+        except (TrueupError, OSError) as error:
+            return workspace.target, str(error)
+        finally:
+            progress(workspace.target, None)
+
+    for workspace in workspaces:
+        progress(workspace.target, "waiting")
+    pool = ThreadPoolExecutor(project.config.jobs or min(cpu_count() or 1, 8))
+    try:
+        yield from pool.map(plan, workspaces)
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def _managed(target: str, resource: Resource) -> Managed:
+    live = resource.live or {}
+    listed = live.get("tag") if resource.type == "aws_autoscaling_group" else None
+    blocks = {tag["key"]: tag["value"] for tag in listed or ()}
+    maps = (live.get(name) for name in ("tags", "tags_all"))
+    tags = {key: str(value) for m in maps if isinstance(m, dict) for key, value in m.items()}
+    claim = Claim(
+        target,
+        resource.address,
+        resource.type,
+        resource.id,
+        resource.arn,
+        resource.account,
+        resource.region,
+    )
+    return Managed(claim, blocks | tags)

@@ -1,0 +1,148 @@
+"""Least-privilege policies for trueup's own roles, and the break-glass role with its alert."""
+
+from collections.abc import Collection, Iterable, Iterator
+from fnmatch import fnmatchcase
+from typing import Any
+
+from trueup.aws import children
+from trueup.catalog import TYPES, row_for, tag_actions
+from trueup.catalog.actions import ACTIONS
+from trueup.catalog.child_calls import CHILD_WRITES, STACK_WRITES
+from trueup.config.governance import role_arn
+from trueup.config.schema import Config
+from trueup.guardrails import break_glass
+from trueup.guardrails.documents import Guardrails, Statement, packed, resource_block
+from trueup.guardrails.estate import Estate
+from trueup.guardrails.roles import Roles
+from trueup.guardrails.writes import WRITES, guarding_row
+from trueup.model.targets import STACK
+from trueup.model.text import some
+
+SIZE_LIMIT = 6144  # of one managed policy
+# What the provider reads to refresh a service's resources, short of the data in them.
+PROVIDER_READS = {
+    "autoscaling": "Describe*",
+    "cloudtrail": "Describe* GetEventSelectors GetInsightSelectors GetTrail* ListTags",
+    "codebuild": "BatchGetProjects GetResourcePolicy",
+    "dynamodb": "Describe* GetResourcePolicy ListTagsOfResource",
+    "ec2": "Describe* GetManagedPrefixListEntries",
+    "ecr": "DescribeRepositories Get*Policy ListTagsForResource",
+    "ecs": "Describe* ListTagsForResource",
+    "eks": "Describe* ListTagsForResource",
+    "elasticache": "Describe* ListTagsForResource",
+    "elasticfilesystem": "Describe* ListTagsForResource",
+    "elasticloadbalancing": "Describe*",
+    "iam": "GetGroup* GetInstanceProfile GetPolicy* GetRole* GetUser* List*",
+    "kms": "DescribeKey GetKeyPolicy GetKeyRotationStatus ListAliases ListResourceTags",
+    "lambda": "GetAlias GetFunction* GetPolicy GetRuntimeManagementConfig List*",
+    "logs": "Describe* ListTagsForResource",
+    "rds": "Describe* ListTagsForResource",
+    "route53": "GetChange GetDNSSEC GetHostedZone List*",
+    "s3": "Get*Configuration GetBucket* ListBucket ListTagsForResource",
+    "secretsmanager": "DescribeSecret GetResourcePolicy",
+    "sns": "GetDataProtectionPolicy Get*Attributes ListTagsForResource",
+    "sqs": "GetQueueAttributes ListQueueTags",
+    "ssm": "DescribeParameters ListTagsForResource",
+}
+_NOTES = (
+    "Add what your state backend needs: read for the scanner; read, write and lock for the "
+    "remediator. Attach the scanner's policies to the remediator too, since it plans first.",
+    "No policy here reads a secret, a parameter or an object. A plan that refreshes one needs "
+    "that right, on those resources only.",
+    "The remediator changes resources in place. To let it make a deleted resource again, or "
+    "pass a role, add those calls.",
+    "The tag worker's queue, table and metrics are granted by its own Terraform module.",
+)
+
+
+def iam_policies(estate: Estate, roles: Roles, config: Config) -> Guardrails:
+    rows = sorted(set(filter(None, map(guarding_row, estate.types))))
+    has_stacks = any(resource.claim.target.startswith(STACK) for resource in estate.resources)
+    by_role = {
+        "scanner": _scanner(rows, config),
+        "remediator": _remediator(rows, has_stacks, roles),
+        "tag-worker": _tag_worker(config),
+    }
+    documents = [
+        document
+        for role, statements in by_role.items()
+        for document in packed(f"trueup-{role}", statements, SIZE_LIMIT)
+    ]
+    blocks = [
+        resource_block("aws_iam_policy", d.name, {"name": d.name, "policy": d.text})
+        for d in documents
+    ]
+    name = break_glass.role_name(roles)
+    notes = [*_NOTES, *break_glass.NOTES]
+    if unknown := sorted(
+        t for t in estate.types if t.lower().startswith("aws") and not guarding_row(t)
+    ):
+        notes.insert(0, f"Add the provider's calls for {some(unknown, 10)}: trueup has no list.")
+    if any(WRITES[row].service == "iam" for row in rows):
+        notes.append("The remediator can attach IAM policies, so guard it as an administrator.")
+    if not config.tags.writable:
+        notes.append("Set `tags.writable` to limit the tag worker to those keys.")
+    return Guardrails(
+        documents + break_glass.documents(name),
+        "\n".join([*blocks, break_glass.terraform(name)]),
+        notes,
+    )
+
+
+def _statement(
+    sid: str, actions: Iterable[str], resources: Collection[str] = (), **rest: Any
+) -> Statement:
+    named = set(actions)
+    patterns = [action for action in named if "*" in action]
+    needed = (a for a in named if not any(a != p and fnmatchcase(a, p) for p in patterns))
+    allowed = {"Action": sorted(needed), "Resource": sorted(resources) or "*"}
+    return {"Sid": sid, "Effect": "Allow", **allowed, **rest}
+
+
+def _scanner(rows: list[str], config: Config) -> Iterator[Statement]:
+    inventory = config.inventory
+    features = {
+        "organization": config.organization,
+        "cloudformation": True,
+        "attribution": config.attribution.enabled,
+        "config_rules": config.config_rules,
+        "config_aggregator": inventory.config_aggregator,
+        "resource_explorer_view": inventory.resource_explorer_view,
+    }
+    listed = (
+        row
+        for name, row in TYPES.items()
+        if name in rows  # a quick scan lists the types in use, whatever the inventory leaves out
+        or (inventory.enabled and not any(fnmatchcase(name, p) for p in inventory.exclude_types))
+    )
+    own = [action for feature, is_on in features.items() if is_on for action in ACTIONS[feature]]
+    yield _statement("Scan", [*own, *children.ACTIONS, *(a for r in listed for a in r.actions)])
+    if services := {WRITES[row].service for row in rows}:
+        reads = (f"{name}:{read}" for name in services for read in PROVIDER_READS[name].split())
+        yield _statement("Plan", reads)
+    if states := [url.removeprefix("s3://") for url in config.states if url.startswith("s3://")]:
+        arns = {f"arn:aws:s3:::{part}" for s in states for part in (s.partition("/")[0], f"{s}*")}
+        yield _statement("ReadStates", ACTIONS["states"], arns)
+    ways = (way for way in (*config.accounts, config.organization) if way)
+    if assumed := {role_arn(way.role) for way in ways if way.role}:
+        yield _statement("ReachAccounts", ACTIONS["accounts"], assumed)
+
+
+def _remediator(rows: list[str], has_stacks: bool, roles: Roles) -> Iterator[Statement]:
+    families = (family for row in rows for family in row_for(row).children)
+    actions = {action for family in families for action in CHILD_WRITES[family]}
+    actions |= {action for row in rows for action in WRITES[row].actions("change", "tag", "untag")}
+    if actions:
+        yield _statement("Revert", actions)
+    if has_stacks:
+        yield _statement("RevertStacks", STACK_WRITES)
+    on_identities = (WRITES[row].actions("change") for row in ("aws_iam_role", "aws_iam_user"))
+    yield _statement("NeverTheExempt", set().union(*on_identities), roles.everyone, Effect="Deny")
+
+
+def _tag_worker(config: Config) -> Iterator[Statement]:
+    keys = {"ForAllValues:StringEquals": {"aws:TagKeys": list(config.tags.writable)}}
+    limit = {"Condition": keys} if config.tags.writable else {}
+    yield _statement("ReadTags", tag_actions.READ_ACTIONS)
+    yield _statement("AddTags", tag_actions.WRITE_ACTIONS, (), **limit)
+    yield _statement("NeverUntag", tag_actions.DENIED_ACTIONS, Effect="Deny")

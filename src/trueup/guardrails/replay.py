@@ -1,0 +1,141 @@
+"""Replay CloudTrail's history against the SCPs, to show who would have been denied."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from fnmatch import fnmatchcase
+from typing import Any
+
+from trueup.aws.cloud import GLOBAL_REGION, AwsError, Cloud
+from trueup.aws.trail import write_events
+from trueup.config.governance import GuardrailSettings
+from trueup.detect.trail import Record, call_of, is_write, leaves, named_ids, service_of, unwrapped
+from trueup.guardrails.estate import Estate, Managed
+from trueup.guardrails.scp import Denial, named_arn
+from trueup.guardrails.writes import WRITES, row_name
+from trueup.model.targets import TRAIL, place_target
+from trueup.model.text import some
+
+# S3's events, where IAM's action has another name.
+_S3_ACTIONS = {
+    f"{verb}Bucket{setting}": action
+    for setting, action in {
+        "Cors": "PutBucketCORS",
+        "Encryption": "PutEncryptionConfiguration",
+        "Lifecycle": "PutLifecycleConfiguration",
+        "OwnershipControls": "PutBucketOwnershipControls",
+        "PublicAccessBlock": "PutBucketPublicAccessBlock",
+        "Replication": "PutReplicationConfiguration",
+        "Tagging": "PutBucketTagging",
+    }.items()
+    for verb in ("Put", "Delete")
+}
+_COLUMNS = ("change", "delete", "tag", "untag")
+
+
+@dataclass(slots=True)
+class History:
+    records: list[Record] = field(default_factory=list)
+    gaps: list[dict[str, Any]] = field(default_factory=list)
+
+
+def read_history(cloud: Cloud, estate: Estate, since: datetime, most: int) -> History:
+    claims = (resource.claim for resource in estate.resources)
+    places = {(c.account, c.region or GLOBAL_REGION) for c in claims if c.account}
+    history = History()
+    if not places:
+        history.gaps.append({"target": "cloudtrail", "reason": "no plan or scan named an account"})
+    for account, region in sorted(places | {(account, GLOBAL_REGION) for account, _ in places}):
+        try:
+            read = write_events(cloud, account, region, since, most)
+            history.records += read.records
+            reason = None if read.complete else f"only the newest {most} writes were read"
+        except AwsError as error:
+            reason = str(error)
+        if reason:
+            history.gaps.append({"target": place_target(TRAIL, account, region), "reason": reason})
+    return history
+
+
+def would_deny(
+    records: Iterable[Record],
+    denials: Sequence[Denial],
+    estate: Estate,
+    settings: GuardrailSettings,
+) -> list[dict[str, Any]]:
+    """One row for each principal and action. Markers are judged as they are now."""
+    by_name: dict[str, list[Managed]] = defaultdict(list)
+    for resource in estate.resources:
+        claim = resource.claim
+        for name in filter(None, {claim.resource_id, claim.arn}):
+            by_name[name].append(resource)
+    denied: dict[tuple[str, str], list[tuple[str, set[str]]]] = defaultdict(list)
+    for record in map(unwrapped, filter(is_write, records)):
+        if principal := _principal(record):
+            action = _action(record)
+            binding = [d for d in denials if action in d.actions and not _like(principal, d.exempt)]
+            subjects = [r for name in named_ids(record) for r in by_name.get(name, ())]
+            subjects = [r for r in subjects if _is_subject(r, action, record)]
+            if hit := {name for d in binding for name in _hits(d, record, subjects, settings)}:
+                denied[principal, action].append((str(record.get("eventTime")), hit))
+    rows = [
+        {
+            "principal": principal,
+            "action": action,
+            "calls": len(calls),
+            "last": max(at for at, _ in calls),
+            "resources": some(sorted({name for _, hit in calls for name in hit})),
+        }
+        for (principal, action), calls in denied.items()
+    ]
+    return sorted(rows, key=lambda row: (row["principal"], row["action"]))
+
+
+def _principal(record: Record) -> str | None:
+    """As `aws:PrincipalArn` gives it; None for those that no SCP binds."""
+    identity = record.get("userIdentity") or {}
+    issuer = (identity.get("sessionContext") or {}).get("sessionIssuer") or {}
+    arn = (issuer.get("arn") if identity.get("type") == "AssumedRole" else None) or identity.get(
+        "arn"
+    )
+    return None if not arn or ":role/aws-service-role/" in arn else str(arn)
+
+
+def _action(record: Record) -> str:
+    service, call = service_of(record), call_of(record)
+    return f"{service}:{_S3_ACTIONS.get(call, call) if service == 's3' else call}"
+
+
+def _like(arn: str, patterns: Iterable[str]) -> bool:
+    return any(fnmatchcase(arn, pattern) for pattern in patterns)
+
+
+def _is_subject(resource: Managed, action: str, record: Record) -> bool:
+    """A call also names what it refers to, such as the policy that it attaches to a role."""
+    claim, name = resource.claim, row_name(resource.claim.resource_type)
+    places = ((claim.account, "recipientAccountId"), (claim.region, "awsRegion"))
+    here = all(own is None or record.get(key) in (None, own) for own, key in places)
+    return here and name is not None and action in WRITES[name].actions(*_COLUMNS)
+
+
+def _hits(
+    denial: Denial, record: Record, subjects: list[Managed], settings: GuardrailSettings
+) -> Iterator[str]:
+    asked = record.get("requestParameters") or {}
+    if denial.sid.startswith("Exempt"):
+        kind = "role" if denial.sid == "ExemptRoles" else "user"
+        name = str(asked.get(f"{kind}Name"))
+        if _like(name, (arn.rpartition("/")[2] for arn in denial.resources)):
+            yield f"{kind}/{name}"
+    elif not denial.if_marker_key or _names_key(asked, settings.marker_key):
+        for resource in subjects:
+            named = "*" in denial.resources or named_arn(resource) in denial.resources
+            if named and (resource.is_marked(settings) or not denial.if_marked):
+                yield resource.claim.address
+
+
+def _names_key(asked: Record, key: str) -> bool:
+    """Services give tags as a map, as pairs, or as a list of keys."""
+    words = (str(word).casefold() for leaf in leaves(asked) for word in leaf)
+    return key.casefold() in words

@@ -1,0 +1,61 @@
+"""The roles that guardrails leave room for."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from trueup.config.governance import role_arn
+from trueup.config.schema import Config
+from trueup.model.errors import TrueupError
+
+Arns = tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Roles:
+    pipeline: Arns
+    break_glass: Arns
+    remediator: Arns
+    tag_worker: Arns
+    guesses: tuple[str, ...]  # a note for each role that nobody named
+
+    @property
+    def owners(self) -> Arns:
+        return (*self.pipeline, *self.break_glass)
+
+    @property
+    def writers(self) -> Arns:
+        return (*self.owners, *self.remediator)
+
+    @property
+    def everyone(self) -> Arns:
+        return (*self.writers, *self.tag_worker)
+
+
+def roles_of(config: Config, pipeline: Arns = (), break_glass: Arns = ()) -> Roles:
+    """The command line comes first, then `guardrails`, then the rest of the config."""
+    settings, actors = config.guardrails, config.attribution
+    named = {
+        "pipeline": _arns(pipeline or settings.pipeline_roles or actors.pipeline),
+        "break-glass": _arns(break_glass or settings.break_glass_roles or actors.break_glass),
+    }
+    ways = (*config.accounts, config.organization)
+    writing = [way.write_role for way in ways if way and way.write_role]
+    return Roles(
+        named["pipeline"] or _arns(["pipeline"]),
+        named["break-glass"] or _arns(["break-glass"]),
+        _arns(settings.remediator_roles or writing or ["trueup-remediator"]),
+        settings.tag_worker_roles,
+        tuple(
+            f"No {kind} role was named, so role/{kind} stands in for it. Give --{kind}-role "
+            "before you attach this."
+            for kind, arns in named.items()
+            if not arns
+        ),
+    )
+
+
+def _arns(written: Iterable[str]) -> Arns:
+    try:
+        return tuple(dict.fromkeys(map(role_arn, written)))
+    except ValueError as error:
+        raise TrueupError(str(error)) from None

@@ -1,0 +1,111 @@
+"""CloudFormation drift and CloudTrail lookups, against ministack."""
+
+import json
+
+import pytest
+
+from tests.support.estate import Estate
+from tests.support.ministack import run_ministack
+from trueup.demo.lab import REGION
+
+INNER = """
+Resources:
+  Logs:
+    Type: AWS::Logs::LogGroup
+    Properties: {LogGroupName: inner, RetentionInDays: 30}
+"""
+OUTER = """
+Parameters:
+  Motto: {Type: String, NoEcho: true}
+Resources:
+  Jobs:
+    Type: AWS::SQS::Queue
+    Properties:
+      QueueName: jobs
+      VisibilityTimeout: 30
+      Tags: [{Key: Team, Value: data}, {Key: Tier, Value: gold}]
+  Alerts:
+    Type: AWS::SNS::Topic
+    Properties: {TopicName: alerts, DisplayName: !Ref Motto}
+  Flag:
+    Type: AWS::SSM::Parameter
+    Properties: {Name: flag, Type: String, Value: declared-value}
+  Old:
+    Type: AWS::SQS::Queue
+    Properties: {QueueName: old}
+  Inner:
+    Type: AWS::CloudFormation::Stack
+    Properties: {TemplateURL: "%s/templates/inner.yaml"}
+"""
+UNSUPPORTED = "Resources: {Net: {Type: 'AWS::EC2::VPC', Properties: {CidrBlock: 10.0.0.0/16}}}"
+
+
+@pytest.fixture
+def ministack(tmp_path, monkeypatch):
+    with run_ministack(tmp_path) as started:
+        for name, value in started.settings.items():
+            monkeypatch.setenv(name, value)
+        yield started
+
+
+def by_stack(entries, key):
+    return {
+        entry[key].rpartition("/")[2]: entry for entry in entries if entry[key].startswith("stack:")
+    }
+
+
+def test_stacks_drift_into_findings(ministack, tmp_path):
+    stacks, s3, sqs = map(ministack.client, ("cloudformation", "s3", "sqs"))
+    s3.create_bucket(Bucket="templates", CreateBucketConfiguration={"LocationConstraint": REGION})
+    s3.put_object(Bucket="templates", Key="inner.yaml", Body=INNER)
+    motto = [{"ParameterKey": "Motto", "ParameterValue": "open-sesame"}]
+    stacks.create_stack(StackName="app", TemplateBody=OUTER % ministack.endpoint, Parameters=motto)
+    stacks.create_stack(StackName="net", TemplateBody=UNSUPPORTED)
+    for name in ("app", "net"):
+        stacks.get_waiter("stack_create_complete").wait(StackName=name, WaiterConfig={"Delay": 1})
+    estate = Estate(tmp_path / "estate")
+    estate.write("trueup.yaml", f"regions: {REGION}\ninventory: {{enabled: false}}\n")
+
+    clean = estate.scan()
+    assert (clean["exit"], clean["findings"]) == (0, [])
+    covered = by_stack(clean["coverage"], "target")
+    net = covered.pop("net")
+    assert (net["status"], net["reason"]) == (
+        "partial",
+        "CloudFormation did not check Net (AWS::EC2::VPC)",
+    )
+    assert [entry["status"] for entry in covered.values()] == ["checked", "checked"]
+
+    jobs = sqs.get_queue_url(QueueName="jobs")["QueueUrl"]
+    sqs.set_queue_attributes(QueueUrl=jobs, Attributes={"VisibilityTimeout": "900"})
+    sqs.delete_queue(QueueUrl=sqs.get_queue_url(QueueName="old")["QueueUrl"])
+    ministack.client("logs").put_retention_policy(logGroupName="inner", retentionInDays=1)
+    ministack.client("ssm").put_parameter(Name="flag", Value="live-value", Overwrite=True)
+    sns = ministack.client("sns")
+    topic = sns.list_topics()["Topics"][0]["TopicArn"]
+    sns.set_topic_attributes(
+        TopicArn=topic, AttributeName="DisplayName", AttributeValue="open-barley"
+    )
+
+    report = estate.scan()
+    found = {finding["address"]: finding for finding in report["findings"]}
+    assert report["exit"] == 2
+    assert {name: (f["kind"], [c["path"] for c in f["changes"]]) for name, f in found.items()} == {
+        "Jobs": ("changed", ["visibility_timeout"]),
+        "Alerts": ("changed", ["display_name"]),
+        "Flag": ("changed", ["value"]),
+        "Logs": ("changed", ["retention_in_days"]),
+        "Old": ("deleted", []),
+    }
+    assert found["Logs"]["workspace"] != found["Jobs"]["workspace"]
+    assert found["Jobs"]["actor"]["call"] == "SetQueueAttributes"
+    assert found["Old"]["actor"]["call"] == "DeleteQueue"
+    stored = (estate.root / ".trueup/trueup.db").read_bytes().decode(errors="replace")
+    for secret in ("open-sesame", "open-barley", "declared-value", "live-value"):
+        assert secret not in json.dumps(report) + stored
+
+    stacks.delete_stack(StackName="app")
+    stacks.get_waiter("stack_delete_complete").wait(StackName="app", WaiterConfig={"Delay": 1})
+    after = estate.scan()
+    assert (after["exit"], after["findings"]) == (0, [])
+    assert by_stack(estate.scan()["coverage"], "target").keys() == {"net"}

@@ -1,0 +1,43 @@
+"""A second emulator, which has CloudFormation's drift detection and CloudTrail's event history."""
+
+import os
+import subprocess
+import sys
+from contextlib import contextmanager
+
+from filelock import FileLock
+
+from trueup.config.folders import cache_folder
+from trueup.demo.lab import Lab, emulator_settings, free_port, listening
+
+PACKAGE = "ministack==1.5.33"
+
+
+def install():
+    """In an environment of its own, since it pins another botocore."""
+    home = cache_folder("lab") / PACKAGE.replace("==", "-")
+    with FileLock(f"{home}.lock"):
+        if not (home / ".ready").exists():
+            subprocess.run([sys.executable, "-m", "venv", home], check=True)
+            subprocess.run([home / "bin/pip", "install", "--quiet", PACKAGE], check=True)
+            (home / ".ready").touch()
+    return home / "bin/ministack"
+
+
+@contextmanager
+def run_ministack(folder):
+    port = free_port()
+    endpoint = f"http://127.0.0.1:{port}"
+    settings = {
+        "PATH": os.environ["PATH"],
+        "TMPDIR": str(folder),
+        "BIND_HOST": "127.0.0.1",
+        "GATEWAY_PORT": str(port),
+        "CLOUDTRAIL_RECORDING": "1",
+        "SFTP_ENABLED": "0",
+        "IOT_MTLS_ENABLED": "0",
+        # It would stop containers that it takes for its own.
+        "DOCKER_HOST": f"unix://{folder}/no-docker",
+    }
+    with listening([str(install())], port, settings | emulator_settings(endpoint)):
+        yield Lab(endpoint, emulator_settings(endpoint))
