@@ -141,7 +141,7 @@ def item_from(resource_type: str, raw: Any, account: str, region: str | None) ->
         name or tags.get("Name"),
         tuple(filter(None, (resource_id, arn, *(pick(listing.other_ids, raw) or ())))),
         tags,
-        hashlib.sha256(_steady(raw, listing.volatile).encode()).hexdigest()[:16],
+        hashlib.sha256(steady(raw, listing.volatile).encode()).hexdigest()[:16],
         _origin(listing, raw) or maker_of(tags),
         bool(pick(listing.spans_regions, raw)),
         tuple(
@@ -167,11 +167,11 @@ def tag_map(tags: Any) -> dict[str, str]:
     return {t.get("Key") or t.get("key"): t.get("Value", t.get("value", "")) for t in tags or ()}
 
 
-def _steady(value: Any, volatile: tuple[str, ...]) -> str:
+def steady(value: Any, volatile: tuple[str, ...]) -> str:
     """Text that is the same for the same configuration, in whatever order AWS lists it."""
     if isinstance(value, dict):
         kept = sorted(key for key in value if key not in volatile)
-        return "{" + ",".join(f"{key!r}:{_steady(value[key], volatile)}" for key in kept) + "}"
+        return "{" + ",".join(f"{key!r}:{steady(value[key], volatile)}" for key in kept) + "}"
     if isinstance(value, list):
-        return "[" + ",".join(sorted(_steady(item, volatile) for item in value)) + "]"
+        return "[" + ",".join(sorted(steady(item, volatile) for item in value)) + "]"
     return repr(value)

@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import Any, TypeVar
 
 from trueup.aws.cloud import AwsError, Cloud
-from trueup.aws.inventory import _steady, list_place
+from trueup.aws.inventory import steady, list_place
 from trueup.aws.pages import pages
 from trueup.aws.trail import History, write_events
 from trueup.catalog import LISTINGS
@@ -68,7 +68,7 @@ class BulkReader:
         for page in pages(client, read.call, **read.arguments):
             for name, key in read.lists.items():
                 for item in json.loads(json.dumps(page.get(name, []), default=str)):
-                    digest = hashlib.sha256(_steady(item, read.volatile).encode()).hexdigest()
+                    digest = hashlib.sha256(steady(item, read.volatile).encode()).hexdigest()
                     found[item[key]].append(digest)
                     for group in item.get("GroupList", ()):  # only its members know of a group
                         found[group].append(item[key])
