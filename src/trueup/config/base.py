@@ -20,7 +20,10 @@ def spelled(word: str) -> str:
 class Section(BaseModel):
     """Rejects unknown keys; takes known ones in any letter case, with `-` or `_`."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+    # Pydantic's own regex engine unrolls counted repeats, and refuses long ones.
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, use_attribute_docstrings=True, regex_engine="python-re"
+    )
 
     @model_validator(mode="before")
     @classmethod

@@ -119,15 +119,15 @@ def _elements(at: Difference, keys: ElementKeys) -> Iterator[Difference]:
     if not key_of and len(groups) <= _MOST_PAIRED:
         groups = _paired(groups, single)
     for group in groups:
+        found = replace(at, declared=group[0], recorded=group[1], live=group[2])
         held = [side for side in group if side is not None]
         edited = len({canonical(side, at.strict) for side in held}) > 1
         if edited and not key_of and _all(tuple(group), dict):
             side = next(n for n in (2, 0, 1) if group[n] is not None)
             step = (None if single else _name(held[0])) or lists[side].index(group[side])
-            inner = Difference((*at.steps, step), *group, False, at.names, at.strict)  # type: ignore[call-arg,arg-type]
-            yield from _walk(inner, keys)
+            yield from _walk(replace(found, steps=(*at.steps, step)), keys)
         else:
-            yield replace(at, declared=group[0], recorded=group[1], live=group[2], element=True)
+            yield replace(found, element=True)
 
 
 def _uneven(lists: Sequence[list[Any]], strict: bool) -> list[list[Any]]:
@@ -141,8 +141,8 @@ def _uneven(lists: Sequence[list[Any]], strict: bool) -> list[list[Any]]:
 
 
 def _name(block: Any) -> str | None:
-    names = block_names(block) or ([block.get("Sid")] if isinstance(block, dict) else [])
-    return names[0] if names and names[0] != UNKNOWN else None
+    name = next(iter(block_names(block)), block.get("Sid") if isinstance(block, dict) else None)
+    return None if name == UNKNOWN else name
 
 
 def _held(group: list[Any]) -> Any:

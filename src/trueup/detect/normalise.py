@@ -31,7 +31,7 @@ def canonical(value: Any, in_document: bool = False) -> Hashable:
     elif isinstance(value, list):
         items = (canonical(item, in_document) for item in value)
         return frozenset((item,) for item in items if item is not None) or None
-    return value if value or in_document else None  # type: ignore[no-any-return]
+    return value if value or in_document else None
 
 
 def document(text: Any) -> Any:
