@@ -47,7 +47,7 @@ def provider_tags(
     dynamic = {inner.labels[0] for b in blocks for inner in b.body.named("dynamic") if inner.labels}
 
     def setting(block: str, name: str) -> Any:
-        written = next(iter(config.get("expressions", {}).get(block) or ()), {}).get(name)
+        written = (config.get("expressions", {}).get(block) or [{}])[0].get(name)
         if block in dynamic:
             return hcl.NOT_LITERAL
         if written is None or "constant_value" in written:

@@ -39,8 +39,7 @@ def targeted_plan(
 ) -> Iterator[Fix]:
     workspace = workspace_for(project, finding)
     with open_session(workspace) as session:
-        others = [c for c in looking.drift_on(project, finding) if c not in changes]
-        saved, plan, code = _narrowest_plan(session, finding, changes, others, writing)
+        saved, plan, code = _narrowest_plan(project, session, finding, changes, writing)
         steps = tuple(
             filter(None, (_step(plan, r, code, finding, changes) for r in plan.resources))
         )
@@ -62,11 +61,7 @@ def state_is_locked(project: Project, finding: Finding) -> bool:
 
 
 def _narrowest_plan(
-    session: Session,
-    finding: Finding,
-    changes: Sequence[Change],
-    others: Sequence[Change],
-    writing: bool,
+    project: Project, session: Session, finding: Finding, changes: Sequence[Change], writing: bool
 ) -> tuple[SavedPlan, Plan, Mapping[str, ResourceCode]]:
     """Ignores are set, in the shadow only, so that just the chosen changes are planned."""
     address = str(finding.address)
@@ -80,7 +75,7 @@ def _narrowest_plan(
         ignores = []
         set_ignores(session, config_address(address), block, ignores)
         saved, plan = _plan(session, address, writing)
-    if kept := _to_keep(plan, code, finding, changes, others):
+    if kept := _to_keep(project, plan, code, finding, changes):
         set_ignores(session, config_address(address), block, [*ignores, *kept])
         saved, plan = _plan(session, address, writing)
     return saved, plan, code
@@ -104,22 +99,25 @@ def _plan(session: Session, address: str, writing: bool) -> tuple[SavedPlan, Pla
 
 
 def _to_keep(
+    project: Project,
     plan: Plan,
     code: Mapping[str, ResourceCode],
     finding: Finding,
     changes: Sequence[Change],
-    others: Sequence[Change],
 ) -> list[str]:
-    """Entries for what is to stay as it is: ignored by the code, or drift that was not chosen."""
+    """Entries for what stays: what the code ignores, drift not chosen, and trueup's own tags."""
     resource = plan.by_address.get(str(finding.address))
     if resource is None:
         return []
     evidence = Evidence(finding.workspace, finding.tool, plan, code=code)
+    made = planned(plan, resource)
+    others = looking.other_drift(project, finding, changes)
+    others += looking.own_tags(project, finding, [change for _, change in made])
     wanted, drifted = set(map(identity, changes)), set(map(identity, others))
     shared = {change.attribute for change in changes}
     kept = [
         ignore_entry(resource.live, difference.steps[: None if change.attribute in shared else 1])
-        for difference, change in planned(plan, resource)
+        for difference, change in made
         if identity(change) not in wanted
         and (identity(change) in drifted or evidence.ignore_over(resource, difference.names))
     ]

@@ -10,11 +10,13 @@ from trueup.detect.pulumi_drift import resource_type_of
 from trueup.iac.pulumi import Pulumi
 from trueup.iac.pulumi_update import TargetedUpdate
 from trueup.model.decision import digest_of
+from trueup.model.errors import TrueupError
 from trueup.model.finding import Change, Finding, Kind
+from trueup.model.paths import join_path
 from trueup.model.targets import pulumi_of
 from trueup.model.text import counted
 from trueup.remedy import looking
-from trueup.remedy.fix import Effect, Fix, Step
+from trueup.remedy.fix import Effect, Fix, Step, swept_along
 from trueup.remedy.request import Stop, StoppedError
 from trueup.scan.project import Project
 from trueup.scan.pulumi import find_projects
@@ -40,15 +42,30 @@ def update(
     resources = Pulumi(place, timeout).export(stack)["deployment"].get("resources") or ()
     deployed: dict[str, Any] = next((r for r in resources if r["urn"] == urn), {})
     targeted = TargetedUpdate(place, stack, urn, timeout)
-    steps = steps_of(targeted.preview(), deployed.get("inputs") or {}, finding, changes)
+    others = looking.other_drift(project, finding, changes)
+
+    def previewed() -> tuple[Step, ...]:
+        return steps_of(targeted.preview(), deployed.get("inputs") or {}, finding, changes, others)
+
+    def write() -> None:
+        # `up` runs the program afresh, and a person may have taken minutes to confirm.
+        if previewed() != steps:
+            raise TrueupError("the program or the cloud moved since the preview; nothing was sent")
+        targeted.up()
+
+    steps = previewed()
     if not any(step.address == urn for step in steps):
         message = "an update would not restore it: the program may leave this property unset"
         raise StoppedError(Stop.UNFIXABLE, message)
-    yield Fix(steps, targeted.up, digest_of(deployed.get("modified")))
+    yield Fix(steps, write, digest_of(deployed.get("modified")))
 
 
 def steps_of(
-    preview: dict[str, Any], deployed: dict[str, Any], finding: Finding, changes: Sequence[Change]
+    preview: dict[str, Any],
+    deployed: dict[str, Any],
+    finding: Finding,
+    changes: Sequence[Change],
+    others: Sequence[Change] = (),
 ) -> tuple[Step, ...]:
     """`deployed` holds the resource's inputs as they were last applied."""
     listed = [step for step in preview.get("steps") or () if step["op"] not in _NO_CHANGE]
@@ -66,7 +83,9 @@ def steps_of(
         effect = _EFFECTS.get(op) or (Effect.REPLACE if "replace" in op else Effect.RESTATE)
         kind = resource_type_of(urn.split("::")[2].rpartition("$")[2])
         if urn == finding.address:
-            steps.append(Step(urn, kind, effect, own, _beyond(step, deployed, own)))
+            swept = swept_along(others, {change.attribute for change in own})
+            beyond = (*_beyond(step, deployed, own), *swept, *_dropped(step, [*own, *others]))
+            steps.append(Step(urn, kind, effect, own, beyond))
         else:
             steps.append(Step(urn, kind, effect))
     return tuple(dict(zip(map(repr, steps), steps, strict=True)).values())
@@ -86,3 +105,20 @@ def _beyond(
         if not name.startswith("__") and not unseen and sides[0] != sides[1]:
             beyond.append(f"{attribute_name(name)} (the program's value is not the one deployed)")
     return tuple(beyond)
+
+
+def _dropped(step: dict[str, Any], drift: Sequence[Change]) -> Iterator[str]:
+    """Items that are no drift and would go all the same: another stack's rule, trueup's tag."""
+    live = (step.get("oldState") or {}).get("outputs") or {}
+    wanted = (step.get("newState") or {}).get("inputs") or {}
+    for name, value in live.items():
+        attribute, kept = attribute_name(name), wanted.get(name) or ()
+        own = [change for change in drift if change.attribute == attribute]
+        if own and attribute == "tags" and isinstance(value, dict):
+            paths = (join_path((attribute, key)) for key in value if key not in kept)
+            yield from (p for p in paths if not any(c.path in (p, attribute) for c in own))
+        elif own and all(change.element for change in own) and isinstance(value, list):
+            added = sum(change.declared is None for change in own)
+            missing = sum(change.live is None for change in own)
+            if (removed := len(value) - len(kept) + missing) > added:
+                yield f"{attribute} ({counted(removed, 'item')} removed, where {added} drifted)"

@@ -12,8 +12,9 @@ from trueup.detect.properties import attribute_name
 from trueup.model.decision import digest_of
 from trueup.model.finding import Change, Finding
 from trueup.model.targets import stack_of
+from trueup.model.text import counted
 from trueup.remedy import looking
-from trueup.remedy.fix import Effect, Fix, Step
+from trueup.remedy.fix import Effect, Fix, Step, swept_along
 from trueup.remedy.request import Stop, StoppedError
 from trueup.scan.project import Project
 from trueup.scan.workspaces import cloud_for
@@ -36,8 +37,9 @@ def change_set(
         raise StoppedError(Stop.UNFIXABLE, message)
     if writing:
         looking.confirm_unmoved(project, finding)
+    others = looking.other_drift(project, finding, changes)
     with change_sets.revert_drift(client, stack, timeout) as made:
-        steps = steps_of(made.changes, finding, changes)
+        steps = steps_of(made.changes, finding, changes, others)
         if not any(step.address == finding.address for step in steps):
             raise StoppedError(Stop.UNFIXABLE, "CloudFormation's change set would not restore it")
         deployed = digest_of(stack["StackId"], stack.get("LastUpdatedTime"))
@@ -45,7 +47,10 @@ def change_set(
 
 
 def steps_of(
-    listed: Sequence[Description], finding: Finding, changes: Sequence[Change]
+    listed: Sequence[Description],
+    finding: Finding,
+    changes: Sequence[Change],
+    others: Sequence[Change] = (),
 ) -> tuple[Step, ...]:
     steps = []
     for resource in (entry for entry in listed if entry["Action"] != _NO_CHANGE):
@@ -64,6 +69,7 @@ def steps_of(
         if address == finding.address:
             own = tuple(change for change in changes if change.path)
             beyond = () if effect is Effect.CREATE else _beyond(targets, own)
+            beyond += tuple(swept_along(others, {change.attribute for change in own}))
             step = replace(step, changes=own, beyond=beyond, labels=() if own else labels)
         steps.append(step)
     return tuple(steps)
@@ -72,6 +78,10 @@ def steps_of(
 def _beyond(targets: Sequence[Description], changes: Sequence[Change]) -> tuple[str, ...]:
     """Other properties, and list items that the finding does not count: another stack's, say."""
     drifted = Counter(change.attribute for change in changes)
+    # Tags can be counted exactly, and one that trueup wrote is in no finding.
+    removable = drifted - Counter(
+        c.attribute for c in changes if c.attribute == "tags" and c.declared is not None
+    )
     removed = {
         (_name(target), *target.get("Path", "").split("/")[:4])
         for target in targets
@@ -80,9 +90,9 @@ def _beyond(targets: Sequence[Description], changes: Sequence[Change]) -> tuple[
     counts = Counter(name for name, *_ in removed)
     others = [name for name in map(_name, targets) if name not in drifted]
     others += [
-        f"{name} ({count} items removed, where {drifted[name]} drifted)"
+        f"{name} ({counted(count, 'item')} removed, where {removable[name]} drifted)"
         for name, count in counts.items()
-        if count > drifted[name] > 0
+        if name in drifted and count > removable[name]
     ]
     return tuple(dict.fromkeys(others)) if targets else ("properties that it does not list",)
 

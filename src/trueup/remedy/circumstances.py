@@ -9,9 +9,10 @@ from trueup.config.schema import Config
 from trueup.model.clock import now, spoken, timestamp
 from trueup.model.decision import Action, Verb, Write, WriteState, resource_of
 from trueup.model.finding import ActorKind, Change, Finding, Kind
+from trueup.model.paths import split_path
 from trueup.model.text import counted
 from trueup.remedy.request import Guard, Objection
-from trueup.store import decisions, locks
+from trueup.store import decisions, locks, tag_writes
 from trueup.store.database import Store
 from trueup.store.decisions import writes
 from trueup.triage import standing
@@ -39,6 +40,7 @@ def against_revert(
     earlier = writes.where(connection, writes.c.finding_id == finding.id)
     return [
         *_excepted(connection, finding, changes),
+        *_untagging(connection, finding, changes),
         *_emergency(connection, config, finding, unattended),
         *_capped(connection, config, finding),
         *_flapping(config, finding, earlier, unattended),
@@ -60,6 +62,17 @@ def _excepted(
                 f"{timestamp(exception.until)} (exception {exception.id}): {exception.reason}"
             )
             yield Objection(Guard.EXCEPTION, message)
+
+
+def _untagging(
+    connection: Connection, finding: Finding, changes: Sequence[Change]
+) -> Iterator[Objection]:
+    """Someone has given a tag of trueup's another value, and the code has none to restore."""
+    ours = {("tags", key) for key in tag_writes.written_on(connection, finding.arn)}
+    for change in changes:
+        if change.declared is None and split_path(change.path) in ours:
+            message = f"it would remove {change.path}, a key that trueup's tag remediation wrote"
+            yield Objection(Guard.SCOPE, message)
 
 
 def _emergency(

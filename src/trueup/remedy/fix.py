@@ -1,7 +1,7 @@
 """A cloud write that is ready to run, described alike for every tool, for the guards to judge."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import Any
@@ -55,6 +55,11 @@ class Fix:
                 *(f"  {text}" for text in step.labels or map(_change_line, step.changes)),
             )
         )
+
+
+def swept_along(others: Iterable[Change], touched: Collection[str]) -> list[str]:
+    """CloudFormation and Pulumi set a property whole, so its other drift would go too."""
+    return [f"{c.path} (drift that was not chosen)" for c in others if c.attribute in touched]
 
 
 def _change_line(change: Change) -> str:

@@ -1,5 +1,8 @@
 """Look at a finding again: in the store, or in the cloud."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from trueup.model.clock import now
 from trueup.model.decision import sighting
 from trueup.model.finding import Change, Finding, Kind, Status, Tool
@@ -8,6 +11,7 @@ from trueup.remedy.request import Stop, StoppedError
 from trueup.scan.options import ScanOptions
 from trueup.scan.project import Project
 from trueup.scan.run import scan
+from trueup.scan.tag_hooks import without_own_writes
 from trueup.store import findings, targets
 from trueup.store.schema import findings as finding_rows
 
@@ -17,8 +21,8 @@ def reread(project: Project, finding_id: str) -> Finding:
         return findings.get(connection, finding_id)
 
 
-def drift_on(project: Project, finding: Finding) -> list[Change]:
-    """Every outside change to the finding's resource, whichever finding holds it."""
+def other_drift(project: Project, finding: Finding, chosen: Sequence[Change]) -> list[Change]:
+    """The resource's outside changes that were not chosen, whichever finding holds them."""
     with project.store.read() as connection:
         siblings = findings.matching(
             connection,
@@ -27,7 +31,15 @@ def drift_on(project: Project, finding: Finding) -> list[Change]:
             finding_rows.c.status != Status.RESOLVED,
             finding_rows.c.kind.in_([Kind.CHANGED, Kind.HIDDEN]),
         )
-    return [change for sibling in siblings for change in sibling.changes]
+    return [c for sibling in siblings for c in sibling.changes if c not in chosen]
+
+
+def own_tags(project: Project, finding: Finding, changes: Sequence[Change]) -> list[Change]:
+    """Those of a plan's changes that would remove a tag that trueup wrote."""
+    asked = replace(finding, kind=Kind.CHANGED, changes=tuple(changes))
+    with project.store.read() as connection:
+        rest, _ = without_own_writes(connection, [asked], project.config)
+    return [change for change in changes if not rest or change not in rest[0].changes]
 
 
 def rescan(project: Project, *names: str) -> list[str]:

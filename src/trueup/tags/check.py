@@ -35,7 +35,8 @@ def judged_keys(policy: TagPolicy) -> list[str]:
 def check(survey: Survey, advance: Callable[[int], object] = lambda _: None) -> Report:
     """Also stores the counts, for the dashboard."""
     policy, api = survey.project.config.tags, survey.repairer().api
-    keys, checked = judged_keys(policy), []
+    keys = judged_keys(policy)
+    checked: list[Checked] = []
     resources = sorted(
         survey.knowledge.resources(), key=lambda r: (r.account, r.region or "", r.arn)
     )

@@ -77,6 +77,7 @@ class _Ledger:
         self, finding: Finding, history: list[Decision]
     ) -> tuple[Status, datetime, str | None]:
         due = standing.due_time(finding, self._config.triage, self._at)
+        due = self._config.recovery.capped(finding, due)
         exceptions = self._exceptions.get((finding.workspace, resource_of(finding)))
         if exceptions and standing.is_excepted(finding, exceptions):
             return Status.EXCEPTED, due, None

@@ -1,5 +1,6 @@
 """trueup approvals."""
 
+import shlex
 import sys
 
 from cyclopts import App
@@ -32,8 +33,9 @@ def approve(request: str, /, *, reason: Reason = "", path: Folder = None) -> Non
     with project_at(path) as project:
         approval = approvals.approve(project, request, person(), reason)
     _show(approval)
-    flags = [f"--attribute '{attribute}'" for attribute in approval.attributes]
+    flags = [f"--attribute {shlex.quote(attribute)}" for attribute in approval.attributes]
     flags += [f"--override {guard}" for guard in approval.overrides]
+    flags += [f"--reason {shlex.quote(approval.reason)}"] * bool(approval.overrides)
     command = " ".join(["trueup", approval.action, approval.finding_id, "--apply", *flags])
     say(f"To carry it out: {command}")
 

@@ -82,7 +82,7 @@ def _with_role(config: Config, role: str | None) -> Config:
         return config
     settings = config.organization.model_dump() if config.organization else {}
     try:
-        everywhere = Organization(**settings | {"role": role, "write_role": role})
+        everywhere = Organization.model_validate(settings | {"role": role, "write_role": role})
     except ValidationError:
         raise TrueupError(f"--role: {role!r} is not a role's name or ARN") from None
     return config.model_copy(update={"organization": everywhere})
