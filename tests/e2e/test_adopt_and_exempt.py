@@ -159,7 +159,9 @@ def test_adopt_changes_only_the_drifted_bytes_and_a_live_value_stays_a_literal(b
     to_port     = 22
   }
 """
-    assert code(bench) == before.replace('"old"', render(AWKWARD)).replace(crlf(last), crlf(last + rule))
+    assert code(bench) == before.replace('"old"', render(AWKWARD)).replace(
+        crlf(last), crlf(last + rule)
+    )
     assert bench.resolved(finding)
     assert bench.tags("aws_security_group.edge")["Note"] == AWKWARD
     assert bench.trail(finding) == ["intent", "done"]
@@ -219,7 +221,9 @@ def test_exempt_ignores_one_tag_and_names_its_owner(bench):
     ignore_changes = [tags["last.scan"]]
   }}"""
     assert code(bench) == before.replace('upper("x") }', crlf(added))
-    assert [c.path for c in bench.one("aws_security_group.scanned", "changed").changes] == ["tags.Tier"]
+    assert [c.path for c in bench.one("aws_security_group.scanned", "changed").changes] == [
+        "tags.Tier"
+    ]
 
 
 def test_an_unmanaged_resource_is_never_deleted_and_can_be_adopted(bench):
@@ -238,7 +242,9 @@ def test_an_unmanaged_resource_is_never_deleted_and_can_be_adopted(bench):
     bench.run_engine("app", "fmt", "-check", "by_hand.adopted.tf")
 
 
-def test_a_break_glass_change_gets_one_ticket_and_one_pull_request_and_no_revert(bench, monkeypatch):
+def test_a_break_glass_change_gets_one_ticket_and_one_pull_request_and_no_revert(
+    bench, monkeypatch
+):
     for name, value in vendors.ENV.items():
         monkeypatch.setenv(name, value)
     remote, before = vendors.publish(bench.root), code(bench)
@@ -265,7 +271,22 @@ def test_a_break_glass_change_gets_one_ticket_and_one_pull_request_and_no_revert
 
 @pytest.mark.parametrize("engine", ["tofu", "terraform"])
 def test_an_engine_reads_back_every_rendered_string_exactly(bench, tmp_path, engine):
-    pieces = ["${", "%{", "$", "%", "{", "~}", '"', "\\", "\n", "\r", "\x00", "\U000e0001", "é", "u"]
+    pieces = [
+        "${",
+        "%{",
+        "$",
+        "%",
+        "{",
+        "~}",
+        '"',
+        "\\",
+        "\n",
+        "\r",
+        "\x00",
+        "\U000e0001",
+        "é",
+        "u",
+    ]
     values = []
 
     @settings(max_examples=500)

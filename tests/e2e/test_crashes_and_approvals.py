@@ -23,7 +23,7 @@ NAMES = ("before", "during", "after", "raced")
 CODE = f"""
 resource "aws_security_group" "open" {{ name = "open" }}
 resource "aws_iam_user" "app" {{ name = "app" }}
-{"".join(f'resource "aws_vpc" "{name}" {{ cidr_block = "10.0.0.0/16" }}{chr(10)}' for name in NAMES)}
+{chr(10).join(f'resource "aws_vpc" "{name}" {{ cidr_block = "10.0.0.0/16" }}' for name in NAMES)}
 """
 GROUP = "aws_security_group.open"
 # Stands in front of the real engine, counts applies, and kills trueup, its parent, on cue.
@@ -146,7 +146,9 @@ def test_the_example_policy_heals_an_open_port_and_leaves_iam_to_people(bench):
     bench.iam.put_user_policy(UserName="app", PolicyName="admin", PolicyDocument=admin)
     finding = open_port(bench, 3389, {})
     assert rounds.due(bench.project()) == []  # nothing is automatic until the user opts in
-    assert "a person must run it" in said(revert(bench.project(), finding.id, replace(APPLY, unattended=True)))
+    assert "a person must run it" in said(
+        revert(bench.project(), finding.id, replace(APPLY, unattended=True))
+    )
     bench.look(**config)
     assert [outcome.result for outcome in rounds.heal(bench.project(**config))] == [Result.DONE]
     assert bench.ports(GROUP) == []

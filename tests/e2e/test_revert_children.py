@@ -11,7 +11,7 @@ from trueup.detect.children import child_of
 from trueup.remedy import adopt_import, proof
 from trueup.remedy.code_change import adopt
 from trueup.remedy.request import Result
-from trueup.remedy.revert import revert, undo
+from trueup.remedy.revert import revert
 from trueup.scan.workspaces import cloud_for, workspace_for
 
 CODE = """
@@ -133,7 +133,11 @@ def test_a_revert_removes_one_rule_and_undo_puts_it_back(bench):
     assert revert(bench.project(), ssh.id, DRY).result is Result.PREVIEW
     assert bench.ports(GROUP) == [22, 443, 3389]
     assert revert(bench.project(), ssh.id, APPLY).result is Result.DONE
-    assert (bench.ports(GROUP), bench.resolved(ssh), bench.resolved(rdp)) == ([443, 3389], True, False)
+    assert (bench.ports(GROUP), bench.resolved(ssh), bench.resolved(rdp)) == (
+        [443, 3389],
+        True,
+        False,
+    )
     assert bench.trueup("undo", ssh.id, "--apply", stdin="y\n").returncode == 0
     assert (bench.ports(GROUP), bench.resolved(ssh)) == ([22, 443, 3389], False)
     assert bench.trail(ssh) == ["intent", "done"] * 2
@@ -188,6 +192,8 @@ def test_an_adopted_child_is_imported_by_the_next_apply(bench):
     assert bench.resolved(finding)
     text = (bench.root / "app/api_tcp_8443_from_anywhere.adopted.tf").read_text()
     assert "security_group_id = aws_security_group.api.id" in text
-    assert "1 imported, 0 added, 0 changed" in bench.run_engine("app", "apply", "-auto-approve").stdout
+    assert (
+        "1 imported, 0 added, 0 changed" in bench.run_engine("app", "apply", "-auto-approve").stdout
+    )
     bench.run_engine("app", "fmt", "-check", "api_tcp_8443_from_anywhere.adopted.tf")
     assert not bench.look()

@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import Any, TypeVar
 
 from trueup.aws.cloud import AwsError, Cloud
-from trueup.aws.inventory import steady, list_place
+from trueup.aws.inventory import list_place, steady
 from trueup.aws.pages import pages
 from trueup.aws.trail import History, write_events
 from trueup.catalog import LISTINGS

@@ -97,4 +97,4 @@ def awaiting_an_end(connection: Connection, subjects: Collection[str]) -> dict[s
 
 def backlog(connection: Connection) -> dict[str, int]:
     query = select(table.c.channel, func.count()).where(UNDELIVERED).group_by(table.c.channel)
-    return {channel: count for channel, count in connection.execute(query)}
+    return dict(connection.execute(query).tuples().all())
