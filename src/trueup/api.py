@@ -1,5 +1,6 @@
 """The Python API. Both functions give what `trueup scan --format json` prints."""
 
+import json
 import os
 from pathlib import Path
 from typing import Any
@@ -7,20 +8,20 @@ from typing import Any
 
 def scan_folder(path: str | os.PathLike[str] = ".", *, quick: bool = False) -> dict[str, Any]:
     """Scan the folder and record the result. A target that fails is in `coverage`."""
-    from trueup.report.document import report_json
+    from trueup.report.document import render
     from trueup.scan.options import ScanOptions
     from trueup.scan.project import open_project
     from trueup.scan.run import scan
 
     with open_project(Path(path)) as project:
-        return report_json(scan(project, ScanOptions(quick=quick)))
+        return dict(json.loads(render(scan(project, ScanOptions(quick=quick)))))
 
 
 def scan_plan(file: str | os.PathLike[str], path: str | os.PathLike[str] = ".") -> dict[str, Any]:
     """Scan saved `show -json` output, with the config and store of the folder at `path`."""
-    from trueup.report.document import report_json
+    from trueup.report.document import render
     from trueup.scan.project import open_project
     from trueup.scan.saved import scan_saved
 
     with open_project(Path(path)) as project:
-        return report_json(scan_saved(project, Path(file)))
+        return dict(json.loads(render(scan_saved(project, Path(file)))))

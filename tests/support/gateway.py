@@ -4,7 +4,7 @@ import http.client
 import json
 import re
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
@@ -79,8 +79,9 @@ def run_gateway(upstream):
             for name, value in headers:
                 if name.lower() != "transfer-encoding":
                     self.send_header(name, value)
-            self.end_headers()
-            self.wfile.write(content)
+            with suppress(ConnectionError):  # the caller was killed
+                self.end_headers()
+                self.wfile.write(content)
 
         do_GET = do_POST = do_PUT = do_HEAD = do_DELETE = relay
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from trueup.detect.normalise import UNKNOWN, canonical, document, has_unknown, with_unknown
+from trueup.detect.secrets import names_a_secret
 from trueup.model.paths import Steps, block_names
 
 Sides = tuple[Any, Any, Any]
@@ -24,6 +25,7 @@ class Difference:
     element: bool = False
     names: tuple[str, ...] = ()  # the steps without those that pick from a list
     strict: bool = False  # whether an empty value differs from an absent one
+    secret: bool = False  # a field beside it gives it a secret's name
 
     @property
     def attribute(self) -> str:
@@ -103,7 +105,8 @@ def _keys(at: Difference, keys: ElementKeys) -> Iterator[Difference]:
     for key in sorted({*declared, *recorded, *live}):
         sides = declared.get(key), recorded.get(key), live.get(key)
         if not sides[0] == sides[1] == sides[2]:
-            inner = Difference((*at.steps, key), *sides, False, (*at.names, key), strict)
+            secret = at.secret or any(names_a_secret(s, key) for s in (declared, recorded, live))
+            inner = Difference((*at.steps, key), *sides, False, (*at.names, key), strict, secret)
             yield from _walk(inner, keys)
 
 

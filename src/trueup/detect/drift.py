@@ -95,8 +95,7 @@ def _outcomes(
 
 
 def _absent(evidence: Evidence, resource: Resource) -> Iterator[Verdict | tuple[Steps, Noise]]:
-    refresh_only = "resource_changes" not in evidence.plan.document
-    if resource.action != "create" and not (refresh_only and resource.recorded):
+    if resource.action != "create" and not (evidence.plan.is_refresh_only and resource.recorded):
         yield (), Noise.ALREADY_GONE
         return
     about = evidence.about(resource)

@@ -36,7 +36,9 @@ class _Masker:
             return self._token(value)
         if isinstance(value, dict):
             return {
-                key: self.mask(item, (*steps, key), (*names, key), names_a_secret(value, key))
+                key: self.mask(
+                    item, (*steps, key), (*names, key), secret or names_a_secret(value, key)
+                )
                 for key, item in value.items()
             }
         if isinstance(value, list):
@@ -103,7 +105,9 @@ def masked(
     steps = difference.steps
     names = difference.names or tuple(step for step in steps if isinstance(step, str))
     declared, recorded, live = (
-        masker.mask(without_empty(side) if difference.element else side, steps, names)
+        masker.mask(
+            without_empty(side) if difference.element else side, steps, names, difference.secret
+        )
         for side in (difference.declared, difference.recorded, difference.live)
     )
     if difference.strict and names[0] != "tags" and (length := masker.hides_keys(names)):

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from trueup.detect.mask import marked_strings
+from trueup.detect.normalise import same
 from trueup.detect.secrets import strings_in
 
 Values = dict[str, Any]
@@ -61,6 +62,10 @@ class Resource:
 class Plan:
     def __init__(self, resources: list[Resource], document: Values) -> None:
         self.resources, self.document = resources, document
+
+    @property
+    def is_refresh_only(self) -> bool:
+        return "resource_changes" not in self.document
 
     @cached_property
     def by_address(self) -> dict[str, Resource]:
@@ -123,8 +128,27 @@ def read_plan(document: Values) -> Plan:
     for entry in _managed(document.get("resource_drift")):
         resource(entry).recorded = entry["change"].get("before")
     plan = Plan(list(found.values()), document)
+    if plan.is_refresh_only:
+        for held in plan.resources:
+            _infer_declared(held, plan.blocks.get(held.config_address))
     _place(plan)
     return plan
+
+
+def _infer_declared(held: Resource, block: Values | None) -> None:
+    """A refresh-only plan has no declared side. What the code sets is taken to be as recorded."""
+    if not (block and held.recorded and held.live):
+        return
+    written = {"tags": {}, "tags_all": {}} | (block.get("expressions") or {})
+    wanted = {
+        name: held.recorded.get(name)
+        for name, expression in written.items()
+        if name in held.live
+        and not same(held.recorded.get(name), held.live[name])
+        and expression not in ({"constant_value": held.live[name]}, {"constant_value": None})
+    }
+    if wanted:
+        held.declared, held.actions = held.live | wanted, ("update",)
 
 
 def _add_planned(held: Resource, entry: Values) -> None:

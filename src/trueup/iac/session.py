@@ -20,6 +20,7 @@ from trueup.iac.diagnostics import EngineError, StateLockedError, complaints, kn
 from trueup.iac.environment import engine_environment
 from trueup.iac.installed import Installed, read_manifest
 from trueup.iac.providers import LOCK_FILE, aws_provider, has_all_providers, provider_cache
+from trueup.iac.remote_states import own_state
 from trueup.iac.shadow import Shadow
 from trueup.model.finding import Tool
 from trueup.model.text import shortened
@@ -165,7 +166,7 @@ class Session:
             code = b"".join(file.read_bytes() for file in code_files(folder, workspace.engine))
             self.shadow.open_module(folder, code)
             whole += code
-        if self._root.backend not in (None, "local"):
+        if self.has_backend and _keeps_state_elsewhere(workspace):
             # Else init would want to move a leftover local state into the backend.
             self.shadow.remove(workspace.directory / _LOCAL_STATE)
         for file, content in self._edits.items():
@@ -266,6 +267,12 @@ def current_state(workspace: Workspace) -> bytes:
     with open_session(workspace) as session:
         session.require_workspace()
         return session.run("state", "pull")
+
+
+def _keeps_state_elsewhere(workspace: Workspace) -> bool:
+    place = own_state(workspace)
+    usual = str(workspace.directory / _LOCAL_STATE)
+    return place.backend != "local" or place.name not in (None, usual)
 
 
 def _local_state(workspace: Workspace) -> Path:

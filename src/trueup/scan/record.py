@@ -6,11 +6,12 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
-from trueup.model.finding import Finding, Status, by_urgency
+from trueup.model.finding import Finding, Status, Tool, by_urgency
 from trueup.model.scan import Coverage, CoverageStatus, ManagedShare, ScanResult
+from trueup.model.targets import INVENTORY
 from trueup.scan.observation import Observation
 from trueup.scan.project import Project
-from trueup.store import findings, targets
+from trueup.store import findings, shares, targets
 from trueup.triage.settle import settle
 
 
@@ -45,8 +46,13 @@ def record(
     coverage = sorted(covered.values(), key=lambda entry: entry.target)
     with project.store.write() as connection:
         known = targets.known(connection, by_target)
-        # A scan that began later has finished first, and knows better.
-        outdated = {name for name, target in known.items() if target.scanned_at > at}
+        # A scan that began later has finished first, and knows better. Not so with saved plans,
+        # which may share nothing but a file name.
+        outdated = {
+            name
+            for name, target in known.items()
+            if target.scanned_at > at and target.tool is not Tool.PLAN_FILE
+        }
         fresh = {finding.id: finding for finding in seen if finding.workspace not in outdated}
         dated = findings.dated(fresh.values(), findings.by_ids(connection, fresh), at)
         kept, resolved = [], []
@@ -73,10 +79,10 @@ def record(
     )
 
 
-def _summed(shares: Iterable[ManagedShare]) -> tuple[ManagedShare, ...]:
+def _summed(regional: Iterable[ManagedShare]) -> tuple[ManagedShare, ...]:
     """Over the regions of each account."""
     sums: dict[tuple[str, str], tuple[int, int]] = {}
-    for share in shares:
+    for share in regional:
         managed, unmanaged = sums.get((share.account, share.resource_type), (0, 0))
         sums[share.account, share.resource_type] = (
             managed + share.managed,
@@ -101,3 +107,5 @@ def _save_target(
         observation.coverage, observation.tool, project.root, at, complete_at, warnings
     )
     targets.save(connection, target)
+    if observation.coverage.target.startswith(INVENTORY):
+        shares.save(connection, observation.coverage.target, observation.shares)
