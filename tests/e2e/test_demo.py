@@ -1,0 +1,35 @@
+"""The demo, from a wheel, outside the checkout."""
+
+import json
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+from hatchling.builders.wheel import WheelBuilder
+
+from tests.support.gateway import run_gateway
+
+
+def test_the_demo_runs_from_a_wheel_and_never_uses_the_users_settings(tmp_path):
+    (wheel,) = WheelBuilder(str(Path(__file__).parents[2])).build(
+        directory=str(tmp_path), versions=["standard"]
+    )
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(tmp_path / "site")
+    with run_gateway("http://127.0.0.1:9") as users_cloud:
+        users = {"AWS_ENDPOINT_URL": users_cloud.endpoint, "AWS_PROFILE": "production"}
+        env = os.environ | users | {"PYTHONPATH": str(tmp_path / "site")}
+
+        def python(*arguments):
+            line = [sys.executable, *arguments]
+            return subprocess.run(line, cwd=tmp_path, env=env, capture_output=True, text=True)
+
+        assert str(tmp_path) in python("-c", "import trueup; print(trueup.__file__)").stdout
+        done = python("-m", "trueup", "demo")
+    assert (done.returncode, users_cloud.requests) == (0, []), done.stderr
+    assert done.stdout.count("No changes.") == 3
+    for words in ("tcp 22 from 0.0.0.0/0", "policy AdministratorAccess", "365 → 1", "4 open"):
+        assert words in done.stdout
+    assert json.loads(python("-m", "trueup", "schema").stdout)["title"] == "trueup.yaml"
