@@ -8,9 +8,15 @@ import trueup.store
 from trueup.store.schema import metadata
 
 
+def _is_portable(name, *_):
+    """Each database has a search index of its own kind, which the metadata cannot describe."""
+    return not (name or "").startswith("finding_words")
+
+
 def differences_from_migrations(store):
     for module in pkgutil.iter_modules(trueup.store.__path__):
         importlib.import_module(f"trueup.store.{module.name}")
     with store.read() as connection:
-        context = MigrationContext.configure(connection, opts={"version_table": "trueup_version"})
+        options = {"version_table": "trueup_version", "include_name": _is_portable}
+        context = MigrationContext.configure(connection, opts=options)
         return compare_metadata(context, metadata)

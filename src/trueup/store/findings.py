@@ -13,6 +13,7 @@ from sqlalchemy import ColumnElement, Connection, delete, insert, select
 
 from trueup.model.errors import TrueupError
 from trueup.model.finding import Finding, Severity, Status, by_urgency
+from trueup.store import search, tallies
 from trueup.store.database import batches
 from trueup.store.schema import finding_events, findings
 
@@ -110,10 +111,14 @@ def save(connection: Connection, updated: Sequence[Finding], at: datetime) -> No
     """Write dated findings, and an event for each that opened, worsened or changed status."""
     for batch in batches(updated):
         ids = [finding.id for finding in batch]
-        query = select(findings.c.id, findings.c.status, findings.c.severity)
+        query = select(*(column for column in findings.c if column.name != "body"))
         before = {row.id: row for row in connection.execute(query.where(findings.c.id.in_(ids)))}
         connection.execute(delete(findings).where(findings.c.id.in_(ids)))
-        connection.execute(insert(findings), [_row(finding) for finding in batch])
+        rows = [_row(finding) for finding in batch]
+        connection.execute(insert(findings), rows)
+        replaced = {name: row._mapping for name, row in before.items()}
+        tallies.follow(connection, replaced, rows, at)
+        search.follow(connection, replaced, rows)
         events = [
             {"finding_id": finding.id, "at": at, "event": event, **_grading(finding)}
             for finding in batch
@@ -156,5 +161,6 @@ def _row(finding: Finding) -> dict[str, Any]:
         "due": finding.due,
         "resolved_at": finding.resolved_at,
         "recurrences": finding.recurrences,
+        "words": search.words_of(finding),
         "body": _FINDING.dump_json(finding, exclude_defaults=True).decode(),
     }

@@ -7,6 +7,7 @@ from sqlalchemy import (
     Column,
     DateTime,
     Dialect,
+    Index,
     Integer,
     MetaData,
     Table,
@@ -112,6 +113,13 @@ findings = Table(
     Column("resolved_at", UtcTime),
     Column("recurrences", Integer, nullable=False),
     Column("body", Text, nullable=False),
+    Column("words", Text, nullable=False, server_default=""),
+    Index("findings_in_order", "status", "severity", "opened_at", "id"),
+    *(
+        Index(f"findings_by_{name}", name, "status", "severity", "opened_at", "id")
+        for name in ("workspace", "owner", "kind", "category")
+    ),
+    Index("findings_by_due", "status", "due"),
 )
 
 finding_events = Table(

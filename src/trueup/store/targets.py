@@ -13,6 +13,7 @@ from trueup.model.clock import now
 from trueup.model.finding import Tool
 from trueup.model.scan import CodeWarning, Coverage, CoverageStatus
 from trueup.model.workspace import ChildClaim, Claim
+from trueup.store import tallies
 from trueup.store.database import batches
 from trueup.store.schema import child_claims, claims, coverage, memories, scans, targets
 
@@ -85,6 +86,8 @@ def add_scan(
     ]
     if rows:
         connection.execute(insert(coverage), rows)
+    if any(entry.status in (CoverageStatus.CHECKED, CoverageStatus.PARTIAL) for entry in covered):
+        tallies.add(connection, {(tallies.Topic.SCANS, tallies.day_of(started_at)): 1})
 
 
 def recall(connection: Connection, target: str, topic: str) -> Any:
