@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.estate import Estate
+from tests.support.gateway import run_gateway
 from tests.support.ministack import run_ministack
 from trueup.demo.lab import REGION
 
@@ -109,3 +110,69 @@ def test_stacks_drift_into_findings(ministack, tmp_path):
     after = estate.scan()
     assert (after["exit"], after["findings"]) == (0, [])
     assert by_stack(estate.scan()["coverage"], "target").keys() == {"net"}
+
+
+def xml(call, fields=""):
+    return 200, "text/xml", f"<Response><{call}Result>{fields}</{call}Result></Response>".encode()
+
+
+def serve_change_sets(gateway, changes, execute):
+    """No emulator has REVERT_DRIFT, so the gateway answers as AWS's API reference says."""
+
+    def describe(_):
+        ran = "EXECUTE_COMPLETE" if gateway.count("ExecuteChangeSet") else "AVAILABLE"
+        members = "".join(
+            f"<member><ResourceChange><Action>Modify</Action><LogicalResourceId>{name}"
+            "</LogicalResourceId><ResourceType>AWS::SQS::Queue</ResourceType><Details><member>"
+            f"<Target><Name>{attribute}</Name></Target></member></Details></ResourceChange></member>"
+            for name, attribute in changes
+        )
+        status = f"<Status>CREATE_COMPLETE</Status><ExecutionStatus>{ran}</ExecutionStatus>"
+        mode = "<DeploymentMode>REVERT_DRIFT</DeploymentMode>"
+        return xml("DescribeChangeSet", f"{status}{mode}<Changes>{members}</Changes>")
+
+    gateway.rules |= {
+        "CreateChangeSet": lambda _: xml("CreateChangeSet", "<Id>made</Id>"),
+        "DescribeChangeSet": describe,
+        "ExecuteChangeSet": lambda _: execute() or xml("ExecuteChangeSet"),
+        "DeleteChangeSet": lambda _: xml("DeleteChangeSet"),
+    }
+
+
+def test_a_change_set_runs_only_if_it_holds_nothing_but_the_finding(ministack, tmp_path):
+    stacks, sqs = map(ministack.client, ("cloudformation", "sqs"))
+    queue = {"Type": "AWS::SQS::Queue", "Properties": {"QueueName": "jobs", "DelaySeconds": 5}}
+    template = {"Resources": {"Jobs": queue}}
+    stacks.create_stack(StackName="app", TemplateBody=json.dumps(template))
+    stacks.get_waiter("stack_create_complete").wait(StackName="app", WaiterConfig={"Delay": 1})
+    url = sqs.get_queue_url(QueueName="jobs")["QueueUrl"]
+    sqs.set_queue_attributes(QueueUrl=url, Attributes={"DelaySeconds": "60"})
+    estate = Estate(tmp_path / "estate")
+    estate.write("trueup.yaml", f"regions: {REGION}\ninventory: {{enabled: false}}\n")
+    (finding,) = estate.scan()["findings"]
+
+    def execute():
+        sqs.set_queue_attributes(QueueUrl=url, Attributes={"DelaySeconds": "5"})
+        stacks.update_stack(
+            StackName="app", TemplateBody=json.dumps(template | {"Description": "2"})
+        )
+
+    with run_gateway(ministack.endpoint) as gateway:
+
+        def revert(*changes):
+            serve_change_sets(gateway, changes, execute)
+            flags = ("--apply", "--yes", "--reason", "test")
+            through = {"AWS_ENDPOINT_URL": gateway.endpoint}
+            return estate.trueup("revert", finding["id"], *flags, env=through)
+
+        refused = revert(("Jobs", "DelaySeconds"), ("Jobs", "KmsMasterKeyId"), ("Mail", "Policy"))
+        assert (refused.returncode, gateway.count("ExecuteChangeSet")) == (3, 0)
+        assert all(word in refused.stdout + refused.stderr for word in ("Mail", "kms_master_key"))
+        assert gateway.count("DeleteChangeSet") == 1
+        done = revert(("Jobs", "DelaySeconds"))
+        assert (done.returncode, gateway.count("ExecuteChangeSet")) == (0, 1), done.stdout
+        made = [r.arguments for r in gateway.requests if r.call == "CreateChangeSet"]
+    assert {(a["DeploymentMode"], a["UsePreviousTemplate"]) for a in made} == {
+        ("REVERT_DRIFT", "true")
+    }
+    assert estate.scan()["findings"] == []

@@ -34,7 +34,7 @@ def resized(address="aws_instance.a", **tags):
         (resized("module.production.aws_instance.prod"), "cost", "medium"),
         (resized(Environment="non-production"), "cost", "medium"),
         (changed("aws_iam_role", "tags", {"a": "1"}, {"a": "2"}), "cosmetic", "low"),
-        (changed("google_compute_firewall", "source_ranges", [], ["0.0.0.0/0"]), "network", "critical"),
+        (changed("google_firewall", "source_ranges", [], ["0.0.0.0/0"]), "network", "critical"),
     ],
 )  # fmt: skip
 def test_the_defaults(findings_in, case, category, severity):
@@ -65,12 +65,12 @@ def test_a_rule_matches_on_each_key(findings_in, fitting, other):
     config = f"""
     rules:
       - {{name: wrong, match: {{{other}}}, severity: low, owner: nobody}}
-      - {{name: right, match: {{{fitting}}}, severity: critical, channel: pager, remedy: two_person}}
+      - {{name: right, match: {{{fitting}}}, severity: critical, channel: page, remedy: two_person}}
       - {{name: rest, severity: low, owner: platform, category: other}}
     """
     (found,) = findings_in(resized(Env="staging", Team="payments"), config=config)
     decided = [found[key] for key in ("severity", "channel", "remedy", "owner", "category", "rule")]
-    assert decided == ["critical", "pager", "two-person", "platform", "other", "right, rest"]
+    assert decided == ["critical", "page", "two-person", "platform", "other", "right, rest"]
 
 
 def test_a_rule_about_tags_does_not_quieten_an_open_port_beside_them(findings_in):

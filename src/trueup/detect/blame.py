@@ -41,15 +41,20 @@ class Calls:
         self._naming: dict[str, list[Record]] = defaultdict(list)
         for record in records:
             for name in named_ids(record):
-                self._naming[name].append(record)
+                self._naming[_without_host(name)].append(record)
 
     def about(self, finding: Finding) -> list[Record]:
         names = {finding.resource_id, finding.arn, finding.child and finding.child.parent}
         if finding.resource_type == "aws_db_instance" and finding.arn:
             names.add(finding.arn.rpartition(":")[2])
-        found = {id(r): r for name in names if name for r in self._naming.get(name, ())}
+        found = {id(r): r for n in names if n for r in self._naming.get(_without_host(n), ())}
         service = service_for(finding)
         return [r for r in found.values() if service_of(r) in (service, "tagging")]
+
+
+def _without_host(name: str) -> str:
+    """A queue's URL has several hosts."""
+    return re.sub(r"^https?://[^/]+(?=/\d{12}/)", "", name)
 
 
 def service_for(finding: Finding) -> str:
