@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-fast lint bench
+.PHONY: demo test test-fast lint bench docs
 
 demo: .venv/.ready
 	$(BIN)/trueup demo $(ARGS)
@@ -11,6 +11,13 @@ test: .venv/.ready
 
 test-fast: .venv/.ready
 	$(BIN)/pytest -n 2 tests/unit $(ARGS)
+
+bench: .venv/.ready
+	$(BIN)/python -m benchmarks.$(or $(NAME),sweep) $(ARGS)
+
+docs: .venv/.ready
+	$(BIN)/trueup schema > docs/trueup.schema.json
+	$(BIN)/python -m trueup.catalog.page > docs/coverage.md
 
 lint: .venv/.ready
 	$(BIN)/ruff check .

@@ -124,7 +124,8 @@ def serve_change_sets(gateway, changes, execute):
         members = "".join(
             f"<member><ResourceChange><Action>Modify</Action><LogicalResourceId>{name}"
             "</LogicalResourceId><ResourceType>AWS::SQS::Queue</ResourceType><Details><member>"
-            f"<Target><Name>{attribute}</Name></Target></member></Details></ResourceChange></member>"
+            f"<Target><Name>{attribute}</Name></Target></member></Details>"
+            "</ResourceChange></member>"
             for name, attribute in changes
         )
         status = f"<Status>CREATE_COMPLETE</Status><ExecutionStatus>{ran}</ExecutionStatus>"

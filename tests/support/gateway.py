@@ -4,6 +4,7 @@ import http.client
 import json
 import re
 import threading
+import time
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -39,6 +40,7 @@ class Gateway:
     # By call. Each takes the request, and gives a reply or None to pass it on.
     rules: dict = field(default_factory=dict)
     requests: list = field(default_factory=list)
+    latency: float = 0  # seconds added to each call
 
     def count(self, call):
         return sum(request.call == call for request in self.requests)
@@ -65,6 +67,7 @@ def run_gateway(upstream):
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             request = _described(self, body)
             gateway.requests.append(request)
+            time.sleep(gateway.latency)
             rule = gateway.rules.get(request.call or request.path)
             if reply := rule and rule(request):
                 status, headers, content = reply[0], [("Content-Type", reply[1])], reply[2]

@@ -1,12 +1,13 @@
 """Read the children that no plan shows: those of users, groups, buckets and repositories."""
 
 import json
-import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 from trueup.aws.cloud import AwsError, Cloud, aws_errors
+from trueup.aws.once import Once
+from trueup.aws.pages import pages
 from trueup.detect.children import PUBLIC_ACCESS, child_of
 from trueup.model.finding import Child
 
@@ -28,9 +29,7 @@ class ChildReader:
     """For one scan, in which IAM is read once for each account. Safe to share between threads."""
 
     def __init__(self, cloud: Cloud) -> None:
-        self._cloud = cloud
-        self._locks: dict[str, threading.Lock] = {}
-        self._identities: dict[str, dict[tuple[str, str], list[Child]] | AwsError] = {}
+        self._cloud, self._identities = cloud, Once()
 
     def read(self, resource_type: str, name: str, account: str, region: str | None) -> list[Child]:
         try:
@@ -54,23 +53,12 @@ class ChildReader:
         return child_of("bucket_public_access", bucket, "public_access_block", settings)
 
     def _identity(self, account: str) -> dict[tuple[str, str], list[Child]]:
-        with self._locks.setdefault(account, threading.Lock()):
-            if account not in self._identities:
-                try:
-                    with aws_errors():
-                        self._identities[account] = self._read_identity(account)
-                except AwsError as error:
-                    self._identities[account] = error
-        found = self._identities[account]
-        if isinstance(found, AwsError):
-            raise found
-        return found
+        return self._identities.ask(account, lambda: self._read_identity(account))
 
     def _read_identity(self, account: str) -> dict[tuple[str, str], list[Child]]:
         iam = self._cloud.client(account, "iam", None)
         found: dict[tuple[str, str], list[Child]] = defaultdict(list)
-        listing = iam.get_paginator("get_account_authorization_details")
-        for page in listing.paginate(Filter=["User", "Group"]):
+        for page in pages(iam, "get_account_authorization_details", Filter=["User", "Group"]):
             for holder in ("User", "Group"):
                 for detail in page.get(f"{holder}DetailList", ()):
                     name = detail[f"{holder}Name"]

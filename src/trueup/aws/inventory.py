@@ -11,6 +11,7 @@ from jmespath.exceptions import JMESPathError
 
 from trueup.aws.cloud import AwsError, Cloud
 from trueup.aws.expressions import pick
+from trueup.aws.once import Once
 from trueup.aws.pages import pages
 from trueup.catalog import LISTINGS
 from trueup.catalog.listing import Listing
@@ -23,28 +24,36 @@ def types_in(region: str | None) -> list[str]:
     return [name for name, listing in LISTINGS.items() if listing.is_global == (region is None)]
 
 
+class Lister:
+    """For one scan, in which each type is listed once in each place. Safe between threads."""
+
+    def __init__(self, cloud: Cloud) -> None:
+        self.cloud, self._once = cloud, Once()
+
+    def place(self, account: str, region: str | None, types: Collection[str]) -> Listed:
+        """A type is either listed to its last page, or named in `unread` with no items at all."""
+        found = Listed()
+        for name in (name for name in LISTINGS if name in types):
+            try:
+                items = self.items(account, region, name)
+                if LISTINGS[name].built_in_with and items:
+                    default_vpcs = _built_in_ids(self.items(account, region, "aws_vpc"))
+                    items = [_with_default_vpc(item, default_vpcs) for item in items]
+                found.items += items
+            except AwsError as error:
+                found.unread[name] = str(error)
+        found.unread |= dict.fromkeys(set(types) - LISTINGS.keys(), "this type cannot be listed")
+        return found
+
+    def items(self, account: str, region: str | None, name: str) -> list[Item]:
+        key = (account, region, name)
+        return self._once.ask(key, lambda: _list_type(self.cloud, *key))
+
+
 def list_place(
     cloud: Cloud, account: str, region: str | None, types: Collection[str] | None = None
 ) -> Listed:
-    """A type is either listed to its last page, or named in `unread` with no items at all."""
-    found = Listed()
-    default_vpcs: set[str] | None = None  # None until the VPCs are known
-    wanted = set(types_in(region) if types is None else types)
-    for name in (name for name in LISTINGS if name in wanted):
-        try:
-            items = _list_type(cloud, account, region, name)
-            if LISTINGS[name].built_in_with and items:
-                if default_vpcs is None:
-                    default_vpcs = _built_in_ids(_list_type(cloud, account, region, "aws_vpc"))
-                items = [_with_default_vpc(item, default_vpcs) for item in items]
-        except AwsError as error:
-            found.unread[name] = str(error)
-            continue
-        if name == "aws_vpc":
-            default_vpcs = _built_in_ids(items)
-        found.items += items
-    found.unread |= dict.fromkeys(wanted - LISTINGS.keys(), "this type cannot be listed")
-    return found
+    return Lister(cloud).place(account, region, types_in(region) if types is None else types)
 
 
 def with_details(cloud: Cloud, item: Item) -> Item:

@@ -2,14 +2,14 @@
 
 import hashlib
 import json
-import threading
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from trueup.aws.cloud import AwsError, Cloud
-from trueup.aws.inventory import list_place, steady
+from trueup.aws.cloud import AwsError
+from trueup.aws.inventory import Lister, steady
+from trueup.aws.once import Once
 from trueup.aws.pages import pages
 from trueup.aws.trail import History, write_events
 from trueup.catalog import LISTINGS
@@ -22,10 +22,8 @@ Digests = dict[str, list[str]]  # by each id of a resource
 class BulkReader:
     """Safe to share between threads. A read that fails gives None."""
 
-    def __init__(self, cloud: Cloud) -> None:
-        self._cloud = cloud
-        self._locks: dict[Hashable, threading.Lock] = {}
-        self._answers: dict[Hashable, Any] = {}
+    def __init__(self, lister: Lister) -> None:
+        self._lister, self._cloud, self._answers = lister, lister.cloud, Once()
 
     def digests(self, resource_type: str, account: str, region: str | None) -> list[Digests | None]:
         """One answer for each call that shows something of the type."""
@@ -47,20 +45,14 @@ class BulkReader:
         return self._once(key, lambda: write_events(self._cloud, account, region, since))
 
     def _once(self, key: Hashable, read: Callable[[], T]) -> T | None:
-        with self._locks.setdefault(key, threading.Lock()):
-            if key not in self._answers:
-                try:
-                    self._answers[key] = read()
-                except AwsError:
-                    self._answers[key] = None
-            answer: T | None = self._answers[key]
-            return answer
-
-    def _list(self, resource_type: str, account: str, region: str | None) -> Digests | None:
-        listed = list_place(self._cloud, account, region, [resource_type])
-        if listed.unread:
+        try:
+            return self._answers.ask(key, read)
+        except AwsError:
             return None
-        return {key: [item.digest] for item in listed.items for key in item.keys}
+
+    def _list(self, resource_type: str, account: str, region: str | None) -> Digests:
+        items = self._lister.items(account, region, resource_type)
+        return {key: [item.digest] for item in items for key in item.keys}
 
     def _read(self, read: BulkRead, account: str, region: str | None) -> Digests:
         client = self._cloud.client(account, read.service, region)

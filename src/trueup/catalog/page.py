@@ -9,7 +9,7 @@ from trueup.catalog.wider import WIDER_TYPES
 
 _INTRODUCTION = """# What is covered
 
-Generated from the type table by `python -m trueup.catalog.page > docs/coverage.md`.
+Generated from the type table by `make docs`.
 
 Every type of every provider gets `changed`, `deleted`, `hidden` and `unapplied`. Only the types
 below get `unmanaged` or `attached`. [The whole estate](estate.md) explains the settings.

@@ -139,7 +139,7 @@ def _infer_declared(held: Resource, block: Values | None) -> None:
     """A refresh-only plan has no declared side. What the code sets is taken to be as recorded."""
     if not (block and held.recorded and held.live):
         return
-    written = {"tags": {}, "tags_all": {}} | (block.get("expressions") or {})
+    written: Values = {"tags": {}, "tags_all": {}} | (block.get("expressions") or {})
     wanted = {
         name: held.recorded.get(name)
         for name, expression in written.items()

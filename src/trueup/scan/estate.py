@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 
-from trueup.aws.cloud import AwsError, Cloud
+from trueup.aws.cloud import AwsError
+from trueup.aws.inventory import Lister
 from trueup.aws.workers import Workers
 from trueup.detect.ownership import Owners
 from trueup.detect.properties import Declared
@@ -41,13 +42,13 @@ def has_targets(project: Project) -> bool:
 class EstateScan:
     """`scan.run` calls these methods in order."""
 
-    def __init__(self, project: Project, options: ScanOptions, cloud: Cloud) -> None:
-        self._project, self._options, self._cloud = project, options, cloud
+    def __init__(self, project: Project, options: ScanOptions, lister: Lister) -> None:
+        self._project, self._options, self._cloud = project, options, lister.cloud
         self._config, self._only = project.config, options.only
         self._workers = Workers(self._config.account_limits.concurrency)
         self._programs = Workers(options.jobs or self._config.jobs or _PULUMI_PROJECTS_AT_ONCE)
-        self._survey = Survey(self._config, cloud, self._workers)
-        self._attribution = Attribution(self._config, cloud, self._workers)
+        self._survey = Survey(self._config, lister, self._workers)
+        self._attribution = Attribution(self._config, lister.cloud, self._workers)
         self._lock = threading.Lock()
         self._expected: set[Place] = set()
         self._places: set[Place] = set()

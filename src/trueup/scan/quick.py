@@ -12,7 +12,8 @@ from importlib.metadata import version
 from pydantic import TypeAdapter
 from sqlalchemy import Connection
 
-from trueup.aws.cloud import AwsError, Cloud
+from trueup.aws.cloud import AwsError
+from trueup.aws.inventory import Lister
 from trueup.aws.watch import BulkReader
 from trueup.catalog import LISTINGS
 from trueup.catalog.watched import COMPLETED_BY, PARENT_TYPES
@@ -67,9 +68,9 @@ def _digest(*parts: object) -> str:
 class Watch:
     """For one scan. Safe to share between threads."""
 
-    def __init__(self, project: Project, cloud: Cloud, at: datetime) -> None:
-        self._project, self._cloud, self._at = project, cloud, at
-        self._bulk = BulkReader(cloud)
+    def __init__(self, project: Project, lister: Lister, at: datetime) -> None:
+        self._project, self._cloud, self._at = project, lister.cloud, at
+        self._bulk = BulkReader(lister)
         file = project.config.file
         self._settings = _digest(version("trueup"), file and file.read_bytes())
         self._sights: dict[str, Sight] = {}

@@ -8,6 +8,7 @@ from datetime import datetime
 
 from trueup.aws.children import ChildReader
 from trueup.aws.cloud import Cloud
+from trueup.aws.inventory import Lister
 from trueup.detect.summary import summarise
 from trueup.model.clock import now
 from trueup.model.errors import TrueupError
@@ -51,9 +52,10 @@ def scan(
     found = warm.found or discover(project, options.engine)
     chosen = _chosen(project, found, options)
     cloud = warm.cloud or cloud_for(project)
-    watch = Watch(project, cloud, at)
+    lister = Lister(cloud)
+    watch = Watch(project, lister, at)
     sweep = Sweep(Planner(project, cloud, ChildReader(cloud), options.progress), watch, options, at)
-    with closing(estate.EstateScan(project, options, cloud)) as wider:
+    with closing(estate.EstateScan(project, options, lister)) as wider:
         plans = sweep.over(chosen, wider.expect, warm.stop)
         others = _stored(project, wider.owners(), at)
         affected = watch.affected_by_others()

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from trueup.aws import stacks
-from trueup.aws.cloud import AwsError, Cloud
-from trueup.aws.inventory import list_place, types_in, with_details
+from trueup.aws.cloud import AwsError
+from trueup.aws.inventory import Lister, types_in, with_details
 from trueup.aws.wider import list_wider, wider_types
 from trueup.aws.workers import Workers
 from trueup.catalog import LISTINGS
@@ -35,8 +35,9 @@ class Inventory:
 
 
 class Survey:
-    def __init__(self, config: Config, cloud: Cloud, workers: Workers) -> None:
-        self._config, self._cloud, self._workers = config, cloud, workers
+    def __init__(self, config: Config, lister: Lister, workers: Workers) -> None:
+        self._config, self._workers = config, workers
+        self._lister, self._cloud = lister, lister.cloud
         self._lock = threading.Lock()
         self.inventories: dict[Where, Inventory] = {}
         self.stack_lists: dict[Where, Future[list[Future[StackRead]]]] = {}
@@ -52,7 +53,7 @@ class Survey:
             if not settings.enabled or (account, region) in self.inventories:
                 return
             parts = [
-                submit(account, list_place, cloud, account, region, t) for t in by_service.values()
+                submit(account, self._lister.place, account, region, t) for t in by_service.values()
             ]
             if wider:
                 parts.append(submit(account, list_wider, cloud, settings, account, region, wider))
