@@ -15,7 +15,7 @@ _Node = tuple[str, str]  # its sort and label
 
 
 @dataclass(slots=True)
-class _Drawing:
+class Drawing:
     nodes: dict[_Node, str] = field(default_factory=dict)  # each with its id
     edges: dict[tuple[str, str, bool], None] = field(default_factory=dict)  # True: reads state
 
@@ -23,8 +23,8 @@ class _Drawing:
         return self.nodes.setdefault((sort, printable(label)), f"n{len(self.nodes)}")
 
 
-def _drawing(graph: Graph) -> _Drawing:
-    drawing = _Drawing()
+def drawing_of(graph: Graph) -> Drawing:
+    drawing = Drawing()
     for target, calls in graph.calls.items():
         workspace = drawing.node(_WORKSPACE, target)
         for call in calls:
@@ -37,7 +37,7 @@ def _drawing(graph: Graph) -> _Drawing:
 
 
 def mermaid(graph: Graph) -> str:
-    drawing = _drawing(graph)
+    drawing = drawing_of(graph)
     lines = [
         name + _MERMAID_SHAPES[sort].format(re.sub(r"[^\w ./@:~=,-]", _entity, label))
         for (sort, label), name in drawing.nodes.items()
@@ -51,7 +51,7 @@ def _entity(found: re.Match[str]) -> str:
 
 
 def dot(graph: Graph) -> str:
-    drawing = _drawing(graph)
+    drawing = drawing_of(graph)
     lines = [
         f"{name} [label={json.dumps(label, ensure_ascii=False)}, shape={_DOT_SHAPES[sort]}]"
         for (sort, label), name in drawing.nodes.items()

@@ -19,10 +19,11 @@ def as_csv(columns: Sequence[str], rows: Sequence[Row]) -> str:
     return text.getvalue().removesuffix("\n")
 
 
-def as_markdown(columns: Sequence[str], rows: Sequence[Row]) -> str:
-    def escaped(value: object) -> str:
-        return re.sub(r"([\\`*_\[\]<>|&~@#!$])", r"\\\1", printable(_text(value)))
+def escaped(value: object) -> str:
+    return re.sub(r"([\\`*_\[\]<>|&~@#!$])", r"\\\1", printable(_text(value)))
 
+
+def as_markdown(columns: Sequence[str], rows: Sequence[Row]) -> str:
     lines = [columns, ["---"] * len(columns), *([escaped(r[c]) for c in columns] for r in rows)]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 

@@ -9,6 +9,8 @@ from trueup.model.text import some
 from trueup.scan.project import Project
 from trueup.store import audit, findings, targets
 
+CLOSED_UNCHECKED = "closed unchecked"
+
 
 def forget_target(project: Project, name: str, who: str) -> int:
     """Its findings are closed, not erased, and the result is their number."""
@@ -17,7 +19,7 @@ def forget_target(project: Project, name: str, who: str) -> int:
         if not targets.known(connection, [name]):
             listed = some(targets.known(connection), 8)
             raise TrueupError(f"the store knows no target {name!r}; it has {listed or 'none'}")
-        decision = f"closed unchecked: {who} made trueup forget {name}"
+        decision = f"{CLOSED_UNCHECKED}: {who} made trueup forget {name}"
         closed = [
             replace(finding, status=Status.RESOLVED, resolved_at=at, decision=decision)
             for finding in findings.unresolved(connection, [name])

@@ -12,7 +12,7 @@ T = TypeVar("T")
 class Records(Generic[T]):
     def __init__(self, table: Table, shape: Any, order: str) -> None:
         self.c = table.c
-        self._table = table
+        self._table, self._order = table, table.c[order]
         self._adapter: TypeAdapter[T] = TypeAdapter(shape)
         self._query = select(*(table.c[f.name] for f in fields(shape))).order_by(table.c[order])
 
@@ -22,6 +22,13 @@ class Records(Generic[T]):
     def where(self, connection: Connection, *conditions: ColumnElement[bool]) -> list[T]:
         """Oldest first."""
         rows = connection.execute(self._query.where(*conditions)).mappings()
+        return [self._adapter.validate_python(dict(row)) for row in rows]
+
+    def newest(
+        self, connection: Connection, most: int, *conditions: ColumnElement[bool]
+    ) -> list[T]:
+        query = self._query.where(*conditions).order_by(None).order_by(self._order.desc())
+        rows = connection.execute(query.limit(most)).mappings()
         return [self._adapter.validate_python(dict(row)) for row in rows]
 
     def get(self, connection: Connection, key: str) -> T | None:
