@@ -95,9 +95,12 @@ def records(
         page = connection.execute(query.where(audit.c.number > page[-1].number)).all()
 
 
-def latest(connection: Connection, most: int, before: int | None = None) -> list[Record]:
+def latest(
+    connection: Connection, most: int, before: int | None = None, subject: str = ""
+) -> list[Record]:
     """Newest first. Pass the last number of one page as `before` to get the next."""
     query = select(audit).order_by(audit.c.number.desc()).limit(most)
+    query = query.filter_by(subject=subject) if subject else query
     query = query if before is None else query.where(audit.c.number < before)
     return [Record(*row) for row in connection.execute(query)]
 
