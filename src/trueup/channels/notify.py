@@ -1,9 +1,9 @@
 """Send one notice through Apprise, and say whether it arrived."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from string import Template
 
 import apprise
 
@@ -42,18 +42,25 @@ def notify(urls: Sequence[str], title: str, body: str) -> Delivery:
     for url in urls:
         scheme, channel = _channel(url)
         sent = channel.notify(
-            title=_inert(title), body=_inert(body), body_format=apprise.NotifyFormat.TEXT
+            title=inert(title), body=inert(body), body_format=apprise.NotifyFormat.TEXT
         )
         (delivered if sent else failed).append(scheme)
     return Delivery(tuple(delivered), tuple(failed))
 
 
+def from_environment(text: str, what: str) -> str:
+    """With each `${NAME}` filled in."""
+
+    def value(reference: re.Match[str]) -> str:
+        if not os.environ.get(reference[1]):
+            raise TrueupError(f"{what} uses {reference[0]}, which is not set")
+        return os.environ[reference[1]].strip()
+
+    return re.sub(r"\$\{(\w+)\}", value, text)
+
+
 def _channel(url: str) -> tuple[str, apprise.Apprise]:
-    template = Template(url)
-    for name in template.get_identifiers():
-        if f"${{{name}}}" in url and not os.environ.get(name):
-            raise TrueupError(f"a notice URL uses ${{{name}}}, which is not set")
-    expanded = template.safe_substitute(os.environ)
+    expanded = from_environment(url, "a notice URL")
     scheme = expanded.partition("://")[0] if "://" in expanded else "no scheme"
     channel = apprise.Apprise()
     if not channel.add(expanded):
@@ -61,7 +68,7 @@ def _channel(url: str) -> tuple[str, apprise.Apprise]:
     return scheme, channel
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     for live, broken in _BROKEN.items():
         text = text.replace(live, broken)
     return text.translate(_INERT)

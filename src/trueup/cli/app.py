@@ -7,7 +7,7 @@ from importlib.metadata import version
 
 from cyclopts import App, CycloptsError, Parameter
 
-from trueup.cli import decide, estate, govern, tags
+from trueup.cli import decide, estate, govern, serve, tags
 from trueup.model.errors import TrueupError
 from trueup.model.text import printable
 
@@ -28,6 +28,7 @@ _GROUPS = {
     "Find": (*_FIND, *estate.COMMANDS),
     "Decide and fix": (*decide.COMMANDS, *tags.COMMANDS),
     "Report and prevent": govern.COMMANDS,
+    "Keep watch": serve.COMMANDS,
     "Set up": _SET_UP,
 }
 INTERRUPTED = 130

@@ -11,12 +11,14 @@ from trueup.config.decisions import DecisionSettings
 from trueup.config.estate import EstateSettings
 from trueup.config.governance import GovernanceSettings
 from trueup.config.policy import PolicySettings
+from trueup.config.service import ServiceSettings
 from trueup.config.tags import TagSettings
 from trueup.config.workspaces import WorkspaceSettings
 
 
 class Config(
     GovernanceSettings,
+    ServiceSettings,
     TagSettings,
     DecisionSettings,
     EstateSettings,

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+from dataclasses import replace
 
 from trueup.iac.providers import provider_cache
 from trueup.model.errors import TrueupError
@@ -13,12 +14,20 @@ _WITHHELD = ("TRUEUP_", "TF_LOG", "TF_DATA_DIR", "TF_REATTACH_PROVIDERS", "PGPAS
 _BLINDING = re.compile(r"-(target|exclude|destroy|replace|refresh-only|refresh=false)\b")
 
 
+def with_credentials(workspace: Workspace) -> Workspace:
+    if workspace.credentials is None:
+        return workspace
+    env = {**workspace.env, **workspace.credentials(workspace)}
+    return replace(workspace, env=env, credentials=None)
+
+
 def engine_environment(workspace: Workspace) -> dict[str, str]:
     """An empty value in the workspace's `env` removes that variable."""
+    own = with_credentials(workspace).env
     env = {
         name: value
-        for name, value in {**os.environ, **workspace.env}.items()
-        if not name.startswith(_WITHHELD) and (value or name not in workspace.env)
+        for name, value in {**os.environ, **own}.items()
+        if not name.startswith(_WITHHELD) and (value or name not in own)
     }
     for name in ("TF_CLI_ARGS", "TF_CLI_ARGS_plan"):
         if flag := _BLINDING.search(env.get(name, "")):

@@ -22,7 +22,7 @@ from trueup.detect.secrets import mask_text
 from trueup.iac import process, terragrunt_relay
 from trueup.iac.code import code_files, local_modules
 from trueup.iac.diagnostics import EngineError
-from trueup.iac.environment import engine_environment
+from trueup.iac.environment import engine_environment, with_credentials
 from trueup.iac.session import Session
 from trueup.iac.shadow import Shadow
 from trueup.iac.terragrunt_relay import LOCK_FILE, LOCK_SET_ASIDE, link_state
@@ -115,6 +115,7 @@ def _declarations(folder: Path) -> dict[str, bytes]:
 
 
 def _prepare(workspace: Workspace, private: Path) -> Workspace:
+    workspace = with_credentials(workspace)  # now, so that a unit's own `iam_role` goes over them
     given = engine_environment(workspace)
     engine, download, record = _engine(given), private / "units", private / "plan-call.json"
     homes = _with_dependencies(workspace.directory)

@@ -1,6 +1,6 @@
 """A workspace: one root module with one state, and what it takes to plan it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -22,6 +22,11 @@ class Workspace:
     owner: str | None = None
     timeout: float = 1800
     trim_schema: bool = True
+    credentials: "Credentials | None" = field(default=None, repr=False, compare=False)
+
+
+# Gives variables that go over the workspace's `env` each time that its engine is set up.
+Credentials = Callable[[Workspace], Mapping[str, str]]
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,7 @@ from trueup.config.load import load_config
 from trueup.config.schema import Config
 from trueup.model.errors import TrueupError
 from trueup.model.text import some
+from trueup.model.workspace import Credentials
 from trueup.store.database import STORE_FILE, Store, open_store
 
 
@@ -19,6 +20,7 @@ class Project:
     root: Path
     config: Config
     store: Store
+    credentials: Credentials | None = None  # for engines; by default they get the process's own
 
 
 @contextmanager

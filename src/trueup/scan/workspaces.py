@@ -184,6 +184,7 @@ class _Tree:
             owner=entry.owner,
             timeout=(entry.timeout or config.timeout).total_seconds(),
             trim_schema=config.trim_schema,
+            credentials=self._project.credentials,
         )
         name = entry.workspace or _selected(workspace)
         suffix = entry.name or ("" if name == "default" else name)

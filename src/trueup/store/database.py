@@ -18,6 +18,7 @@ STORE_FILE = "trueup.db"
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _WRITE_LOCK = 0x747275657570  # "trueup"
 _BUSY_SECONDS = 120
+_MOST_CONNECTIONS = 100  # a writer may need a second one while many threads wait for their turn
 
 
 class StoreError(TrueupError):
@@ -38,6 +39,7 @@ class Store:
                 connect_args={"timeout": _BUSY_SECONDS} if self.is_sqlite else {},
                 pool_pre_ping=not self.is_sqlite,
                 hide_parameters=True,
+                max_overflow=_MOST_CONNECTIONS,
             )
         except (ArgumentError, ValueError):
             raise StoreError(

@@ -41,6 +41,7 @@ class Watched:
     since: datetime
     stale_seconds: float
     complete_at: datetime | None = None
+    tried: bool = False  # until then, nobody knows what it declares
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +106,7 @@ watched_rows = Table(
     Column("since", UtcTime, nullable=False),
     Column("stale_seconds", Float, nullable=False),
     Column("complete_at", UtcTime),
+    Column("tried", Boolean, nullable=False),
 )
 trouble_rows = Table(
     "troubles",

@@ -18,6 +18,8 @@ from trueup.store.database import batches
 from trueup.store.records import Records
 from trueup.store.schema import UtcTime, metadata
 
+SCHEDULED = "schedule"  # the trigger of a scan that nothing else has asked for
+
 
 class Task(StrEnum):
     SCAN = "scan"
@@ -26,6 +28,8 @@ class Task(StrEnum):
     REMEDY = "remedy"  # one that a person asked for
     HEAL = "heal"  # an automatic or approved one
     FOLLOW_UP = "follow-up"  # tickets and pull requests for break-glass changes
+    SETTLE = "settle"  # find out what became of writes whose process died
+    CANARY = "canary"
 
 
 class Lane(StrEnum):
@@ -125,6 +129,7 @@ def finish(connection: Connection, ran: Job, result: Any = None) -> None:
 
 
 def put_back(connection: Connection, ran: Job, start_at: datetime) -> None:
+    """It keeps the attempts and details of `ran`."""
     found = jobs.get(connection, ran.key)
     if found is None or found.ticket != ran.ticket or found.state is JobState.DONE:
         return
@@ -134,6 +139,7 @@ def put_back(connection: Connection, ran: Job, start_at: datetime) -> None:
         start_at=start_at,
         ticket=new_ticket(),
         attempts=ran.attempts,
+        details=ran.details,
         again=None,
     )
     _put(connection, [_joined(later, _JOB.validate_python(found.again)) if found.again else later])
@@ -150,7 +156,9 @@ def _joined(old: Job | None, new: Job) -> Job:
     sooner = old.state is JobState.WAITING and new.lane is old.lane and new.start_at < old.start_at
     first = new if overtakes or sooner else old
     details = old.details | new.details
-    return replace(first, full=old.full or new.full, details=details, asked_at=new.asked_at)
+    trigger = new.trigger if first.trigger == SCHEDULED else first.trigger
+    full = old.full or new.full
+    return replace(first, full=full, trigger=trigger, details=details, asked_at=new.asked_at)
 
 
 def _put(connection: Connection, rows: Sequence[Job]) -> None:

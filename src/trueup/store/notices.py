@@ -98,3 +98,23 @@ def awaiting_an_end(connection: Connection, subjects: Collection[str]) -> dict[s
 def backlog(connection: Connection) -> dict[str, int]:
     query = select(table.c.channel, func.count()).where(UNDELIVERED).group_by(table.c.channel)
     return dict(connection.execute(query).tuples().all())
+
+
+def ended_by(connection: Connection, ends: Sequence[Notice]) -> list[str]:
+    """The earlier messages on these notices' channel of which, with them, nothing still stands."""
+    here = table.c.channel == ends[0].channel
+    carriers = select(table.c.message).where(here, table.c.subject.in_([n.subject for n in ends]))
+    subjects = select(table.c.subject).where(here, table.c.message.in_(carriers))
+    query = select(table.c.id, table.c.subject, table.c.news, table.c.message, table.c.delivered_at)
+    ending = {notice.id for notice in ends}
+    standing: dict[str, set[str]] = {}  # messages, by subject
+    touched: set[str] = set()
+    rows = connection.execute(query.where(here, table.c.subject.in_(subjects)).order_by(table.c.id))
+    for row in rows:
+        if row.id in ending:
+            touched |= standing.pop(row.subject, set())
+        elif row.delivered_at and News(row.news).is_an_end:
+            standing.pop(row.subject, None)
+        elif row.delivered_at:
+            standing.setdefault(row.subject, set()).add(row.message)
+    return sorted(touched.difference(*standing.values()))

@@ -88,6 +88,7 @@ def _health() -> None:
         Column("since", DateTime, nullable=False),
         Column("stale_seconds", Float, nullable=False),
         Column("complete_at", DateTime),
+        Column("tried", Boolean, nullable=False),
     )
     op.create_table(
         "troubles",

@@ -1,0 +1,66 @@
+"""`trueup token`."""
+
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from cyclopts import App
+
+from trueup.cli import output
+from trueup.cli.decide.shared import Folder, person, project_at, say, table
+from trueup.model.access import Role
+from trueup.model.clock import now, timestamp
+from trueup.model.errors import TrueupError
+from trueup.scan.project import Project, open_project
+from trueup.service import tokens
+from trueup.store.tokens import tokens as stored
+from trueup.triage.inputs import parse_until
+
+app = App(name="token", help="List the tokens that open the API and the dashboard.")
+
+
+@app.default
+def list_working(*, path: Folder = None) -> None:
+    with _project(path) as project, project.store.read() as connection:
+        working = [token for token in stored.where(connection) if token.works(now())]
+    rows = (
+        (t.id, t.name, t.role, timestamp(t.expires_at) if t.expires_at else "never")
+        for t in working
+    )
+    table(("id", "name", "role", "expires"), rows, "No token works; see `trueup token create`.")
+
+
+@app.command
+def create(
+    name: str, /, *, role: Role = Role.VIEWER, until: str | None = None, path: Folder = None
+) -> None:
+    """Print a new token. Only its hash is kept, so it cannot be shown again.
+
+    Parameters
+    ----------
+    name
+        The person or system that its actions are recorded as.
+    role
+        Each role may do all that those before it may.
+    until
+        When it stops working: a duration such as 90d, or a date. By default, never.
+    """
+    ends = parse_until(until) if until else None
+    with _project(path) as project:
+        say(tokens.issue(project.store, name, role, person(), ends))
+    output.say(f"This {role} token for {name} is shown only once.")
+
+
+@app.command
+def revoke(token_id: str, /, *, path: Folder = None) -> None:
+    """Make a token, and any session that began with it, stop working at once."""
+    with _project(path) as project:
+        token = tokens.revoke(project.store, token_id, person())
+    say(f"The {token.role} token of {token.name} is revoked.")
+
+
+def _project(path: Path | None) -> AbstractContextManager[Project]:
+    """A named folder need not have been scanned yet."""
+    try:
+        return open_project(path) if path else project_at(None)
+    except TrueupError as error:
+        raise TrueupError(f"{error}, or name the service's folder with --path") from None

@@ -1,0 +1,36 @@
+"""Logs as one JSON object a line, on stderr."""
+
+import json
+import logging
+from datetime import UTC, datetime
+
+from trueup.detect.secrets import mask_text
+
+# These write URLs, and a channel's URL is a secret.
+_SILENCED = ("httpx", "httpcore", "apprise", "urllib3")
+
+
+class _AsJson(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        line = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "message": mask_text(record.getMessage()),
+            **getattr(record, "facts", {}),
+        }
+        if record.exc_info:
+            line["exception"] = mask_text(self.formatException(record.exc_info))
+        return json.dumps(line, default=str)
+
+
+def log_as_json() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_AsJson())
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    logging.captureWarnings(True)
+    logging.getLogger("trueup").setLevel(logging.INFO)
+    engine = logging.getLogger("dbos")  # with no handler, it would add one that writes plain text
+    engine.handlers, engine.propagate = [handler], False
+    engine.setLevel(logging.WARNING)
+    for name in _SILENCED:
+        logging.getLogger(name).setLevel(logging.CRITICAL)

@@ -1,0 +1,86 @@
+"""When each target's turn comes. Pure functions."""
+
+import hashlib
+from datetime import UTC, datetime, timedelta
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from itertools import pairwise
+from zoneinfo import ZoneInfo
+
+from croniter import croniter
+
+from trueup.config.schema import Config
+from trueup.config.service import Schedule, window_times
+from trueup.model.targets import ACCOUNT, PULUMI
+
+# A quick scan makes a workspace's turn cheap. The others are read in full each time.
+_HOURLY = Schedule(targets=(f"{ACCOUNT}*", f"{PULUMI}*"), cron="0 * * * *")
+_USUAL = Schedule(cron="*/15 * * * *")
+_MISSED_TURNS = 3
+_LEAST_STALE = timedelta(hours=1)
+
+
+def schedules(config: Config) -> list[Schedule]:
+    """Each with its time zone. The last one takes whatever is left."""
+    return [
+        schedule.model_copy(update={"timezone": schedule.timezone or config.service.timezone})
+        for schedule in (*config.schedules, _HOURLY, _USUAL)
+    ]
+
+
+def schedule_for(every: list[Schedule], target: str) -> Schedule:
+    names = (target, target.partition(":")[0])
+    return next(
+        schedule
+        for schedule in every
+        for written in schedule.targets
+        for name in names
+        if fnmatchcase(name, written.removeprefix("./").rstrip("/") or ".")
+    )
+
+
+def next_time(cron: str, zone: str | None, after: datetime) -> datetime:
+    local: datetime = croniter(cron, after.astimezone(ZoneInfo(zone or "UTC"))).get_next(datetime)
+    return local.astimezone(UTC)
+
+
+def start_time(schedule: Schedule, target: str, at: datetime) -> datetime:
+    """For a turn that comes at `at`: within the window, at the target's own point of the spread."""
+    opens, closes = _window(schedule, at)
+    room = min(schedule.spread, closes - opens) if closes else schedule.spread
+    share = int.from_bytes(hashlib.sha256(target.encode()).digest()[:4]) / 2**32
+    return opens + room * share
+
+
+def is_open(schedule: Schedule, at: datetime) -> bool:
+    return _window(schedule, at)[0] <= at
+
+
+def stale_after(config: Config, schedule: Schedule) -> timedelta:
+    return config.service.stale_after or max(_LEAST_STALE, _MISSED_TURNS * _longest_gap(schedule))
+
+
+@lru_cache(maxsize=1024)
+def _longest_gap(schedule: Schedule) -> timedelta:
+    """Over a week and a day, so that a weekend counts."""
+    first = datetime(2024, 1, 1, tzinfo=UTC)
+    turns = [first]
+    while len(turns) < 4 or turns[-1] < first + timedelta(days=8):
+        after = turns[-1] + _LEAST_STALE / (_MISSED_TURNS + 1) - timedelta(seconds=1)
+        turns.append(_window(schedule, next_time(schedule.cron, schedule.timezone, after))[0])
+    return max(later - earlier for earlier, later in pairwise(turns[1:])) + schedule.spread
+
+
+def _window(schedule: Schedule, at: datetime) -> tuple[datetime, datetime | None]:
+    """What is left of the window that is open at `at`, or else the next one."""
+    if not schedule.window:
+        return at, None
+    opens, closes = window_times(schedule.window)
+    zone = ZoneInfo(schedule.timezone or "UTC")
+    day = at.astimezone(zone).date() - timedelta(days=1)
+    while True:
+        start = datetime.combine(day, opens, zone).astimezone(UTC)
+        end = datetime.combine(day + timedelta(days=closes < opens), closes, zone).astimezone(UTC)
+        if end > max(start, at):
+            return max(start, at), end
+        day += timedelta(days=1)

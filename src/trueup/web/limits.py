@@ -1,0 +1,86 @@
+"""Refuse what is too large, too slow or too frequent, before any route sees it."""
+
+import asyncio
+import time
+from collections import OrderedDict
+
+from starlette.datastructures import Headers
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+LARGEST_BODY = 64 * 1024
+LONGEST_URL = 4096
+PER_SECOND, BURST = 50, 500
+_BODY_SECONDS = 10
+_MOST_CLIENTS = 10_000
+_TOO_LARGE = f"a request's body may have {LARGEST_BODY} bytes at most"
+
+
+class _RefusalError(Exception):
+    pass
+
+
+class Limits:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+        self._spent: OrderedDict[str, float] = OrderedDict()  # until when, by address
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        try:
+            self._check(scope)
+            body: list[Message] = [{"type": "http.request", "body": await _body(receive)}]
+        except _RefusalError as refusal:
+            status, detail, *headers = refusal.args
+            response = JSONResponse({"detail": detail}, status, dict(headers))
+            return await response(scope, receive, send)
+
+        async def replay() -> Message:
+            return body.pop() if body else await receive()
+
+        return await self._app(scope, replay, send)
+
+    def _check(self, scope: Scope) -> None:
+        headers, path, query = Headers(scope=scope), scope["path"], scope["query_string"]
+        if path != "/healthz" and not self._has_room((scope.get("client") or [""])[0]):
+            detail = f"one address may make {PER_SECOND} requests a second"
+            raise _RefusalError(429, detail, ("Retry-After", "1"))
+        if len(path) + len(query) > LONGEST_URL:
+            raise _RefusalError(414, f"a URL may have {LONGEST_URL} characters at most")
+        if "\0" in path or b"%00" in query:
+            raise _RefusalError(400, "a URL may not hold a NUL")
+        length = headers.get("content-length", "0")
+        if not length.isdecimal() or len(length) > 9 or int(length) > LARGEST_BODY:
+            raise _RefusalError(413, _TOO_LARGE, ("Connection", "close"))
+        # FastAPI would parse a stranger's body before it asked who they are.
+        writes = path.startswith("/api/") and scope["method"] not in ("GET", "HEAD")
+        if writes and "authorization" not in headers:
+            detail = "send a valid token as `Authorization: Bearer TOKEN`"
+            raise _RefusalError(401, detail, ("WWW-Authenticate", "Bearer"))
+
+    def _has_room(self, address: str) -> bool:
+        moment = time.monotonic()
+        spent = max(self._spent.pop(address, moment), moment)
+        has_room = spent - moment < BURST / PER_SECOND
+        self._spent[address] = spent + has_room / PER_SECOND
+        if len(self._spent) > _MOST_CLIENTS:
+            self._spent.popitem(last=False)
+        return has_room
+
+
+async def _body(receive: Receive) -> bytes:
+    body, more = b"", True
+    try:
+        async with asyncio.timeout(_BODY_SECONDS):
+            while more:
+                message = await receive()
+                if message["type"] != "http.request":
+                    raise _RefusalError(400, "the request was cut short")
+                body, more = body + message.get("body", b""), message.get("more_body", False)
+                if len(body) > LARGEST_BODY:
+                    raise _RefusalError(413, _TOO_LARGE, ("Connection", "close"))
+    except TimeoutError:
+        detail = f"a request's body must arrive within {_BODY_SECONDS} s"
+        raise _RefusalError(408, detail, ("Connection", "close")) from None
+    return body
