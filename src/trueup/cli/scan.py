@@ -1,6 +1,7 @@
 """`trueup scan`."""
 
 import gc
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -29,6 +30,7 @@ def scan(
     since: str | None = None,
     fail_on: Severity = Severity.LOW,
     explain: bool = False,
+    notify: bool = False,
     format: Format = "table",
 ) -> int:
     """Compare code, state and cloud, and report the drift.
@@ -57,12 +59,15 @@ def scan(
         The lowest severity that gives exit code 2.
     explain
         List each difference that was dropped, and the rule.
+    notify
+        Tell the channels in trueup.yaml what is new since the last scan in this store.
     format
         How to print the result.
     """
     if plan and (quick or only or module or since):
         raise TrueupError("--plan reads one file; leave out --quick, --only, --module and --since")
     with open_project(path) as project:
+        send = _sender(project) if notify else list
         if plan:
             result = _saved(project, plan)
         else:
@@ -74,11 +79,24 @@ def scan(
                 result = run.scan(
                     project, ScanOptions(tool, jobs, chosen, quick, "manual", progress)
                 )
+        undelivered = send()
     output.emit(render(result, format, explain, output.terminal()))
     for entry in result.coverage if format != "table" or plan else ():
         if entry.status is CoverageStatus.FAILED:
             output.say(f"trueup: {entry.target} failed: {entry.reason}")
-    return result.exit_code(fail_on)
+    for problem in undelivered:
+        output.say(f"trueup: a notice was not delivered, and stays in the outbox: {problem}")
+    return 1 if undelivered else result.exit_code(fail_on)
+
+
+def _sender(project: Project) -> Callable[[], list[str]]:
+    from trueup.service.outbox import notify_now
+    from trueup.service.routing import check_channels
+
+    if not project.config.channels:
+        raise TrueupError("--notify needs `channels` in trueup.yaml")
+    check_channels(project.config)
+    return lambda: notify_now(project)
 
 
 def _saved(project: Project, plan: Path) -> ScanResult:
