@@ -1,6 +1,7 @@
 """`trueup scan`."""
 
 import gc
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
@@ -15,6 +16,7 @@ from trueup.model.scan import CoverageStatus, ScanResult
 from trueup.report.formats import Format, render
 from trueup.scan.options import ScanOptions
 from trueup.scan.project import Project, open_project
+from trueup.scan.trigger import trigger_in
 
 
 def scan(
@@ -77,7 +79,8 @@ def scan(
             with output.progress() as progress:
                 tool = Tool(engine) if engine else None
                 result = run.scan(
-                    project, ScanOptions(tool, jobs, chosen, quick, "manual", progress)
+                    project,
+                    ScanOptions(tool, jobs, chosen, quick, trigger_in(os.environ), progress),
                 )
         undelivered = send()
     output.emit(render(result, format, explain, output.terminal()))

@@ -20,7 +20,8 @@ def words_in(phrase: str) -> list[str]:
 def words_of(finding: Finding) -> str:
     """From its masked text only."""
     named = (finding.address, finding.resource_type, finding.resource_id, finding.workspace)
-    placed = (finding.account, finding.region, finding.owner, finding.actor and finding.actor.name)
+    actor = finding.actor.name if finding.actor else None
+    placed = (finding.account, finding.region, finding.owner, actor)
     said = " ".join(filter(None, (finding.id, *named, *placed, finding.summary)))
     return " ".join(list(dict.fromkeys(words_in(said)))[:_MOST_WORDS])
 

@@ -1,9 +1,32 @@
 """The dashboard: pages rendered on the server."""
 
 from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
 
 from trueup.scan.project import Project
+from trueup.web.pages import (
+    decisions,
+    estate,
+    finding,
+    findings,
+    graph,
+    health,
+    oidc,
+    overview,
+    remedies,
+    sign_in,
+)
+from trueup.web.pages.session import signed_in
+
+_PARTS = (sign_in, oidc, overview, findings, finding, remedies, decisions, estate, graph, health)
 
 
 def mount(app: FastAPI, project: Project) -> None:
     """Add the dashboard's routes to the application."""
+    app.state.session_principal = lambda request: signed_in(project.store, request)[0]
+    app.state.oidc = oidc.client_for(project.config.dashboard.oidc)
+    app.state.graph = graph.KeptGraph(project)
+    for part in _PARTS:
+        app.include_router(part.router, include_in_schema=False)
+    folders: list[str | tuple[str, str]] = [(__name__, "static"), ("trueup.report", "static")]
+    app.mount("/static", StaticFiles(packages=folders))

@@ -1,0 +1,1 @@
+"""The governance report and recovery readiness, from what the store has recorded."""

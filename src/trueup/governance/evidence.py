@@ -1,0 +1,88 @@
+"""All that the report judges by, read once."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import Connection
+
+from trueup.config.schema import Config
+from trueup.model.finding import Finding, Kind, Status, Tool
+from trueup.model.scan import CoverageStatus
+from trueup.model.targets import INVENTORY, PULUMI, STACK, is_estate, place_target
+from trueup.store import evidence as past
+from trueup.store import tallies, targets
+from trueup.store.evidence import Move
+from trueup.store.targets import Target
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    config: Config
+    since: datetime
+    at: datetime
+    findings: Mapping[str, Finding]  # those that were unresolved at some time in the period
+    moves: Sequence[Move]  # from the very first scan
+    targets: Mapping[str, Target]
+    places: Mapping[str, set[tuple[str, str | None]]]
+    scanned_days: frozenset[str]
+
+    @property
+    def unresolved(self) -> list[Finding]:
+        return [f for f in self.findings.values() if f.status is not Status.RESOLVED]
+
+    @property
+    def open_drift(self) -> list[Finding]:
+        return [finding for finding in self.findings.values() if finding.is_open_drift]
+
+    @property
+    def overdue(self) -> list[Finding]:
+        return [f for f in self.open_drift if f.due and f.due <= self.at]
+
+    @property
+    def code(self) -> dict[str, Target]:
+        """The workspaces and stacks. A saved plan is only a glimpse of one."""
+        return {
+            name: target
+            for name, target in self.targets.items()
+            if target.tool is not Tool.PLAN_FILE
+            and (not is_estate(name) or name.startswith((STACK, PULUMI)))
+        }
+
+    def inventories_of(self, names: Sequence[str]) -> set[str]:
+        """The inventories that would list what stands beside these targets' resources."""
+        used = {place for name in names for place in self.places.get(name, ())}
+        return {
+            place_target(INVENTORY, account, where)
+            for account, region in used
+            for where in (region, None)
+        }
+
+    def why_unchecked(self, name: str) -> str | None:
+        """None if its latest scan was complete."""
+        if name not in self.targets:
+            return "it has never been scanned"
+        coverage = self.targets[name].coverage
+        checked = coverage.status is CoverageStatus.CHECKED
+        return None if checked else f"{coverage.status}: {coverage.reason}"
+
+
+def is_drift(graded: Finding | Move) -> bool:
+    """Drift that is acknowledged or excepted is still there."""
+    settled = graded.status in (Status.RESOLVED, Status.EXPECTED)
+    return graded.kind is not Kind.UNAPPLIED and not settled
+
+
+def gather(
+    connection: Connection, config: Config, since: datetime, at: datetime, history: bool = True
+) -> Evidence:
+    return Evidence(
+        config,
+        since,
+        at,
+        past.findings_since(connection, since),
+        list(past.moves(connection)) if history else [],
+        targets.known(connection),
+        past.places(connection),
+        frozenset(tallies.of(connection, tallies.Topic.SCANS)),
+    )

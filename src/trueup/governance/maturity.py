@@ -1,0 +1,72 @@
+"""The maturity level: the highest for which it and all below it are borne out by the record."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+
+from trueup.governance.answers import inventory_gaps, whole_ignores
+from trueup.governance.evidence import Evidence
+from trueup.model.targets import INVENTORY
+from trueup.model.text import counted, some
+from trueup.store.jobs import SCHEDULED
+
+LEVELS = ("unmonitored", "checked on push", "scheduled", "owned and triaged", "governed")
+RECENT = timedelta(days=7)
+_DAYS_FOR_A_TREND = 14
+_BY_HAND = ("manual", "remedy", "tags", "import check", "plan", "canary", "first")
+
+
+@dataclass(frozen=True, slots=True)
+class Maturity:
+    level: int
+    name: str
+    next_needs: list[str]
+
+
+def maturity(
+    evidence: Evidence, days: int, triggers: Mapping[str, int], unenforced: int
+) -> Maturity:
+    """In the last month, `days` had a scan and `unenforced` exceptions outlived their time."""
+    steps = (
+        _checked_on_push(triggers),
+        _scheduled(evidence, triggers),
+        _owned(evidence),
+        _governed(evidence, days, unenforced),
+    )
+    for level, step in enumerate(steps):
+        if needs := list(step):
+            return Maturity(level, LEVELS[level], needs)
+    return Maturity(len(steps), LEVELS[-1], [])
+
+
+def _checked_on_push(triggers: Mapping[str, int]) -> Iterator[str]:
+    if not triggers.keys() - _BY_HAND:
+        yield "Run `trueup scan` in CI on each push: no scan in the last week started by itself."
+
+
+def _scheduled(evidence: Evidence, triggers: Mapping[str, int]) -> Iterator[str]:
+    if SCHEDULED not in triggers:
+        yield "Scan on a schedule, with `trueup serve` or a scheduled CI job."
+    cutoff = evidence.at - RECENT
+    stale = [n for n, t in evidence.code.items() if not t.complete_at or t.complete_at < cutoff]
+    if stale or not evidence.code:
+        yield f"Give every workspace a complete scan each week: {some(stale) or 'none has one'}."
+
+
+def _owned(evidence: Evidence) -> Iterator[str]:
+    if orphans := sum(not finding.owner for finding in evidence.open_drift):
+        yield f"Find an owner for {counted(orphans, 'open finding')}, by tag, rule or CODEOWNERS."
+    if late := len(evidence.overdue):
+        yield f"Decide on {counted(late, 'overdue finding')}."
+
+
+def _governed(evidence: Evidence, days: int, unenforced: int) -> Iterator[str]:
+    gaps = inventory_gaps(evidence)
+    if gaps or not any(name.startswith(INVENTORY) for name in evidence.targets):
+        yield f"List every account in full, to find what is unmanaged: {some(gaps) or 'none is'}."
+    if unenforced:
+        yield f"Enforce expiry: {counted(unenforced, 'exception')} ran over by more than a day."
+    if endless := len(whole_ignores(evidence)):
+        yield f"Narrow {endless} `ignore_changes = all`: it is an exception that never expires."
+    if days < _DAYS_FOR_A_TREND:
+        yield f"Know the trend: it takes scans on {_DAYS_FOR_A_TREND} days, and there are {days}."

@@ -1,0 +1,118 @@
+"""How fast drift is found and put right, and how it is handled meanwhile."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from math import ceil
+
+from sqlalchemy import Connection
+
+from trueup.governance.evidence import Evidence, is_drift
+from trueup.governance.trend import Spell
+from trueup.model.clock import spoken
+from trueup.model.decision import Action, WriteState
+from trueup.scan.forget import CLOSED_UNCHECKED
+from trueup.store.decisions import exceptions, incidents, logged_changes, writes
+
+
+@dataclass(frozen=True, slots=True)
+class Spread:
+    samples: int
+    median_seconds: int
+    p90_seconds: int
+    longest_seconds: int
+
+
+@dataclass(frozen=True, slots=True)
+class Fixes:
+    attempted: int
+    succeeded: int  # a scan afterwards agreed
+
+
+@dataclass(frozen=True, slots=True)
+class Exceptions:
+    made: int
+    live: int
+    expired: int
+
+
+@dataclass(frozen=True, slots=True)
+class IncidentDrift:
+    name: str
+    closed: bool
+    changes: int
+    findings: int
+    unresolved: int
+
+
+def spread(lengths: Iterable[timedelta]) -> Spread | None:
+    """By nearest rank, so each figure is one that was seen."""
+    seconds = sorted(int(length.total_seconds()) for length in lengths)
+    if not seconds:
+        return None
+    return Spread(len(seconds), *(seconds[ceil(len(seconds) * p) - 1] for p in (0.5, 0.9, 1)))
+
+
+def span(seconds: float) -> str:
+    return f"{seconds:.0f} s" if seconds < 120 else spoken(timedelta(seconds=seconds))
+
+
+def age(evidence: Evidence) -> Spread | None:
+    return spread(evidence.at - f.opened_at for f in evidence.open_drift if f.opened_at)
+
+
+def time_to_detect(evidence: Evidence) -> Spread | None:
+    """Only CloudTrail says when a change was made. One after the sighting says nothing."""
+    return spread(
+        f.opened_at - f.actor.at
+        for f in evidence.findings.values()
+        if f.actor and f.opened_at and f.opened_at >= max(evidence.since, f.actor.at)
+    )
+
+
+def time_to_resolve(evidence: Evidence, stretches: Sequence[Spell]) -> Spread | None:
+    forgotten = {
+        (finding.id, finding.resolved_at)
+        for finding in evidence.findings.values()
+        if (finding.decision or "").startswith(CLOSED_UNCHECKED)
+    }
+    return spread(
+        spell.resolved_at - spell.began.at
+        for spell in stretches
+        if spell.resolved_at and spell.resolved_at >= evidence.since
+        if (spell.began.finding_id, spell.resolved_at) not in forgotten
+    )
+
+
+def automatic_fixes(connection: Connection, evidence: Evidence) -> Fixes | None:
+    unattended = (writes.c.unattended.is_(True), writes.c.action == Action.REVERT)
+    recent = writes.where(connection, writes.c.started_at >= evidence.since, *unattended)
+    states = Counter(write.state for write in recent if write.state is not WriteState.STARTED)
+    return Fixes(states.total(), states[WriteState.DONE]) if states else None
+
+
+def exception_volume(connection: Connection, evidence: Evidence) -> Exceptions:
+    recent = exceptions.where(connection, exceptions.c.until >= evidence.since)
+    return Exceptions(
+        sum(e.created_at >= evidence.since for e in recent),
+        sum(e.ended_at is None and e.until > evidence.at for e in recent),
+        sum(e.until <= (e.ended_at or evidence.at) for e in recent),
+    )
+
+
+def incident_drift(connection: Connection, evidence: Evidence) -> Iterator[IncidentDrift]:
+    recent = incidents.c.closed_at.is_(None) | (incidents.c.closed_at >= evidence.since)
+    for incident in incidents.where(connection, recent):
+        logged = logged_changes.where(connection, logged_changes.c.incident == incident.name)
+        subjects, ended = {entry.subject for entry in logged}, incident.closed_at or evidence.at
+        tied = [
+            f
+            for f in evidence.findings.values()
+            if not subjects.isdisjoint((f.id, f.address, f.resource_id, f.arn))
+            and (f.first_seen or ended) <= ended
+            and (f.resolved_at or ended) >= incident.opened_at
+        ]
+        closed = incident.closed_at is not None
+        left = 0 if closed else sum(map(is_drift, tied))
+        yield IncidentDrift(incident.name, closed, len(logged), len(tied), left)

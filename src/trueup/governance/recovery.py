@@ -1,0 +1,120 @@
+"""Every way in which a rebuild from the code would differ from what runs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import Connection
+
+from trueup.governance.evidence import Evidence
+from trueup.model.clock import spoken
+from trueup.model.finding import Finding, Kind, Status, by_urgency
+from trueup.model.scan import Coverage
+from trueup.model.tags import plain_arn
+from trueup.model.text import some
+from trueup.report.words import change_lines, subject
+from trueup.store import tag_writes, targets
+
+_EFFECTS = {
+    Kind.CHANGED: "A rebuild would lose this change.",
+    Kind.HIDDEN: "A rebuild would use the code's value: ignore_changes does not apply at creation.",
+    Kind.ATTACHED: "A rebuild would lack this.",
+    Kind.DELETED: "A rebuild would make this again, though it no longer runs.",
+    Kind.UNMANAGED: "No code would make this again.",
+    Kind.UNAPPLIED: "A rebuild would include code that has never been applied.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    workspace: str
+    resource: str
+    effect: str
+    changes: tuple[str, ...]
+    finding: str | None = None
+    kind: Kind | None = None
+    status: Status | None = None
+    due: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Gap:
+    target: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Readiness:
+    workspaces: list[str]
+    differences: list[Difference]
+    not_checked: list[Gap]
+
+    @property
+    def exit_code(self) -> int:
+        return 1 if self.not_checked else 2 if self.differences else 0
+
+
+def readiness(
+    connection: Connection, evidence: Evidence, just_seen: Sequence[Coverage] = ()
+) -> Readiness:
+    """Of the workspaces under `recovery`, or of them all if it names none.
+
+    `just_seen` is a scan's coverage, which alone names the workspaces that it passed over.
+    """
+    settings = evidence.config.recovery
+    names = [name for name in evidence.code if not settings.workspaces or settings.covers(name)]
+    inventories = evidence.inventories_of(names)
+    found = (f for f in evidence.unresolved if _bears_on(f, names, inventories))
+    differences = [_difference(finding) for finding in sorted(found, key=by_urgency)]
+    gaps = [Gap(t, why) for t in (*names, *sorted(inventories)) if (why := _doubt(evidence, t))]
+    gaps += [
+        Gap(entry.target, f"{entry.status}: {entry.reason}")
+        for entry in just_seen
+        if entry.target not in evidence.targets and settings.covers(entry.target)
+    ]
+    gaps += [
+        Gap(pattern, "`recovery.workspaces` names it, and no scanned workspace matches")
+        for pattern in settings.workspaces
+        if not any(map(settings.model_copy(update={"workspaces": (pattern,)}).covers, names))
+    ]
+    return Readiness(names, [*differences, *_own_tags(connection, names)], gaps)
+
+
+def _bears_on(finding: Finding, names: Sequence[str], inventories: set[str]) -> bool:
+    """What no code makes counts too, unless the allowlist says that it is meant to be so."""
+    if finding.kind is Kind.UNMANAGED:
+        return finding.workspace in inventories and finding.status is not Status.EXPECTED
+    return finding.workspace in names
+
+
+def _difference(finding: Finding) -> Difference:
+    return Difference(
+        finding.workspace,
+        subject(finding),
+        _EFFECTS[finding.kind],
+        tuple(change_lines(finding)),
+        finding.id,
+        finding.kind,
+        finding.status,
+        finding.due,
+    )
+
+
+def _doubt(evidence: Evidence, name: str) -> str | None:
+    if why := evidence.why_unchecked(name):
+        return why
+    age = evidence.at - evidence.targets[name].scanned_at
+    return f"its last scan is {spoken(age)} old" if age > evidence.config.full_scan_after else None
+
+
+def _own_tags(connection: Connection, names: Sequence[str]) -> Iterator[Difference]:
+    """Tags that trueup wrote are never drift, and are in no code either."""
+    for name in names:
+        held = targets.claims_where(connection, target=name)
+        addresses = {plain_arn(claim.arn): claim.address for claim in held if claim.arn}
+        keys: dict[str, list[str]] = {}
+        for write in tag_writes.on_resources(connection, addresses):
+            keys.setdefault(addresses[write.arn], []).append(write.key)
+        for address, written in sorted(keys.items()):
+            effect = "A rebuild would lack these tags until trueup wrote them again."
+            yield Difference(name, address, effect, (f"+ tags {some(sorted(written), 50)}",))

@@ -1,0 +1,61 @@
+"""What the governance report reads of the past."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import Connection, func, select
+
+from trueup.model.finding import Category, Finding, Kind, Severity, Status
+from trueup.store.findings import Event, decode
+from trueup.store.schema import claims, finding_events, findings, scans
+
+
+class Move(NamedTuple):
+    """One event in a finding's life, and how it was graded afterwards."""
+
+    finding_id: str
+    at: datetime
+    event: Event
+    status: Status
+    kind: Kind
+    severity: Severity
+    category: Category
+    workspace: str
+    resource: str
+
+
+def moves(connection: Connection) -> Iterator[Move]:
+    """Oldest first."""
+    resource = func.coalesce(findings.c.address, findings.c.resource_id, findings.c.id)
+    query = (
+        select(finding_events, findings.c.workspace, resource.label("resource"))
+        .join(findings, findings.c.id == finding_events.c.finding_id)
+        .order_by(finding_events.c.id)
+    )
+    levels = list(Severity)
+    for row in connection.execute(query):
+        grade = (Status(row.status), Kind(row.kind), levels[row.severity], Category(row.category))
+        yield Move(row.finding_id, row.at, Event(row.event), *grade, row.workspace, row.resource)
+
+
+def findings_since(connection: Connection, since: datetime) -> dict[str, Finding]:
+    """All that were unresolved at some time since then."""
+    recent = (findings.c.status != Status.RESOLVED) | (findings.c.resolved_at >= since)
+    rows = connection.execute(select(findings.c.id, findings.c.body).where(recent))
+    return {row.id: decode(row.body) for row in rows}
+
+
+def triggers(connection: Connection, since: datetime) -> dict[str, int]:
+    """How many scans each trigger started."""
+    query = select(scans.c.trigger, func.count()).where(scans.c.started_at >= since)
+    return dict(connection.execute(query.group_by(scans.c.trigger)).tuples().all())
+
+
+def places(connection: Connection) -> dict[str, set[tuple[str, str | None]]]:
+    """The accounts and regions in which each target has resources."""
+    query = select(claims.c.target, claims.c.account, claims.c.region).distinct()
+    found: dict[str, set[tuple[str, str | None]]] = {}
+    for target, account, region in connection.execute(query.where(claims.c.account.is_not(None))):
+        found.setdefault(target, set()).add((account, region or None))
+    return found

@@ -1,0 +1,44 @@
+"""Where each target stands: its latest scan, and whether the next is late."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import Connection
+
+from trueup.model.clock import now
+from trueup.model.finding import Tool
+from trueup.model.scan import CoverageStatus
+from trueup.store import health, targets
+
+_WORST_FIRST = ("failed", "stale", "not scanned", "partial", "skipped", "checked")
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    name: str
+    status: str  # a coverage status, `stale` or `not scanned`
+    reason: str | None = None
+    tool: Tool | None = None
+    scanned_at: datetime | None = None
+    complete_at: datetime | None = None
+    warnings: int = 0
+
+    @property
+    def is_checked(self) -> bool:
+        return self.status == CoverageStatus.CHECKED
+
+
+def standings(connection: Connection) -> list[Standing]:
+    """The worst first."""
+    known, at = targets.known(connection), now()
+    limits = {w.target: w.stale_seconds for w in health.watched.where(connection)}
+    found = [Standing(name, "not scanned", "Its first scan is waiting.") for name in limits]
+    found = [standing for standing in found if standing.name not in known]
+    for name, target in known.items():
+        status, reason = str(target.coverage.status), target.coverage.reason
+        late = name in limits and (at - target.scanned_at).total_seconds() > limits[name]
+        if late and status == CoverageStatus.CHECKED:
+            status, reason = "stale", "Its last scan is older than its schedule allows."
+        times = (target.scanned_at, target.complete_at)
+        found.append(Standing(name, status, reason, target.tool, *times, len(target.warnings)))
+    return sorted(found, key=lambda standing: (_WORST_FIRST.index(standing.status), standing.name))

@@ -1,0 +1,100 @@
+"""Workspaces, accounts and tags."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from fastapi import Query, Response
+
+from trueup.model.access import Role
+from trueup.model.targets import ACCOUNT, CONFIG_RULES, INVENTORY, STACK_LIST, TRAIL, place_of
+from trueup.model.text import counted
+from trueup.service.asking import ask_scan
+from trueup.store import shares, tag_reports, tallies
+from trueup.tags.ledger import open_ledger
+from trueup.triage.inputs import checked_name, checked_reason
+from trueup.web.pages.coverage import Standing, standings
+from trueup.web.pages.frame import PageError, page_router
+from trueup.web.pages.visit import Posted, Typed, Visitor, local_path
+
+router = page_router()
+_PAGE = 100
+_OF_AN_ACCOUNT = (ACCOUNT, INVENTORY, STACK_LIST, TRAIL, CONFIG_RULES)
+PageNumber = Annotated[int, Query(ge=1, le=100_000)]
+
+
+@dataclass(slots=True)
+class Account:
+    targets: list[Standing] = field(default_factory=list)
+    managed: int = 0
+    unmanaged: int = 0
+
+
+@router.get("/workspaces")
+def workspaces(visit: Visitor, q: Typed = "", page: PageNumber = 1) -> Response:
+    with visit.project.store.read() as connection:
+        every = [s for s in standings(connection) if not s.name.startswith(_OF_AN_ACCOUNT)]
+        found = [standing for standing in every if q.casefold() in standing.name.casefold()]
+        shown = found[(page - 1) * _PAGE : page * _PAGE]
+        drift = tallies.of(connection, tallies.Topic.OPEN_IN, [s.name for s in shown])
+    return visit.page(
+        "workspaces.html",
+        targets=shown,
+        drift=drift,
+        total=len(found),
+        q=q,
+        page=page,
+        more=len(found) > page * _PAGE,
+        recovery=visit.project.config.recovery,
+    )
+
+
+@router.get("/accounts")
+def accounts(visit: Visitor, q: Typed = "", page: PageNumber = 1) -> Response:
+    every: dict[str, Account] = defaultdict(Account)
+    with visit.project.store.read() as connection:
+        for standing in standings(connection):
+            if standing.name.startswith(_OF_AN_ACCOUNT):
+                every[place_of(standing.name)[0]].targets.append(standing)
+        for share in shares.latest(connection):
+            every[share.account].managed += share.managed
+            every[share.account].unmanaged += share.unmanaged
+        found, size = [item for item in every.items() if q in item[0]], _PAGE // 10
+        shown = found[(page - 1) * size : page * size]
+        names = [standing.name for _, account in shown for standing in account.targets]
+        drift = tallies.of(connection, tallies.Topic.OPEN_IN, names)
+    more = len(found) > page * size
+    return visit.page(
+        "accounts.html", accounts=shown, drift=drift, total=len(found), q=q, page=page, more=more
+    )
+
+
+@router.post("/scans")
+def scan_now(visit: Visitor, fields: Posted) -> Response:
+    visit.must_be(Role.OPERATOR)
+    names = [checked_name(name, "the target") for name in fields.getlist("target")]
+    asked = ask_scan(visit.project, names or None)
+    back = local_path(fields.get("back"), "/workspaces")
+    return visit.done(f"Asked for a scan of {counted(len(asked), 'target')}.", back)
+
+
+@router.get("/tags")
+def tags(visit: Visitor) -> Response:
+    store = visit.project.store
+    return visit.page(
+        "tags.html",
+        check=tag_reports.last_check(store),
+        holds=tag_reports.quarantine(store),
+        elsewhere=visit.project.config.tags.table,
+        most=_PAGE,
+    )
+
+
+@router.post("/tags")
+def release(visit: Visitor, fields: Posted) -> Response:
+    visit.must_be(Role.APPROVER)
+    arn = checked_name(fields.get("arn", ""), "the ARN")
+    reason, project = checked_reason(fields.get("reason", "")), visit.project
+    if not open_ledger(project.config, project.store).release(arn, visit.who, reason):
+        raise PageError(404, "That resource is not in quarantine.")
+    return visit.done(f"Released {arn}.", "/tags")

@@ -1,0 +1,38 @@
+"""The detector's own health: alarms, workers, queues, notices and the canary."""
+
+from fastapi import Response
+from sqlalchemy import func, select
+
+from trueup.model.clock import now
+from trueup.store import health, jobs, locks, notices
+from trueup.store.jobs import JobState, Lane
+from trueup.web.pages.frame import page_router
+from trueup.web.pages.visit import Visitor
+
+router = page_router()
+_MOST = 50
+_CANARIES = 5
+
+
+@router.get("/health")
+def detector(visit: Visitor) -> Response:
+    config, work = visit.project.config, jobs.table.c
+    by_lane = select(work.lane, work.state, func.count()).group_by(work.lane, work.state)
+    with visit.project.store.read() as connection:
+        shown = {
+            "alarms": health.alarms.newest(connection, _MOST),
+            "troubles": health.troubles.newest(connection, _MOST),
+            "workers": health.workers.newest(connection, _MOST),
+            "canaries": health.latest_canaries(connection, _CANARIES),
+            "backlog": notices.backlog(connection),
+            "locks": locks.live(connection),
+            "queued": {(lane, state): n for lane, state, n in connection.execute(by_lane)},
+        }
+    return visit.page(
+        "health.html",
+        lanes=list(Lane),
+        states=[state for state in JobState if state is not JobState.DONE],
+        silent_since=now() - config.service.worker_timeout,
+        channels={name: channel.type for name, channel in config.channels.items()},
+        **shown,
+    )

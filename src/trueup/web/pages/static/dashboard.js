@@ -1,0 +1,69 @@
+// Conveniences only: every page works without this script.
+"use strict";
+
+const root = document.documentElement;
+const all = (selector) => [...document.querySelectorAll(selector)];
+const boxes = () => all('input[type="checkbox"][name="finding"]');
+if (localStorage.theme) root.dataset.theme = localStorage.theme;
+
+function switchTheme() {
+  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  const next = (root.dataset.theme ?? system) === "dark" ? "light" : "dark";
+  root.dataset.theme = localStorage.theme = next;
+}
+
+function moveRow(step) {
+  const links = all("[data-row]");
+  const row = document.activeElement.closest("tr") ?? document.activeElement;
+  const at = row === document.body ? -1 : links.findIndex((link) => row.contains(link));
+  links[Math.max(0, Math.min(links.length - 1, at + step))]?.focus();
+}
+
+const KEYS = {
+  "/": () => document.querySelector('input[type="search"]')?.select(),
+  "?": () => document.getElementById("keys")?.togglePopover(),
+  j: () => moveRow(1),
+  k: () => moveRow(-1),
+  x: () => document.activeElement.closest("tr")?.querySelector('[name="finding"]')?.click(),
+};
+let afterG = false;
+
+document.addEventListener("keydown", (event) => {
+  const typing = event.target.matches('input:not([type="checkbox"]), select, textarea');
+  if (typing && event.key === "Escape") event.target.blur();
+  if (typing && event.key === "Enter" && event.target.closest(".bulk")) {
+    // Enter would press the form's first button, whichever field it was typed in.
+    event.preventDefault();
+    event.target.nextElementSibling.click();
+  }
+  if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
+  const page = afterG && all("[data-go]").find((link) => link.dataset.go === event.key);
+  afterG = event.key === "g";
+  if (page) page.click();
+  else if (Object.hasOwn(KEYS, event.key)) {
+    event.preventDefault();
+    KEYS[event.key]();
+  }
+});
+
+document.addEventListener("click", (event) => {
+  if (event.target.matches("[data-theme-switch]")) switchTheme();
+  if (event.target.matches("[data-back]") && document.referrer.startsWith(`${location.origin}/`)) {
+    event.preventDefault();
+    history.back();
+  }
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (target.matches("[data-all]")) boxes().forEach((box) => (box.checked = target.checked));
+  const count = boxes().filter((box) => box.checked).length;
+  all("[data-selected]").forEach((label) => (label.textContent = `${count} selected`));
+});
+
+// Keep the URL short enough to share.
+document.addEventListener("formdata", ({ target, formData }) => {
+  if (!target.matches("[data-filters]")) return;
+  for (const [name, value] of [...formData]) {
+    if (value === "" || (name === "status" && value === "open")) formData.delete(name);
+  }
+});
