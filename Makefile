@@ -7,7 +7,7 @@ demo: .venv/.ready
 	$(BIN)/trueup demo $(ARGS)
 
 test: .venv/.ready
-	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)
 
 test-fast: .venv/.ready
 	$(BIN)/pytest -n 2 tests/unit $(ARGS)

@@ -236,10 +236,10 @@ def test_an_unmanaged_resource_is_never_deleted_and_can_be_adopted(bench):
     assert guards(revert(project, finding["id"], APPLY)) == {"unmanaged"}
     outcome = adopt(project, finding["id"], APPLY)
     assert outcome.result is Result.DONE, said(outcome)
-    text = (bench.root / "app/by_hand.adopted.tf").read_text()
+    text = (bench.root / "app/aws_subnet.by_hand.tf").read_text()
     assert "to = aws_subnet.by_hand" in text and "172.31.200.0/24" in text and "null" not in text
     assert "as resolved" in outcome.message
-    bench.run_engine("app", "fmt", "-check", "by_hand.adopted.tf")
+    bench.run_engine("app", "fmt", "-check", "aws_subnet.by_hand.tf")
 
 
 def test_a_break_glass_change_gets_one_ticket_and_one_pull_request_and_no_revert(

@@ -190,10 +190,12 @@ def test_an_adopted_child_is_imported_by_the_next_apply(bench):
     outcome = adopt(bench.project(), finding.id, APPLY)
     assert outcome.result is Result.DONE, said(outcome)
     assert bench.resolved(finding)
-    text = (bench.root / "app/api_tcp_8443_from_anywhere.adopted.tf").read_text()
+    text = (bench.root / "app/aws_security_group_rule.api_tcp_8443_from_anywhere.tf").read_text()
     assert "security_group_id = aws_security_group.api.id" in text
     assert (
         "1 imported, 0 added, 0 changed" in bench.run_engine("app", "apply", "-auto-approve").stdout
     )
-    bench.run_engine("app", "fmt", "-check", "api_tcp_8443_from_anywhere.adopted.tf")
+    bench.run_engine(
+        "app", "fmt", "-check", "aws_security_group_rule.api_tcp_8443_from_anywhere.tf"
+    )
     assert not bench.look()

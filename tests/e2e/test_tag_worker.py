@@ -221,9 +221,9 @@ def test_a_thousand_verdicts_twice_with_faults_and_a_killed_worker(lab, estate, 
     import_into(estate, manifest(arns[:100] + arns[150:]), declared)
     bodies = [verdict(arn) for arn in arns] * 2
     # Each copy stays near its twin, so that two workers often hold both at once.
-    queues.send(
-        *(b for _, b in sorted((n % 1000 + chance.uniform(0, 30), b) for n, b in enumerate(bodies)))
-    )
+    unsent = [
+        b for _, b in sorted((n % 1000 + chance.uniform(0, 30), b) for n, b in enumerate(bodies))
+    ]
     workers, faults = {}, Counter()
 
     def throttle(call, path, body):
@@ -256,8 +256,13 @@ def test_a_thousand_verdicts_twice_with_faults_and_a_killed_worker(lab, estate, 
             )
             stack.callback(workers[name].kill)
         deadline = time.monotonic() + 900
-        while queues.size() and time.monotonic() < deadline and workers["third"].poll() is None:
-            time.sleep(2)
+        while (waiting := queues.size()) or unsent:
+            assert time.monotonic() < deadline and workers["third"].poll() is None
+            # Each of the emulator's calls costs as much as the queue is long, so it is kept short.
+            if waiting < 45:
+                queues.send(*unsent[:20])
+                del unsent[:20]
+            time.sleep(0.2)
         for worker in workers.values():
             worker.terminate()
         assert [worker.wait(120) for worker in workers.values()] == [-9, 0, 0]

@@ -72,11 +72,11 @@ def _rule(child: Child) -> tuple[Call, Call]:
         permission |= {"FromPort": rule["from_port"], "ToPort": rule["to_port"]}
     described = peer | ({"Description": rule["description"]} if rule.get("description") else {})
 
-    def call(verb: str, entry: Arguments) -> Call:
-        arguments = {"GroupId": child.parent, "IpPermissions": [permission | {listed: [entry]}]}
+    def call(verb: str) -> Call:
+        arguments = {"GroupId": child.parent, "IpPermissions": [permission | {listed: [described]}]}
         return Call("ec2", f"{verb}_security_group_{rule['direction']}", arguments)
 
-    return call("revoke", peer), call("authorize", described)
+    return call("revoke"), call("authorize")
 
 
 def _route(child: Child) -> tuple[Call, Call]:

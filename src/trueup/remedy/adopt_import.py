@@ -52,7 +52,7 @@ def child_edits(
     alias = _provider(before.plan, parent)
     block = edit.render_block(f'resource "{made.resource_type}" "{name}"', alias | values)
     address = f"{made.resource_type}.{name}"
-    return address, _new_file(before, name, [block, _import(address, made.import_id)], remark)
+    return address, _new_file(before, address, [block, _import(address, made.import_id)], remark)
 
 
 def import_resource(before: Baseline, finding: Finding, remark: str | None) -> Edits:
@@ -63,11 +63,11 @@ def import_resource(before: Baseline, finding: Finding, remark: str | None) -> E
     address = f"{finding.resource_type}.{name}"
     alias = _provider(before.plan, _neighbour(before, finding))
     importing = _import(address, str(finding.resource_id), alias)
-    draft = _draft(before, name, importing)
+    draft = _draft(before, address, importing)
     left_out = _needless(draft)
     for _ in range(_ROUNDS):
         blocks = [_pruned(draft, left_out), _import(address, str(finding.resource_id))]
-        edits = _new_file(before, name, blocks, remark)
+        edits = _new_file(before, address, blocks, remark)
         try:
             after = proof.plan_after(before, edits)
         except EngineError as error:
@@ -94,8 +94,8 @@ def _prove_import(before: Baseline, after: Plan, address: str) -> None:
     proof.prove(before, after, address)
 
 
-def _draft(before: Baseline, name: str, importing: str) -> bytes:
-    with proof.edited_session(before.workspace, _new_file(before, name, [importing])) as session:
+def _draft(before: Baseline, address: str, importing: str) -> bytes:
+    with proof.edited_session(before.workspace, _new_file(before, address, [importing])) as session:
         file = session.private / "draft.tf"
         try:
             session.plan(extra=[f"-generate-config-out={file}"])
@@ -153,19 +153,23 @@ def _free_name(before: Baseline, resource_type: str, words: str) -> str:
     stem = re.sub(r"[^a-z0-9]+", "_", words.lower())[:60].strip("_")
     stem = stem if stem[:1].isalpha() else f"adopted_{stem}".rstrip("_")
     name, number = stem, 1
-    while f"{resource_type}.{name}" in before.plan.blocks or _file(before, name).exists():
+    while (taken := f"{resource_type}.{name}") in before.plan.blocks or _file(
+        before, taken
+    ).exists():
         number += 1
         name = f"{stem}_{number}"
     return name
 
 
-def _file(before: Baseline, name: str) -> Path:
+def _file(before: Baseline, address: str) -> Path:
     """A file for each, so that two open pull requests never conflict."""
-    return before.workspace.directory / f"{name}.adopted.tf"
+    return before.workspace.directory / f"{address}.tf"
 
 
-def _new_file(before: Baseline, name: str, blocks: list[str], remark: str | None = None) -> Edits:
-    path = _file(before, name)
+def _new_file(
+    before: Baseline, address: str, blocks: list[str], remark: str | None = None
+) -> Edits:
+    path = _file(before, address)
     before.sources.check_new(path)
     heading = f"{edit.comment(remark)}\n" if remark else ""
     return {path: (heading + "\n\n".join(blocks) + "\n").encode()}

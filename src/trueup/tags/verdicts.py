@@ -155,7 +155,8 @@ def _tag_change(data: Mapping[str, Any], policy: TagPolicy) -> Verdict:
     resources = data.get("resources")
     if not isinstance(resources, list) or len(resources) != 1:
         raise TagProblem("missing-field", "a tag-change event should name one resource")
-    account = _account(data.get("account"))
+    named = parse_arn(str(resources[0]))
+    account = _account(data.get("account") or (named and named.account))
     return Verdict(checked_arn(resources[0], account), account, policy.schema_version)
 
 
@@ -166,4 +167,6 @@ def _account(value: Any) -> str:
 
 
 def _shown(value: Any) -> str:
-    return repr(shortened(value, 80)) if isinstance(value, str) else f"a {type(value).__name__}"
+    return (
+        repr(shortened(value, 80)) if isinstance(value, str) else shortened(json.dumps(value), 80)
+    )
