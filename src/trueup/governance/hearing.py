@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from trueup.config.schema import Config
 from trueup.governance.answers import Answer, answer
 from trueup.governance.evidence import Evidence
+from trueup.governance.maturity import RECENT
 from trueup.governance.measures import span, spread
 from trueup.model.finding import SECURITY_CATEGORIES, Change, Finding, Kind, Status
 from trueup.model.text import counted, some
@@ -42,15 +43,21 @@ def who_would_hear(connection: Connection, evidence: Evidence) -> Answer:
     if not names:
         return answer(_QUESTION, "Nobody: no channel takes security drift.", details)
     who = some((f"{name} ({config.channels[name].type})" for name in names), 6)
-    if not workers.where(
-        connection, workers.c.seen_at > evidence.at - config.service.worker_timeout
-    ):
-        return answer(_QUESTION, f"Nobody now: it is routed to {who}, but no worker runs.", details)
+    if not _anything_sends(connection, evidence):
+        said = f"Nobody now: it is routed to {who}, but no worker runs and nothing was sent lately."
+        return answer(_QUESTION, said, details)
     if speed := spread(_delays(connection, evidence, set(routed))):
         fast = f"{span(speed.median_seconds)} after the change (the median of {speed.samples})"
         return answer(_QUESTION, f"{who}, {fast}.", details)
     unmeasured = "How fast is not known: no notice had a dated change, and no canary has passed."
     return answer(_QUESTION, f"{who}. {unmeasured}", details)
+
+
+def _anything_sends(connection: Connection, evidence: Evidence) -> bool:
+    """A worker, or a CI job that scans with `--notify`."""
+    alive = workers.c.seen_at > evidence.at - evidence.config.service.worker_timeout
+    sent = notices.c.delivered_at > evidence.at - RECENT
+    return bool(workers.newest(connection, 1, alive) or notices.newest(connection, 1, sent))
 
 
 def _opened_in(workspace: str, config: Config) -> Finding:

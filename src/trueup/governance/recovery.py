@@ -9,12 +9,14 @@ from sqlalchemy import Connection
 from trueup.governance.evidence import Evidence
 from trueup.model.clock import spoken
 from trueup.model.finding import Finding, Kind, Status, by_urgency
-from trueup.model.scan import Coverage
+from trueup.model.scan import Coverage, CoverageStatus
 from trueup.model.tags import plain_arn
+from trueup.model.targets import is_estate
 from trueup.model.text import some
 from trueup.report.words import change_lines, subject
 from trueup.store import tag_writes, targets
 
+_NOT_LOOKED_AT = (CoverageStatus.FAILED, CoverageStatus.SKIPPED)
 _EFFECTS = {
     Kind.CHANGED: "A rebuild would lose this change.",
     Kind.HIDDEN: "A rebuild would use the code's value: ignore_changes does not apply at creation.",
@@ -59,19 +61,24 @@ def readiness(
 ) -> Readiness:
     """Of the workspaces under `recovery`, or of them all if it names none.
 
-    `just_seen` is a scan's coverage, which alone names the workspaces that it passed over.
+    `just_seen` is the coverage of a scan made for the purpose, in which every gap counts.
     """
     settings = evidence.config.recovery
     names = [name for name in evidence.code if not settings.workspaces or settings.covers(name)]
     inventories = evidence.inventories_of(names)
     found = (f for f in evidence.unresolved if _bears_on(f, names, inventories))
     differences = [_difference(finding) for finding in sorted(found, key=by_urgency)]
-    gaps = [Gap(t, why) for t in (*names, *sorted(inventories)) if (why := _doubt(evidence, t))]
-    gaps += [
-        Gap(entry.target, f"{entry.status}: {entry.reason}")
+    doubts = {name: _doubt(evidence, name) for name in (*names, *sorted(inventories))}
+    doubts |= {
+        entry.target: f"{entry.status}: {entry.reason}"
         for entry in just_seen
-        if entry.target not in evidence.targets and settings.covers(entry.target)
-    ]
+        if entry.status is not CoverageStatus.CHECKED
+        and (
+            entry.target in doubts
+            or (settings.covers(entry.target) and not is_estate(entry.target))
+        )
+    }
+    gaps = [Gap(name, why) for name, why in doubts.items() if why]
     gaps += [
         Gap(pattern, "`recovery.workspaces` names it, and no scanned workspace matches")
         for pattern in settings.workspaces
@@ -101,10 +108,13 @@ def _difference(finding: Finding) -> Difference:
 
 
 def _doubt(evidence: Evidence, name: str) -> str | None:
-    if why := evidence.why_unchecked(name):
+    """Quick scans between two plans are partial, and take nothing from a recent complete one."""
+    target, why = evidence.targets.get(name), evidence.why_unchecked(name)
+    if target is None or target.complete_at is None or target.coverage.status in _NOT_LOOKED_AT:
         return why
-    age = evidence.at - evidence.targets[name].scanned_at
-    return f"its last scan is {spoken(age)} old" if age > evidence.config.full_scan_after else None
+    age = evidence.at - target.complete_at
+    is_old = age > evidence.config.full_scan_after
+    return f"its last complete scan is {spoken(age)} old" if is_old else None
 
 
 def _own_tags(connection: Connection, names: Sequence[str]) -> Iterator[Difference]:
