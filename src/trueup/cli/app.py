@@ -1,5 +1,6 @@
 """The `trueup` command. A command's module is imported only when it runs."""
 
+import io
 import os
 import signal
 import sys
@@ -73,6 +74,8 @@ def _complain(message: str, exit_code: int) -> int:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     # A cancelled CI job or a closed terminal cleans up as Ctrl-C does.
     for ending in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(ending) is signal.SIG_DFL:

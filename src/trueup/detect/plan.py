@@ -165,7 +165,7 @@ def _add_planned(held: Resource, entry: Values) -> None:
 
 
 def _managed(entries: Any) -> Iterator[Values]:
-    return (entry for entry in entries or () if entry.get("mode", "managed") == "managed")
+    return (entry for entry in entries or () if entry.get("mode") not in ("data", "ephemeral"))
 
 
 def _state_entries(module: Values | None) -> Iterator[Values]:

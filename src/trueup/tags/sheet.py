@@ -21,7 +21,10 @@ _SUBJECTS = {
     "workspace": "workspace",
     **dict.fromkeys(("account", "accountid", "awsaccountid"), "account"),
 }
-_DESCRIPTIVE = {"region", "resourcetype", "address", "accountname", "notes", "comment", "comments"}
+_DESCRIPTIVE = {
+    *("region", "resourcetype", "address", "accountname"),
+    *("note", "notes", "comment", "comments", "remarks"),
+}
 _NO_VALUE = {"", "-", "(not tagged)"}  # the last two are how AWS's Tag Editor exports one
 _SPOILED = re.compile(r"\d([.,]\d+)?E\+\d+|#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!)")
 
