@@ -40,9 +40,10 @@ def obstacle(connection: Connection, config: Config, run: CanaryRun) -> str | No
             return str(lock)
     # While the last run's finding stands, or seems to, a new value would be no news.
     earlier = [f for f in _on_resource(connection, claim.target, run) if is_canary(config, f)]
-    failed = _failed_scan(connection, claim.target)
-    if earlier and run.original is None and not failed:
-        return f"finding {earlier[0].id}, about the {CANARY_TAG} tag, is not resolved"
+    if earlier and run.original is None:
+        failed = _failed_scan(connection, claim.target)
+        why = f", and the scan of {claim.target} failed: {failed.coverage.reason}" if failed else ""
+        return f"finding {earlier[0].id}, about the {CANARY_TAG} tag, is not resolved{why}"
     return None
 
 

@@ -75,9 +75,12 @@ def worker(path: Path = Path(), /, *, work: Literal["all", "scans", "remedies"] 
     _prepare()
     from trueup.service.process import serving
 
-    with open_project(path) as project:
-        with suppress(KeyboardInterrupt), serving(project, _LANES[work], schedules=False):
-            threading.Event().wait()
+    with (
+        open_project(path) as project,
+        suppress(KeyboardInterrupt),
+        serving(project, _LANES[work], schedules=False),
+    ):
+        threading.Event().wait()
 
 
 def _prepare() -> None:
