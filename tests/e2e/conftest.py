@@ -1,9 +1,16 @@
 import pytest
 
 from tests.support.estate import Estate, emptied
+from tests.support.own_calls import logging_calls
 from tests.support.postgres import run_postgres
 from trueup.demo import tools
 from trueup.demo.lab import start_lab
+
+
+@pytest.fixture(scope="session", autouse=True)
+def call_log(tmp_path_factory):
+    with logging_calls(tmp_path_factory.mktemp("calls") / "log") as lines:
+        yield lines
 
 
 @pytest.fixture(scope="session")

@@ -49,7 +49,7 @@ class GuardrailSettings(Section):
     break_glass_roles: Many[RoleArn] = ()
     """By default, `attribution.break_glass`."""
     remediator_roles: Many[RoleArn] = ()
-    """By default, each `write_role`, or else trueup-remediator."""
+    """By default, each `write_role` and `service.remedy_role`, or else trueup-remediator."""
     tag_worker_roles: Many[RoleArn] = (role_arn("trueup-tags"),)
 
 

@@ -5,16 +5,18 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from trueup.aws import children
-from trueup.catalog import TYPES, row_for, tag_actions
+from trueup.catalog import TYPES, row_for, tag_actions, watched
 from trueup.catalog.actions import ACTIONS
 from trueup.catalog.child_calls import CHILD_WRITES, STACK_WRITES
+from trueup.catalog.service_actions import EVENT_QUEUE_ACTIONS
 from trueup.config.governance import role_arn
 from trueup.config.schema import Config
 from trueup.guardrails import break_glass
 from trueup.guardrails.documents import Guardrails, Statement, packed, resource_block
 from trueup.guardrails.estate import Estate
-from trueup.guardrails.roles import Roles
+from trueup.guardrails.roles import Roles, write_roles
 from trueup.guardrails.writes import WRITES, guarding_row
+from trueup.model.tags import parse_arn
 from trueup.model.targets import STACK
 from trueup.model.text import some
 
@@ -47,10 +49,12 @@ PROVIDER_READS = {
 _NOTES = (
     "Add what your state backend needs: read for the scanner; read, write and lock for the "
     "remediator. Attach the scanner's policies to the remediator too, since it plans first.",
-    "No policy here reads a secret, a parameter or an object. A plan that refreshes one needs "
-    "that right, on those resources only.",
+    "No policy here reads a secret's value, a parameter or an object, states apart. A plan that "
+    "refreshes one needs that right on that resource, as one that assumes a role needs that role.",
     "The remediator changes resources in place. To let it make a deleted resource again, or "
     "pass a role, add those calls.",
+    "`trueup tags backfill --apply` needs the tag worker's policy. Keep that off the remediator, "
+    "since it denies the removal of tags.",
     "The tag worker's queue, table and metrics are granted by its own Terraform module.",
 )
 
@@ -60,7 +64,7 @@ def iam_policies(estate: Estate, roles: Roles, config: Config) -> Guardrails:
     has_stacks = any(resource.claim.target.startswith(STACK) for resource in estate.resources)
     by_role = {
         "scanner": _scanner(rows, config),
-        "remediator": _remediator(rows, has_stacks, roles),
+        "remediator": _remediator(rows, has_stacks, roles, config),
         "tag-worker": _tag_worker(config),
     }
     documents = [
@@ -116,19 +120,30 @@ def _scanner(rows: list[str], config: Config) -> Iterator[Statement]:
         or (inventory.enabled and not any(fnmatchcase(name, p) for p in inventory.exclude_types))
     )
     own = [action for feature, is_on in features.items() if is_on for action in ACTIONS[feature]]
-    yield _statement("Scan", [*own, *children.ACTIONS, *(a for r in listed for a in r.actions)])
+    own += [*children.ACTIONS, *watched.ACTIONS]
+    yield _statement("Scan", [*own, *(action for row in listed for action in row.actions)])
+    yield _statement("CheckTags", tag_actions.READ_ACTIONS)
     if services := {WRITES[row].service for row in rows}:
         reads = (f"{name}:{read}" for name in services for read in PROVIDER_READS[name].split())
         yield _statement("Plan", reads)
     if states := [url.removeprefix("s3://") for url in config.states if url.startswith("s3://")]:
         arns = {f"arn:aws:s3:::{part}" for s in states for part in (s.partition("/")[0], f"{s}*")}
         yield _statement("ReadStates", ACTIONS["states"], arns)
-    ways = (way for way in (*config.accounts, config.organization) if way)
-    if assumed := {role_arn(way.role) for way in ways if way.role}:
-        yield _statement("ReachAccounts", ACTIONS["accounts"], assumed)
+    if queue := config.events.queue:
+        arn = f"arn:aws:sqs:*:*:{queue.rstrip('/').rpartition('/')[2]}"
+        yield _statement("Events", EVENT_QUEUE_ACTIONS, [queue if parse_arn(queue) else arn])
+    ways = filter(None, (*config.accounts, config.organization))
+    yield from _assuming([config.service.scan_role, *(way.role for way in ways)])
 
 
-def _remediator(rows: list[str], has_stacks: bool, roles: Roles) -> Iterator[Statement]:
+def _assuming(written: Iterable[str | None]) -> Iterator[Statement]:
+    if arns := set(map(role_arn, filter(None, written))):
+        yield _statement("ReachAccounts", ACTIONS["accounts"], arns)
+
+
+def _remediator(
+    rows: list[str], has_stacks: bool, roles: Roles, config: Config
+) -> Iterator[Statement]:
     families = (family for row in rows for family in row_for(row).children)
     actions = {action for family in families for action in CHILD_WRITES[family]}
     actions |= {action for row in rows for action in WRITES[row].actions("change", "tag", "untag")}
@@ -136,6 +151,10 @@ def _remediator(rows: list[str], has_stacks: bool, roles: Roles) -> Iterator[Sta
         yield _statement("Revert", actions)
     if has_stacks:
         yield _statement("RevertStacks", STACK_WRITES)
+    if canary := config.canary and parse_arn(config.canary.resource):
+        every = (*tag_actions.READ_ACTIONS, *tag_actions.WRITE_ACTIONS)
+        yield _statement("Canary", (a for a in every if a.split(":")[0] in ("tag", canary.service)))
+    yield from _assuming(write_roles(config))
     on_identities = (WRITES[row].actions("change") for row in ("aws_iam_role", "aws_iam_user"))
     yield _statement("NeverTheExempt", set().union(*on_identities), roles.everyone, Effect="Deny")
 

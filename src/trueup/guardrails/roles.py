@@ -38,12 +38,10 @@ def roles_of(config: Config, pipeline: Arns = (), break_glass: Arns = ()) -> Rol
         "pipeline": _arns(pipeline or settings.pipeline_roles or actors.pipeline),
         "break-glass": _arns(break_glass or settings.break_glass_roles or actors.break_glass),
     }
-    ways = (*config.accounts, config.organization)
-    writing = [way.write_role for way in ways if way and way.write_role]
     return Roles(
         named["pipeline"] or _arns(["pipeline"]),
         named["break-glass"] or _arns(["break-glass"]),
-        _arns(settings.remediator_roles or writing or ["trueup-remediator"]),
+        _arns(settings.remediator_roles or write_roles(config) or ["trueup-remediator"]),
         settings.tag_worker_roles,
         tuple(
             f"No {kind} role was named, so role/{kind} stands in for it. Give --{kind}-role "
@@ -52,6 +50,12 @@ def roles_of(config: Config, pipeline: Arns = (), break_glass: Arns = ()) -> Rol
             if not arns
         ),
     )
+
+
+def write_roles(config: Config) -> list[str]:
+    """Those that trueup assumes to write, and hands to a remedy's engine."""
+    ways = filter(None, (*config.accounts, config.organization))
+    return list(filter(None, (config.service.remedy_role, *(way.write_role for way in ways))))
 
 
 def _arns(written: Iterable[str]) -> Arns:

@@ -1,0 +1,141 @@
+import json
+from fnmatch import fnmatchcase
+
+import pytest
+
+from tests.support.own_calls import EVERY_FEATURE, not_allowed
+from tests.support.policies import ACCOUNT, ALLOWED, DENIED, NOT_GRANTED, actions_of, judge, request
+from trueup.aws import children
+from trueup.catalog import TYPES, tag_actions, watched
+from trueup.catalog.actions import ACTIONS
+from trueup.catalog.child_calls import CHILD_WRITES, STACK_WRITES
+from trueup.catalog.service_actions import EVENT_QUEUE_ACTIONS
+from trueup.cli.app import run
+from trueup.config.schema import Config
+from trueup.guardrails.estate import Estate
+from trueup.guardrails.iam import SIZE_LIMIT, iam_policies
+from trueup.guardrails.roles import roles_of
+from trueup.guardrails.scp import service_control_policies
+from trueup.guardrails.writes import WRITES
+
+GROUP = f"arn:aws:ec2:eu-west-1:{ACCOUNT}:security-group/sg-1"
+ROLE = f"arn:aws:iam::{ACCOUNT}:role/"
+
+
+def documents(role, types=WRITES, config=EVERY_FEATURE):
+    made = iam_policies(Estate(set(types)), roles_of(config), config)
+    return [document for document in made.documents if document.name.startswith(f"trueup-{role}")]
+
+
+def expanded(some):
+    """Each action that is named, with all of AWS's that it matches."""
+    named = {a for d in some for statement in d.body["Statement"] for a in statement["Action"]}
+    return {
+        action: [
+            known
+            for name, known in actions_of(action.partition(":")[0]).items()
+            if fnmatchcase(name, action.partition(":")[2].lower())
+        ]
+        for action in named
+    }
+
+
+def check(role, cases, **options):
+    seen = judge(
+        [request(role, *c[1:]) for c in cases], [d.body for d in documents(role, **options)]
+    )
+    assert [(verdict, *case[1:]) for verdict, case in zip(seen, cases, strict=True)] == cases
+
+
+def test_every_action_named_exists_and_every_policy_fits():
+    roles = roles_of(EVERY_FEATURE, ("user/ci",))
+    scps = service_control_policies(Estate(set(WRITES)), roles, EVERY_FEATURE.guardrails)
+    assert [a for a, known in expanded(documents("") + scps.documents).items() if not known] == []
+    assert max(len(document.text) for document in documents("")) <= SIZE_LIMIT
+
+
+def test_the_scanner_is_granted_no_write_but_its_queue_its_roles_and_drift_detection():
+    granted = [action for known in expanded(documents("scanner")).values() for action in known]
+    writes = {a["name"] for a in granted if a["accessLevel"] not in ("Read", "List")}
+    assert writes <= {"AssumeRole", "DeleteMessage", "DetectStackDrift", "DetectStackResourceDrift"}
+
+
+def test_each_role_is_allowed_all_that_the_catalog_says_it_takes():
+    by_role = {
+        "scanner": [
+            *(action for row in TYPES.values() for action in row.actions),
+            *(action for actions in ACTIONS.values() for action in actions),
+            *(*children.ACTIONS, *watched.ACTIONS, *EVENT_QUEUE_ACTIONS),
+        ],
+        "remediator": [*(a for actions in CHILD_WRITES.values() for a in actions), *STACK_WRITES],
+        "tag-worker": [*tag_actions.READ_ACTIONS, *tag_actions.WRITE_ACTIONS],
+    }
+    assert not_allowed({(role, a) for role, actions in by_role.items() for a in actions}) == []
+
+
+def test_the_scanner_reads_no_data_and_only_the_states_and_the_queue_that_are_named():
+    queue = f"arn:aws:sqs:eu-west-1:{ACCOUNT}:"
+    secret = f"arn:aws:secretsmanager:eu-west-1:{ACCOUNT}:secret:db"
+    cases = [
+        (ALLOWED, "s3:GetObject", "arn:aws:s3:::states/app.tfstate"),
+        (NOT_GRANTED, "s3:GetObject", "arn:aws:s3:::customers/list.csv"),
+        (NOT_GRANTED, "secretsmanager:GetSecretValue", secret),
+        (ALLOWED, "sqs:ReceiveMessage", f"{queue}events"),
+        (NOT_GRANTED, "sqs:ReceiveMessage", f"{queue}orders"),
+        (NOT_GRANTED, "ec2:AuthorizeSecurityGroupIngress", GROUP),
+    ]
+    check("scanner", cases)
+
+
+def test_the_remediator_changes_only_the_types_in_use_and_never_an_exempt_role():
+    cases = [
+        (ALLOWED, "ec2:RevokeSecurityGroupIngress", GROUP),
+        (ALLOWED, "iam:DetachRolePolicy", f"{ROLE}app"),
+        (DENIED, "iam:AttachRolePolicy", f"{ROLE}trueup-remediator"),
+        (NOT_GRANTED, "ec2:DeleteSecurityGroup", GROUP),
+        (NOT_GRANTED, "s3:PutBucketPolicy", "arn:aws:s3:::logs"),
+    ]
+    check("remediator", cases, types=["aws_vpc_security_group_ingress_rule", "aws_iam_role"])
+
+
+def test_the_tag_worker_adds_only_writable_keys_and_removes_none():
+    cases = [
+        (ALLOWED, "ec2:CreateTags", GROUP, {"aws:TagKeys": ["Owner"]}),
+        (NOT_GRANTED, "ec2:CreateTags", GROUP, {"aws:TagKeys": ["Owner", "ManagedBy"]}),
+        (DENIED, "ec2:DeleteTags", GROUP, {"aws:TagKeys": ["Owner"]}),
+    ]
+    check("tag-worker", cases, config=Config.model_validate({"tags": {"writable": "Owner"}}))
+
+
+def test_the_check_on_own_calls_reports_one_that_its_role_is_not_granted():
+    calls = {("scanner", "ec2:DeleteRoute"), ("remediator", "ec2:DeleteRoute")}
+    assert not_allowed(calls) == [("scanner", "ec2:DeleteRoute")]
+
+
+def test_azure_gets_what_it_offers_with_the_limits_stated(tmp_path, capsys):
+    principal = "6f1e3c1a-0000-4000-8000-000000000001"
+    options = ["--principal", principal, "--marker", "iac=yes", "--format", "json"]
+    assert run(["guardrails", "azure", str(tmp_path), *options]) == 0
+    made = json.loads(capsys.readouterr().out)
+    policy, stack, lock = (one["document"]["properties"] for one in made["policies"])
+    assert policy["policyRule"]["if"] == {"field": "tags['iac']", "in": ["yes"]}
+    assert policy["policyRule"]["then"]["details"]["actionNames"] == ["delete"]
+    assert stack["denySettings"]["excludedPrincipals"] == [principal]
+    assert lock["level"] == "ReadOnly" and "deletes only" in made["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["azure", *(f"--principal={n:032}" for n in range(6))], "5 principals at most"),
+        (["azure", "--principal", "deploy"], "is a UUID"),
+        (["azure", "--marker", "a']=b"], "like ManagedBy=terraform"),
+        (["scp", "--replay", "91d"], "90d at most"),
+        (["scp", "--offline"], "declares a resource"),
+        (["scp", "--pipeline-role", "*"], "would exempt every role"),
+    ],
+)
+def test_bad_input_is_named(arguments, said, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert run(["guardrails", *arguments]) == 1
+    assert said in capsys.readouterr().err
