@@ -88,7 +88,8 @@ class EstateScan:
         self._note_unread(seen.coverage.target for seen in owners if seen.claims is None)
         self._seen |= {seen.coverage.target for seen in (*observations, *owners)}
         yield from (*observations, *owners)
-        yield from retire(self._project, lambda known: self._is_gone(known, listed))
+        if self._only is None or listed:  # else nothing can be gone, and asking reads every target
+            yield from retire(self._project, lambda known: self._is_gone(known, listed))
         self._options.progress("stacks", None)
 
     def blind_accounts(self) -> dict[str | None, str]:
