@@ -6,7 +6,7 @@ import signal
 import sys
 from importlib.metadata import version
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, Group, Parameter
 
 from trueup.cli import decide, estate, govern, serve, tags
 from trueup.model.errors import TrueupError
@@ -45,7 +45,8 @@ def build() -> App:
         exit_on_error=False,
         suppress_keyboard_interrupt=False,
     )
-    for group, commands in _GROUPS.items():
+    for rank, (title, commands) in enumerate(_GROUPS.items()):
+        group = Group(title, sort_key=rank)
         for position, (name, path, summary) in enumerate(commands):
             app.command(path, name=name, help=summary, group=group, sort_key=position)
     return app

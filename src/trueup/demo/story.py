@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from trueup.demo.engine import run_engine
-from trueup.demo.lab import Lab
+from trueup.demo.lab import REGION, Lab
 from trueup.model.errors import TrueupError
 
 WORKSPACES = ("app", "identity", "network")
@@ -42,7 +42,8 @@ def meddle(lab: Lab) -> list[str]:
     administrator = "arn:aws:iam::aws:policy/AdministratorAccess"
     lab.client("iam").attach_role_policy(RoleName="app", PolicyArn=administrator)
     lab.client("logs").put_retention_policy(logGroupName="/app/audit", retentionInDays=1)
-    lab.client("s3", "us-east-1").create_bucket(Bucket="customer-export-tmp")
+    here = {"LocationConstraint": REGION}
+    lab.client("s3").create_bucket(Bucket="customer-export-tmp", CreateBucketConfiguration=here)
     return [
         "opened port 22 to the world",
         "attached AdministratorAccess to the app's role",

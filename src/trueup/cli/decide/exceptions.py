@@ -1,5 +1,6 @@
 """trueup exception."""
 
+import sys
 from typing import Annotated
 
 from cyclopts import App, Parameter
@@ -9,6 +10,7 @@ from trueup.cli.decide.shared import (
     FindingId,
     Folder,
     Reason,
+    ask,
     person,
     project_at,
     say,
@@ -33,11 +35,13 @@ def add(
     /,
     *,
     until: Until,
-    reason: Reason,
+    reason: Reason = "",
     attribute: Attributes = (),
     path: Folder = None,
 ) -> None:
     """Except a finding. It reopens at expiry, or as soon as the value changes again."""
+    if not reason and sys.stdin.isatty():
+        reason = ask("Why?") or ""
     with project_at(path) as project:
         made = exceptions.add(project, finding, parse_until(until), person(), reason, attribute)
         with project.store.read() as connection:

@@ -1,0 +1,48 @@
+# For .github/workflows/. Set the repository variables TRUEUP_SOURCE (a wheel's URL, or a git URL
+# with a commit) and SCANNER_ROLE (see `trueup guardrails iam`).
+name: drift
+on:
+  schedule:
+    - cron: "17 */6 * * *"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+  id-token: write
+  security-events: write
+
+concurrency: drift
+
+jobs:
+  scan:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: opentofu/setup-opentofu@v1
+        with:
+          tofu_wrapper: false
+      - uses: aws-actions/configure-aws-credentials@v4
+        with:
+          role-to-assume: ${{ vars.SCANNER_ROLE }}
+          aws-region: eu-west-1
+      - run: pipx install "$SOURCE"
+        env:
+          SOURCE: ${{ vars.TRUEUP_SOURCE }}
+      - uses: actions/cache/restore@v4
+        with:
+          path: .trueup/trueup.db
+          key: trueup-${{ github.run_id }}
+          restore-keys: trueup-
+      - run: trueup scan --fail-on high --format sarif > drift.sarif
+      # A scan that finds drift fails the job, and that is when the rest matters most.
+      - if: ${{ !cancelled() }}
+        run: trueup findings --format markdown >> "$GITHUB_STEP_SUMMARY"
+      - if: ${{ !cancelled() }}
+        uses: actions/cache/save@v4
+        with:
+          path: .trueup/trueup.db
+          key: trueup-${{ github.run_id }}
+      - if: ${{ !cancelled() }}
+        uses: github/codeql-action/upload-sarif@v4
+        with:
+          sarif_file: drift.sarif
