@@ -198,9 +198,10 @@ class EstateScan:
         """An inventory cannot be judged without the stacks that may own what it lists."""
         inventories = [names.place_of(t) for t in only if t.startswith(names.INVENTORY)]
         whole = {names.place_of(t) for t in only if t.startswith(names.STACK_LIST)} | {*inventories}
-        with self._project.store.read() as connection:
-            known = [t for t in targets.known(connection) if t.startswith(names.INVENTORY)]
-        whole |= {p for p in map(names.place_of, known) if (p[0], None) in inventories}
+        if inventories:
+            with self._project.store.read() as connection:
+                known = [t for t in targets.known(connection) if t.startswith(names.INVENTORY)]
+            whole |= {p for p in map(names.place_of, known) if (p[0], None) in inventories}
         for account, region in inventories:
             self._survey.start_inventory(account, region)
         single = {names.place_of(target) for target in only if target.startswith(names.STACK)}
