@@ -41,6 +41,8 @@ def serving(project: Project, lanes: Collection[Lane], schedules: bool) -> Itera
     try:
         if schedules:
             roster.open_the_day(site)
+        else:
+            site.code()  # before taking work, which would otherwise wait for this
         with engine.running(site, member.id, lanes):
             for duty in _upkeep(site, member) + (_the_loop(site) if schedules else []):
                 threading.Thread(target=_keep_at, args=(site, member, duty), daemon=True).start()
