@@ -20,7 +20,7 @@ from trueup.model.paths import Steps, split_path, value_at
 
 Outcome = Verdict | tuple[Steps, Noise]
 
-UNSET = "The code leaves this unset, so no plan will put it back. The fix is a code change."
+_UNSET = "The code leaves {} unset, so no plan will put it back. The fix is a code change."
 _ABSORBED = "A refresh has copied this into the state, so a plan shows it as new code."
 _NO_HISTORY = (
     "With no earlier scan to go by, this may also be an outside change that a refresh absorbed."
@@ -134,7 +134,8 @@ class Judge:
             return difference.steps, Noise.READ_ONLY
         if ignored and ignored != IGNORE_ALL:
             return self._verdict(Kind.HIDDEN, difference, None, planned=False, ignored=ignored)
-        return self._verdict(Kind.CHANGED, difference, UNSET, planned=False)
+        note = _UNSET.format(difference.attribute)
+        return self._verdict(Kind.CHANGED, difference, note, planned=False)
 
     def _tag_without_code(self, difference: Difference) -> Outcome:
         """A saved plan holds no `ignore_changes`, but it may hold the tags as they are written."""
@@ -215,7 +216,8 @@ class Judge:
                 if past.moved and not self._now_declared(past):
                     past = replace(past, element=old.element)
                     facts = {"planned": False, "ignored": old.ignored}
-                    yield self._verdict(finding.kind, past, None if old.ignored else UNSET, **facts)
+                    note = None if old.ignored else _UNSET.format(past.attribute)
+                    yield self._verdict(finding.kind, past, note, **facts)
 
     def _now_declared(self, past: Difference) -> bool:
         sets = self._evidence.sets(self._resource, past.names)
