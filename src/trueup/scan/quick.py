@@ -34,6 +34,7 @@ from trueup.scan.project import Project
 from trueup.store import targets
 
 TOPIC = "watch"
+_VERSION = version("trueup")
 _TRAIL_DELAY = timedelta(minutes=20)  # CloudTrail delivers in about five
 _CLOCK_SKEW = timedelta(minutes=1)
 
@@ -72,7 +73,7 @@ class Watch:
         self._project, self._cloud, self._at = project, lister.cloud, at
         self._bulk = BulkReader(lister)
         file = project.config.file
-        self._settings = _digest(version("trueup"), file and file.read_bytes())
+        self._settings = _digest(_VERSION, file and file.read_bytes())
         self._sights: dict[str, Sight] = {}
         self._carried: dict[str, _Memory] = {}
 

@@ -1,13 +1,14 @@
 """Open the store, bring its schema up to date, and hand out transactions."""
 
 import os
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
-from sqlalchemy import URL, Connection, create_engine, inspect, make_url, text
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, text
+from sqlalchemy.exc import ArgumentError, DBAPIError, InvalidatePoolError
 
 from trueup.config.folders import work_folder
 from trueup.model.errors import TrueupError
@@ -18,6 +19,7 @@ STORE_FILE = "trueup.db"
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _WRITE_LOCK = 0x747275657570  # "trueup"
 _BUSY_SECONDS = 120
+_RESTED_SECONDS = 2
 _MOST_CONNECTIONS = 100  # a writer may need a second one while many threads wait for their turn
 
 
@@ -37,7 +39,6 @@ class Store:
             self.engine = create_engine(
                 self.url,
                 connect_args={"timeout": _BUSY_SECONDS} if self.is_sqlite else {},
-                pool_pre_ping=not self.is_sqlite,
                 hide_parameters=True,
                 max_overflow=_MOST_CONNECTIONS,
             )
@@ -47,6 +48,8 @@ class Store:
             ) from None
         except ImportError as error:
             raise StoreError(f"{error}; install trueup with its `postgres` extra") from None
+        if not self.is_sqlite:
+            _ping_after_a_rest(self.engine)
         self._migrate()
 
     def __enter__(self) -> Self:
@@ -60,6 +63,7 @@ class Store:
         try:
             with self.engine.connect() as connection:
                 yield connection
+                connection.commit()  # a rollback would make psycopg drop its prepared statements
         except DBAPIError as error:
             raise StoreError(f"the store at {self.url} failed: {error.orig}") from None
 
@@ -73,7 +77,6 @@ class Store:
                 else f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
             )
             yield connection
-            connection.commit()
 
     def _migrate(self) -> None:
         # Revisions are numbered, so an up-to-date store costs no import of Alembic.
@@ -90,6 +93,22 @@ class Store:
                 settings = Config(attributes={"connection": connection})
                 settings.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
                 command.upgrade(settings, "head")
+
+
+def _ping_after_a_rest(engine: Engine) -> None:
+    """As `pool_pre_ping`, which costs a busy worker a round trip for each transaction."""
+
+    @event.listens_for(engine, "checkin")
+    def rest(_: Any, entry: Any) -> None:
+        entry.info["since"] = time.monotonic()
+
+    @event.listens_for(engine, "checkout")
+    def ping(connection: Any, entry: Any, _: Any) -> None:
+        if time.monotonic() - entry.info.get("since", float("inf")) > _RESTED_SECONDS:
+            try:
+                engine.dialect.do_ping(connection)
+            except engine.dialect.loaded_dbapi.Error:
+                raise InvalidatePoolError from None
 
 
 def _revision(connection: Connection) -> str:
