@@ -55,7 +55,7 @@ def fill(project, count, text="t3.large"):
         approvals.add(connection, Approval("ab12cd34", *request, now(), until))
         health.alarms.add(connection, health.Alarm("stale", text, now()))
         health.note_failure(connection, "events", text)
-    return first
+        return findings.get(connection, first.id)
 
 
 def _findings(project, count):

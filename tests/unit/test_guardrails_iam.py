@@ -10,7 +10,6 @@ from trueup.catalog import TYPES, tag_actions, watched
 from trueup.catalog.actions import ACTIONS
 from trueup.catalog.child_calls import CHILD_WRITES, STACK_WRITES
 from trueup.catalog.service_actions import EVENT_QUEUE_ACTIONS
-from trueup.cli.app import run
 from trueup.config.schema import Config
 from trueup.guardrails.estate import Estate
 from trueup.guardrails.iam import SIZE_LIMIT, iam_policies
@@ -112,11 +111,10 @@ def test_the_check_on_own_calls_reports_one_that_its_role_is_not_granted():
     assert not_allowed(calls) == [("scanner", "ec2:DeleteRoute")]
 
 
-def test_azure_gets_what_it_offers_with_the_limits_stated(tmp_path, capsys):
+def test_azure_gets_what_it_offers_with_the_limits_stated(command):
     principal = "6f1e3c1a-0000-4000-8000-000000000001"
     options = ["--principal", principal, "--marker", "iac=yes", "--format", "json"]
-    assert run(["guardrails", "azure", str(tmp_path), *options]) == 0
-    made = json.loads(capsys.readouterr().out)
+    made = json.loads(command("guardrails", "azure", *options)[1])
     policy, stack, lock = (one["document"]["properties"] for one in made["policies"])
     assert policy["policyRule"]["if"] == {"field": "tags['iac']", "in": ["yes"]}
     assert policy["policyRule"]["then"]["details"]["actionNames"] == ["delete"]
@@ -135,7 +133,6 @@ def test_azure_gets_what_it_offers_with_the_limits_stated(tmp_path, capsys):
         (["scp", "--pipeline-role", "*"], "would exempt every role"),
     ],
 )
-def test_bad_input_is_named(arguments, said, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    assert run(["guardrails", *arguments]) == 1
-    assert said in capsys.readouterr().err
+def test_bad_input_is_named(arguments, said, command):
+    code, _, error = command("guardrails", *arguments)
+    assert code == 1 and said in error

@@ -1,5 +1,6 @@
 """Replay CloudTrail's history against the SCPs, to show who would have been denied."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -31,6 +32,7 @@ _S3_ACTIONS = {
     }.items()
     for verb in ("Put", "Delete")
 }
+_SESSION = re.compile(r":sts::(\d+):assumed-role/([^/]+)/.*")
 _COLUMNS = ("change", "delete", "tag", "untag")
 
 
@@ -96,9 +98,9 @@ def _principal(record: Record) -> str | None:
     """As `aws:PrincipalArn` gives it; None for those that no SCP binds."""
     identity = record.get("userIdentity") or {}
     issuer = (identity.get("sessionContext") or {}).get("sessionIssuer") or {}
-    arn = (issuer.get("arn") if identity.get("type") == "AssumedRole" else None) or identity.get(
-        "arn"
-    )
+    arn = issuer.get("arn") if identity.get("type") == "AssumedRole" else None
+    # A session's own ARN names its role too, though without the path.
+    arn = arn or _SESSION.sub(r":iam::\1:role/\2", str(identity.get("arn") or ""))
     return None if not arn or ":role/aws-service-role/" in arn else str(arn)
 
 

@@ -49,7 +49,7 @@ def findings_since(connection: Connection, since: datetime) -> dict[str, Finding
 def triggers(connection: Connection, since: datetime) -> dict[str, int]:
     """How many scans each trigger started."""
     query = select(scans.c.trigger, func.count()).where(scans.c.started_at >= since)
-    return dict(connection.execute(query.group_by(scans.c.trigger)).tuples().all())
+    return {row[0]: row[1] for row in connection.execute(query.group_by(scans.c.trigger))}
 
 
 def places(connection: Connection) -> dict[str, set[tuple[str, str | None]]]:

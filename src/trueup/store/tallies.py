@@ -80,7 +80,7 @@ def add(connection: Connection, moves: Mapping[tuple[Topic, str], int]) -> None:
 def of(connection: Connection, topic: Topic, keys: Collection[str] | None = None) -> Counter[str]:
     query = select(tallies.c.key, tallies.c.number).where(tallies.c.topic == topic)
     query = query if keys is None else query.where(tallies.c.key.in_(keys))
-    return Counter(dict(connection.execute(query).tuples().all()))
+    return Counter({row.key: row.number for row in connection.execute(query)})
 
 
 def grades(connection: Connection) -> dict[Grade, int]:

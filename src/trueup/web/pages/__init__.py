@@ -18,7 +18,7 @@ from trueup.web.pages import (
 )
 from trueup.web.pages.session import signed_in
 
-_PARTS = (sign_in, oidc, overview, findings, finding, remedies, decisions, estate, graph, health)
+PARTS = (sign_in, oidc, overview, findings, finding, remedies, decisions, estate, graph, health)
 
 
 def mount(app: FastAPI, project: Project) -> None:
@@ -26,7 +26,7 @@ def mount(app: FastAPI, project: Project) -> None:
     app.state.session_principal = lambda request: signed_in(project.store, request)[0]
     app.state.oidc = oidc.client_for(project.config.dashboard.oidc)
     app.state.graph = graph.KeptGraph(project)
-    for part in _PARTS:
+    for part in PARTS:
         app.include_router(part.router, include_in_schema=False)
     folders: list[str | tuple[str, str]] = [(__name__, "static"), ("trueup.report", "static")]
     app.mount("/static", StaticFiles(packages=folders))

@@ -1,0 +1,170 @@
+"""The dashboard in headless Chromium."""
+
+import json
+from urllib.parse import parse_qs, urlsplit
+
+import oidc_provider_mock
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import new_page, run_chromium
+from tests.support.busy import fill
+from tests.support.dashboard import PAGES, served
+from tests.support.decisions import project_with
+from tests.support.service import Fleet, eventually
+from trueup.model.access import Role
+from trueup.service import tokens
+from trueup.store.database import Store
+
+MARKUP = "\"'><img src=x onerror=alert(1)><b id=planted>"
+NETWORK = """
+resource "aws_security_group" "api" { name = "api" }
+resource "aws_vpc" "main" {
+  cidr_block = "10.0.0.0/16"
+  tags       = { Name = "main" }
+}
+"""
+CONFIG = """
+inventory: {enabled: false}
+attribution: {enabled: false}
+config_rules: false
+events: {poll: false}
+schedules: {cron: "0 0 1 1 *"}
+rules: {match: {category: network}, remedy: two-person}
+"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with run_chromium() as started:
+        yield started
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def test_one_person_asks_another_approves_and_the_port_is_closed(
+    browser, lab, estate, postgres_url, tmp_path
+):
+    estate.deploy("network", NETWORK)
+    estate.write("trueup.yaml", CONFIG)
+    ec2 = lab.client("ec2")
+    group, vpc = (
+        estate.attributes("network", a)["id"] for a in ("aws_security_group.api", "aws_vpc.main")
+    )
+    rule = {"IpProtocol": "tcp", "FromPort": 22, "ToPort": 22, "CidrIp": "0.0.0.0/0"}
+    ec2.authorize_security_group_ingress(GroupId=group, **rule)
+    ec2.create_tags(Resources=[vpc], Tags=[{"Key": "Name", "Value": MARKUP}])
+
+    def open_ports():
+        return ec2.describe_security_groups(GroupIds=[group])["SecurityGroups"][0]["IpPermissions"]
+
+    with Fleet(estate.root, tmp_path, {"TRUEUP_STORE": postgres_url}) as fleet:
+        fleet.serve()
+        fleet.settle()
+        with Store(postgres_url) as store:
+            lee, kim = (tokens.issue(store, name, Role.APPROVER, "test") for name in ("lee", "kim"))
+        url = str(fleet.api.base_url.join("/"))
+        with new_page(browser, url, lee) as asker, new_page(browser, url, kim) as second:
+            asker.get_by_role("link", name="aws_vpc.main").click()
+            expect(asker.locator(".differs")).to_have_text(json.dumps(MARKUP))
+            expect(asker.locator("#planted")).to_have_count(0)
+            press(asker, "Preview adopt")
+            expect(asker.locator(".diff")).to_contain_text("onerror=alert(1)><b id=planted>")
+
+            asker.goto("/findings")
+            expect(asker.locator("[data-row]")).to_have_count(2)
+            asker.get_by_label("Severity").select_option("critical")
+            press(asker, "Filter")
+            expect(asker).to_have_url(f"{url}findings?severity=critical")
+            asker.locator("[data-row]").click()
+            expect(asker.get_by_text("network/main.tf:2")).to_be_visible()
+            finding = asker.url
+            press(asker, "Preview revert")
+            expect(asker.locator(".diff")).to_contain_text("- tcp 22 from 0.0.0.0/0")
+            asker.get_by_label("Reason").fill("nobody needs SSH")
+            press(asker, "Ask for approval")
+            asker.get_by_role("link", name="Request").click()
+            expect(asker.get_by_text("It waits for another person")).to_be_visible()
+            assert open_ports()
+
+            second.goto("/approvals")
+            press(second, "Approve")
+            expect(second.get_by_role("status")).to_contain_text("is approved")
+            eventually(lambda: asker.goto(finding) and "Reverted</b>" in asker.content())
+            expect(asker.locator("header .pill").last).to_have_text("resolved")
+            assert not open_ports()
+
+            press(asker, "Preview undo")
+            expect(asker.locator(".diff")).to_contain_text("+ tcp 22 from 0.0.0.0/0")
+
+
+def test_markup_stays_text_on_every_page_and_the_keyboard_is_enough(browser, store, tmp_path):
+    project = project_with(store, tmp_path)
+    finding = fill(project, 20, MARKUP)
+    token = tokens.issue(store, MARKUP, Role.ADMIN, "test")
+    with served(lambda _: project) as url, new_page(browser, url, token) as page:
+        for path in (*PAGES, f"/findings/{finding.id}", f"/findings?q={MARKUP}&owner={MARKUP}"):
+            assert page.goto(path).status == 200
+            assert page.locator("#planted, img[src=x]").count() == 0
+            assert MARKUP in page.inner_text("body")
+
+        page.goto("/")
+        with page.expect_navigation():
+            page.keyboard.type("gf")
+        page.keyboard.type("/onerror")
+        with page.expect_navigation():
+            page.keyboard.press("Enter")
+        page.keyboard.type("jx")
+        expect(page.get_by_text("1 selected")).to_be_visible()
+        page.get_by_label("New owner").fill("data")
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("status")).to_have_text("Assigned 1 finding.")
+        assert page.url.endswith("/findings?q=onerror")
+
+        background = "getComputedStyle(document.body).backgroundColor"
+        light = page.evaluate(background)
+        press(page, "Theme")
+        page.reload()
+        assert page.evaluate(background) != light
+
+
+def test_single_sign_on_maps_groups_to_roles(browser, store, tmp_path, monkeypatch):
+    monkeypatch.setenv("TRUEUP_OIDC_SECRET", "a-client-secret")
+    monkeypatch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")  # the local provider has no TLS
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1,localhost")
+    people = {
+        "sre": {"email": "sre@example.com", "groups": ["staff", "sre"]},
+        "guest": {"email": "guest@example.com", "groups": ["guests"]},
+        "unverified": {"email": "sre@example.com", "email_verified": False, "groups": ["sre"]},
+    }
+    users = [oidc_provider_mock.User(sub=name, claims=claims) for name, claims in people.items()]
+    with oidc_provider_mock.run_server_in_thread(require_nonce=True, user_claims=users) as provider:
+        oidc = {
+            "issuer": f"http://localhost:{provider.server_port}",
+            "client_id": "trueup",
+            "roles": {"viewer": "staff", "approver": "sre", "admin": "root"},
+        }
+
+        def project_at(url):
+            return project_with(store, tmp_path, dashboard={"url": url, "oidc": oidc})
+
+        with served(project_at) as url, new_page(browser, url) as page:
+
+            def sign_in_as(name):
+                page.goto("/audit")
+                page.get_by_role("link", name="single sign-on").click()
+                expect(page.get_by_role("heading", name="Authorize Client")).to_be_visible()
+                assert parse_qs(urlsplit(page.url).query)["code_challenge_method"] == ["S256"]
+                page.get_by_role("button", name=name, exact=True).first.click()
+
+            sign_in_as("guest")
+            expect(page.get_by_role("alert")).to_contain_text("in no group")
+            sign_in_as("unverified")
+            expect(page.get_by_role("alert")).to_contain_text("not verified")
+            page.goto("/sign-in/oidc/callback?code=a&state=not-ours")
+            expect(page.get_by_role("alert")).to_contain_text("did not start here")
+            sign_in_as("sre")
+            expect(page).to_have_url(f"{url}/audit")
+            expect(page.locator("nav footer")).to_contain_text("sre@example.comapprover")
