@@ -19,9 +19,7 @@ def checked_reason(text: str, *, required: bool = True) -> str:
     if len(text) > LONGEST_REASON:
         raise TrueupError(f"the reason has {len(text)} characters; the limit is {LONGEST_REASON}")
     if required and not text.strip():
-        raise TrueupError(
-            "a reason is required (--reason): it is shown again if the drift comes back"
-        )
+        raise TrueupError("give a reason (--reason): it is shown again if the drift comes back")
     return printable(" ".join(text.split()))
 
 
