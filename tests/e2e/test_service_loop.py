@@ -245,7 +245,6 @@ def test_the_service_finishes_a_killed_canary_and_says_that_the_webhook_is_broke
     eventually(lambda: health()["canary"]["finished_at"])
     assert "channel ops failed: it answered 500" in health()["canary"]["failure"]
     assert scene.tags("perch", "aws_vpc.perch") == {"trueup-canary": "steady"}
-    eventually(lambda: "channel ops" in [alarm["name"] for alarm in health()["alarms"]])
     scene.inbox.status = 200
 
 

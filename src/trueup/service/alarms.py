@@ -1,7 +1,7 @@
 """A detector that has quietly stopped must not look like a clean estate."""
 
 import logging
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from sqlalchemy import Connection, delete, func, select
 
@@ -29,7 +29,7 @@ from trueup.store.notices import News, Notice
 from trueup.store.schema import targets
 
 STALE = "stale"
-_FAILURES = 3
+_FAILURES, _BLIP = 3, timedelta(minutes=1)
 _OF_ONE_TARGET = (f"{STALE} ", "scan ", "poll ")
 _log = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ def review(project: Project, at: datetime | None = None) -> None:
     """Raise the alarms whose cause has come, and end those whose cause has gone."""
     config, at = project.config, at or now()
     with project.store.read() as connection:
-        causes = _stale(connection, at) | _troubles(connection, config) | _unserved(connection)
+        causes = _stale(connection, at) | _troubles(connection, config, at) | _unserved(connection)
         causes |= _canary(connection) if config.canary else {}
         if causes.keys() == set(connection.scalars(select(alarms.c.name))):
             return
@@ -87,11 +87,12 @@ def _stale(connection: Connection, at: datetime) -> dict[str, str]:
     return found
 
 
-def _troubles(connection: Connection, config: Config) -> dict[str, str]:
+def _troubles(connection: Connection, config: Config, at: datetime) -> dict[str, str]:
+    lasting = (troubles.c.failures >= _FAILURES, troubles.c.since <= at - _BLIP)
     channels = {f"channel {name}" for name in config.channels}
     return {
         trouble.name: f"It has failed on each try since {timestamp(trouble.since)}: {trouble.error}"
-        for trouble in troubles.where(connection, troubles.c.failures >= _FAILURES)
+        for trouble in troubles.where(connection, *lasting)
         if trouble.name in channels or not trouble.name.startswith("channel ")
     }
 

@@ -99,5 +99,5 @@ def accounts_for(connection: Connection, names: Iterable[str]) -> dict[str, str 
     query = select(watched.c.target, watched.c.account).where(watched.c.account.is_not(None))
     for batch in batches(list(found)):
         rows = connection.execute(query.where(watched.c.target.in_(batch)))
-        found |= dict(rows.tuples().all())
+        found |= dict(rows.all())
     return found

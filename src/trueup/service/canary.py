@@ -30,6 +30,7 @@ from trueup.store.health import CanaryRun, canary_runs, workers
 from trueup.store.jobs import Lane, Task
 from trueup.store.mutex import exclusive
 
+_RESTORING = "intent to restore"
 _UNFINISHED = canary_runs.c.finished_at.is_(None)
 
 
@@ -160,16 +161,25 @@ def _watch(project: Project, run: CanaryRun) -> None:
 
 
 def _restore(project: Project, run: CanaryRun) -> None:
-    if run.original is not None:
-        if held := locks.blocking(project.store, run.workspace, run.account, [run.resource]):
-            raise TrueupError(f"the canary's tag cannot be put back yet: {held[0]}")
-        if _value(project, run) != run.original or run.changed_at:
-            _note(project, run, "intent to restore")
-            error = _write(project, run, run.original)
-            if error and not is_gone(error):
-                raise TrueupError(f"the canary's tag could not be put back: {error}")
+    if run.original is not None and (cause := _put_back(project, run, run.original)):
+        failed = f"The run had failed: {run.failure}" if run.failure else "The run had passed"
+        raise TrueupError(f"the canary's tag is yet to be put back: {cause}. {failed}")
     outcome = "passed" if run.passed else "failed"
     _note(project, run, outcome, scan=run.original is not None, finished_at=now())
+
+
+def _put_back(project: Project, run: CanaryRun, original: str) -> object:
+    """Gives what stood in the way."""
+    if held := locks.blocking(project.store, run.workspace, run.account, [run.resource]):
+        return held[0]
+    if not run.changed_at and _value(project, run) == original:
+        return None
+    with project.store.read() as connection:
+        last = audit.last_about(connection, run.resource)
+    if not (last and last.outcome == _RESTORING):  # it may take many tries
+        _note(project, run, _RESTORING)
+    error = _write(project, run, original)
+    return None if error and is_gone(error) else error
 
 
 def _resource(run: CanaryRun) -> TagResource:

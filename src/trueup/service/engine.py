@@ -8,7 +8,9 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, EnqueueOptions
+from dbos import error as engine_errors
 from sqlalchemy import func, select, update
+from sqlalchemy.exc import DBAPIError
 
 from trueup.model.clock import now
 from trueup.model.targets import ACCOUNT
@@ -60,11 +62,11 @@ def running(site: Site, worker_id: str, lanes: Collection[Lane]) -> Iterator[Non
     DBOS(config=_settings(site, worker_id))
     try:
         DBOS.listen_queues([lane.value for lane in lanes])
-        DBOS.launch()
-        _register_queues(site)
+        _launch(site)
         yield
     finally:
         site.stop.set()
+        _log.info("stopping", extra={"facts": {"jobs": len(active)}})
         with changed:
             changed.wait_for(lambda: not active)
         DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=1)
@@ -90,6 +92,8 @@ def dispatch(site: Site) -> None:
         queued = update(jobs.table).where(*these, row.state == JobState.WAITING)
         with site.store.write() as connection:
             connection.execute(queued.values(state=JobState.QUEUED))
+        for lane in {job.lane for job in due}:
+            DBOS.wake_queue(lane.value)
 
 
 def rescue(site: Site) -> None:
@@ -133,6 +137,15 @@ def _due(site: Site) -> Sequence[Job]:
         return jobs.jobs.where(connection, row.key.in_(first.limit(_BATCH)))
 
 
+def _launch(site: Site) -> None:
+    try:
+        DBOS.launch()
+        _register_queues(site)
+    except (engine_errors.DBOSException, DBAPIError) as error:
+        cause = error.orig if isinstance(error, DBAPIError) else error
+        raise StoreError(f"the queues could not be set up in {site.store.url}: {cause}") from None
+
+
 def _settings(site: Site, worker_id: str) -> DBOSConfig:
     url = site.store.url
     if site.store.is_sqlite:  # a file of its own, so that the two never wait for each other
@@ -165,5 +178,6 @@ def _register_queues(site: Site) -> None:
             worker_concurrency=on_worker,
             partition_concurrency=in_account,
             partition_limiter={"limit": limits.starts_per_minute, "period": 60} if scans else None,
+            polling_interval_sec=2 if lane is Lane.ROUTINE else 1,
             on_conflict="always_update",
         )

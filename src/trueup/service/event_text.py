@@ -3,11 +3,13 @@
 import hashlib
 import json
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Any
 
+from trueup.config.estate import AttributionSettings
+from trueup.detect.actors import actor_of
 from trueup.detect.mask import mask_value
 from trueup.detect.trail import Record, is_write, named_ids
+from trueup.model.clock import now
 
 _MOST_ENVELOPES = 4
 _MOST_NAMES = 1000
@@ -43,7 +45,7 @@ def read_event(body: str) -> Event | None:
 
 
 def from_record(record: Record) -> Event | None:
-    if not is_write(record):
+    if not is_write(record) or "detail" in record:
         return None
     caller = record.get("userIdentity")
     caller = caller if isinstance(caller, dict) else {}
@@ -55,8 +57,10 @@ def from_record(record: Record) -> Event | None:
         "requestParameters": request if len(json.dumps(request)) < _LARGEST_KEPT else None,
         "resources": mask_value([{"ARN": name} for name in sorted(names)], ""),
     }
-    if datetime.fromisoformat(kept.get("eventTime", "")).tzinfo is None:
-        raise ValueError("its time has no zone")
+    try:
+        actor_of(masked, AttributionSettings()).at - now()
+    except (AttributeError, KeyError, TypeError):
+        raise ValueError("its caller or its time is not as CloudTrail writes it") from None
     account = _text(record.get("recipientAccountId") or caller.get("accountId"))
     event_id = _text(record.get("eventID")) or _digest(record)
     return Event(event_id, account, _text(record.get("awsRegion")), names, masked)

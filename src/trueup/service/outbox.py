@@ -5,6 +5,7 @@ import secrets
 import time
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from sqlalchemy import select
@@ -65,8 +66,10 @@ def _pass(project: Project, channel: str, pending: list[Notice], due: set[int]) 
     while len(errors) < _MOST_FAILURES and (group := _next_message(pending, due)):
         ids = {notice.id for notice in group}
         due -= ids
-        if error := _attempt(project, channel, group):
+        message_id = group[0].message or f"msg_{secrets.token_hex(12)}"
+        if error := _attempt(project, channel, message_id, group):
             errors.append(error)
+            pending = [replace(n, message=message_id) if n.id in ids else n for n in pending]
         else:
             pending = [notice for notice in pending if notice.id not in ids]
         if due and project.config.channels[channel].type is ChannelType.SLACK:
@@ -96,8 +99,7 @@ def _next_message(pending: Sequence[Notice], due: set[int]) -> list[Notice]:
     return next(ready, [])[:_MOST_IN_A_MESSAGE]
 
 
-def _attempt(project: Project, channel: str, group: list[Notice]) -> str | None:
-    message_id = group[0].message or f"msg_{secrets.token_hex(12)}"
+def _attempt(project: Project, channel: str, message_id: str, group: list[Notice]) -> str | None:
     attempts = group[0].attempts + 1
     with project.store.write() as connection:
         notices.mark(connection, group, message=message_id, attempts=attempts)

@@ -97,7 +97,7 @@ def awaiting_an_end(connection: Connection, subjects: Collection[str]) -> dict[s
 
 def backlog(connection: Connection) -> dict[str, int]:
     query = select(table.c.channel, func.count()).where(UNDELIVERED).group_by(table.c.channel)
-    return dict(connection.execute(query).tuples().all())
+    return dict(connection.execute(query).all())
 
 
 def ended_by(connection: Connection, ends: Sequence[Notice]) -> list[str]:
