@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.estate import Estate, emptied
-from tests.support.own_calls import logging_calls
+from tests.support.own_calls import calls_in, logging_calls, not_allowed
 from tests.support.postgres import run_postgres
 from trueup.demo import tools
 from trueup.demo.lab import start_lab
@@ -11,6 +11,13 @@ from trueup.demo.lab import start_lab
 def call_log(tmp_path_factory):
     with logging_calls(tmp_path_factory.mktemp("calls") / "log") as lines:
         yield lines
+
+
+@pytest.fixture(autouse=True)
+def own_calls_are_allowed(call_log):
+    """By the policies that `trueup guardrails iam` generates, since no emulator enforces IAM."""
+    yield
+    assert not_allowed(calls_in(call_log.readlines())) == []
 
 
 @pytest.fixture(scope="session")

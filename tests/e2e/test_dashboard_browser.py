@@ -1,9 +1,7 @@
 """The dashboard in headless Chromium."""
 
 import json
-from urllib.parse import parse_qs, urlsplit
 
-import oidc_provider_mock
 import pytest
 from playwright.sync_api import expect
 
@@ -11,6 +9,7 @@ from tests.support.browser import new_page, run_chromium
 from tests.support.busy import fill
 from tests.support.dashboard import PAGES, served
 from tests.support.decisions import project_with
+from tests.support.identity_provider import CLIENT, SECRET, new_key, run_provider
 from tests.support.service import Fleet, eventually
 from trueup.model.access import Role
 from trueup.service import tokens
@@ -130,41 +129,47 @@ def test_markup_stays_text_on_every_page_and_the_keyboard_is_enough(browser, sto
         assert page.evaluate(background) != light
 
 
-def test_single_sign_on_maps_groups_to_roles(browser, store, tmp_path, monkeypatch):
-    monkeypatch.setenv("TRUEUP_OIDC_SECRET", "a-client-secret")
-    monkeypatch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")  # the local provider has no TLS
+def test_single_sign_on_maps_groups_to_roles_and_trusts_only_a_sound_token(
+    browser, store, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("TRUEUP_OIDC_SECRET", SECRET)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1,localhost")
-    people = {
-        "sre": {"email": "sre@example.com", "groups": ["staff", "sre"]},
-        "guest": {"email": "guest@example.com", "groups": ["guests"]},
-        "unverified": {"email": "sre@example.com", "email_verified": False, "groups": ["sre"]},
-    }
-    users = [oidc_provider_mock.User(sub=name, claims=claims) for name, claims in people.items()]
-    with oidc_provider_mock.run_server_in_thread(require_nonce=True, user_claims=users) as provider:
-        oidc = {
-            "issuer": f"http://localhost:{provider.server_port}",
-            "client_id": "trueup",
-            "roles": {"viewer": "staff", "approver": "sre", "admin": "root"},
-        }
+    sre = {"email": "sre@example.com", "groups": ["staff", "sre"]}
+    refusals = [
+        ({"groups": ["guests"]}, "in no group"),
+        ({"email_verified": False}, "not verified"),
+        ({"email": "trueup"}, "no usable"),
+        ({"nonce": "replayed"}, "provider failed"),
+        ({"aud": "another-client"}, "provider failed"),
+        ({"iss": "https://other.example"}, "provider failed"),
+        ({"exp": 1}, "provider failed"),
+    ]
 
-        def project_at(url):
-            return project_with(store, tmp_path, dashboard={"url": url, "oidc": oidc})
+    def project_at(url):
+        roles = {"viewer": "staff", "approver": "sre", "admin": "root"}
+        oidc = {"issuer": provider.issuer, "client_id": CLIENT, "roles": roles}
+        return project_with(store, tmp_path, dashboard={"url": url, "oidc": oidc})
 
-        with served(project_at) as url, new_page(browser, url) as page:
+    def sign_in(claims):
+        """Gives the text of the page at which it ends."""
+        provider.claims = claims
+        page.goto("/audit")
+        page.get_by_role("link", name="single sign-on").click()
+        press(page, "Continue")
+        page.wait_for_url(f"{url}/**")
+        return page.inner_text("body")
 
-            def sign_in_as(name):
-                page.goto("/audit")
-                page.get_by_role("link", name="single sign-on").click()
-                expect(page.get_by_role("heading", name="Authorize Client")).to_be_visible()
-                assert parse_qs(urlsplit(page.url).query)["code_challenge_method"] == ["S256"]
-                page.get_by_role("button", name=name, exact=True).first.click()
+    with run_provider() as provider, served(project_at) as url, new_page(browser, url) as page:
+        for fault, said in refusals:
+            assert said in sign_in(sre | fault), fault
+        provider.signs_with = new_key()
+        assert "provider failed" in sign_in(sre)
+        provider.signs_with = None
+        page.goto("/sign-in/oidc/callback?code=a&state=not-ours")
+        assert "did not start here" in page.inner_text("body")
 
-            sign_in_as("guest")
-            expect(page.get_by_role("alert")).to_contain_text("in no group")
-            sign_in_as("unverified")
-            expect(page.get_by_role("alert")).to_contain_text("not verified")
-            page.goto("/sign-in/oidc/callback?code=a&state=not-ours")
-            expect(page.get_by_role("alert")).to_contain_text("did not start here")
-            sign_in_as("sre")
-            expect(page).to_have_url(f"{url}/audit")
-            expect(page.locator("nav footer")).to_contain_text("sre@example.comapprover")
+        assert "sre@example.com\napprover" in sign_in(sre) and page.url == f"{url}/audit"
+        press(page, "Sign out")
+        page.wait_for_url("**/sign-in")
+        provider.userinfo = {"groups": ["staff"]}
+        assert "sre@example.com\nviewer" in sign_in({"email": sre["email"]})

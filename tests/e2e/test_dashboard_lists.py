@@ -13,7 +13,7 @@ from tests.support.dashboard import PAGES, Person, listed_in
 from tests.support.decisions import project_with
 from trueup.governance.review import review
 from trueup.model.clock import now
-from trueup.store import findings, tallies
+from trueup.store import browse, findings, tallies
 from trueup.store.database import Store
 
 
@@ -43,6 +43,12 @@ def person(project):
     return Person(project)
 
 
+@pytest.fixture(autouse=True)
+def short_glance(monkeypatch):
+    """So that, with this few findings, rare words still go to the search index."""
+    monkeypatch.setattr(browse, "GLANCE", 60)
+
+
 def through_all_pages(person, path):
     page = person.get(path)
     assert page.status_code == 200
@@ -66,6 +72,7 @@ CASES = {
     "q=billing payments": lambda f: (
         f.is_open_drift and "billing" in f.workspace and f.owner == "payments"
     ),
+    "q=t3.large&status=any": lambda f: "t3.large" in f.summary,
     "q=CAFÉ": lambda f: "café" in f.summary,
     "q=GRÖSSE&status=any": lambda f: f.owner == "Größe",
 }

@@ -57,7 +57,9 @@ _NEEDS_NO_RIGHT = "sts:GetCallerIdentity"
 # By the first of these modules that is on the stack.
 _ROLES = (
     ("trueup.aws.cloud", "scanner"),  # it assumes roles, before any other call
+    ("trueup.scan.", "scanner"),
     ("trueup.service.events", "scanner"),
+    ("trueup.service.canary", "remediator"),
     ("trueup.aws.tag_", "tag-worker"),
     ("trueup.tags.", "tag-worker"),
     ("trueup.aws.child_writes", "remediator"),

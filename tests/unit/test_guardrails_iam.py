@@ -1,12 +1,15 @@
 import json
 from fnmatch import fnmatchcase
+from functools import cache
 
+import botocore.session
 import pytest
+from botocore import xform_name
 
-from tests.support.own_calls import EVERY_FEATURE, not_allowed
+from tests.support.own_calls import EVERY_FEATURE, action_for, not_allowed
 from tests.support.policies import ACCOUNT, ALLOWED, DENIED, NOT_GRANTED, actions_of, judge, request
 from trueup.aws import children
-from trueup.catalog import TYPES, tag_actions, watched
+from trueup.catalog import LISTINGS, TYPES, tag_actions, tag_calls, watched
 from trueup.catalog.actions import ACTIONS
 from trueup.catalog.child_calls import CHILD_WRITES, STACK_WRITES
 from trueup.catalog.service_actions import EVENT_QUEUE_ACTIONS
@@ -70,6 +73,27 @@ def test_each_role_is_allowed_all_that_the_catalog_says_it_takes():
         "tag-worker": [*tag_actions.READ_ACTIONS, *tag_actions.WRITE_ACTIONS],
     }
     assert not_allowed({(role, a) for role, actions in by_role.items() for a in actions}) == []
+
+
+def test_each_call_in_the_tables_is_allowed_under_the_name_that_botocore_gives_it():
+    session = botocore.session.get_session()
+
+    @cache
+    def actions(service):
+        model = session.get_service_model(service)
+        return {xform_name(n): action_for(model.signing_name, n) for n in model.operation_names}
+
+    calls = {
+        ("scanner", actions(listing.service)[xform_name(step.call)])
+        for listing in LISTINGS.values()
+        for step in filter(None, (listing, listing.within, *listing.details))
+    }
+    calls |= {
+        ("tag-worker", actions(row.client)[call])
+        for row in tag_calls.CALLS.values()
+        for call in filter(None, (row.read, row.write))
+    }
+    assert len(calls) > 100 and not_allowed(calls) == []
 
 
 def test_the_scanner_reads_no_data_and_only_the_states_and_the_queue_that_are_named():

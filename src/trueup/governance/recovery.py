@@ -66,7 +66,8 @@ def readiness(
     settings = evidence.config.recovery
     names = [name for name in evidence.code if not settings.workspaces or settings.covers(name)]
     inventories = evidence.inventories_of(names)
-    found = (f for f in evidence.unresolved if _bears_on(f, names, inventories))
+    covered = {*names, *inventories}
+    found = (f for f in evidence.unresolved if f.workspace in covered and _counts(f))
     differences = [_difference(finding) for finding in sorted(found, key=by_urgency)]
     doubts = {name: _doubt(evidence, name) for name in (*names, *sorted(inventories))}
     doubts |= {
@@ -87,11 +88,9 @@ def readiness(
     return Readiness(names, [*differences, *_own_tags(connection, names)], gaps)
 
 
-def _bears_on(finding: Finding, names: Sequence[str], inventories: set[str]) -> bool:
-    """What no code makes counts too, unless the allowlist says that it is meant to be so."""
-    if finding.kind is Kind.UNMANAGED:
-        return finding.workspace in inventories and finding.status is not Status.EXPECTED
-    return finding.workspace in names
+def _counts(finding: Finding) -> bool:
+    """All do, but for an unmanaged resource that the allowlist says is meant to be there."""
+    return finding.kind is not Kind.UNMANAGED or finding.status is not Status.EXPECTED
 
 
 def _difference(finding: Finding) -> Difference:

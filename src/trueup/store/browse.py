@@ -15,7 +15,7 @@ from trueup.store.tallies import Grade
 
 _ORDER = ("severity", "opened_at", "id")
 _FILTERED = ("status", "kind", "category", "workspace", "owner", "due")
-_GLANCE = 1000
+GLANCE = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,8 +58,10 @@ def page(
     ]
     if not words:
         rows = _merged(connection, narrowed, most)
-    elif len(rows := _glance(connection, narrowed, words, most)) < most:
-        rows = _merged(connection, [_among_hits(connection, wanted, words, after)], most)
+    else:
+        glanced = _glance(connection, narrowed, words, most)
+        hits = [_among_hits(connection, wanted, words, after)]
+        rows = _merged(connection, hits, most) if glanced is None else glanced
     found = by_ids(connection, [row.id for row in rows])
     return [found[row.id] for row in rows if row.id in found]
 
@@ -78,13 +80,17 @@ def _merged(connection: Connection, queries: Sequence[Select[Any]], most: int) -
 
 def _glance(
     connection: Connection, narrowed: Sequence[Select[Any]], words: Sequence[str], most: int
-) -> list[Row[Any]]:
+) -> list[Row[Any]] | None:
     """A common word fills a page from the first rows sooner than the index can list its hits."""
-    if len(narrowed) > 1:
-        return []
-    first = narrowed[0].add_columns(findings.c.words).limit(_GLANCE).subquery()
-    query = _ordered(first.c, Filter(None), None).where(search.holds(first.c.words, words))
-    return _merged(connection, [query], most)
+    rows: list[Row[Any]] = []
+    for query in narrowed:
+        first = query.add_columns(findings.c.words).limit(GLANCE).subquery()
+        matching = _ordered(first.c, Filter(None), None).where(search.holds(first.c.words, words))
+        found = _merged(connection, [matching], most)
+        if len(found) < most and connection.execute(query.offset(GLANCE).limit(1)).first():
+            return None
+        rows += found
+    return sorted(rows, reverse=True)[:most]
 
 
 def _among_hits(

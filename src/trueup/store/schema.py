@@ -114,12 +114,11 @@ findings = Table(
     Column("recurrences", Integer, nullable=False),
     Column("body", Text, nullable=False),
     Column("words", Text, nullable=False, server_default=""),
-    Index("findings_in_order", "status", "severity", "opened_at", "id"),
+    Index("findings_in_order", "status", "severity", "opened_at", "id", "due"),
     *(
         Index(f"findings_by_{name}", name, "status", "severity", "opened_at", "id")
         for name in ("workspace", "owner", "kind", "category")
     ),
-    Index("findings_by_due", "status", "due"),
 )
 
 finding_events = Table(

@@ -23,5 +23,6 @@ def _callers():
 def _log(model, **_):
     service = model.service_model.signing_name
     callers = sorted(name for name in _callers() if name.startswith("trueup."))
-    with Path(os.environ[LOG]).open("a") as log:
-        log.write(f"{service} {model.name} {','.join(callers)}\n")
+    if callers:  # or else a test has borrowed the client
+        with Path(os.environ[LOG]).open("a") as log:
+            log.write(f"{service} {model.name} {','.join(callers)}\n")

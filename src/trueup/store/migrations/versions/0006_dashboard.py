@@ -24,10 +24,9 @@ def upgrade() -> None:
         Column("message", Text),
     )
     order = ["status", "severity", "opened_at", "id"]
-    op.create_index("findings_in_order", "findings", order)
+    op.create_index("findings_in_order", "findings", [*order, "due"])
     for column in ("workspace", "owner", "kind", "category"):
         op.create_index(f"findings_by_{column}", "findings", [column, *order])
-    op.create_index("findings_by_due", "findings", ["status", "due"])
     op.add_column("findings", Column("words", Text, nullable=False, server_default=""))
     op.execute(
         "CREATE VIRTUAL TABLE finding_words USING fts5(id UNINDEXED, words, tokenize='ascii')"
