@@ -23,8 +23,9 @@ from trueup.demo.lab import ACCOUNT, start_lab, without_user_settings
 from trueup.store.database import Store
 from trueup.store.health import watched
 
-WORKERS, IN_AN_ACCOUNT, IN_A_UNIT = 4, 10, 20
-AT_ONCE, A_MINUTE = 2, 6
+WORKERS, IN_A_UNIT = 4, 17
+LARGE, SMALL, ONE_LARGE_IN = 43, 9, 34  # workspaces in an account: 10 on average
+AT_ONCE, A_MINUTE = 2, 20
 CODE = """
 resource "aws_vpc" "main" { cidr_block = "10.0.0.0/16" }
 
@@ -43,6 +44,11 @@ service: {{scans_per_account: {AT_ONCE}, starts_per_minute: {A_MINUTE}}}
 """
 
 
+def owners(accounts: int) -> list[int]:
+    """Each workspace's account. The large ones run into the rate limit."""
+    return [n for n in range(accounts) for _ in range(SMALL if n % ONE_LARGE_IN else LARGE)]
+
+
 def build(folder: Path, accounts: int) -> Path:
     """Record a real plan, and copy it to every workspace with ids of its own."""
     model = Estate(folder / "model")
@@ -54,15 +60,14 @@ def build(folder: Path, accounts: int) -> Path:
     )
     estate = Estate(folder / "estate")
     estate.write("trueup.yaml", CONFIG)
-    for number in range(accounts * IN_AN_ACCOUNT):
-        account = str(10**11 + number // IN_AN_ACCOUNT)
+    for number, owner in enumerate(owners(accounts)):
+        account, unit = str(10**11 + owner), owner // IN_A_UNIT
         own = (
             text.replace(ACCOUNT, account)
             .replace("vpc-", f"vpc-{number}")
             .replace("subnet-", f"subnet-{number}")
             for text in texts
         )
-        unit = number // (IN_AN_ACCOUNT * IN_A_UNIT)
         record(estate.root, f"unit{unit}/{account}/w{number}", account, CODE, *own)
     return estate.root
 
@@ -95,7 +100,7 @@ def main() -> None:
     parser.add_argument("--accounts", type=int, default=340)
     parser.add_argument("--sqlite", action="store_true")
     asked = parser.parse_args()
-    total = asked.accounts * IN_AN_ACCOUNT
+    total = len(owners(asked.accounts))
     with ExitStack() as stack:
         lab = stack.enter_context(start_lab(tools.OPENTOFU))
         environment = without_user_settings(os.environ) | dict(lab.settings)

@@ -37,26 +37,27 @@ _log = logging.getLogger(__name__)
 @contextmanager
 def running(site: Site, worker_id: str, lanes: Collection[Lane]) -> Iterator[None]:
     """Take work from these lanes. On the way out, scans are handed back and remedies finished."""
-    active: set[str] = set()
+    active: dict[str, str] = {}  # lanes, by ticket
     changed = threading.Condition()
 
     @DBOS.workflow(name=_WORKFLOW)
     def work(key: str, ticket: str, lane: str) -> None:
         with changed:
-            active.add(ticket)
+            active[ticket] = lane
         try:
             run_job(site, key, ticket)
         except StoreError as error:
             _log.warning("a job lost the store", extra={"facts": {"job": key, "error": str(error)}})
         finally:
             with changed:
-                active.discard(ticket)
+                active.pop(ticket, None)
                 changed.notify_all()
             # The slot is free only once this has returned.
             threading.Timer(0.05, wake, [lane]).start()
 
     def wake(lane: str) -> None:
-        if not site.stop.is_set():
+        """A look at the queue costs as much for one slot as for two; polling fills a single one."""
+        if not site.stop.is_set() and list(active.values()).count(lane) <= _at_once(site) // 2:
             DBOS.wake_queue(lane)
 
     DBOS(config=_settings(site, worker_id))
@@ -162,10 +163,14 @@ def _settings(site: Site, worker_id: str) -> DBOSConfig:
     )
 
 
+def _at_once(site: Site) -> int:
+    return site.config.jobs or min(os.cpu_count() or 1, _MOST_JOBS)
+
+
 def _register_queues(site: Site) -> None:
     """DBOS orders by priority only within an account, so what goes ahead has a queue of its own."""
     limits = site.config.service
-    at_once = site.config.jobs or min(os.cpu_count() or 1, _MOST_JOBS)
+    at_once = _at_once(site)
     for lane, in_account, on_worker in (
         (Lane.ROUTINE, limits.scans_per_account, at_once),
         (Lane.URGENT, 1, at_once),

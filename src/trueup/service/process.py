@@ -1,5 +1,6 @@
 """One process of the service: a worker, and the duties that it has while it leads."""
 
+import gc
 import logging
 import threading
 from collections.abc import Callable, Collection, Iterator
@@ -46,6 +47,7 @@ def serving(project: Project, lanes: Collection[Lane], schedules: bool) -> Itera
         with engine.running(site, member.id, lanes):
             for duty in _upkeep(site, member) + (_the_loop(site) if schedules else []):
                 threading.Thread(target=_keep_at, args=(site, member, duty), daemon=True).start()
+            gc.freeze()  # or each full collection would walk all that was imported
             _log.info("started", extra={"facts": {"worker": member.id, "lanes": list(lanes)}})
             yield
     finally:

@@ -114,7 +114,14 @@ def replace_claims(
 def _replace(connection: Connection, table: Table, target: str, values: Sequence[object]) -> None:
     connection.execute(delete(table).where(table.c.target == target))
     names = table.c.keys()
-    if values:
+    if values and connection.dialect.name == "postgresql":
+        # One array for each column costs a fraction of one statement for each row.
+        arrays = ", ".join(["%s::text[]"] * len(names))
+        connection.exec_driver_sql(
+            f"INSERT INTO {table.name} ({', '.join(names)}) SELECT * FROM unnest({arrays})",
+            tuple([getattr(value, name) for value in values] for name in names),
+        )
+    elif values:
         connection.execute(insert(table), [{n: getattr(v, n) for n in names} for v in values])
 
 
