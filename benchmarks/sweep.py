@@ -77,8 +77,11 @@ def speed(bench: Bench, size: int) -> None:
             for name, r in runs.items()
         ),
     )
+    alarms = {name: len(runs[name].found) for name in RIVALS}
+    alarms["trueup"] = len(runs["trueup, full"].found["findings"])
+    print(f"\nFalse alarms on the untouched estate: {alarms}")
     said = [finding["summary"] for finding in opened.found["findings"]]
-    print(f"\nWith one port opened it planned {sorted(copies.planned(opened.found))}: {said}")
+    print(f"With one port opened it planned {sorted(copies.planned(opened.found))}: {said}")
 
 
 def growth(bench: Bench, size: int) -> None:
