@@ -18,7 +18,7 @@ EVERYTHING = {
     "Version": "2012-10-17",
     "Statement": [{"Effect": "Allow", "Action": "*", "Resource": "*"}],
 }
-NODE = "nodejs==22.*"
+NODE = "nodejs==22.22.3"
 _HOME = Path(__file__).with_name("evaluator")
 
 

@@ -10,10 +10,12 @@ from tests.support.dashboard import PAGES, Person, listed_in
 from tests.support.decisions import project_with, stored
 from tests.support.history import drift, exposure, scanned
 from trueup.model.access import Role
+from trueup.model.decision import Action
 from trueup.model.finding import Change, Status
+from trueup.remedy.request import Guard, Objection, Outcome, Proposal, Result
 from trueup.scan.project import open_project
-from trueup.service.asking import find_job
-from trueup.store import tag_reports
+from trueup.service.asking import OUTCOME, find_job
+from trueup.store import jobs, tag_reports
 
 
 @pytest.fixture
@@ -26,13 +28,13 @@ def person(project):
     return Person(project)
 
 
-def confirmed(person, preview):
+def confirmed(person, preview, action="/findings"):
     """Send the hidden fields of the preview's form."""
     fields = {}
-    form = preview.text.partition('action="/findings"')[2]
+    form = preview.text.partition(f'action="{action}"')[2]
     for name, value in re.findall(r'type="hidden" name="(\w+)" value="(.*?)"', form):
         fields.setdefault(name, []).append(html.unescape(value))
-    return person.post("/findings", data=fields)
+    return person.post(action, data=fields)
 
 
 def test_a_bulk_decision_goes_as_far_as_it_may_and_says_what_it_could_not_do(project, person):
@@ -84,6 +86,23 @@ def test_only_a_previewed_remedy_is_applied(project, person):
         asked = find_job(project, page.url.path.rpartition("/")[2]).details["request"]
         assert (asked["who"], asked["apply"]) == ("lee", applies)
         assert "no worker that takes remedies" in page.text and page.headers["Refresh"]
+
+
+def test_a_refusal_names_its_guard_and_only_an_approver_is_offered_the_override(project, person):
+    (finding,) = scanned(project, drift("web")).findings
+    path = person.submit("/remedies", finding=finding.id, action="revert").url.path
+    objection = Objection(Guard.DESTROY, "it would replace the instance")
+    refusal = Outcome(
+        Result.REFUSED, "Refused", Proposal(finding, Action.REVERT, objections=(objection,))
+    )
+    job = find_job(project, path.rpartition("/")[2])
+    with project.store.write() as connection:
+        jobs.finish(connection, job, OUTCOME.dump_python(refusal, mode="json"))
+    page, approver = person.get(path), Person(project, "kim", Role.APPROVER)
+    assert objection.message in page.text and 'name="override"' not in page.text
+    again = confirmed(approver, approver.get(path), "/remedies")
+    asked = find_job(project, again.url.path.rpartition("/")[2]).details["request"]
+    assert (asked["overrides"], asked["apply"]) == (["destroy"], False)
 
 
 def test_approvals_and_the_quarantine_take_an_approver_who_did_not_ask(project):
