@@ -119,7 +119,7 @@ def test_what_recurs_comes_with_a_prevention_that_fits(project):
 def test_the_five_answers_follow_the_record(project):
     scanned(project)
     compared, outside, hears, ignores, rebuild = answers(project)
-    assert compared.startswith("0 min ago") and outside.startswith("0 resources in no code")
+    assert "app has the oldest" in compared and outside.startswith("0 resources in no code")
     assert "no `channels`" in hears and ignores.startswith("None") and rebuild.startswith("Yes")
 
     blind = checked("app", warnings=[BLIND])
