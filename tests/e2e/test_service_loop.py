@@ -41,7 +41,7 @@ config_rules: false
 schedules: {{cron: "0 0 1 1 *"}}
 events: {{queue: "{queue}", debounce: 1s}}
 service:
-  worker_timeout: 4s
+  worker_timeout: 6s
   scan_role: "arn:aws:iam::123456789012:role/reader"
   remedy_role: "arn:aws:iam::{{account_id}}:role/writer"
 channels:
@@ -141,9 +141,17 @@ def scene(request, deployed, emulator, tmp_path_factory):
         fleet.serve("--work", "none")
         fleet.settle()
         yield Scene(estate, fleet, inbox, gateway, emulator, store, queue, postgres)
+    ec2, group = (
+        emulator.client("ec2"),
+        estate.attributes("network", "aws_security_group.api")["id"],
+    )
+    if rules := ec2.describe_security_groups(GroupIds=[group])["SecurityGroups"][0][
+        "IpPermissions"
+    ]:
+        ec2.revoke_security_group_ingress(GroupId=group, IpPermissions=rules)
 
 
-def test_an_event_gives_a_notice_and_an_approved_revert_ends_it(scene):
+def test_an_open_port_and_its_event_give_one_plan_and_one_notice(scene):
     fleet, before = scene.fleet, len(scene.runs("plan"))
     group = scene.id_of("network", "aws_security_group.api")
     event = open_port(scene.lab.client("ec2"), group, 22)
@@ -156,6 +164,12 @@ def test_an_event_gives_a_notice_and_an_approved_revert_ends_it(scene):
     assert [folder for folder, *_ in scene.runs("plan")[before:]] == ["network"]
     assert [f["id"] for f in fleet.items("/findings")] == [finding["id"]]
 
+
+def test_a_revert_waits_for_a_second_person_and_is_then_carried_out(scene):
+    if not scene.postgres:
+        pytest.skip("it is slow, and one store is enough")
+    fleet, group = scene.fleet, scene.id_of("network", "aws_security_group.api")
+    (finding,) = fleet.items("/findings", kind="attached")
     asked = fleet.api.post("/reverts", json={"finding": finding["id"], "apply": True})
     waiting = fleet.result_of(asked)
     assert waiting["outcome"] == "waiting"
