@@ -161,7 +161,7 @@ def test_an_exception_declared_with_a_value_takes_no_other(project):
         ("never", "x", [], "neither a duration nor a time"),
         ("0s", "x", [], "not in the future"),
         ("2001-01-01", "x", [], "not in the future"),
-        ("1d", " ", [], "reason is required"),
+        ("1d", " ", [], "give a reason"),
         ("1d", "x" * 2001, [], "limit is 2000"),
         ("1d", "x", ["ami"], "no drift in 'ami'"),
         ("1d", "x", ['tags["\\q"]'], "not an attribute path"),

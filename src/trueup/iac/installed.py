@@ -52,7 +52,8 @@ class Installed:
     def has_backend(self) -> bool:
         return (self.data / _BACKEND).exists()
 
-    def restore(self) -> None:
+    def restore(self, *, backend: bool) -> None:
+        """`backend` says whether the code has one. If not, an earlier one is of no use."""
         users = users_data(self._workspace)
         stamp = self._kept / self._stamp
         fresh = stamp.exists() and time.time() - stamp.stat().st_mtime < _KEPT_SECONDS
@@ -60,7 +61,7 @@ class Installed:
         (self.data / "modules").mkdir(parents=True)
         self._lock_file.unlink(missing_ok=True)
         _copy((self._kept if fresh else self._workspace.directory) / LOCK_FILE, self._lock_file)
-        if fresh or not self._workspace.backend_config:
+        if backend and (fresh or not self._workspace.backend_config):
             _copy(source / _BACKEND, self.data / _BACKEND)
         if not self._workspace.backend_config and not self.has_backend:
             _copy(users / _BACKEND, self.data / _BACKEND)

@@ -60,7 +60,7 @@ class Session:
         code = self._mirror()
         self._cwd = self.folder = self.shadow.of(workspace.directory)
         self._installed = Installed(workspace, self.folder)
-        self._installed.restore()
+        self._installed.restore(backend=self.has_backend)
         if _ABSOLUTE.search(code) and not edits and self._can_run_in_place():
             # These values would differ in the shadow. A plan with no init writes nothing here.
             self._cwd = workspace.directory

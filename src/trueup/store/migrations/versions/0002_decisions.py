@@ -5,8 +5,8 @@ from typing import Any
 from alembic import op
 from sqlalchemy import JSON, Boolean, Column, DateTime, Integer, Text
 
-revision = "0003"
-down_revision = "0002"
+revision = "0002"
+down_revision = "0001"
 
 
 def upgrade() -> None:

@@ -1,8 +1,0 @@
-"""Inventories and the module graph."""
-
-revision = "0002"
-down_revision = "0001"
-
-
-def upgrade() -> None:
-    pass
