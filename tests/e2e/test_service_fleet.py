@@ -66,8 +66,9 @@ def test_limits_hold_across_workers_and_a_named_scan_goes_ahead(estate, postgres
     replay.gate.touch()
 
     with Fleet(estate.root, tmp_path, replay.env | {"TRUEUP_STORE": postgres_url}) as fleet:
-        fleet.start("worker", "--work", "scans")
-        fleet.serve()
+        for _ in range(2):
+            fleet.start("worker", "--work", "scans")
+        fleet.serve("--work", "none")
         eventually(lambda: len(replay.begun()) >= 4)
         waiting = max(set(names) - set(replay.begun()))
         assert fleet.api.post("/scans", json={"targets": [waiting]}).status_code == 202
@@ -78,7 +79,8 @@ def test_limits_hold_across_workers_and_a_named_scan_goes_ahead(estate, postgres
 
         assert sorted(replay.begun()) == names
         assert most_at_once([run for run in replay.runs() if run.target != waiting]) == 2
-        assert all(fleet.said(process).count('"scanned"') for process in fleet.processes)
+        assert all(fleet.said(process).count('"scanned"') for process in fleet.processes[:2])
+        assert fleet.logged("a duty failed") == []
 
 
 def test_hooks_and_polling_scan_only_what_is_affected(estate, lab, tmp_path):
@@ -123,3 +125,24 @@ def test_hooks_and_polling_scan_only_what_is_affected(estate, lab, tmp_path):
             (finding,) = fleet.items("/findings")
             assert (finding["workspace"], finding["actor"]["name"]) == ("base", "role/oncall")
             assert replay.begun()[before:] == ["base"]
+
+
+def test_a_stop_hands_back_a_running_scan_and_lost_queues_are_rebuilt(estate, tmp_path):
+    estate.write("trueup.yaml", QUIET + "jobs: 1\nservice: {worker_timeout: 6s}")
+    for name in ("a", "b"):
+        record_vpc(estate.root, name, ACCOUNT, drifted=True)
+    replay = Replay(tmp_path / "engine")
+    replay.gate.touch()
+
+    with Fleet(estate.root, tmp_path, replay.env) as fleet:
+        first = fleet.serve()
+        eventually(replay.begun)
+        first.send_signal(signal.SIGTERM)
+        assert first.wait() == 0
+        assert replay.runs() == []
+        replay.gate.unlink()
+        (estate.root / ".trueup" / "trueup.db.queues").unlink()
+
+        fleet.serve()
+        eventually(lambda: len(fleet.items("/findings")) == 2)
+        assert sorted(run.target for run in replay.runs()) == ["a", "b"]
