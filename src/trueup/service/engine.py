@@ -93,8 +93,6 @@ def dispatch(site: Site) -> None:
         queued = update(jobs.table).where(*these, row.state == JobState.WAITING)
         with site.store.write() as connection:
             connection.execute(queued.values(state=JobState.QUEUED))
-        for lane in {job.lane for job in due}:
-            DBOS.wake_queue(lane.value)
 
 
 def rescue(site: Site) -> None:
