@@ -1,7 +1,9 @@
 """Every kind of drift, on both engines, before and after a refresh."""
 
+import os
 import shutil
 from types import SimpleNamespace
+from unittest import mock
 
 import pytest
 
@@ -13,6 +15,7 @@ from tests.support.estate import Estate, emptied
 def run(request, emulator, tmp_path_factory):
     estate = Estate(tmp_path_factory.mktemp("planted"), request.param)
     estate.write("trueup.yaml", "inventory: {enabled: false}")
+    whole_schema = estate.write("whole.yaml", "inventory: {enabled: false}\ntrim_schema: false")
     seen = SimpleNamespace(estate=estate)
 
     def scan():
@@ -25,6 +28,8 @@ def run(request, emulator, tmp_path_factory):
         before = estate.snapshot()
         seen.drifted = scan()
         seen.untouched = estate.snapshot() == before
+        with mock.patch.dict(os.environ, TRUEUP_CONFIG=str(whole_schema)):
+            seen.untrimmed = scan()
         planted.refresh(estate)
         seen.refreshed = scan()
         seen.formats = {
@@ -48,6 +53,15 @@ def test_a_fresh_apply_scans_clean(run):
 def test_each_planted_drift_is_found_once_and_nothing_else(run):
     assert planted.score(run.drifted["findings"]) == ([], [])
     assert run.drifted["exit"] == 2
+
+
+def test_the_providers_whole_schema_gives_the_same_findings(run):
+    trimmed, whole = (
+        {f["id"]: f["changes"] for f in report["findings"]}
+        for report in (run.drifted, run.untrimmed)
+    )
+    assert trimmed == whole
+    assert run.untrimmed["resolved"] == []
 
 
 def test_a_refresh_changes_no_finding(run):
