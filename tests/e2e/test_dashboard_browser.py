@@ -23,14 +23,20 @@ resource "aws_vpc" "main" {
   tags       = { Name = "main" }
 }
 """
-CONFIG = """
+LOGS = """
+resource "aws_cloudwatch_log_group" "app" {
+  name              = "app"
+  retention_in_days = 30
+}
+"""
+QUIET = """
 inventory: {enabled: false}
 attribution: {enabled: false}
 config_rules: false
 events: {poll: false}
 schedules: {cron: "0 0 1 1 *"}
-rules: {match: {category: network}, remedy: two-person}
 """
+CONFIG = QUIET + "rules: {match: {category: network}, remedy: two-person}"
 
 
 @pytest.fixture(scope="module")
@@ -97,6 +103,57 @@ def test_one_person_asks_another_approves_and_the_port_is_closed(
 
             press(asker, "Preview undo")
             expect(asker.locator(".diff")).to_contain_text("+ tcp 22 from 0.0.0.0/0")
+
+
+def test_an_operator_adopts_exempts_reverts_and_undoes(browser, lab, estate, tmp_path):
+    estate.deploy("network", NETWORK + LOGS)
+    estate.write("trueup.yaml", QUIET)
+    ec2, code = lab.client("ec2"), estate.root / "network/main.tf"
+    group, vpc = (
+        estate.attributes("network", a)["id"] for a in ("aws_security_group.api", "aws_vpc.main")
+    )
+    rule = {"IpProtocol": "tcp", "FromPort": 22, "ToPort": 22, "CidrIp": "0.0.0.0/0"}
+    ec2.authorize_security_group_ingress(GroupId=group, **rule)
+    ec2.create_tags(Resources=[vpc], Tags=[{"Key": "Name", "Value": "renamed"}])
+    lab.client("logs").put_retention_policy(logGroupName="app", retentionInDays=90)
+
+    def open_ports():
+        return ec2.describe_security_groups(GroupIds=[group])["SecurityGroups"][0]["IpPermissions"]
+
+    def carry_out(page, action, button):
+        press(page, f"Preview {action}")
+        page.get_by_label("Reason", exact=True).fill("agreed")
+        press(page, button)
+        ended = page.locator(".notice.good, .notice.critical")
+        assert "good" in ended.get_attribute("class"), page.inner_text("main")
+
+    def open_finding(page, address):
+        page.goto("/findings?status=any")
+        page.get_by_role("link", name=address).click()
+
+    url = f"sqlite:///{tmp_path / 'service.db'}"
+    with Fleet(estate.root, tmp_path, {"TRUEUP_STORE": url}) as fleet:
+        fleet.serve()
+        fleet.settle()
+        with Store(url) as store:
+            token = tokens.issue(store, "operator", Role.OPERATOR, "test")
+        with new_page(browser, str(fleet.api.base_url.join("/")), token) as page:
+            open_finding(page, "aws_vpc.main")
+            carry_out(page, "adopt", "Edit the service's own checkout")
+            assert 'Name = "renamed"' in code.read_text()
+
+            open_finding(page, "aws_cloudwatch_log_group.app")
+            page.get_by_label("The system that owns it").fill("log-archiver")
+            carry_out(page, "exempt", "Edit the service's own checkout")
+            assert "# Owned by log-archiver: agreed" in code.read_text()
+            assert estate.plan_is_green("network")
+
+            open_finding(page, "aws_security_group.api")
+            carry_out(page, "revert", "Revert now")
+            assert not open_ports()
+            open_finding(page, "aws_security_group.api")
+            carry_out(page, "undo", "Undo now")
+            assert [port["FromPort"] for port in open_ports()] == [22]
 
 
 def test_markup_stays_text_on_every_page_and_the_keyboard_is_enough(browser, store, tmp_path):

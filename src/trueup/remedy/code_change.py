@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 import shutil
 import tempfile
 from contextlib import nullcontext
@@ -35,6 +36,8 @@ from trueup.scan.project import Project
 from trueup.store import audit
 from trueup.triage import tickets
 from trueup.triage.decide import missing_sign_off, note
+
+_NEW_COMMENT = re.compile(r"\+\s*#")
 
 
 def adopt(
@@ -102,7 +105,9 @@ def _proposal(
         )
     ]
     lines = tuple(f"{'edit' if originals[path] else 'add'} {names[path]}" for path in edits)
-    digest = digest_of(diff)
+    # An exemption's comment holds the date and the reason, which may be given after the preview.
+    exempting = proposal.action is Action.EXEMPT
+    digest = digest_of([line for line in diff if not (exempting and _NEW_COMMENT.match(line))])
     proposal = replace(proposal, lines=lines, digest=digest, diff="\n".join(diff))
     with project.store.read() as connection:
         missing = missing_sign_off(connection, project, proposal.finding, request.who)
