@@ -10,7 +10,7 @@ from tests.support.busy import fill
 from tests.support.dashboard import PAGES, served
 from tests.support.decisions import project_with
 from tests.support.identity_provider import CLIENT, SECRET, new_key, run_provider
-from tests.support.service import Fleet, eventually
+from tests.support.service import Fleet, eventually, open_port
 from trueup.model.access import Role
 from trueup.service import tokens
 from trueup.store.database import Store
@@ -49,21 +49,27 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
+def open_ssh_and_rename(ec2, estate, name):
+    """Makes both resources of NETWORK drift, and gives the group's id."""
+    group, vpc = (
+        estate.attributes("network", a)["id"] for a in ("aws_security_group.api", "aws_vpc.main")
+    )
+    open_port(ec2, group, 22)
+    ec2.create_tags(Resources=[vpc], Tags=[{"Key": "Name", "Value": name}])
+    return group
+
+
+def open_ports(ec2, group):
+    return ec2.describe_security_groups(GroupIds=[group])["SecurityGroups"][0]["IpPermissions"]
+
+
 def test_one_person_asks_another_approves_and_the_port_is_closed(
     browser, lab, estate, postgres_url, tmp_path
 ):
     estate.deploy("network", NETWORK)
     estate.write("trueup.yaml", CONFIG)
     ec2 = lab.client("ec2")
-    group, vpc = (
-        estate.attributes("network", a)["id"] for a in ("aws_security_group.api", "aws_vpc.main")
-    )
-    rule = {"IpProtocol": "tcp", "FromPort": 22, "ToPort": 22, "CidrIp": "0.0.0.0/0"}
-    ec2.authorize_security_group_ingress(GroupId=group, **rule)
-    ec2.create_tags(Resources=[vpc], Tags=[{"Key": "Name", "Value": MARKUP}])
-
-    def open_ports():
-        return ec2.describe_security_groups(GroupIds=[group])["SecurityGroups"][0]["IpPermissions"]
+    group = open_ssh_and_rename(ec2, estate, MARKUP)
 
     with Fleet(estate.root, tmp_path, {"TRUEUP_STORE": postgres_url}) as fleet:
         fleet.serve()
@@ -92,14 +98,14 @@ def test_one_person_asks_another_approves_and_the_port_is_closed(
             press(asker, "Ask for approval")
             asker.get_by_role("link", name="Request").click()
             expect(asker.get_by_text("It waits for another person")).to_be_visible()
-            assert open_ports()
+            assert open_ports(ec2, group)
 
             second.goto("/approvals")
             press(second, "Approve")
             expect(second.get_by_role("status")).to_contain_text("is approved")
             eventually(lambda: asker.goto(finding) and "Reverted</b>" in asker.content())
             expect(asker.locator("header .pill").last).to_have_text("resolved")
-            assert not open_ports()
+            assert not open_ports(ec2, group)
 
             press(asker, "Preview undo")
             expect(asker.locator(".diff")).to_contain_text("+ tcp 22 from 0.0.0.0/0")
@@ -109,16 +115,8 @@ def test_an_operator_adopts_exempts_reverts_and_undoes(browser, lab, estate, tmp
     estate.deploy("network", NETWORK + LOGS)
     estate.write("trueup.yaml", QUIET)
     ec2, code = lab.client("ec2"), estate.root / "network/main.tf"
-    group, vpc = (
-        estate.attributes("network", a)["id"] for a in ("aws_security_group.api", "aws_vpc.main")
-    )
-    rule = {"IpProtocol": "tcp", "FromPort": 22, "ToPort": 22, "CidrIp": "0.0.0.0/0"}
-    ec2.authorize_security_group_ingress(GroupId=group, **rule)
-    ec2.create_tags(Resources=[vpc], Tags=[{"Key": "Name", "Value": "renamed"}])
+    group = open_ssh_and_rename(ec2, estate, "renamed")
     lab.client("logs").put_retention_policy(logGroupName="app", retentionInDays=90)
-
-    def open_ports():
-        return ec2.describe_security_groups(GroupIds=[group])["SecurityGroups"][0]["IpPermissions"]
 
     def carry_out(page, action, button):
         press(page, f"Preview {action}")
@@ -150,10 +148,10 @@ def test_an_operator_adopts_exempts_reverts_and_undoes(browser, lab, estate, tmp
 
             open_finding(page, "aws_security_group.api")
             carry_out(page, "revert", "Revert now")
-            assert not open_ports()
+            assert not open_ports(ec2, group)
             open_finding(page, "aws_security_group.api")
             carry_out(page, "undo", "Undo now")
-            assert [port["FromPort"] for port in open_ports()] == [22]
+            assert [port["FromPort"] for port in open_ports(ec2, group)] == [22]
 
 
 def test_markup_stays_text_on_every_page_and_the_keyboard_is_enough(browser, store, tmp_path):
