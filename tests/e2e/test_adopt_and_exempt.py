@@ -209,6 +209,16 @@ def test_an_unsafe_edit_is_explained_and_nothing_is_edited(bench, address, messa
     assert bench.snapshot() == before
 
 
+def test_an_exemption_is_bound_to_the_entries_that_were_previewed(bench):
+    finding, before = bench.one("aws_security_group.scanned"), code(bench)
+    project = bench.project(**CONFIG)
+    preview = exempt(project, finding.id, replace(DRY, attributes=("tags.Tier",)))
+    assert preview.result is Result.PREVIEW, said(preview)
+    other = replace(APPLY, attributes=('tags["last.scan"]',), digest=preview.proposal.digest)
+    assert guards(exempt(project, finding.id, other)) == {"stale"}
+    assert code(bench) == before
+
+
 def test_exempt_ignores_one_tag_and_names_its_owner(bench):
     finding, before = bench.one("aws_security_group.scanned"), code(bench)
     request = replace(APPLY, attributes=('tags["last.scan"]',), system="the scanner")
