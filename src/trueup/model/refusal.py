@@ -24,6 +24,7 @@ class Guard(StrEnum):
     FLAPPING = "flapping"
     INTERRUPTED = "interrupted"
     PAUSE = "pause"
+    OWNER = "owner"
 
 
 class Stop(StrEnum):
