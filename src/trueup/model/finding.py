@@ -132,6 +132,22 @@ class Actor:
     at: datetime
     session: str | None = None
     event_id: str | None = None
+    through: str | None = None  # the infrastructure tool or AWS service that made the call
+
+
+@dataclass(frozen=True, slots=True)
+class CodeVersion:
+    """The checkout that a scan read a target's code from."""
+
+    repository: str | None  # the remote's address, without credentials
+    branch: str | None  # None on a detached head
+    commit: str | None  # None before the first commit
+    is_deployed: bool = True  # the target's files are those of the deployed branch
+
+    def __str__(self) -> str:
+        commit = self.commit and self.commit[:10]
+        named = " ".join(filter(None, (self.repository, self.branch, commit)))
+        return named if self.is_deployed else f"{named} (not deployed)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -158,10 +174,14 @@ class Change:
     planned: bool = True  # False where the code leaves it unset, so no plan would act
     ignored: str | None = None  # the ignore_changes entry that hides it
     masked: bool = False
-    # Tells one masked live value from the next, and is too short to confirm a guess.
+    # The keyed hash of a masked live value, which tells it from any other.
     seal: str = ""
+    # Keyed hashes of the marks that the live value had when it was masked in another way.
+    former_marks: tuple[str, ...] = field(default=(), compare=False, repr=False)
     # Made from the whole resource, before masking. None where no table knows the setting.
     assessment: Assessment | None = field(default=None, compare=False)
+    # For `unapplied`: no scan saw the code and the cloud agree, so it may be an outside change.
+    may_be_absorbed: bool = field(default=False, compare=False)
 
     @property
     def attribute(self) -> str:
@@ -264,6 +284,8 @@ class Finding:
     actor: Actor | None = None
     noncompliant: tuple[str, ...] = ()  # AWS Config rules that the resource fails
     obstacles: Obstacles = Obstacles()
+    signs: tuple[str, ...] = ()  # what suggests that other code or a service owns it
+    code: CodeVersion | None = None  # None outside a git repository
 
     # Set by policy and triage.
     status: Status = Status.OPEN
@@ -275,6 +297,7 @@ class Finding:
     channel: str | None = None
     remedy: RemedyMode = RemedyMode.MANUAL
     due: datetime | None = None
+    may_be_drift: bool = False  # `unapplied`, but a refresh may have absorbed an exposure
     decision: str | None = None  # the latest decision in one line: what, who, when and why
 
     # Set by the store.
@@ -290,8 +313,17 @@ class Finding:
         return change.live if self.child and self.child.is_recorded else change.recorded
 
     @property
+    def counts_as(self) -> Kind:
+        """The kind under which it is counted and filtered."""
+        return Kind.CHANGED if self.may_be_drift else self.kind
+
+    @property
+    def is_drift(self) -> bool:
+        return self.counts_as is not Kind.UNAPPLIED
+
+    @property
     def is_open_drift(self) -> bool:
-        return self.status is Status.OPEN and self.kind is not Kind.UNAPPLIED
+        return self.status is Status.OPEN and self.is_drift
 
     def is_obstructed(self, paths: tuple[str, ...]) -> bool:
         return "" in paths or any(change.path in paths for change in self.changes)
@@ -309,7 +341,7 @@ def expected_half_id(whole: str) -> str:
 
 def by_urgency(finding: Finding) -> tuple[bool, bool, int, str, str, str]:
     return (
-        finding.kind is Kind.UNAPPLIED,
+        not finding.is_drift,
         finding.status is not Status.OPEN,
         -finding.severity.rank,
         finding.workspace,

@@ -1,10 +1,11 @@
 """What a scan reports besides findings: what it covered, dropped and warns of."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 
-from trueup.model.finding import Finding, Location, Severity
+from trueup.model.finding import CodeVersion, Finding, Location, Severity
 from trueup.model.secrets.text import mask_text
 from trueup.model.text import storable
 
@@ -17,16 +18,47 @@ class CoverageStatus(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class Gap:
+    """Something that was not checked, and that the user can mend. It keeps a scan from exit 0."""
+
+    subject: str  # one word, such as a type. With the target's name, config accepts it by this.
+    fix: str
+
+
+NOT_MENDABLE: tuple[Gap, ...] = ()
+_UNEXPLAINED = Gap("unread", "Mend what the reason names, and scan again.")
+
+
+@dataclass(frozen=True, slots=True)
 class Coverage:
     target: str
     status: CoverageStatus
     reason: str | None = None
+    # A `partial` or `skipped` target has a gap to mend, unless it is given NOT_MENDABLE.
+    gaps: tuple[Gap, ...] | None = field(default=None, compare=False)
+    code: CodeVersion | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "target", storable(self.target))
         # A reason quotes engines, clouds and libraries.
         if self.reason:
             object.__setattr__(self, "reason", storable(mask_text(self.reason)))
+
+    @property
+    def open_gaps(self) -> tuple[Gap, ...]:
+        if self.status not in (CoverageStatus.PARTIAL, CoverageStatus.SKIPPED):
+            return ()
+        return (_UNEXPLAINED,) if self.gaps is None else self.gaps
+
+    def lacking(self, reason: str, gaps: Sequence[Gap]) -> "Coverage":
+        """The same target, with one more thing that was not checked."""
+        is_checked = self.status is CoverageStatus.CHECKED
+        return replace(
+            self,
+            status=CoverageStatus.PARTIAL if is_checked else self.status,
+            reason="; ".join(filter(None, (reason, self.reason))),
+            gaps=(*gaps, *self.open_gaps),
+        )
 
 
 @dataclass(frozen=True, slots=True)

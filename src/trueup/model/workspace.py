@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from trueup.model.finding import Tool
+from trueup.model.finding import Child, Tool
 from trueup.model.patterns import Attributes
 
 
@@ -21,6 +21,8 @@ class Workspace:
     env: Mapping[str, str] = field(default_factory=dict, repr=False)
     environment: str | None = None
     owner: str | None = None
+    deployed_branch: str | None = None  # where config names one
+    fetched_ref: str | None = None  # for a checkout that trueup made of one of `repositories`
     timeout: float = 1800
     trim_schema: bool = True
     secret_attributes: tuple[Attributes, ...] = ()  # those that trueup.yaml names
@@ -54,6 +56,22 @@ class ChildClaim:
     parent: str
     key: str
     account: str | None = None
+    region: str | None = None
+    # Set where only the code declares it, and no state yet: hashes of the declared values.
+    # Such a claim holds a live child only while the two agree.
+    unapplied: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ChildQuery:
+    """Does any code declare a child of one of these families, on this parent, with this key?"""
+
+    families: tuple[str, ...]
+    parents: tuple[str, ...]  # the parent's names
+    key: str
+    account: str | None
+    region: str | None = None
+    child: Child | None = field(default=None, repr=False)  # as it is live, not masked
 
 
 @dataclass(frozen=True, slots=True)

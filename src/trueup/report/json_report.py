@@ -8,7 +8,7 @@ from typing import Any
 from trueup.model.change_records import records_of, revision
 from trueup.model.clock import timestamp
 from trueup.model.finding import Change, ChangeRecord, Finding, Status
-from trueup.model.scan import ScanResult
+from trueup.model.scan import Coverage, ScanResult
 
 SCHEMA = 1
 _AS_THEY_ARE = (
@@ -54,12 +54,17 @@ def finding_json(finding: Finding) -> dict[str, Any]:
     }
 
 
+def _coverage_json(entry: Coverage) -> dict[str, Any]:
+    described = {"target": entry.target, "status": entry.status, "reason": entry.reason}
+    return described | ({"code": asdict(entry.code)} if entry.code else {})
+
+
 def report_json(result: ScanResult, explain: bool = False) -> dict[str, Any]:
     report = {
         "schema": SCHEMA,
         "scanned_at": timestamp(result.at),
         "findings": [finding_json(finding) for finding in result.findings],
-        "coverage": [asdict(entry) for entry in result.coverage],
+        "coverage": [_coverage_json(entry) for entry in result.coverage],
         "warnings": [asdict(warning) for warning in result.warnings],
         "resolved": [finding_json(finding) for finding in result.resolved],
         "managed": [{name: getattr(share, name) for name in _SHARE} for share in result.shares],

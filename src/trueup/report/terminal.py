@@ -11,7 +11,7 @@ from trueup.diff.summary import shown
 from trueup.model.category_names import category_name
 from trueup.model.change_records import revision
 from trueup.model.clock import timestamp
-from trueup.model.finding import Finding, Kind, Severity, Status
+from trueup.model.finding import Finding, Severity, Status
 from trueup.model.scan import CoverageStatus, ScanResult
 from trueup.model.text import printable, some
 from trueup.report import wording
@@ -48,8 +48,8 @@ class Terminal:
         if not with_baselined:
             quiet = [finding for finding in quiet if finding.status is not Status.BASELINED]
         lists = {
-            "Not applied yet (not drift)": [f for f in quiet if f.kind is Kind.UNAPPLIED],
-            "Expected or decided": [f for f in quiet if f.kind is not Kind.UNAPPLIED],
+            "Not applied yet (not drift)": [f for f in quiet if not f.is_drift],
+            "Expected or decided": [f for f in quiet if f.is_drift],
             "Resolved": list(result.resolved),
         }
         sections += [self.titled(title, self._brief(group)) for title, group in lists.items()]

@@ -47,6 +47,7 @@ coverage = Table(
     Column("target", Text, primary_key=True),
     Column("status", Text, nullable=False),
     Column("reason", Text),
+    Column("code", JSON),
 )
 
 targets = Table(
@@ -60,6 +61,7 @@ targets = Table(
     Column("scanned_at", UtcTime, nullable=False),
     Column("complete_at", UtcTime),
     Column("warnings", JSON, nullable=False),
+    Column("code", JSON),
 )
 
 memories = Table(
@@ -70,28 +72,52 @@ memories = Table(
     Column("body", JSON, nullable=False),
 )
 
-claims = Table(
-    "claims",
-    metadata,
-    Column("target", Text, nullable=False, index=True),
-    Column("address", Text, nullable=False),
-    Column("resource_type", Text, nullable=False),
-    Column("resource_id", Text, index=True),
-    Column("arn", Text, index=True),
-    Column("account", Text, index=True),
-    Column("region", Text),
-)
 
-child_claims = Table(
-    "child_claims",
+def _claims_table(name: str) -> Table:
+    return Table(
+        name,
+        metadata,
+        Column("target", Text, nullable=False, index=True),
+        Column("address", Text, nullable=False),
+        Column("resource_type", Text, nullable=False),
+        Column("resource_id", Text, index=True),
+        Column("arn", Text, index=True),
+        Column("account", Text, index=True),
+        Column("region", Text),
+    )
+
+
+def _child_claims_table(name: str) -> Table:
+    return Table(
+        name,
+        metadata,
+        Column("target", Text, nullable=False, index=True),
+        Column("address", Text, nullable=False),
+        Column("family", Text, nullable=False),
+        Column("parent", Text, nullable=False, index=True),
+        Column("key", Text, nullable=False),
+        Column("account", Text),
+        Column("region", Text),
+        Column("unapplied", Text),
+    )
+
+
+claims = _claims_table("claims")
+child_claims = _child_claims_table("child_claims")
+
+# States that a search came across. They are no targets, so their claims are kept apart.
+found_states = Table(
+    "found_states",
     metadata,
-    Column("target", Text, nullable=False, index=True),
-    Column("address", Text, nullable=False),
-    Column("family", Text, nullable=False),
-    Column("parent", Text, nullable=False, index=True),
-    Column("key", Text, nullable=False),
-    Column("account", Text),
+    Column("url", Text, primary_key=True),
+    Column("container", Text, nullable=False, index=True),
+    Column("version", Text),
+    Column("lineage", Text, index=True),
+    Column("accounts", JSON, nullable=False),
+    Column("problem", Text),
 )
+found_claims = _claims_table("found_claims")
+found_child_claims = _child_claims_table("found_child_claims")
 
 # `body` holds the whole finding; the other columns repeat what is filtered and counted.
 findings = Table(

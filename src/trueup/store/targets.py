@@ -11,14 +11,15 @@ from sqlalchemy import Connection, Table, delete, insert, select, update
 
 from trueup.model.batches import batches
 from trueup.model.clock import now
-from trueup.model.finding import Tool
-from trueup.model.scan import CodeWarning, Coverage, CoverageStatus
+from trueup.model.finding import CodeVersion, Tool
+from trueup.model.scan import NOT_MENDABLE, CodeWarning, Coverage, CoverageStatus
 from trueup.model.target import TargetKind, kind_of
 from trueup.model.workspace import ChildClaim, Claim
 from trueup.store import tallies
 from trueup.store.schema import child_claims, claims, coverage, memories, scans, targets
 
 _WARNINGS = TypeAdapter(tuple[CodeWarning, ...])
+_CODE: TypeAdapter[CodeVersion | None] = TypeAdapter(CodeVersion | None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +50,13 @@ def known(connection: Connection, names: Collection[str] | None = None) -> dict[
     )
     return {
         row.name: TargetRecord(
-            Coverage(row.name, CoverageStatus(row.status), row.reason),
+            Coverage(
+                row.name,
+                CoverageStatus(row.status),
+                row.reason,
+                NOT_MENDABLE,
+                _CODE.validate_python(row.code),
+            ),
             Tool(row.tool),
             Path(row.root),
             row.scanned_at,
@@ -75,6 +82,7 @@ def save(connection: Connection, target: TargetRecord) -> None:
             "scanned_at": target.scanned_at,
             "complete_at": target.complete_at,
             "warnings": _WARNINGS.dump_python(target.warnings, mode="json"),
+            "code": _CODE.dump_python(target.coverage.code),
         },
     )
 
@@ -105,7 +113,13 @@ def add_scan(
     row = {"started_at": started_at, "finished_at": now(), "trigger": trigger}
     scan_id = connection.scalar(insert(scans).returning(scans.c.id), row)
     rows = [
-        {"scan_id": scan_id, "target": entry.target, "status": entry.status, "reason": entry.reason}
+        {
+            "scan_id": scan_id,
+            "target": entry.target,
+            "status": entry.status,
+            "reason": entry.reason,
+            "code": _CODE.dump_python(entry.code),
+        }
         for entry in covered
     ]
     if rows:
@@ -136,11 +150,13 @@ def remember(connection: Connection, target: str, topic: str, body: Any) -> None
 def replace_claims(
     connection: Connection, target: str, resources: Sequence[Claim], children: Sequence[ChildClaim]
 ) -> None:
-    _replace(connection, claims, target, resources)
-    _replace(connection, child_claims, target, children)
+    replace_rows(connection, claims, target, resources)
+    replace_rows(connection, child_claims, target, children)
 
 
-def _replace(connection: Connection, table: Table, target: str, values: Sequence[object]) -> None:
+def replace_rows(
+    connection: Connection, table: Table, target: str, values: Sequence[object]
+) -> None:
     connection.execute(delete(table).where(table.c.target == target))
     names = table.c.keys()
     if values and connection.dialect.name == "postgresql":

@@ -7,16 +7,7 @@ from trueup.diff.noise import Noise
 from trueup.diff.summary import summarise
 from trueup.model.finding import Change, Child, Finding, Kind, finding_id
 from trueup.model.scan import Dropped
-
-
-@dataclass(frozen=True, slots=True)
-class ChildQuery:
-    """Does any code declare a child of one of these families, on this parent, with this key?"""
-
-    families: tuple[str, ...]
-    parents: tuple[str, ...]  # the parent's names
-    key: str
-    account: str | None
+from trueup.model.workspace import ChildQuery as ChildQuery
 
 
 @dataclass(frozen=True, slots=True)
