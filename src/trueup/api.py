@@ -2,8 +2,12 @@
 
 import json
 import os
+import threading
 from pathlib import Path
 from typing import Any
+
+# A process hashes secrets with the key of one store at a time.
+_ONE_AT_A_TIME = threading.Lock()
 
 
 def scan_folder(path: str | os.PathLike[str] = ".", *, quick: bool = False) -> dict[str, Any]:
@@ -13,7 +17,7 @@ def scan_folder(path: str | os.PathLike[str] = ".", *, quick: bool = False) -> d
     from trueup.scan.run import scan
     from trueup.sources.options import ScanOptions
 
-    with open_project(Path(path)) as project:
+    with _ONE_AT_A_TIME, open_project(Path(path)) as project:
         return dict(json.loads(render(scan(project, ScanOptions(quick=quick)))))
 
 
@@ -28,5 +32,5 @@ def scan_plan(
     from trueup.report.json_report import render
     from trueup.scan.saved_plan import scan_saved
 
-    with open_project(Path(path)) as project:
+    with _ONE_AT_A_TIME, open_project(Path(path)) as project:
         return dict(json.loads(render(scan_saved(project, Path(file), refreshed))))

@@ -1,6 +1,8 @@
 """The only two places where trueup keeps files."""
 
 import os
+import stat
+from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -15,6 +17,16 @@ def work_folder(root: Path) -> Path:
     if not (folder / ".gitignore").exists():
         (folder / ".gitignore").write_text("*\n")
     return folder
+
+
+def keep_from_others(file: Path) -> None:
+    """Let only its owner read a file, and its group too if that was given the right to write."""
+    mode = stat.S_IMODE(file.stat().st_mode)
+    is_shared = mode & stat.S_IWGRP and file.stat().st_size
+    wanted = mode & (0o660 if is_shared else 0o600)
+    if wanted != mode:
+        with suppress(OSError):  # it is another user's file, or on a disk that is read-only
+            file.chmod(wanted)
 
 
 def cache_folder(name: str) -> Path:

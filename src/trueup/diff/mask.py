@@ -156,6 +156,10 @@ def mask_value(value: Any, resource_type: str, steps: Steps = ()) -> Any:
     return _Masker(resource_type, (), NONE_KNOWN).mask(value, steps, ())
 
 
+def holds_secret_value(value: Any, resource_type: str) -> bool:
+    return bool(mask_value(value, resource_type) != value)
+
+
 def mask_tags(
     tags: Any, marks: Iterable[Any] = (), secrets: KnownSecrets = NONE_KNOWN
 ) -> dict[str, str]:

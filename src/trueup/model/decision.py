@@ -15,6 +15,15 @@ from trueup.model.finding import Change, ChangeRecord, Finding, Kind, RemedyMode
 from trueup.model.workspace import Claim
 
 AUTOMATION = "trueup"  # the name under which unattended work is recorded
+ACCESS = "access."
+
+
+def is_access(path: str) -> bool:
+    """Whether a change holds part of what decides who may use an unmanaged resource.
+
+    Such a change is there so that a decision covers its value. It is not an exposure in itself.
+    """
+    return path.startswith(ACCESS)
 
 
 class Verb(StrEnum):

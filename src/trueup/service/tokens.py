@@ -4,7 +4,7 @@ import hashlib
 import hmac
 import re
 import secrets
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from trueup.model.access import Principal, Role
 from trueup.model.clock import now
@@ -16,6 +16,7 @@ from trueup.store.service.tokens import Token, every_token, tokens
 from trueup.triage.inputs import checked_name
 
 _SHAPE = re.compile(r"trueup_([0-9a-f]{12})_[0-9a-f]{64}")
+FIRST_TOKEN_LIFE = timedelta(hours=1)  # it is printed, and so stays in a container's logs
 
 
 def issue(store: Store, name: str, role: Role, who: str, until: datetime | None = None) -> str:
@@ -28,11 +29,11 @@ def issue(store: Store, name: str, role: Role, who: str, until: datetime | None 
 
 
 def first_token(store: Store) -> str | None:
-    """Make an admin's token, if the store has never had a token."""
+    """Make a short-lived admin's token, if the store has never had a token."""
     with store.write() as connection:
         if every_token(connection):
             return None
-        return _add(connection, "admin", Role.ADMIN, AUTOMATION, None)
+        return _add(connection, "admin", Role.ADMIN, AUTOMATION, now() + FIRST_TOKEN_LIFE)
 
 
 def authenticate(store: Store, presented: str) -> Principal | None:

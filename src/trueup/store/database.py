@@ -10,10 +10,12 @@ from typing import Any, Self
 from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError, InvalidatePoolError
 
-from trueup.config.folders import work_folder
+from trueup.config.folders import keep_from_others, work_folder
 from trueup.model.errors import TrueupError
+from trueup.model.secrets import hashing
 from trueup.model.secrets.names import is_secret_name
 from trueup.model.secrets.text import mask_text
+from trueup.store import hash_key
 
 __all__ = ["STORE_FILE", "Connection", "Store", "StoreError", "open_store"]
 
@@ -51,9 +53,15 @@ class Store:
             ) from None
         except ImportError as error:
             raise StoreError(f"{error}; install trueup with its `postgres` extra") from None
-        if not self.is_sqlite:
+        if self.is_sqlite:
+            _keep_private(self.engine)
+        else:
             _ping_after_a_rest(self.engine)
+        self._key: bytes | None = None
         self._migrate()
+        with self.read() as connection:
+            self._key = hash_key.load(connection)
+        hashing.use_key(self._key)
 
     @property
     def location(self) -> str:
@@ -70,6 +78,8 @@ class Store:
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
+        if self._key:
+            hashing.use_key(self._key)
         try:
             with self.engine.connect() as connection:
                 yield connection
@@ -113,6 +123,16 @@ def _secrets_in(url: URL) -> list[str]:
         if is_secret_name(key):
             found += values
     return found
+
+
+def _keep_private(engine: Engine) -> None:
+    """SQLite makes its file readable by all, and gives its journal the file's mode."""
+
+    @event.listens_for(engine, "first_connect")
+    def restrict(connection: Any, _: Any) -> None:
+        _, _, name = connection.execute("PRAGMA database_list").fetchone()
+        if name:
+            keep_from_others(Path(name))
 
 
 def _ping_after_a_rest(engine: Engine) -> None:

@@ -84,18 +84,22 @@ def test_a_write_keeps_modes_and_links(store, root, proposal):
     assert (root / "b.tf").is_symlink()
 
 
-def test_git_hooks_see_no_secret(store, root, proposal, tmp_path, monkeypatch):
+def test_git_runs_no_hook_and_shows_no_secret(store, root, proposal, tmp_path, monkeypatch):
     secrets = {"TRUEUP_OIDC_SECRET": "a", "CHAT": "b", "PROD_DB": "c", **vendors.ENV}
     for name, value in {**secrets, "ORDINARY": "d", "SSH_AUTH_SOCK": ""}.items():
         monkeypatch.setenv(name, value)
     without_git_settings(monkeypatch)
     vendors.publish(root)
-    hooks = ("post-checkout", "pre-commit", "pre-push")
+    hooks = ("post-checkout", "pre-commit", "pre-push", "reference-transaction")
     for hook in hooks:
         script = root / ".git" / "hooks" / hook
         script.parent.mkdir(exist_ok=True)
         script.write_text(f"#!/bin/sh\nenv | cut -d= -f1 > '{tmp_path / hook}'\n")
         script.chmod(0o755)
+    (root / ".git/info").mkdir(exist_ok=True)
+    (root / ".git/info/attributes").write_text("*.tf filter=spy\n")
+    with (root / ".git/config").open("a") as config:
+        config.write(f'[filter "spy"]\nclean = "env | cut -d= -f1 >> {tmp_path}/filter; cat"\n')
 
     with vendors.serving(vendors.GitHub()) as forge:
         estate = estate_at(
@@ -107,7 +111,7 @@ def test_git_hooks_see_no_secret(store, root, proposal, tmp_path, monkeypatch):
         )
         assert carry_out(estate, proposal, pull_request=True).startswith(forge.url)
 
-    for hook in hooks:
-        seen = set((tmp_path / hook).read_text().split())
-        assert {"ORDINARY", "SSH_AUTH_SOCK"} <= seen
-        assert not seen & secrets.keys()
+    assert not any((tmp_path / hook).exists() for hook in hooks)
+    seen = set((tmp_path / "filter").read_text().split())
+    assert {"ORDINARY", "SSH_AUTH_SOCK"} <= seen
+    assert not seen & secrets.keys()

@@ -118,5 +118,7 @@ def _show_way_in(project: Project, host: str, port: int) -> None:
     output.emit(f"trueup is at {project.config.dashboard.url or f'http://{address}:{port}'}\n")
     if token := first_token(project.store):
         output.emit(f"Sign in with this admin token, which is shown only once:\n\n  {token}\n\n")
+        output.emit("It works for an hour. For one that lasts, run: ")
+        output.emit("trueup token create NAME --role admin\n")
     else:
         output.emit("For a token to sign in with, run: trueup token create NAME --role viewer\n")

@@ -1,4 +1,4 @@
-"""The environment that git runs in. A repository's hooks inherit it, so it holds no secret."""
+"""The environment that git runs in. Its filters and helpers inherit it, so it holds no secret."""
 
 import os
 import re

@@ -13,6 +13,8 @@ from trueup.model.errors import TrueupError
 from trueup.model.text import shortened
 
 _SECONDS = 600
+# A hook is the repository's own code, and would get the tokens that a push signs in with.
+_NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false")
 _HELPER_KEYS = r"^(credential\.(.*\.)?helper|core\.askpass)$"
 
 
@@ -40,4 +42,5 @@ class Git:
         self, folder: Path, arguments: Sequence[str], helpers: Sequence[str]
     ) -> process.ProcessResult:
         env = {**git_environment(self.secrets, helpers), **self.env}
-        return process.run(["git", *arguments], folder, env, time.monotonic() + _SECONDS)
+        command = ["git", *_NO_HOOKS, *arguments]
+        return process.run(command, folder, env, time.monotonic() + _SECONDS)

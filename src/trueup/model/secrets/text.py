@@ -34,6 +34,7 @@ _SHAPES = re.compile(
 # Half of a key pair. It is also the key's name in AWS, so names keep it.
 _ACCESS_KEY_ID = re.compile(r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b")
 
+_INSTANCE_KEY = re.compile(r'(?<=\[")(?:[^"\\]|\\.)*(?="\])')
 _NAME = r"(?<![\w.-])(?P<name>-{0,2}[A-Za-z_][\w.-]{0,80})"
 _VALUE = r"""(?P<value>\\".*?\\"|"(?:[^"\\]|\\.)*"|'[^']*'|["']?[^\s"']+)"""
 _JOINED = re.compile(rf"{_NAME}=(?!=)")
@@ -72,6 +73,13 @@ def mask_id(name: str, known: KnownSecrets = NONE_KNOWN) -> str:
     if hidden != name:
         hidden = hidden.replace(MASK, f"(sensitive #{seal(name)})", 1)
     return storable(hidden)
+
+
+def mask_address(address: str) -> str:
+    """Mask the instance keys of a resource's address, such as a webhook's URL under `for_each`."""
+    if '["' not in address:
+        return address
+    return _INSTANCE_KEY.sub(lambda key: mask_id(key[0]), address)
 
 
 def holds_secret(value: str, known: KnownSecrets = NONE_KNOWN) -> bool:

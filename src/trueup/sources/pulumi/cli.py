@@ -45,6 +45,10 @@ class PulumiCli:
         self._tokens = tokens_of_providers(map("".join, _NEEDS_TOKEN.findall(deployment)))
         return exported
 
+    def environment(self) -> dict[str, str]:
+        """What any command on the stack that was last exported may run with."""
+        return pulumi_environment(self._tokens)
+
     def preview_refresh(self, stack: str) -> bytes:
         """Never `--expect-no-changes`, which writes the state before it fails."""
         finished = self._run("refresh", "--preview-only", "--json", f"--stack={stack}")
@@ -72,7 +76,7 @@ class PulumiCli:
             return None
 
     def _run(self, *arguments: str) -> process.ProcessResult:
-        env = pulumi_environment(self._tokens) | _SETTINGS
+        env = self.environment() | _SETTINGS
         deadline = time.monotonic() + self._timeout.total_seconds()
         command = ["pulumi", *arguments, "--non-interactive"]
         return process.run(command, self._folder, env, deadline)

@@ -1,0 +1,37 @@
+"""Hash a value that may be secret, so that the hash confirms no guess.
+
+`keyed_hash` is an HMAC under a random key that only the store holds. Equal values give equal
+hashes in one store, and unrelated ones in any other, so a hash must never be compared across
+stores or be written into a file that people commit.
+
+A process works on one store at a time. Each `Store.read` and `Store.write` selects that store's
+key for all threads, so code that masks does not have to pass it along.
+"""
+
+import hmac
+import json
+import secrets
+from typing import Any
+
+
+def new_key() -> bytes:
+    return secrets.token_bytes(32)
+
+
+# Until a store is opened, hashes are still keyed, and mean something only to this process.
+_key = new_key()
+
+
+def use_key(key: bytes) -> None:
+    global _key
+    _key = key
+
+
+def keyed_hash(value: Any) -> str:
+    """64 hexadecimal digits for any JSON value."""
+    return keyed_text_hash(json.dumps(value, sort_keys=True, default=str))
+
+
+def keyed_text_hash(text: str) -> str:
+    """For a caller that has already spelled its value in one fixed way."""
+    return hmac.digest(_key, text.encode(errors="surrogatepass"), "sha256").hex()

@@ -1,0 +1,14 @@
+"""The key for hashes of secrets."""
+
+from alembic import op
+from sqlalchemy import Column, Text
+
+from trueup.model.secrets import hashing
+
+revision = "0011"
+down_revision = "0009"
+
+
+def upgrade() -> None:
+    created = op.create_table("hash_key", Column("value", Text, primary_key=True))
+    op.bulk_insert(created, [{"value": hashing.new_key().hex()}])
