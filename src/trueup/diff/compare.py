@@ -27,8 +27,8 @@ class Difference:
     names: tuple[str, ...] = ()  # the steps without those that pick from a list
     strict: bool = False  # whether an empty value differs from an absent one
     secret: bool = False  # a field beside it gives it a secret's name
-    # For an element, the whole lists that are declared and recorded.
-    lists: tuple[Any, Any] = field(default=(None, None), compare=False, repr=False)
+    # For an element, the whole lists that are declared, recorded and live.
+    lists: Sides = field(default=(None, None, None), compare=False, repr=False)
 
     @property
     def attribute(self) -> str:
@@ -137,7 +137,7 @@ def _elements(at: Difference, keys: ElementKeys) -> Iterator[Difference]:
             yield from _walk(replace(found, steps=(*at.steps, step)), keys)
         else:
             after_flag = any(isinstance(side, str) and side in flagged for side in held)
-            yield replace(found, element=True, secret=at.secret or after_flag, lists=lists[:2])
+            yield replace(found, element=True, secret=at.secret or after_flag, lists=lists)
 
 
 def _uneven(lists: Sequence[list[Any]], strict: bool) -> list[list[Any]]:

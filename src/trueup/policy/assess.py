@@ -2,18 +2,18 @@
 
 The resource as it is live is held against the same resource with this one change undone. So a
 rule that opens to `*` counts only if it allows, and the last range to leave an allowlist opens it.
+Each change is assessed both ways, so that a revert is judged by the same tables as the drift.
 """
 
-import json
 from collections import ChainMap, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any
 
 from trueup.model.assessment import WORLD_STAKES, Assessment, Stake
-from trueup.model.paths import Steps, block_names
+from trueup.model.finding import Change
+from trueup.model.paths import block_names, split_path
 from trueup.model.patterns import fits_path, fits_type
 from trueup.policy.direction import (
     SAME,
@@ -24,30 +24,49 @@ from trueup.policy.direction import (
     reach,
     wider_range,
 )
-from trueup.providers import is_aws, provider_of
+from trueup.policy.edit import Edit, parsed
+from trueup.policy.statements import assess_in_statement, assess_statements
+from trueup.policy.traffic import assess_traffic
+from trueup.providers import provider_of
 from trueup.providers.guesses import GUESSES
 from trueup.providers.traits import Setting, Worse
 
 Names = tuple[str, ...]
+Readings = dict[int, list[Any]]  # the values of each setting, by its number
 Fields = ChainMap[str, Any]  # a block's own, and then those of the blocks above it
 
-_BY_GRAVITY = list(Stake)
 FREE_FORM = ("tags", "labels", "annotations", "data", "variables", "app_settings", "env")
-
-
-@dataclass(frozen=True, slots=True)
-class Edit:
-    """One difference, not yet masked. For an element, the steps lead to its list."""
-
-    steps: Steps
-    intended: Any
-    live: Any
-    is_element: bool = False
-    intended_list: Any = None  # for an element, the whole list as it should be
 
 
 def assess(resource_type: str, resource: Mapping[str, Any], edit: Edit) -> Assessment | None:
     """Give the gravest way in which the edit is worse; or else, in which it is safer."""
+    if not edit.steps:
+        return None
+    if "Statement" in edit.steps[:-2]:
+        inside = edit.steps.index("Statement") + 2
+        _, fields = _block_at(resource, edit.steps[:inside])
+        return assess_in_statement(fields.maps[0], edit.steps[inside:], edit)
+    return (
+        assess_traffic(resource_type, resource, edit)
+        or assess_statements(edit)
+        or _by_settings(resource_type, resource, edit)
+    )
+
+
+def assessment_of(resource_type: str, change: Change) -> Assessment | None:
+    """Give the change's own assessment, or else what can be told without its resource."""
+    if change.assessment or change.masked or not change.path:
+        return change.assessment
+    intended = change.declared if change.planned else change.recorded
+    edit = Edit(split_path(change.path), intended, change.live, change.element)
+    found = assess(resource_type, {}, edit)
+    # A field that is out of sight may turn the answer round, as a rule's `action = "deny"` does.
+    is_in_doubt = len(edit.steps) > 1 or not isinstance(change.live or intended, dict)
+    has_qualifiers = any(setting.unless for setting in _own_settings(resource_type))
+    return replace(found, is_guess=True) if found and is_in_doubt and has_qualifiers else found
+
+
+def _by_settings(resource_type: str, resource: Mapping[str, Any], edit: Edit) -> Assessment | None:
     *above, name = edit.steps
     if not isinstance(name, str):
         return None
@@ -58,16 +77,23 @@ def assess(resource_type: str, resource: Mapping[str, Any], edit: Edit) -> Asses
     read = {name, *fields.maps[0]} if is_qualifier else {name}
     intended, live = (_readings(resource_type, names, side, read) for side in sides)
     settings = _settings(resource_type)
-    found = [
-        assessment
-        for number in sorted({*intended, *live})
-        for assessment in _compared(settings[number], intended[number], live[number], edit)
-    ]
-    if not found and any(settings[number].worse is Worse.SOURCES for number in (*intended, *live)):
+    forward = _gravest(settings, intended, live, edit)
+    back = _gravest(settings, live, intended, replace(edit, intended=edit.live, live=edit.intended))
+    if back and back.is_worse:
+        return replace(forward or replace(back, is_worse=None), revert_stake=back.stake)
+    return forward
+
+
+def _gravest(
+    settings: Sequence[Setting], before: Readings, after: Readings, edit: Edit
+) -> Assessment | None:
+    numbers = sorted({*before, *after})
+    found = [one for n in numbers for one in _compared(settings[n], before[n], after[n], edit)]
+    if not found and any(settings[number].worse is Worse.SOURCES for number in numbers):
         return Assessment(Stake.ISOLATION, None)  # so that its `0.0.0.0/0` raises no alarm
     if any(one.stake in WORLD_STAKES and not one.is_worse for one in found):
         found = [one for one in found if one.stake is not Stake.ISOLATION]  # all got in before
-    return min(found, key=lambda a: (not a.is_worse, _BY_GRAVITY.index(a.stake)), default=None)
+    return min(found, key=lambda one: (not one.is_worse, one.stake.rank), default=None)
 
 
 def _compared(
@@ -100,7 +126,7 @@ def _block_at(resource: Mapping[str, Any], steps: Sequence[str | int]) -> tuple[
         ):
             continue  # a policy may give its one statement without a list
         if not isinstance(value, list):
-            value = _parsed(value.get(step)) if isinstance(value, Mapping) else None
+            value = parsed(value.get(step)) if isinstance(value, Mapping) else None
             names += [step] if isinstance(step, str) else []
         elif isinstance(step, int):
             value = value[step] if step < len(value) else None
@@ -129,14 +155,15 @@ def _both_values(block: Mapping[str, Any], name: str, edit: Edit) -> tuple[Any, 
         intended = wider_range(edit.live, edit.intended_list)  # then it is that range, narrowed
         if intended is None and other is None:  # it took the place of all that was there
             intended = edit.intended_list[0]
-    return [other, intended], [other, edit.live]
+    live = edit.live
+    if live is None:
+        live = wider_range(edit.intended, edit.replacements())  # then it is that range, widened
+    return [other, intended], [other, live]
 
 
-def _readings(
-    resource_type: str, names: Names, fields: Fields, read: set[str]
-) -> dict[int, list[Any]]:
+def _readings(resource_type: str, names: Names, fields: Fields, read: set[str]) -> Readings:
     """Gather the values of each setting, by its number, at and below some fields of a block."""
-    readings: dict[int, list[Any]] = defaultdict(list)
+    readings: Readings = defaultdict(list)
     settings = _settings(resource_type)
     for name in sorted(read):
         for path, value, around in _walk((*names, name), fields[name], fields):
@@ -146,7 +173,7 @@ def _readings(
 
 
 def _walk(names: Names, value: Any, fields: Fields) -> Iterator[tuple[Names, Any, Fields]]:
-    value = _parsed(value)
+    value = parsed(value)
     if isinstance(value, list):
         for item in value:
             yield from _walk(names, item, fields)
@@ -156,13 +183,6 @@ def _walk(names: Names, value: Any, fields: Fields) -> Iterator[tuple[Names, Any
             inside = fields.new_child(value)
             for name, inner in value.items():
                 yield from _walk((*names, name), inner, inside)
-
-
-def _parsed(value: Any) -> Any:
-    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
-        with suppress(ValueError, RecursionError):
-            return json.loads(value)
-    return value
 
 
 def _counts(setting: Setting, fields: Fields) -> bool:
@@ -181,10 +201,14 @@ def _counts(setting: Setting, fields: Fields) -> bool:
 
 
 @cache
+def _own_settings(resource_type: str) -> tuple[Setting, ...]:
+    settings = provider_of(resource_type).settings
+    return tuple(setting for setting in settings if fits_type(setting.types, resource_type))
+
+
+@cache
 def _settings(resource_type: str) -> tuple[Setting, ...]:
-    """The provider's own, and then the guesses, which AWS's other rules have no need of."""
-    own = [s for s in provider_of(resource_type).settings if fits_type(s.types, resource_type)]
-    return tuple(own) if is_aws(resource_type) else (*own, *GUESSES)
+    return (*_own_settings(resource_type), *GUESSES)
 
 
 @cache

@@ -14,10 +14,10 @@ from trueup.model.finding import (
     Risk,
     Severity,
 )
-from trueup.model.paths import split_path
+from trueup.model.paths import names_in, split_path
 from trueup.policy.exposure import is_more_exposed, opens_to_world, removes_protection
 from trueup.policy.harm import is_controllers_rule
-from trueup.providers import EXPECTED_CHANGES, traits_of
+from trueup.providers import EXPECTED_CHANGES, is_among, provider_of, traits_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +58,6 @@ _BY_TYPE = {
     Category.ENCRYPTION: r"encryption|_kms_|logging|cloudtrail|guardduty|_config_configuration",
     Category.NETWORK: r"security_(group|rule)|firewall|network_acl|_route|_waf|public_access",
 }
-_RULE_TYPES = re.compile(r"security_group_\w*rule|security_rule|firewall|network_acl_rule|_route$")
 _BY_RISK = {
     Risk.PUBLIC: Grade(Category.IDENTITY, Severity.CRITICAL, "world-open"),
     Risk.ACCESS: Grade(Category.IDENTITY, Severity.CRITICAL, "identity"),
@@ -111,12 +110,10 @@ def _real_grade(finding: Finding, change: Change | None, production: bool) -> Gr
         if change is None or category in (Category.IDENTITY, Category.NETWORK):
             return Grade(kept, Severity.CRITICAL, "world-open")
     if category is Category.IDENTITY:
-        return Grade(category, Severity.CRITICAL, "identity")
+        return Grade(category, Severity.HIGH, "identity")
     if category is Category.ENCRYPTION:
         return Grade(category, Severity.HIGH, "encryption-or-logging")
     if category is Category.NETWORK:
-        if change and _may_expose(finding, change):
-            return Grade(category, Severity.CRITICAL, "network-exposure")
         return Grade(category, Severity.HIGH, "network")
     if finding.kind is Kind.DELETED and traits_of(finding.resource_type).holds_data:
         return Grade(category, Severity.HIGH, "data-deleted")
@@ -125,11 +122,12 @@ def _real_grade(finding: Finding, change: Change | None, production: bool) -> Gr
     return Grade(category, Severity.MEDIUM, category.value)
 
 
-def _may_expose(finding: Finding, change: Change) -> bool:
-    if change.element or isinstance(change.live, bool):
-        return is_more_exposed(finding, change)
-    about_traffic = re.search(_BY_ATTRIBUTE[Category.NETWORK], change.path)
-    return bool(about_traffic or _RULE_TYPES.search(finding.resource_type))
+def is_cosmetic(resource_type: str, change: Change) -> bool:
+    return (
+        _category(resource_type, change.path) is Category.COSMETIC
+        or _is_only_a_description(change)
+        or is_among(provider_of(resource_type).cosmetic, resource_type, names_in(change.path))
+    )
 
 
 def _is_only_a_description(change: Change) -> bool:

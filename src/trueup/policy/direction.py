@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import Any
 
-from trueup.providers.traits import Becomes, Climbs, Direction, Leaves, Worse
+from trueup.providers.traits import Becomes, Climbs, Leaves, Worse, WorseWhen
 
 WORSE, SAME, SAFER = 1, 0, -1
 _OFF = ("", "0", "false", "off", "no", "none", "disabled", "suspended", "inactive")
@@ -19,7 +19,7 @@ Values = Sequence[Any]
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 
 
-def direction(worse: Direction, intended: Values, live: Values) -> int:
+def direction(worse: WorseWhen, intended: Values, live: Values) -> int:
     """Each side holds the setting's values, with lists flattened and without what is unset."""
     if worse is Worse.WIDER and not (intended and live):
         return _sign(bool(intended), bool(live))
@@ -82,13 +82,13 @@ def _gain(before: Values, after: Values) -> int:
     return _sign(len(after), len(before)) or (SAFER if had - has else SAME)
 
 
-def _openings(worse: Direction, sources: Values) -> int:
+def _openings(worse: WorseWhen, sources: Values) -> int:
     if worse is Worse.ALLOWLIST and not sources:
         return 1
     return sum(map(is_any_address, sources))
 
 
-def _exposure(worse: Direction, values: Values) -> Any:
+def _exposure(worse: WorseWhen, values: Values) -> Any:
     """Give something that sorts higher, the worse the values are."""
     match worse:
         case Becomes(patterns):
@@ -102,8 +102,8 @@ def _exposure(worse: Direction, values: Values) -> Any:
         case Worse.OFF:
             return -sum(map(_is_on, values))
     amounts = [int(digits) for value in values for digits in re.findall(r"\d{1,18}", str(value))]
-    if worse is Worse.SHORTER and not any(amounts):
-        return [float("-inf")]
+    if worse is Worse.SHORTER:  # the end stands for "for ever", so one more limit is worse
+        return [*(-amount for amount in amounts if amount), float("-inf")]
     # The zero at the end makes 1.2 sort below 1, and any amount below none.
     return [-amount for amount in amounts if amount or len(amounts) > 1] + [0]
 

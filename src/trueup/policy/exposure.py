@@ -45,18 +45,14 @@ def opens_to_world(finding: Finding, change: Change) -> bool:
 
 
 def is_more_exposed(finding: Finding, change: Change) -> bool:
-    """Whether the cloud grants what the code does not, or lacks a protection that it has."""
+    """For a change that no table assesses: whether the cloud lacks a protection, by its name."""
     live = change.live
     intended = _intended(change)
     if opens_to_world(finding, change):
         return True
     if isinstance(live, bool) or isinstance(intended, bool):
         return bool(intended and not live and _SAFE_WHEN_TRUE.search(change.path))
-    if not change.element:
-        return not live and bool(re.search(r"kms|encrypt|logging|boundary", change.path))
-    held = live if live is not None else intended
-    protects = _denies(held) or ".Condition" in change.path or "logging" in change.path
-    return live is None if protects else live is not None
+    return not live and bool(re.search(r"kms|encrypt|logging|boundary", change.path))
 
 
 def adds_only_denials(change: Change) -> bool:

@@ -4,24 +4,25 @@ from dataclasses import replace
 
 from trueup.model.assessment import WORLD_STAKES, Stake
 from trueup.model.finding import Category, Change, Finding, Kind, Severity
-from trueup.model.paths import names_in
 from trueup.model.patterns import fits_type
 from trueup.policy import builtin
 from trueup.policy.assess import FREE_FORM
 from trueup.policy.builtin import Grade
 from trueup.policy.exposure import adds_only_denials, opens_to_world
-from trueup.providers import has_table, is_among, is_aws, provider_of
+from trueup.providers import has_table, is_aws, provider_of
 
 _WHEN_WORSE = {
     Stake.ANY_ADDRESS: Grade(Category.NETWORK, Severity.CRITICAL, "world-open"),
     Stake.ANY_PRINCIPAL: Grade(Category.IDENTITY, Severity.CRITICAL, "world-open"),
     Stake.PUBLIC_BLOCK: Grade(Category.NETWORK, Severity.CRITICAL, "network-exposure"),
     Stake.PRIVILEGE: Grade(Category.IDENTITY, Severity.CRITICAL, "identity"),
+    Stake.PERMISSION: Grade(Category.IDENTITY, Severity.HIGH, "more-permissions"),
     Stake.AUTHENTICATION: Grade(Category.IDENTITY, Severity.HIGH, "weaker-sign-in"),
     Stake.ISOLATION: Grade(Category.NETWORK, Severity.HIGH, "network"),
     Stake.ENCRYPTION: Grade(Category.ENCRYPTION, Severity.HIGH, "weaker-encryption"),
     Stake.LOGGING: Grade(Category.ENCRYPTION, Severity.HIGH, "less-logging"),
     Stake.RECOVERY: Grade(Category.OTHER, Severity.HIGH, "harder-to-recover"),
+    Stake.EXPIRY: Grade(Category.OTHER, Severity.HIGH, "deletes-data"),
     Stake.SAFEGUARD: Grade(Category.OTHER, Severity.HIGH, "safeguard-removed"),
     Stake.POWER: Grade(Category.CAPACITY, Severity.MEDIUM, "stopped"),
 }
@@ -50,19 +51,16 @@ def _of_a_change(finding: Finding, change: Change, production: bool) -> Grade:
     by_name = builtin.grade(finding, change if is_aws(kind) else _without_key(change), production)
     if adds_only_denials(change):
         return _no_worse(finding, Grade(by_name.category, Severity.MEDIUM, "safer"))
-    if finding.child and is_aws(kind):  # its family has said what it does
+    if finding.child and finding.child.risk:  # its family has said what it does
         return by_name
     if by_table := _by_assessment(finding, change, by_name):
         return by_table
-    if is_among(provider_of(kind).cosmetic, kind, names_in(change.path)):
+    if builtin.is_cosmetic(kind, change):
         return _COSMETIC
-    if is_aws(kind) or by_name.category is Category.COSMETIC:
+    if is_aws(kind):
         return by_name
     if opens_to_world(finding, change):
         return replace(_WHEN_WORSE[Stake.ANY_ADDRESS], rule="world-open" + _GUESS)
-    # Outside AWS, a name is too little to call a change to the network critical.
-    if by_name.category is Category.NETWORK:
-        return _no_worse(finding, _WHEN_WORSE[Stake.ISOLATION])
     return by_name
 
 
@@ -81,12 +79,20 @@ def _by_assessment(finding: Finding, change: Change, by_name: Grade) -> Grade | 
     when_worse = _WHEN_WORSE[assessment.stake]
     if assessment.is_worse:
         return when_worse
-    if assessment.is_worse is None:
-        return _no_worse(finding, when_worse)
+    if assessment.is_worse is None and builtin.is_cosmetic(finding.resource_type, change):
+        return _COSMETIC
+    if assessment.is_worse is None or _may_cut_traffic(finding, change):
+        return _no_worse(finding, Grade(when_worse.category, Severity.HIGH, when_worse.category))
     is_a_new_block = change.element and isinstance(change.live, dict)
-    if is_a_new_block and by_name.category is Category.IDENTITY:  # it may grant more than it guards
-        return None
+    if is_a_new_block and by_name.category is Category.IDENTITY and "Effect" not in change.live:
+        return None  # it may grant more than it guards
     return _no_worse(finding, Grade(when_worse.category, Severity.MEDIUM, "safer"))
+
+
+def _may_cut_traffic(finding: Finding, change: Change) -> bool:
+    """Whether a whole rule has gone, which is safer and may still be an outage."""
+    is_a_rule = is_aws(finding.resource_type) and change.path in ("ingress", "egress")
+    return is_a_rule and change.live is None
 
 
 def _no_worse(finding: Finding, grade: Grade) -> Grade:

@@ -138,7 +138,7 @@ _EXPECTED = (
     ),
 )
 
-_NARROWING_TESTS = ("StringEquals", "StringLike", "ArnEquals", "ArnLike", "IpAddress", "Bool")
+_LIFECYCLES = "aws_s3_bucket aws_s3_bucket_lifecycle_configuration"
 _PARAMETERS = "aws_*_parameter_group"
 _TLS_PARAMETERS = {"name": "rds.force_ssl require_ssl require_secure_transport tls"}
 _LOG_PARAMETERS = {
@@ -185,11 +185,20 @@ _SETTINGS = (
         "aws_ebs_snapshot_block_public_access aws_ec2_image_block_public_access",
     ),
     Setting(Stake.PRIVILEGE, Worse.FEWER, "^permissions_boundary"),
+    Setting(Stake.PRIVILEGE, Worse.MORE, "^users ^groups ^roles", "aws_iam_*"),
     Setting(
         Stake.PRIVILEGE,
-        Worse.WIDER,
-        " ".join(f"*policy.Statement.Condition.{test}.*" for test in _NARROWING_TESTS),
-        unless={"Effect": "deny"},
+        Worse.MORE,
+        "^role ^role_arn ^task_role_arn ^execution_role_arn ^service_role ^iam_instance_profile "
+        "^client_id_list ^saml_metadata_document",
+    ),
+    Setting(Stake.PRIVILEGE, Becomes("active"), "^status", "aws_iam_access_key"),
+    Setting(Stake.PRIVILEGE, Worse.MORE, "grant.id grantee.id", "aws_s3_*"),
+    Setting(
+        Stake.ANY_PRINCIPAL,
+        Becomes("public-* authenticated-read */global/*users"),
+        "^acl grant.uri grantee.uri",
+        "aws_s3_*",
     ),
     Setting(
         Stake.PRIVILEGE,
@@ -310,6 +319,25 @@ _SETTINGS = (
         "^backtrack_window ^min_retention_days default_retention.days default_retention.years",
     ),
     Setting(Stake.RECOVERY, Worse.SHORTER, "lifecycle.delete_after", "aws_backup_plan"),
+    Setting(
+        Stake.EXPIRY,
+        Worse.SHORTER,
+        "expiration.days expiration.date noncurrent_version_expiration.*days "
+        "noncurrent_version_expiration.newer_noncurrent_versions",
+        _LIFECYCLES,
+        unless={"status": "disabled", "enabled": "false"},
+    ),
+    Setting(Stake.EXPIRY, Worse.ON, "^ttl.enabled", "aws_dynamodb_table"),
+    Setting(Stake.EXPIRY, Worse.SHORTER, "policy.rules.selection.count_number", "aws_ecr_*"),
+    Setting(Stake.EXPIRY, Worse.SHORTER, "^retention_days", "aws_cloudwatch_event_archive"),
+    Setting(Stake.EXPIRY, Worse.LOWER, "^message_retention_seconds", "aws_sqs_queue"),
+    Setting(Stake.EXPIRY, Worse.LOWER, "^retention_period", "aws_kinesis_stream"),
+    Setting(Stake.RECOVERY, Worse.LOWER, "retain_rule.count retain_rule.interval", "aws_dlm_*"),
+    Setting(Stake.RECOVERY, Leaves("enabled"), "^state", "aws_dlm_lifecycle_policy"),
+    Setting(Stake.RECOVERY, Worse.OFF, "^rule ^rule.copy_action", "aws_backup_plan"),
+    Setting(Stake.RECOVERY, Worse.FEWER, "^resources", "aws_backup_selection"),
+    Setting(Stake.RECOVERY, Worse.OFF, "^replication_configuration", "aws_s3_bucket"),
+    Setting(Stake.RECOVERY, Worse.OFF, "^replica", "aws_dynamodb_table aws_secretsmanager_secret"),
     Setting(Stake.RECOVERY, Leaves("compliance"), "default_retention.mode"),
     Setting(Stake.RECOVERY, Worse.OFF, "^is_enabled", "aws_kms_key"),
     Setting(Stake.RECOVERY, Worse.OFF, "rule.status", "aws_s3_bucket_replication_configuration"),
@@ -326,6 +354,11 @@ _SETTINGS = (
     Setting(Stake.SAFEGUARD, Worse.OFF, "^enable", "aws_guardduty_detector"),
     Setting(Stake.SAFEGUARD, Worse.OFF, "^is_enabled", "aws_config_configuration_recorder_status"),
     Setting(Stake.SAFEGUARD, Leaves("immutable*"), "image_tag_mutability"),
+    Setting(Stake.ISOLATION, Worse.OFF, "action.block default_action.block", "aws_wafv2_*"),
+    Setting(Stake.ISOLATION, Worse.ON, "action.allow default_action.allow", "aws_wafv2_*"),
+    Setting(Stake.ISOLATION, Worse.ON, "override_action.count action_to_use.count", "aws_wafv2_*"),
+    Setting(Stake.ISOLATION, Worse.MORE, "^vpc_security_group_ids ^security_groups"),
+    Setting(Stake.ISOLATION, Becomes("igw-*"), "gateway_id", "aws_route aws_*route_table"),
     Setting(Stake.POWER, Leaves("running"), "^state", "aws_ec2_instance_state"),
 )
 

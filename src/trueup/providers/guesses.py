@@ -21,6 +21,7 @@ GUESSES = (
         "*insecure* skip_*verif* *skip_tls* *skip_ssl* disable_ssl disable_tls *encrypt*_disabled "
         "disable_*encrypt* *unencrypted* *non_ssl*",
     ),
+    Setting(Stake.PUBLIC_BLOCK, Worse.OFF, "block_public_* deny_public_* disable_public_*"),
     Setting(Stake.LOGGING, Worse.ON, "disable_*logging *logging_disabled"),
     Setting(Stake.RECOVERY, Worse.ON, "disable_*protection *protection_disabled"),
     Setting(
@@ -67,5 +68,11 @@ GUESSES = (
         "versioning_enabled versioning.enabled *point_in_time_recovery* pit_enabled",
     ),
     Setting(Stake.RECOVERY, Worse.LOWER, "backup_retention*"),
+    Setting(
+        Stake.EXPIRY,
+        Worse.SHORTER,
+        "*retention *retention_days *retention_in_* *retention_period* *retention_seconds "
+        "*retention_duration *retention_hours delete_after* expire_after*",
+    ),
     Setting(Stake.ANY_PRINCIPAL, Becomes(_ANYONE), _PRINCIPALS, unless=_NOT_ADMITTING),
 )

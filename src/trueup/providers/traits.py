@@ -63,7 +63,7 @@ class Climbs:
     values: str
 
 
-Direction = Worse | Becomes | Leaves | Climbs
+WorseWhen = Worse | Becomes | Leaves | Climbs
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +71,7 @@ class Setting:
     """Attributes that put something at stake, and the way in which they do."""
 
     stake: Stake
-    worse: Direction
+    worse: WorseWhen
     attributes: str
     types: str = "*"
     # It does not count where a field beside or above it has such a value, as in a rule that denies.

@@ -20,7 +20,8 @@ from trueup.diff.noise import volatile
 from trueup.diff.spelling import spelled_alike
 from trueup.model.finding import Change
 from trueup.model.paths import Steps, join_path
-from trueup.policy.assess import Edit, assess
+from trueup.policy.assess import assess
+from trueup.policy.edit import Edit
 
 # For each family, parent and key of a child, the address that declares it.
 Declared = Mapping[tuple[str, str, str], str]
@@ -106,7 +107,7 @@ def compare_properties(
             found.dropped.append((join_path(difference.steps), *noise))
         else:
             sides = (difference.declared, difference.live)
-            edit = Edit(difference.steps, *sides, difference.element, difference.lists[0])
+            edit = Edit(difference.steps, *sides, difference.element, *difference.lists[1:])
             change = masked(difference, resource_type, marks)
             found.changes.append(replace(change, assessment=assess(resource_type, actual, edit)))
     return found

@@ -3,7 +3,8 @@ from hypothesis import strategies as st
 
 from trueup.diff.compare import compare
 from trueup.diff.spelling import spelled_alike
-from trueup.policy.assess import Edit, assess
+from trueup.policy.assess import assess
+from trueup.policy.edit import Edit
 
 TYPES = st.sampled_from(
     [

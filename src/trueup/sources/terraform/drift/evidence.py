@@ -6,16 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from trueup.diff.compare import Difference
-from trueup.diff.mask import mask_tags, masked
+from trueup.diff.mask import mask_tags
 from trueup.diff.noise import usually_read_only
-from trueup.diff.normalise import has_unknown
-from trueup.diff.spelling import with_empty_spelled_out
 from trueup.model.code import IGNORE_ALL, ResourceCode
 from trueup.model.finding import Change, Finding, Kind, Tool
 from trueup.model.paths import split_path, value_at
-from trueup.policy.assess import Edit, assess
 from trueup.sources.terraform.drift.declared_digests import DeclaredDigests
-from trueup.sources.terraform.drift.sides import shaped
+from trueup.sources.terraform.drift.sides import assessed_change, shaped
 from trueup.sources.terraform.plan.document import Plan, PlannedResource
 
 _TAG_MAPS = {"tags", "tags_all"}
@@ -63,14 +60,8 @@ class WorkspaceEvidence:
         return None
 
     def change(self, resource: PlannedResource, difference: Difference, **facts: Any) -> Change:
-        change = masked(difference, resource.type, resource.marks, self.plan.secrets)
         is_planned = facts.get("planned", True)
-        intended = difference.declared if is_planned else difference.recorded
-        if not has_unknown(intended):
-            listed = difference.lists[0 if is_planned else 1]
-            edit = Edit(difference.steps, intended, difference.live, difference.element, listed)
-            values = with_empty_spelled_out(resource.type, resource.values)
-            facts["assessment"] = assess(resource.type, values, edit)
+        change = assessed_change(resource, difference, self.plan.secrets, is_planned)
         return replace(change, **facts)
 
     def _tags(self, resource: PlannedResource) -> Any:

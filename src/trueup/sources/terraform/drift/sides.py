@@ -5,8 +5,13 @@ from typing import Any
 
 from trueup.aws.children.keys import element_keys, with_single_rules
 from trueup.diff.compare import Difference, compare
-from trueup.diff.normalise import UNKNOWN, with_unknown
+from trueup.diff.mask import masked
+from trueup.diff.normalise import UNKNOWN, has_unknown, with_unknown
 from trueup.diff.spelling import spelled_alike, with_empty_spelled_out
+from trueup.model.finding import Change
+from trueup.model.secrets.known import KnownSecrets
+from trueup.policy.assess import assess
+from trueup.policy.edit import Edit
 from trueup.sources.terraform.plan.document import PlannedResource, Values
 
 
@@ -44,6 +49,20 @@ def differences(resource: PlannedResource, declared: Values | None = None) -> li
         shaped(resource, resource.live),
     )
     return compare(declared, recorded, live, keys=element_keys(resource.type))
+
+
+def assessed_change(
+    resource: PlannedResource, difference: Difference, secrets: KnownSecrets, planned: bool = True
+) -> Change:
+    """Assess a difference while its whole resource is in sight, and then mask it."""
+    change = masked(difference, resource.type, resource.marks, secrets)
+    intended = difference.declared if planned else difference.recorded
+    if has_unknown(intended):
+        return change
+    lists = (difference.lists[0 if planned else 1], difference.lists[2])
+    edit = Edit(difference.steps, intended, difference.live, difference.element, *lists)
+    values = with_empty_spelled_out(resource.type, resource.values)
+    return replace(change, assessment=assess(resource.type, values, edit))
 
 
 def subtle_differences(resource: PlannedResource) -> list[Difference]:

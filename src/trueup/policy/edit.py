@@ -1,0 +1,62 @@
+"""One difference as the assessors see it, and what they share in reading it."""
+
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from trueup.model.assessment import Assessment, Stake
+from trueup.model.paths import Steps
+
+# Past this many elements, each is judged alone, so that the time stays linear. Alone, an element
+# that only replaces a wider one counts as new access, which is the safe side.
+_MOST_COMPARED = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """One difference, not yet masked. For an element, the steps lead to its list."""
+
+    steps: Steps
+    intended: Any
+    live: Any
+    is_element: bool = False
+    intended_list: Any = None  # for an element, the whole list as it should be
+    live_list: Any = None  # and as it is
+
+    def replacements(self) -> list[Any]:
+        """For an element that came, those that went from its list; for one that went, the new."""
+        if not self.is_element or None not in (self.intended, self.live):
+            return []
+        intended, live = items_of(self.intended_list), items_of(self.live_list)
+        if max(len(intended), len(live)) > _MOST_COMPARED:
+            return []
+        others, own = (intended, live) if self.intended is None else (live, intended)
+        held = set(map(repr, own))
+        return [item for item in others if repr(item) not in held]
+
+
+def items_of(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value in (None, "") else [value]
+
+
+def parsed(value: Any) -> Any:
+    """The JSON document that a string holds, or else the value itself."""
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+        with suppress(ValueError, RecursionError):
+            return json.loads(value)
+    return value
+
+
+def gravest(stakes: Iterable[Stake | None]) -> Stake | None:
+    return min(filter(None, stakes), key=lambda stake: stake.rank, default=None)
+
+
+def both_ways(forward: Stake | None, back: Stake | None, neither: Stake) -> Assessment:
+    """Make an assessment of what the change puts at stake, and what its revert would."""
+    if forward:
+        return Assessment(forward, True, revert_stake=back)
+    if back:
+        return Assessment(back, False, revert_stake=back)
+    return Assessment(neither, None)
