@@ -11,6 +11,8 @@ from trueup.model.finding import Change
 from trueup.model.refusal import Objection
 from trueup.model.text import shortened
 
+_NOT_SHOWN = ("assessment", "former_marks", "may_be_absorbed", "created")
+
 
 class Effect(StrEnum):
     UPDATE = "update"
@@ -74,8 +76,14 @@ class Fix:
 
 
 def _as_shown(fields: Iterable[tuple[str, Any]]) -> dict[str, Any]:
-    """An approval is of what would be written, however a later version assesses it."""
-    return {name: value for name, value in fields if name != "assessment"}
+    """An approval is of what would be written, whatever the state records and however it is graded.
+
+    A refresh, or a revert of another attribute, moves the recorded value and nothing else.
+    """
+    shown = {name: value for name, value in fields if name not in _NOT_SHOWN}
+    if "recorded" in shown:
+        shown["recorded"] = shown["declared"]
+    return shown
 
 
 def swept_along(others: Iterable[Change], touched: Collection[str]) -> list[str]:

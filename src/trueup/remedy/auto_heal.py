@@ -71,11 +71,18 @@ def carry_out(project: Project, finding_id: str, apply: bool = True) -> RemedyOu
         outcome = _attempt(project, finding, approval.action, request)
         if apply and outcome.result in (Result.REFUSED, Result.FAILED):
             why = "; ".join(objection.message for objection in outcome.proposal.objections)
-            with project.store.write() as connection:
-                decisions.approvals.set(connection, approval.id, obstacle=why or outcome.message)
+            _note_obstacle(project, approval, why or outcome.message)
         if outcome.result is not Result.REFUSED:
             break
     return outcome
+
+
+def _note_obstacle(project: Project, approval: Approval, why: str) -> None:
+    """A request that the attempt has made void keeps the reason for that."""
+    with project.store.write() as connection:
+        stored = decisions.approvals.get(connection, approval.id)
+        if stored and stored.state is not ApprovalState.VOID:
+            decisions.approvals.set(connection, approval.id, obstacle=why)
 
 
 def _attempt(

@@ -21,7 +21,7 @@ from trueup.model.finding import Change, Finding, Kind, Tool
 from trueup.model.tags import SEEN, TagOwnership, TagResource, TagWrite
 from trueup.sources.own_tags import without_own_writes
 from trueup.sources.pulumi.tag_manifest import pulumi_ownership
-from trueup.sources.terraform.tags.inputs import digest_of
+from trueup.sources.terraform.quick.code_fingerprint import digest_of
 from trueup.sources.terraform.tags.provider import provider_tags
 from trueup.store.tags import writes
 from trueup.tags.ledger.ledger import open_ledger
@@ -99,7 +99,8 @@ def test_a_stack_is_never_written_to_even_if_a_listing_missed_it():
 def test_knowledge_goes_stale_with_age_and_with_any_state(tmp_path):
     assert outcome(OwnershipIndex([manifest([ARN], known_at=now() - 2 * DAY)], DAY)) == "unknown"
     (tmp_path / "terraform.tfstate").write_text("1")
-    workspace = replace(manifest([]), target="w", sources={str(tmp_path): digest_of(tmp_path)})
+    sources = {str(path): digest_of(path) for path in (tmp_path, tmp_path / "terraform.tfstate")}
+    workspace = replace(manifest([]), target="w", sources=sources)
     index = OwnershipIndex([workspace, manifest([ARN], Tool.INVENTORY)], DAY)
     (tmp_path / "notes.txt").write_text("no input")
     assert outcome(index) == "write"

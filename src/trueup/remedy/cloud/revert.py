@@ -66,6 +66,9 @@ def _run(
             finding = reread(project, finding.id)
             if action is Action.REVERT and finding.status is Status.RESOLVED:
                 return _nothing(project, finding, earlier)
+            if action is Action.UNDO and any(map(_is_done_undo, earlier)):
+                message = f"The earlier undo had taken effect. {finding.id} is drift again."
+                return RemedyOutcome(Result.NOTHING, message, Proposal(finding, action))
             changes = _to_revert(finding, request) if action is Action.REVERT else ()
             return _Attempt(project, finding, action, changes, request).run(confirm)
         except StoppedError as stopped:
@@ -76,6 +79,10 @@ def _run(
             if request.apply and stopped.objection.guard is not Stop.BUSY:
                 approval_policy.void_outdated(project, proposal, request, str(stopped))
             return refused(project, proposal, request)
+
+
+def _is_done_undo(write: Write) -> bool:
+    return write.action is Action.UNDO and write.state is WriteState.DONE
 
 
 def _nothing(project: Project, finding: Finding, recovered: Sequence[Write]) -> RemedyOutcome:
@@ -136,16 +143,22 @@ class _Attempt:
             if finding.remedy in approval_policy.NEED_APPROVAL:
                 approval = approval_policy.approval_for(project, proposal, request)
                 if approval is None:
-                    raise StoppedError(Stop.POLICY, "no approval stands for these exact changes")
+                    why = approval_policy.why_none_stands(project, proposal, request)
+                    raise StoppedError(Stop.POLICY, why or "nobody has asked for these changes")
                 if approval.state is not ApprovalState.APPROVED or request.ask_only:
-                    return RemedyOutcome(
-                        Result.WAITING, approval_policy.waiting_for(approval), proposal, approval
-                    )
+                    return self._waiting(proposal, approval)
             proposal, write = self._begin(proposal, fix, approval)
             if write is None:
                 return refused(project, proposal, request)
             error = _attempted(fix)
         return self._reported(proposal, journal.conclude(project, write, error), error)
+
+    def _waiting(self, proposal: Proposal, approval: Approval) -> RemedyOutcome:
+        message = approval_policy.waiting_for(approval)
+        earlier = approval_policy.why_none_stands(self.project, proposal, self.request)
+        if earlier and approval.state is ApprovalState.PENDING:
+            message += f" The earlier {earlier}"
+        return RemedyOutcome(Result.WAITING, message, proposal, approval)
 
     def _prepared(self) -> AbstractContextManager[Fix]:
         project = self.project
@@ -162,7 +175,7 @@ class _Attempt:
         shown = Proposal(
             self.finding,
             self.action,
-            fix.lines,
+            (*fix.lines, *_place(self.finding)),
             fix.digest,
             proposal.objections,
             proposal.overridden,
@@ -241,7 +254,10 @@ class _Attempt:
         finding = reread(self.project, self.finding.id)
         if write.state is WriteState.UNVERIFIED:
             said = f"The write failed ({error})" if error else "The write was sent"
-            message = f"{said}, and no scan could confirm its effect. {finding.id} stays open."
+            message = (
+                f"{said}, and no scan could confirm its effect, so it is unverified. "
+                "`trueup heal --apply`, the service, or this same command will check again."
+            )
             return RemedyOutcome(Result.FAILED, message, proposal)
         if write.state is not WriteState.DONE:
             said = f"The write failed: {error}" if error else "A scan shows that it had no effect."
@@ -257,6 +273,14 @@ class _Attempt:
         if error:
             message += f" The engine also said: {error}"
         return RemedyOutcome(Result.DONE, message, proposal)
+
+
+def _place(finding: Finding) -> tuple[str, ...]:
+    """The preview's line on where the write goes. Outside AWS a finding has no account."""
+    if finding.account is None and finding.region is None:
+        return ()
+    account = f"account {finding.account}" if finding.account else "an unknown account"
+    return (f"in {account}, {finding.region or 'global'}",)
 
 
 def _attempted(fix: Fix) -> str:

@@ -4,9 +4,10 @@ import re
 from contextlib import nullcontext
 from dataclasses import replace
 
-from trueup.model.decision import Action, Verb, digest_of
+from trueup.model.decision import Action, Verb
 from trueup.model.finding import Finding, Kind, Status, Tool
 from trueup.model.refusal import Objection, Stop, StoppedError
+from trueup.model.secrets.hashing import keyed_hash
 from trueup.model.text import some
 from trueup.project import Project
 from trueup.remedy import rescan
@@ -18,7 +19,7 @@ from trueup.remedy.code.pull_request import open_pull_request
 from trueup.remedy.refusals import checked, objected, refused, stale_preview
 from trueup.remedy.request import Confirm, Proposal, RemedyOutcome, RemedyRequest, Result
 from trueup.sources.terraform.editing.editor import UnsafeEditError
-from trueup.sources.terraform.plan.changes import code_digest
+from trueup.sources.terraform.quick.code_fingerprint import sources_of
 from trueup.store import audit
 from trueup.triage import tickets
 from trueup.triage.decide import missing_sign_off, note
@@ -55,7 +56,7 @@ def _run(
             if not free:
                 raise StoppedError(Stop.BUSY, "another run is working on this finding")
             proven = proven_edits(project, finding, action, request)
-            proven_with = _code_digest(proven)
+            proven_with = _sources(proven)
             patch = Patch.against_disk(project.root, proven.edits)
             proposal = replace(proposal, caveat=proven.caveat)
             proposal = _proposal(project, proposal, request, patch)
@@ -67,7 +68,7 @@ def _run(
                 return RemedyOutcome(Result.PREVIEW, f"{run}. Add --apply to {step}.", proposal)
             if confirm and not confirm(proposal):
                 return RemedyOutcome(Result.PREVIEW, "Called off. Nothing was changed.", proposal)
-            if patch.moved() or _code_digest(proven) != proven_with:
+            if patch.moved() or _sources(proven) != proven_with:
                 raise StoppedError(Stop.STALE, "the code was edited meanwhile; run this again")
         except UnsafeEditError as error:
             objection = Objection(Stop.UNSAFE_EDIT, str(error))
@@ -79,8 +80,15 @@ def _run(
         return _write(project, proposal, request, proven, patch)
 
 
-def _code_digest(proven: ProvenEdit) -> str | None:
-    return code_digest(proven.workspace) if proven.workspace else None
+def _sources(proven: ProvenEdit) -> dict[str, str]:
+    return sources_of(proven.workspace) if proven.workspace else {}
+
+
+def _digest(patch: Patch, action: Action) -> str:
+    """Of the unmasked edit. It is keyed, so that it confirms no guess at a masked value."""
+    diff = patch.unmasked_diff(("", ""), context=0)
+    # An exemption's remark holds the date and the reason, which may be given after the preview.
+    return keyed_hash([x for x in diff if not (action is Action.EXEMPT and _NEW_REMARK.match(x))])
 
 
 def _proposal(
@@ -93,9 +101,7 @@ def _proposal(
     lines = tuple(
         f"{'edit' if patch.originals[path] else 'add'} {patch.name(path)}" for path in patch.edits
     )
-    # An exemption's remark holds the date and the reason, which may be given after the preview.
-    exempting = proposal.action is Action.EXEMPT
-    digest = digest_of([line for line in diff if not (exempting and _NEW_REMARK.match(line))])
+    digest = _digest(patch, proposal.action)
     proposal = replace(proposal, lines=lines, digest=digest, diff="\n".join(diff))
     with project.store.read() as connection:
         missing = missing_sign_off(connection, project, proposal.finding, request.who)

@@ -4,19 +4,19 @@ import secrets
 from dataclasses import replace
 
 from trueup.integrations.tickets import tracker_for
+from trueup.model.change_records import records_of
 from trueup.model.clock import now, timestamp
 from trueup.model.decision import AUTOMATION, Approval, ApprovalState
 from trueup.model.finding import Finding, RemedyMode, Status
-from trueup.model.refusal import Objection, Stop
+from trueup.model.refusal import Guard, Objection, Stop
 from trueup.project import Project
 from trueup.remedy.request import Proposal, RemedyRequest
 from trueup.store import audit
-from trueup.store.decisions import approvals
+from trueup.store.decisions import LIVE_APPROVALS, approvals
 from trueup.triage import tickets
 from trueup.triage.approvals import current, follow_ticket, move
 
 NEED_APPROVAL = (RemedyMode.TWO_PERSON, RemedyMode.TICKET)
-_MOVED = "the cloud or the code moved, so the changes are no longer those that were asked for"
 
 
 def forbidden(finding: Finding, request: RemedyRequest) -> list[Objection]:
@@ -30,7 +30,7 @@ def forbidden(finding: Finding, request: RemedyRequest) -> list[Objection]:
 
 
 def void_outdated(
-    project: Project, proposal: Proposal, request: RemedyRequest, why: str = _MOVED
+    project: Project, proposal: Proposal, request: RemedyRequest, why: str = ""
 ) -> list[Approval]:
     """Void the earlier requests for this same thing whose changes it no longer has.
 
@@ -46,12 +46,37 @@ def void_outdated(
             fitting.append(approval)
             continue
         elif asked == (proposal.action, set(request.attributes)):
-            reason = why
+            reason = why or _what_moved(approval, proposal)
         else:
             continue
         with project.store.write() as connection:
             move(connection, approval, ApprovalState.VOID, AUTOMATION, reason)
     return fitting
+
+
+def _what_moved(approval: Approval, proposal: Proposal) -> str:
+    finding = proposal.finding
+    is_about_code = any(o.guard in (Stop.UNAPPLIED, Guard.SCOPE) for o in proposal.objections)
+    is_shown_alike = set(proposal.lines) <= set(approval.lines)
+    has_new_value = any(
+        record.value_since and record.value_since > approval.requested_at
+        for record in records_of(finding)
+    )
+    if has_new_value or not (is_shown_alike or is_about_code):
+        return f"the cloud moved after it was asked for, and is now: {finding.summary}"
+    return "the code was edited after it was asked for"
+
+
+def why_none_stands(project: Project, proposal: Proposal, request: RemedyRequest) -> str:
+    """Say what became of the latest request for the same thing. Empty if it was carried out."""
+    with project.store.read() as connection:
+        made = approvals.where(connection, approvals.c.finding_id == proposal.finding.id)
+    ended = [a for a in made if a.action is proposal.action and a.state not in LIVE_APPROVALS]
+    alike = [a for a in ended if set(a.attributes) == set(request.attributes)] or ended
+    if not alike or alike[-1].state is ApprovalState.USED:
+        return ""
+    last = alike[-1]
+    return f"request {last.id} is {last.state}" + (f": {last.comment}" if last.comment else "")
 
 
 def approval_for(project: Project, proposal: Proposal, request: RemedyRequest) -> Approval | None:

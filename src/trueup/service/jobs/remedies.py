@@ -1,23 +1,24 @@
 """Hand remedies to the workers that have the write role, and run them there."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any
 
 from trueup.model.clock import now
 from trueup.model.decision import AUTOMATION, Action
 from trueup.model.finding import Finding, RemedyMode
-from trueup.model.refusal import Guard, Stop
+from trueup.model.refusal import Guard, Objection, Stop
 from trueup.notify.routing import is_canary
 from trueup.remedy import auto_heal
 from trueup.remedy.actions import REMEDIES
 from trueup.remedy.cloud import journal
 from trueup.remedy.code.asked_imports import import_all
+from trueup.remedy.guards import context_guards
 from trueup.remedy.request import RemedyOutcome
 from trueup.service.context import WorkerContext
 from trueup.service.jobs.enqueue import OUTCOME, REQUEST
-from trueup.store import audit, findings, locks
+from trueup.store import audit, decisions, findings, locks
 from trueup.store.database import Connection
 from trueup.store.service import finding_feed, jobs
 from trueup.store.service import remedies as stored_remedies
@@ -25,6 +26,7 @@ from trueup.store.service.jobs import Job, JobState, Lane, Task
 
 ROUND = timedelta(minutes=10)  # `remedies.max_per_run` counts within this; a refusal rests as long
 _LONGEST_BUSY = timedelta(hours=1)
+_PASSING = (Guard.LOCK, Guard.PAUSE, Guard.EXCEPTION, Guard.BREAK_GLASS)
 _log = logging.getLogger(__name__)
 
 
@@ -44,8 +46,9 @@ class Healer:
             approved = stored_remedies.approval_ids(connection)
             latest = finding_feed.newest_id(connection)
             held = locks.live(connection)
+            excepted = decisions.live_exceptions(connection, now())
         automatic = any(rule.remedy is RemedyMode.AUTO for rule in context.config.rules)
-        seen = (approved, latest, held, now().minute)
+        seen = (approved, latest, held, excepted, now().minute)
         if seen == self._seen or not (approved or automatic):
             return
         due = auto_heal.due(context.writing)
@@ -58,7 +61,9 @@ class Healer:
                 approval = approved.get(finding.id)
                 if is_canary(context.config, finding):
                     continue
-                if _is_cooling_down(connection, earlier.get(finding.id), finding, approval, held):
+                if _is_cooling_down(
+                    context, connection, earlier.get(finding.id), finding, approval
+                ):
                     continue
                 if not approval:
                     if room <= 0:
@@ -85,9 +90,8 @@ def heal(context: WorkerContext, job: Job) -> dict[str, Any] | None:
     if job.attempts == 1 and job.subject not in auto_heal.due(context.writing):
         return None
     outcome = _ended(job, auto_heal.carry_out(context.writing, job.subject))
-    guards = {objection.guard for objection in outcome.proposal.objections}
-    was_locked = not guards.isdisjoint((Guard.PAUSE, Guard.LOCK))
-    return {"result": outcome.result, "message": outcome.message, "locked": was_locked}
+    blockers = _blockers(outcome.proposal.objections)
+    return {"result": outcome.result, "message": outcome.message, "blockers": blockers}
 
 
 def run_asked(context: WorkerContext, job: Job) -> Any:
@@ -128,23 +132,31 @@ def _used_this_round(connection: Connection, earlier: dict[str, Job]) -> int:
     return len(written) + len(under_way - set(written))
 
 
+def _blockers(objections: Iterable[Objection]) -> list[str]:
+    """The guards among these that end without a new scan, and that cost no plan to ask again."""
+    return sorted({str(o.guard) for o in objections if o.guard in _PASSING})
+
+
 def _is_cooling_down(
+    context: WorkerContext,
     connection: Connection,
     job: Job | None,
     finding: Finding,
     approval: str | None,
-    held: Sequence[locks.Lock],
 ) -> bool:
-    """A refused remedy rests for a round, unless what refused it may have gone."""
+    """Back off for a round after a refusal, unless its blocker has cleared."""
     if job is None or job.finished_at is None:
         return job is not None
     if job.details["approval"] != approval or (finding.opened_at or now()) > job.finished_at:
         return False
-    names = set(filter(None, (finding.address, finding.resource_id, finding.arn)))
-    is_locked = any(lock.covers(finding.workspace, finding.account, names) for lock in held)
-    if job.result.get("locked") and not is_locked:
+    if now() - job.finished_at >= ROUND:
         return False
+    if blockers := job.result.get("blockers"):
+        objections = context_guards.held(context.store, finding)
+        objections += context_guards.against_revert(
+            connection, context.config, finding, finding.changes, unattended=not approval
+        )
+        if not set(blockers) <= set(_blockers(objections)):
+            return False
     last = audit.last_about(connection, finding.id)
-    if last and last.who != AUTOMATION and last.at > job.finished_at:
-        return False
-    return now() - job.finished_at < ROUND
+    return not (last and last.who != AUTOMATION and last.at > job.finished_at)

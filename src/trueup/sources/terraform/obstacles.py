@@ -14,6 +14,7 @@ from trueup.sources.terraform.editing.editor import CodeEditor
 from trueup.sources.terraform.plan.document import PlannedResource
 from trueup.sources.terraform.revert.held_back import can_be_held, is_unreported
 from trueup.sources.terraform.revert.steps import own_changes
+from trueup.sources.terraform.revert.unrecorded_content import unrecorded_content
 from trueup.sources.terraform.revert.written_values import WrittenValues
 
 _DRIFT = (Kind.CHANGED, Kind.DELETED, Kind.HIDDEN)
@@ -88,6 +89,14 @@ class _Forecast:
                 # Code of a shape that nobody foresaw must not fail a scan.
                 yield change.path if change else ""
 
+    def _as_reverted(self, resource: PlannedResource) -> PlannedResource:
+        """A revert of `hidden` drift lifts the ignore, so its plan is like the probe's."""
+        probe = self._evidence.probe
+        is_hidden = any(c.kind is Kind.HIDDEN for c in self._drift[resource.address])
+        lifted = probe.by_address.get(resource.address) if probe and is_hidden else None
+        # The probe starts from a refreshed state, and the revert from the real one.
+        return replace(lifted, recorded=resource.recorded) if lifted else resource
+
     def _stops_a_revert(self, resource: PlannedResource) -> bool:
         block = self._evidence.block(resource)
         if block is None:
@@ -105,10 +114,15 @@ class _Forecast:
         attributes = {change.attribute for change in self._changes(resource.address)}
         writes_something_new = any(
             value.written not in (*value.applied, UNKNOWN)
-            for value in self._written.of(resource)
+            for value in self._written.of(self._as_reverted(resource))
             if resource.action == "create" or value.path in attributes
         )
-        return has_unapplied_code or writes_something_new or self._takes_in_others(resource)
+        return bool(
+            has_unapplied_code
+            or writes_something_new
+            or unrecorded_content(self._plan, resource, self._editor.workspace.directory)
+            or self._takes_in_others(resource)
+        )
 
     def _takes_in_others(self, resource: PlannedResource) -> bool:
         return self._names_a_missing_parent(resource) or any(

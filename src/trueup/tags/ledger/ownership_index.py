@@ -8,7 +8,7 @@ from pathlib import Path
 from trueup.model.clock import now, spoken
 from trueup.model.finding import Tool
 from trueup.model.tags import SingleTag, TagManifest, TagOwnership, TagResource, parse_arn
-from trueup.sources.terraform.tags.inputs import digest_of
+from trueup.sources.terraform.quick.code_fingerprint import digest_of
 from trueup.tags.ledger.ledger import Ledger
 from trueup.tags.ledger.manifests import imported, imported_heads
 from trueup.tags.ledger.scanned_manifests import scan_version, scanned_manifests

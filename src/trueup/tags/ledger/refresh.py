@@ -10,7 +10,7 @@ from trueup.project import Project
 from trueup.scan.run import scan
 from trueup.sources.options import Progress, ScanOptions, no_progress
 from trueup.sources.terraform.discovery.workspaces import cloud_for, find_workspaces
-from trueup.sources.terraform.tags.inputs import settings_of
+from trueup.sources.terraform.quick.code_fingerprint import settings_of
 from trueup.sources.terraform.tags.manifest import NEEDS_FULL_SCAN
 from trueup.store import targets
 from trueup.tags.aws.api import TagApi

@@ -53,6 +53,7 @@ __all__ = ["EngineError", "EngineSession", "SavedPlan", "StateLockedError", "ope
 _NEEDS_INIT = re.compile(r"(tofu|terraform) init|initialization required|dependency lock file")
 _DENIED = re.compile(r"AccessDenied|Forbidden|\b403\b")
 _AWS_TYPE = re.compile(rb"\baws_[a-z0-9_]+")
+_EPHEMERAL = re.compile(rb'\bephemeral"?\s*[=:]\s*"?true')
 _LOCAL_STATE = "terraform.tfstate"
 _SAVE_STATE_SECONDS = 600
 _LONGEST_MESSAGE = 900
@@ -104,6 +105,11 @@ class EngineSession:
     def has_backend(self) -> bool:
         return self._root.backend is not None
 
+    @property
+    def working_folder(self) -> Path:
+        """Where the engine runs, and so where the relative paths in a plan start."""
+        return self._cwd
+
     def modules(self) -> dict[str, Path]:
         """Each module's folder by its dotted call path, with "" for the root. Plan first."""
         found = {
@@ -144,7 +150,7 @@ class EngineSession:
         self._cwd = self.folder
         self._root = replace(self._root, backend=None)
         self.env.pop("TF_ENCRYPTION", None)
-        place = self.workspace.directory / _local_state(self.workspace)
+        place = self.workspace.directory / local_state(self.workspace)
         self.shadow.link(place, self._private.unnamed_file(state))
         self._state_types |= set(_AWS_TYPE.findall(state))
         return self._plan(["-lock=false", *flags])
@@ -161,6 +167,9 @@ class EngineSession:
         deadline = time.monotonic() + self.workspace.timeout
         command = [self.workspace.engine.value, "apply", "-json", str(saved.file)]
         env = self._env(["apply"])
+        if _EPHEMERAL.search(self._reach.code[self.workspace.directory]):
+            # No plan file holds an ephemeral variable. Engines without them refuse these flags.
+            env = with_flags(env, ["apply"], own_flags(self.workspace, "plan"))
         inherited = self._private.descriptors()
         finished = process.run(command, self._cwd, env, deadline, _SAVE_STATE_SECONDS, inherited)
         self.deadline = time.monotonic() + self.workspace.timeout
@@ -169,9 +178,13 @@ class EngineSession:
 
     def read_state(self) -> bytes:
         if not self.has_backend:
-            return (self.workspace.directory / _local_state(self.workspace)).read_bytes()
+            return (self.workspace.directory / local_state(self.workspace)).read_bytes()
         self.require_workspace()
         return self.run("state", "pull")
+
+    def push_state(self, state: bytes) -> None:
+        """Replace the state, under its lock. The engine checks the lineage and the serial."""
+        self.run("state", "push", "-lock-timeout=30s", str(self._private.unnamed_file(state)))
 
     def require_workspace(self) -> None:
         """Some backends create a named workspace when asked for its state."""
@@ -395,7 +408,7 @@ def has_local_state(workspace: Workspace) -> bool:
 def current_state(workspace: Workspace) -> bytes:
     """The state as it is now. A local one costs no engine run."""
     if has_local_state(workspace):
-        return (workspace.directory / _local_state(workspace)).read_bytes()
+        return (workspace.directory / local_state(workspace)).read_bytes()
     with open_session(workspace) as session:
         return session.read_state()
 
@@ -406,6 +419,6 @@ def _keeps_state_elsewhere(workspace: Workspace) -> bool:
     return place.backend != "local" or place.name not in (None, usual)
 
 
-def _local_state(workspace: Workspace) -> Path:
+def local_state(workspace: Workspace) -> Path:
     named = workspace.name != "default"
     return Path(f"{_LOCAL_STATE}.d/{workspace.name}" if named else "", _LOCAL_STATE)

@@ -9,17 +9,15 @@ from trueup.diff.compare import Difference
 from trueup.diff.mask import masked
 from trueup.diff.normalise import canonical
 from trueup.model.code import IGNORE_ALL, ResourceCode
-from trueup.model.decision import digest_of
 from trueup.model.finding import Change
 from trueup.model.paths import Steps, join_path
-from trueup.model.workspace import Workspace
 from trueup.sources.terraform import hcl
 from trueup.sources.terraform.drift.sides import differences, subtle_differences
-from trueup.sources.terraform.engine.diagnostics import variable_files
 from trueup.sources.terraform.engine.session import EngineSession
 from trueup.sources.terraform.hcl import edit
-from trueup.sources.terraform.hcl.outline import code_files, json_blocks, local_modules
+from trueup.sources.terraform.hcl.outline import json_blocks
 from trueup.sources.terraform.plan.document import Plan, PlannedResource
+from trueup.sources.terraform.quick.code_fingerprint import code_digest as code_digest
 
 
 def planned(plan: Plan, resource: PlannedResource) -> list[tuple[Difference, Change]]:
@@ -92,11 +90,3 @@ def _json_ignoring(file: Path, labels: tuple[str, ...], entries: Sequence[str]) 
             for _, lifecycle in json_blocks(body.setdefault("lifecycle", {})):
                 lifecycle["ignore_changes"] = IGNORE_ALL if IGNORE_ALL in entries else list(entries)
     return json.dumps(document).encode()
-
-
-def code_digest(workspace: Workspace) -> str:
-    """Of the workspace's own code and variable files. It holds no path, so it travels."""
-    folders = local_modules(workspace.directory)
-    files = [file for folder in folders for file in code_files(folder, workspace.engine)]
-    files += [*variable_files(workspace), *workspace.directory.glob("terragrunt.hcl")]
-    return digest_of([file.read_bytes().replace(b"\r\n", b"\n").hex() for file in files])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 from trueup.diff.normalise import UNKNOWN, has_unknown
 from trueup.model.code import IGNORE_ALL, ResourceCode
@@ -26,15 +27,17 @@ from trueup.sources.terraform.engine.session import (
 from trueup.sources.terraform.hcl.outline import read_modules
 from trueup.sources.terraform.memory import BASELINE_TOPIC
 from trueup.sources.terraform.plan.changes import (
-    code_digest,
     identity,
     ignore_entry,
     planned,
     set_ignores,
 )
 from trueup.sources.terraform.plan.document import Plan, config_address, read_plan
+from trueup.sources.terraform.quick.code_fingerprint import code_digest
 from trueup.sources.terraform.revert.held_back import blocks_to_hold, is_unreported, with_purity
+from trueup.sources.terraform.revert.other_drift import apply_leaving_no_trace
 from trueup.sources.terraform.revert.steps import steps_of
+from trueup.sources.terraform.revert.unrecorded_content import unrecorded_content
 from trueup.sources.terraform.revert.written_values import WrittenValues
 from trueup.store import targets
 
@@ -56,12 +59,18 @@ def targeted_plan(context: RevertContext) -> Iterator[Fix]:
             )
         with project.store.read() as connection:
             memory = targets.recall(connection, finding.workspace, BASELINE_TOPIC) or {}
+
+        def recheck() -> None:
+            if objection := next(_unvouched(plan, session.working_folder), None):
+                raise StoppedError(Stop.STALE, f"a file changed meanwhile: {objection.message}")
+
         yield Fix(
             steps_of(plan, code, finding, changes),
-            lambda: session.apply(saved),
+            lambda: apply_leaving_no_trace(session, saved, plan),
             code_digest(workspace),
-            tuple(_unshown_effects(plan, code)),
+            (*_unshown_effects(plan, code), *_unvouched(plan, session.working_folder)),
             values=tuple(WrittenValues(plan, code, memory.get(applied_values.MEMORY_KEY, {}))),
+            recheck=recheck,
         )
 
 
@@ -90,6 +99,16 @@ def _unshown_effects(plan: Plan, code: Mapping[str, ResourceCode]) -> Iterator[O
             "does; let your pipeline apply it"
         )
         yield Objection(Stop.UNFIXABLE, message)
+
+
+def _unvouched(plan: Plan, folder: Path) -> Iterator[Objection]:
+    for resource in plan.by_address.values():
+        if content := unrecorded_content(plan, resource, folder):
+            message = (
+                f"it would send {resource.address} {some(content)}, and no record shows that "
+                "this is what was applied before; let your pipeline apply it"
+            )
+            yield Objection(Stop.UNAPPLIED, message)
 
 
 def _narrowest_plan(

@@ -19,9 +19,9 @@ from trueup.model.tags import (
 )
 from trueup.model.workspace import Workspace
 from trueup.sources.tag_keys import keys_in, lifecycle_ignores
-from trueup.sources.terraform.engine.session import EngineSession
+from trueup.sources.terraform.engine.session import EngineSession, local_state
 from trueup.sources.terraform.plan.document import Plan, PlannedResource
-from trueup.sources.terraform.tags.inputs import settings_of, sources_of
+from trueup.sources.terraform.quick.code_fingerprint import digest_of, settings_of, sources_of
 from trueup.sources.terraform.tags.provider import ProviderTags, provider_tags
 
 NEEDS_FULL_SCAN = "ignore_changes hides which keys the code declares, and was not lifted"
@@ -31,7 +31,7 @@ _GROUP = "aws_autoscaling_group"
 def manifest_of(
     session: EngineSession, plan: Plan, code: Mapping[str, ResourceCode], lifted: Plan | None
 ) -> TagManifest:
-    workspace, modules = session.workspace, session.modules()
+    workspace = session.workspace
     providers = _providers(session, plan.document)
     resources = []
     for resource in filter(_is_taggable, plan.by_address.values()):
@@ -48,16 +48,14 @@ def manifest_of(
             takes_tags = block and (block.caller is None or "tags" in block.caller.variables)
             place = block.location(workspace.root) if block and takes_tags else None
             resources.append(replace(ownership, location=place, provider=key))
-    # Installed modules are gone with the session, and move only when the code that calls them does.
-    folders = (folder for folder in modules.values() if ".terraform" not in folder.parts)
-    lasting = [folder for folder in folders if not folder.is_relative_to(session.private)]
+    state = workspace.directory / local_state(workspace)
     return TagManifest(
         workspace.target,
         workspace.engine,
         now(),
         tuple(resources),
         tuple(filter(None, map(_single_tag, plan.resources))),
-        sources_of(workspace, lasting),
+        sources_of(workspace) | {str(state): digest_of(state)},
         remote_state=session.has_backend,
         settings=settings_of(workspace),
     )
