@@ -7,6 +7,19 @@ from trueup.aws.client import AwsError, aws_errors
 
 MOST_PAGES = 20_000
 _EC2_PAGE = 1000
+_SMALLER_EC2_PAGES = {"describe_hosts": 500}  # limits that the docs give and the model does not
+# For calls with no paginator: each field that leads on, with the argument that takes it.
+TOKENS = {
+    "NextToken": "NextToken",
+    "nextToken": "nextToken",
+    "NextMarker": "Marker",
+    "Marker": "Marker",
+    "NextContinuationToken": "ContinuationToken",
+}
+_UNSERVED_CODES = ("404", "UnsupportedOperation", "XNotImplemented")
+# Lambda's words for a call that a region lacks. They come with the code of a denial.
+_UNKNOWN_CALL = "Unable to determine service/operation name"
+_CUT_SHORT = ("IsTruncated", "HasMoreDeliveryStreams")
 
 
 def pages(client: Any, operation: str, **arguments: Any) -> Iterator[dict[str, Any]]:
@@ -16,7 +29,7 @@ def pages(client: Any, operation: str, **arguments: Any) -> Iterator[dict[str, A
         if client.can_paginate(operation):
             answers = client.get_paginator(operation).paginate(**arguments)
         else:
-            answers = _by_next_token(getattr(client, operation), arguments)
+            answers = _by_token(client, operation, arguments)
         for number, page in enumerate(answers):
             if number == MOST_PAGES:
                 raise AwsError(f"{operation} gave more than {MOST_PAGES} pages")
@@ -25,6 +38,11 @@ def pages(client: Any, operation: str, **arguments: Any) -> Iterator[dict[str, A
 
 def listed(client: Any, operation: str, key: str, **arguments: Any) -> list[Any]:
     return [item for page in pages(client, operation, **arguments) for item in page.get(key, ())]
+
+
+def is_unserved(error: AwsError) -> bool:
+    """Whether the endpoint or the region lacks the call, so that no permission or retry helps."""
+    return error.unsupported or error.code in _UNSERVED_CODES or _UNKNOWN_CALL in str(error)
 
 
 def _page_size(client: Any, operation: str, arguments: dict[str, Any]) -> dict[str, int]:
@@ -36,12 +54,22 @@ def _page_size(client: Any, operation: str, arguments: dict[str, Any]) -> dict[s
         return {}
     shape = model.operation_model(client.meta.method_to_api_mapping[operation]).input_shape
     size = shape.members.get("MaxResults")
-    return {"MaxResults": min(size.metadata.get("max", _EC2_PAGE), _EC2_PAGE)} if size else {}
+    if size is None:
+        return {}
+    most = _SMALLER_EC2_PAGES.get(operation, _EC2_PAGE)
+    return {"MaxResults": min(size.metadata.get("max", most), most)}
 
 
-def _by_next_token(call: Any, arguments: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    page = call(**arguments)
-    yield page
-    while page.get("NextToken"):
-        page = call(**arguments, NextToken=page["NextToken"])
+def _by_token(client: Any, operation: str, arguments: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    resume: dict[str, Any] = {}
+    while True:
+        page = getattr(client, operation)(**arguments | resume)
+        field = next((field for field in TOKENS if page.get(field)), None)
+        if field is None and any(page.get(flag) for flag in _CUT_SHORT):
+            raise AwsError(f"{operation} gave part of a list, and no way to the rest")
+        if field and resume == {TOKENS[field]: page[field]}:
+            raise AwsError(f"{operation} gave the same page twice")
         yield page
+        if field is None:
+            return
+        resume = {TOKENS[field]: page[field]}

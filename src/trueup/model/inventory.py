@@ -38,3 +38,4 @@ class InventoryItem:
 class ListingResult:
     items: list[InventoryItem] = field(default_factory=list)
     unread: dict[str, str] = field(default_factory=dict)  # the reason, by type
+    unserved: dict[str, str] = field(default_factory=dict)  # those of them that the endpoint lacks

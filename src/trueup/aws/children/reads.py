@@ -11,7 +11,7 @@ from jmespath.exceptions import JMESPathError
 
 from trueup.aws.children.keys import EVERY_KEY, claim_of, declarations_of
 from trueup.aws.client import AwsClients, AwsError
-from trueup.aws.pagination import pages
+from trueup.aws.pagination import is_unserved, pages
 from trueup.aws.rows.children import ChildFamily, ReadApi, Values
 from trueup.aws.services import FAMILIES, families_of
 from trueup.aws.single_flight import SingleFlight
@@ -52,8 +52,10 @@ class ChildrenRead:
 
     found: list[tuple[Claim, Child]] = field(default_factory=list)
     built_in: list[tuple[Claim, str]] = field(default_factory=list)  # families with AWS's own
-    # By family: the reason for each address on which it could not be read.
+    # By family: the reason for each address on which a read was denied, throttled or broken.
     unread: dict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
+    # The same where the endpoint does not serve the call, which the user cannot mend.
+    unserved: dict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
 
 
 class ChildReader:
@@ -88,7 +90,8 @@ class ChildReader:
         holders: dict[object, Claim] = {}
         for (parent, family, name), answer in zip(asked, answers, strict=True):
             if isinstance(answer, AwsError):
-                read.unread[family.name][parent.address] = str(answer)
+                gaps = read.unserved if is_unserved(answer) else read.unread
+                gaps[family.name][parent.address] = str(answer)
                 continue
             others = [
                 child

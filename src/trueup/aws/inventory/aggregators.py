@@ -9,7 +9,7 @@ from trueup.aws.client import AwsClients, AwsError
 from trueup.aws.expressions import tail
 from trueup.aws.inventory.lister import tag_map
 from trueup.aws.inventory.made_by import maker_of
-from trueup.aws.pagination import listed
+from trueup.aws.pagination import is_unserved, listed
 from trueup.aws.rows.service import AggregatedType
 from trueup.aws.services import AGGREGATED_TYPES
 from trueup.config.estate import Aggregator, InventorySettings
@@ -40,7 +40,8 @@ def list_aggregated(
         if view := settings.resource_explorer_view:
             found += _from_explorer(cloud, view, account, region, rows)
     except AwsError as error:
-        return ListingResult(unread=dict.fromkeys(types, str(error)))
+        unread = dict.fromkeys(types, str(error))
+        return ListingResult(unread=unread, unserved=dict(unread) if is_unserved(error) else {})
     items = {arn: _item(row, arn, tag_map(tags), account, region) for row, arn, tags in found}
     return ListingResult(list(items.values()))
 

@@ -13,7 +13,7 @@ from trueup.aws.client import NO_ENDPOINT, AwsClients, AwsError
 from trueup.aws.expressions import pick
 from trueup.aws.inventory.made_by import maker_of
 from trueup.aws.models import is_offered
-from trueup.aws.pagination import pages
+from trueup.aws.pagination import is_unserved, pages
 from trueup.aws.rows.listing import Listing
 from trueup.aws.services import LISTINGS
 from trueup.aws.single_flight import SingleFlight
@@ -48,6 +48,8 @@ class Lister:
                 found.items += items
             except AwsError as error:
                 found.unread[name] = str(error)
+                if is_unserved(error):
+                    found.unserved[name] = str(error)
         found.unread |= dict.fromkeys(set(types) - LISTINGS.keys(), "this type cannot be listed")
         return found
 

@@ -66,6 +66,7 @@ class ApiFamily(ChildFamily):
     automatic: str | None = None  # true of what a machine may have added
     public: str | None = None  # true if it lets anyone in
     harmless: str | None = None  # true if it does not have the family's risk
+    protection: str | None = None  # gives what it does for the parent's safety, if anything
     lossy: str | None = None  # true if `restore` could not put all of it back
     undeclarable: str | None = None  # true if `resource_type` cannot say it
     calls: str | None = None  # those that add one, if not just `restore`'s
@@ -191,6 +192,9 @@ class ApiFamily(ChildFamily):
     def restoration(self, child: Child) -> ApiCall:
         assert self.restore, "`can_restore` is asked first"
         return self._write(self.restore, child)
+
+    def protects(self, child: Child) -> str | None:
+        return pick(self.protection, child.value) or None
 
     def can_restore(self, child: Child) -> bool:
         return self.restore is not None and not pick(self.lossy, child.value)

@@ -5,8 +5,6 @@ from typing import Any
 
 from botocore import xform_name
 
-# For calls that some endpoints lack, as emulators do. They have none of what it would list.
-NOT_SERVED = ("NotImplemented", "InvalidAction", "UnknownOperationException", "404")
 # Terraform takes these as maps, whose keys are the user's own.
 _MAPS = (
     "additional_version_weights",

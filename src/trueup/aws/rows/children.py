@@ -136,6 +136,10 @@ class ChildFamily(ABC):
         """The values that a call to add the child repeats. None for a rule's or a policy's own."""
         return None
 
+    def protects(self, child: Child) -> str | None:
+        """What the child does for the parent's safety, where no policy text in it shows that."""
+        return None
+
     def can_restore(self, child: Child) -> bool:
         return True
 

@@ -1,6 +1,6 @@
 """AWS Backup."""
 
-from trueup.aws.rows.calls import NOT_SERVED, Link
+from trueup.aws.rows.calls import Link
 from trueup.aws.rows.listing import Listing
 from trueup.aws.rows.policy_family import policy_family
 from trueup.aws.rows.service import AggregatedType, AwsService, MutatingActions, ResourceType
@@ -11,7 +11,6 @@ POLICY = policy_family(
     "aws_backup_vault_policy",
     Link("BackupVaultName", "backup_vault_name"),
     "GetBackupVaultAccessPolicy PutBackupVaultAccessPolicy DeleteBackupVaultAccessPolicy",
-    absent_codes=NOT_SERVED,
     cloudformation={"AWS::Backup::BackupVault": "access_policy && {backup_vault_name: id}"},
 )
 VAULT = ResourceType(

@@ -1,7 +1,7 @@
 """CodeArtifact."""
 
 from trueup.aws.rows.api_family import ApiFamily
-from trueup.aws.rows.calls import NOT_SERVED, Call, Link, Read
+from trueup.aws.rows.calls import Call, Link, Read
 from trueup.aws.rows.policy_family import policy_family
 from trueup.aws.rows.service import AwsService, ResourceType
 
@@ -18,7 +18,6 @@ def _policy(noun: str, names: dict[str, str]) -> ApiFamily:
         f"aws_codeartifact_{noun}_permissions_policy",
         Link("arn", "", own="arn || id", spelled="resource_arn"),
         reads=(Read(f"Get{call}", "{policy: policy.document}", given=f"{{{which}}}"),),
-        absent_codes=NOT_SERVED,
         remove=Call(f"Delete{call}", f"{{{which}}}"),
         restore=Call(f"Put{call}", f"{{{which}, policyDocument: policy}}"),
         written=names | {"policy_document": "policy"},

@@ -1,7 +1,7 @@
 """DynamoDB."""
 
 from trueup.aws.rows.api_family import ApiFamily
-from trueup.aws.rows.calls import NOT_SERVED, Call, Link, Read, by_arn, fields
+from trueup.aws.rows.calls import Call, Link, Read, by_arn, fields
 from trueup.aws.rows.listing import Detail, Listing
 from trueup.aws.rows.policy_family import policy_family
 from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
@@ -25,7 +25,6 @@ STREAMING = ApiFamily(
     resource_type="aws_dynamodb_kinesis_streaming_destination",
     parent=Link("TableName", "table_name"),
     reads=(Read("DescribeKinesisStreamingDestination", "KinesisDataStreamDestinations"),),
-    absent_codes=NOT_SERVED,
     where="contains(['ACTIVE', 'ENABLING', 'UPDATING'], DestinationStatus)"
     " && {StreamArn: StreamArn}",
     key=fields("StreamArn"),

@@ -1,7 +1,7 @@
 """Elastic File System."""
 
 from trueup.aws.rows.api_family import ApiFamily
-from trueup.aws.rows.calls import NOT_SERVED, Call, Link, Read, fields
+from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.listing import Listing
 from trueup.aws.rows.policy_family import policy_family
 from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
@@ -70,7 +70,6 @@ REPLICATION = ApiFamily(
     reads=(
         Read("DescribeReplicationConfigurations", "Replications", given="{FileSystemId: parent}"),
     ),
-    absent_codes=NOT_SERVED,
     where="SourceFileSystemId == parent"
     " && {Destinations: Destinations[].{FileSystemId: FileSystemId, Region: Region}}",
     cloudformation={
@@ -82,6 +81,7 @@ REPLICATION = ApiFamily(
     calls="CreateReplicationConfiguration$",
     written={"destination": "Destinations"},
     imported_as="{parent}",
+    protection="'keeps a copy of the files'",
 )
 
 FILE_SYSTEM = ResourceType(

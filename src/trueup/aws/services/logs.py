@@ -14,6 +14,7 @@ SUBSCRIPTION_FILTER = ApiFamily(
     resource_type="aws_cloudwatch_log_subscription_filter",
     parent=Link("logGroupName", "log_group_name", spelled="log_group_name || log_group"),
     reads=(Read("DescribeSubscriptionFilters", "subscriptionFilters"),),
+    absent_codes=("ValidationException",),  # an Infrequent Access group can have none
     where="merge(@, {creationTime: `null`})",
     key={"name": "filterName"},
     cloudformation={"AWS::Logs::SubscriptionFilter": "{name: match(id, '^[^|]+')}"},

@@ -21,6 +21,7 @@ SNAPSHOT_COPY = ApiFamily(
     restore=Call("EnableSnapshotCopy"),
     written=fields("DestinationRegion RetentionPeriod SnapshotCopyGrantName"),
     imported_as="{parent}",
+    protection="'keeps copies of the snapshots'",
 )
 CLUSTER = ResourceType(
     "aws_redshift_cluster",

@@ -34,6 +34,7 @@ ROTATION = ApiFamily(
     restore=Call("RotateSecret", "{RotateImmediately: `false`}"),
     written=fields("RotationLambdaARN RotationRules"),
     imported_as="{parent}",
+    protection="'rotates the secret'",
 )
 
 
@@ -76,6 +77,7 @@ CURRENT_VERSION = _CurrentVersion(
     calls="(PutSecretValue|UpdateSecret|UpdateSecretVersionStage)$",
     written={},
     imported_as=None,
+    protection="'may have replaced a leaked or expired value'",
 )
 
 SECRET = ResourceType(

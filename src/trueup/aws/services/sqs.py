@@ -66,6 +66,7 @@ REDRIVE = ApiFamily(
     quoted="parse(RedrivePolicy).deadLetterTargetArn",
     written=fields("RedrivePolicy"),
     imported_as="{parent}",
+    protection="'keeps the messages that fail'",
 )
 
 QUEUE = ResourceType(

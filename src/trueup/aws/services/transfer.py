@@ -1,7 +1,7 @@
 """Transfer Family."""
 
 from trueup.aws.rows.api_family import ApiFamily
-from trueup.aws.rows.calls import NOT_SERVED, Call, Link, Read, fields
+from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.listing import Exposure, Listing
 from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
 from trueup.model.finding import Risk
@@ -13,7 +13,7 @@ USER = ApiFamily(
     resource_type="aws_transfer_user",
     parent=Link("ServerId", "server_id", own="tail(id)"),
     reads=(Read("ListUsers", "Users[].{UserName: UserName}"), Read("DescribeUser", "User")),
-    absent_codes=(*NOT_SERVED, "InvalidRequestException"),  # its users are kept elsewhere
+    absent_codes=("InvalidRequestException",),  # its users are kept elsewhere
     key=fields("UserName"),
     cloudformation={"AWS::Transfer::User": "@"},
     lossy="SshPublicKeys",

@@ -1,7 +1,7 @@
 """Transit gateways, VPNs, and services that are offered to other VPCs."""
 
 from trueup.aws.rows.api_family import ApiFamily
-from trueup.aws.rows.calls import NOT_SERVED, Call, Link, Read, fields
+from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.listing import Exposure
 from trueup.aws.rows.service import ResourceType
 from trueup.aws.services.ec2.forms import ec2_listing, ec2_writes
@@ -55,6 +55,7 @@ TRANSIT_ROUTE = ApiFamily(
     restore=Call("CreateTransitGatewayRoute"),
     written=fields("DestinationCidrBlock TransitGatewayAttachmentId Blackhole"),
     imported_as="{parent}_{DestinationCidrBlock}",
+    protection="Blackhole && 'drops traffic'",
 )
 CLIENT_VPN_RULE = ApiFamily(
     "client_vpn_rule",
@@ -63,7 +64,6 @@ CLIENT_VPN_RULE = ApiFamily(
     resource_type="aws_ec2_client_vpn_authorization_rule",
     parent=Link("ClientVpnEndpointId", "client_vpn_endpoint_id"),
     reads=(Read("DescribeClientVpnAuthorizationRules", "AuthorizationRules"),),
-    absent_codes=NOT_SERVED,
     where="Status.Code != 'revoking' && {TargetNetworkCidr: DestinationCidr,"
     " AccessGroupId: GroupId || `null`, Everyone: AccessAll || `null`, Description: Description}",
     key=fields("TargetNetworkCidr AccessGroupId"),

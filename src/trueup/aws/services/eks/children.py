@@ -1,7 +1,7 @@
 """Who may enter a cluster, and which roles its pods may take."""
 
 from trueup.aws.rows.api_family import ApiFamily
-from trueup.aws.rows.calls import NOT_SERVED, Call, Link, Read, fields
+from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.model.finding import Risk
 
 _CLUSTER = Link("clusterName", "cluster_name")
@@ -12,7 +12,7 @@ _MADE_BY_EKS = (
     " || seconds(clusterMadeAt, createdAt) < `60`"
 )
 _MADE_AT = Read("DescribeCluster", "{clusterMadeAt: cluster.createdAt}", given="{name: parent}")
-_NO_ENTRIES = (*NOT_SERVED, "InvalidRequestException")  # it takes its users from a config map
+_NO_ENTRIES = ("InvalidRequestException",)  # it takes its users from a config map
 
 ACCESS_ENTRY = ApiFamily(
     "access_entry",
@@ -75,7 +75,6 @@ POD_IDENTITY = ApiFamily(
         Read("ListPodIdentityAssociations", "associations"),
         Read("DescribePodIdentityAssociation", "association"),
     ),
-    absent_codes=NOT_SERVED,
     key=fields("namespace serviceAccount"),
     cloudformation={"AWS::EKS::PodIdentityAssociation": "@"},
     built_in="ownerArn",  # an add-on's

@@ -148,6 +148,7 @@ RULE = ApiFamily(
     restore=Call("CreateRule", "{Priority: to_number(Priority)}"),
     written=_rule_arguments,
     imported_as="{RuleArn}",
+    protection="Actions[?match(Type, '^(fixed|authenticate|jwt)')] && 'guards requests'",
 )
 _CERTIFICATES = "{Certificates: [{CertificateArn: CertificateArn}]}"
 CERTIFICATE = ApiFamily(

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from trueup.aws.rows.api_family import ApiFamily
-from trueup.aws.rows.calls import NOT_SERVED, Call, Link, Read, fields
+from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.children import Declaration, ReadApi, Translation, Values, naming
 from trueup.aws.services.iam.children import GroupMember, read_identities
 from trueup.model.finding import Child, Risk
@@ -130,7 +130,6 @@ SERVICE_CREDENTIAL = ApiFamily(
     resource_type="aws_iam_service_specific_credential",
     parent=Link("UserName", "user_name"),
     reads=(Read("ListServiceSpecificCredentials", "ServiceSpecificCredentials"),),
-    absent_codes=NOT_SERVED,
     where="Status == 'Active' && {ServiceName: ServiceName, CreateDate: CreateDate,"
     " ServiceSpecificCredentialId: ServiceSpecificCredentialId}",
     key=fields("ServiceSpecificCredentialId"),

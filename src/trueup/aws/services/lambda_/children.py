@@ -78,6 +78,7 @@ PERMISSION = ApiFamily(
         "InvokedViaFunctionUrl"
     ),
     imported_as="{parent}/{StatementId}",
+    protection="Statement.Effect == 'Deny' && 'denies access'",
 )
 URL = ApiFamily(
     "function_url",
@@ -146,6 +147,7 @@ DESTINATIONS = ApiFamily(
     written=_OF_AN_ALIAS
     | fields("DestinationConfig MaximumEventAgeInSeconds MaximumRetryAttempts"),
     imported_as="{parent}",
+    protection="DestinationConfig.OnFailure.Destination && 'keeps the events that fail'",
 )
 ALIAS = ApiFamily(
     "lambda_alias",

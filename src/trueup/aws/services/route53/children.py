@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from trueup.aws.expressions import pick, tail
 from trueup.aws.rows.api_family import ApiFamily
-from trueup.aws.rows.calls import NOT_SERVED, Call, Link, Read, fields
+from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.children import ReadApi, Values, naming
 from trueup.model.finding import Child, Risk
 from trueup.model.text import some
@@ -134,6 +134,7 @@ QUERY_LOG = ApiFamily(
     restore=Call("CreateQueryLoggingConfig"),
     written={"cloudwatch_log_group_arn": "CloudWatchLogsLogGroupArn"},
     imported_as="{Id}",
+    protection="'keeps query logs'",
 )
 VPC_AUTHORIZATION = ApiFamily(
     "zone_invitation",
@@ -142,10 +143,13 @@ VPC_AUTHORIZATION = ApiFamily(
     resource_type="aws_route53_vpc_association_authorization",
     parent=_ZONE,
     reads=(
-        Read("GetHostedZone", 'HostedZone.Config.PrivateZone && `{"Private": true}` || `[]`'),
+        Read(
+            "GetHostedZone",
+            'HostedZone.Config.PrivateZone && `{"Private": true}` || `[]`',
+            given="{Id: parent}",
+        ),
         Read("ListVPCAssociationAuthorizations", "VPCs"),
     ),
-    absent_codes=NOT_SERVED,
     key={"vpc_id": "VPCId"},
     label="leave for {VPCId}, of another account, to join the zone",
     remove=Call("DeleteVPCAssociationAuthorization", "{VPC: @}"),

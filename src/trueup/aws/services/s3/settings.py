@@ -139,6 +139,7 @@ REPLICATION = _setting(
         action="PutReplicationConfiguration",
     ),
     written={"role": "Role", "rule": "Rules"},
+    protection="'keeps a copy of the objects'",
 )
 LOGGING = _setting(
     "bucket_logging",
@@ -151,6 +152,7 @@ LOGGING = _setting(
     remove=Call("PutBucketLogging", "{BucketLoggingStatus: `{}`}"),
     restore=Call("PutBucketLogging", "{BucketLoggingStatus: {LoggingEnabled: @}}"),
     written=fields("TargetBucket TargetPrefix"),
+    protection="'keeps access logs'",
 )
 WEBSITE = _setting(
     "bucket_website",
