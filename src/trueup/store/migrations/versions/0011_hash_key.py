@@ -6,7 +6,7 @@ from sqlalchemy import Column, Text
 from trueup.model.secrets import hashing
 
 revision = "0011"
-down_revision = "0009"
+down_revision = "0010"
 
 
 def upgrade() -> None:
