@@ -9,6 +9,7 @@ from enum import StrEnum
 from typing import Any
 
 from trueup.model.assessment import Assessment
+from trueup.model.deployment import Deployment
 from trueup.model.paths import split_path
 
 
@@ -182,6 +183,9 @@ class Change:
     assessment: Assessment | None = field(default=None, compare=False)
     # For `unapplied`: no scan saw the code and the cloud agree, so it may be an outside change.
     may_be_absorbed: bool = field(default=False, compare=False)
+    # Why this very value is the everyday work of an autoscaler or a deployment, if it is.
+    routine: str = field(default="", compare=False)
+    deployment: Deployment | None = field(default=None, compare=False)
 
     @property
     def attribute(self) -> str:
