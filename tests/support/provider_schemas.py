@@ -17,6 +17,7 @@ VERSIONS = {
     "google": "7.33.0",
     "helm": "3.1.2",
     "kubernetes": "3.1.0",
+    "vault": "5.9.0",
 }
 
 

@@ -29,6 +29,7 @@ class Difference:
     secret: bool = False  # a field beside it gives it a secret's name
     # For an element, the whole lists that are declared, recorded and live.
     lists: Sides = field(default=(None, None, None), compare=False, repr=False)
+    is_exact: bool = False  # it is one of order or emptiness, from `diff/exact.py`
 
     @property
     def attribute(self) -> str:
@@ -37,11 +38,25 @@ class Difference:
     @property
     def moved(self) -> bool:
         """Whether the cloud differs from what the state records."""
+        if self.is_exact:
+            return bool(self.recorded != self.live)
         return canonical(self.recorded, self.strict) != canonical(self.live, self.strict)
 
     @property
     def planned(self) -> bool:
+        if self.is_exact:
+            return bool(self.declared != self.live)
         return canonical(self.declared, self.strict) != canonical(self.live, self.strict)
+
+    @property
+    def is_of_zero(self) -> bool:
+        """Whether it is only `false`, `0` or an empty string against nothing."""
+        held = self.live if self.declared is None else self.declared
+        return self.is_exact and not isinstance(held, dict | list)
+
+    @property
+    def is_of_order(self) -> bool:
+        return self.is_exact and isinstance(self.live, list) and not self.element
 
     @property
     def identity(self) -> Hashable:
@@ -123,7 +138,7 @@ def _elements(at: Difference, keys: ElementKeys) -> Iterator[Difference]:
         yield from _with_unknown_collection(at, keys)
         return
     groups = _uneven(lists, at.strict)
-    groups = _merged(groups, key_of or _name)
+    groups = _merged(groups, key_of or name_of)
     if not key_of and len(groups) <= _MOST_PAIRED:
         groups = _paired(groups, single)
     flagged = {str(b) for items in lists for a, b in pairwise(items) if is_secret_flag(a)}
@@ -133,7 +148,7 @@ def _elements(at: Difference, keys: ElementKeys) -> Iterator[Difference]:
         edited = len({canonical(side, at.strict) for side in held}) > 1
         if edited and not key_of and _all(tuple(group), dict):
             side = next(n for n in (2, 0, 1) if group[n] is not None)
-            step = (None if single else _name(held[0])) or lists[side].index(group[side])
+            step = (None if single else name_of(held[0])) or lists[side].index(group[side])
             yield from _walk(replace(found, steps=(*at.steps, step)), keys)
         else:
             after_flag = any(isinstance(side, str) and side in flagged for side in held)
@@ -150,7 +165,8 @@ def _uneven(lists: Sequence[list[Any]], strict: bool) -> list[list[Any]]:
     return [group for group in groups.values() if None in group]
 
 
-def _name(block: Any) -> str | None:
+def name_of(block: Any) -> str | None:
+    """What tells a block from the others of its list, if anything does."""
     name = next(iter(block_names(block)), block.get("Sid") if isinstance(block, dict) else None)
     return None if name == UNKNOWN else name
 
@@ -191,4 +207,4 @@ def _is_edit(left: Any, right: Any, single: bool) -> bool:
     if not isinstance(left, dict) or not isinstance(right, dict):
         return single and UNKNOWN in (left, right)
     differing = [k for k in {*left, *right} if canonical(left.get(k)) != canonical(right.get(k))]
-    return single or (len(differing) == 1 and len(left) > 1 and _name(left) == _name(right))
+    return single or (len(differing) == 1 and len(left) > 1 and name_of(left) == name_of(right))

@@ -7,11 +7,12 @@ from typing import Any
 
 from trueup.diff.normalise import canonical
 from trueup.model.paths import Steps
-from trueup.providers import is_among, provider_of, read_only_attributes, traits_of
+from trueup.providers import has_table, is_among, provider_of, read_only_attributes, traits_of
 
 
 class Noise(Enum):
-    EQUIVALENT = "the same value: null against empty, or another order, spelling or JSON layout"
+    EQUIVALENT = "the same value: null against empty, another spelling, or a document's layout"
+    UPGRADE = "a newer provider has added this attribute; nothing changed in the cloud"
     VOLATILE = "this value moves by itself"
     READ_ONLY = "no code can set this attribute"
     COMPUTED = "the provider works this out again during another change"
@@ -34,6 +35,12 @@ _USUALLY_READ_ONLY = re.compile(
     r"(^|_)(arn|etag|status|fingerprint|generation|resource_version|uid)$|^id$|^last_"
     r"|(created|updated|modified|creation|update)_(at|on|time|date|timestamp)$"
 )
+_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d\S*( \S+){0,2}")
+_DEADLINE = re.compile(r"expir|not_after|until|end|deadline|deletion")
+_COUNTER = re.compile(
+    r"(^|_)(counter|usage|used|remaining|uptime|age|serial|total|hits|epoch|at|time)$"
+    r"|^(num|total|used|current)_|(?<!node|lica|ance|rker|ired|_min|_max)_count$"
+)
 
 
 def volatile(resource_type: str, steps: Steps, values: Mapping[str, Any] | None = None) -> bool:
@@ -44,8 +51,26 @@ def volatile(resource_type: str, steps: Steps, values: Mapping[str, Any] | None 
     return any(dotted.startswith(f"{name}.") for name in listed)
 
 
+def runs_by_itself(resource_type: str, name: str, was: Any, now: Any) -> bool:
+    """Whether it looks like a clock or a counter, in a provider that has no table.
+
+    Ask only of what the code leaves unset and no plan acts on.
+    """
+    if has_table(resource_type) or _DEADLINE.search(name):
+        return False
+    if isinstance(was, str) and isinstance(now, str):
+        return bool(_TIMESTAMP.fullmatch(was) and _TIMESTAMP.fullmatch(now))
+    if type(was) not in (int, float) or type(now) not in (int, float):
+        return False
+    # A setting may be -1, for no limit. Only a countdown goes on below that.
+    return max(was, now) < -1 or bool(_COUNTER.search(name))
+
+
 def is_set_by_platform(resource_type: str, names: tuple[str, ...], value: Any) -> bool:
     """A block counts too, if it holds nothing else."""
+    ids = traits_of(resource_type).added_by_platform.get(".".join(names), ())
+    if isinstance(value, dict) and value.get("id") in ids:
+        return True
     listed = provider_of(resource_type).platform_set
     if is_among(listed, resource_type, names):
         return True

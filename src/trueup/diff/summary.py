@@ -4,9 +4,11 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from trueup.diff.compare import name_of
 from trueup.diff.network_rules import SOURCES, acl_entry_label, route_label, rule_label
-from trueup.diff.normalise import as_list, document, same
+from trueup.diff.normalise import UNKNOWN, as_list, document, same
 from trueup.model.finding import Change
+from trueup.model.order import is_reordering
 from trueup.model.text import shortened, some
 
 _LONGEST_VALUE = 120
@@ -57,6 +59,8 @@ def _listed(statement: dict[str, Any], key: str) -> str:
 def change_line(change: Change, towards_code: bool = False) -> tuple[str, str]:
     """A sign (`+`, `-` or `~`) and words: what happened to the cloud, or what the code would do."""
     was = change.declared if change.planned else change.recorded
+    if was == UNKNOWN and not towards_code:
+        was = change.recorded
     before, after = (change.live, was) if towards_code else (was, change.live)
     if change.element and (before is None or after is None):
         sign, held = ("+", after) if before is None else ("-", before)
@@ -71,7 +75,10 @@ def change_line(change: Change, towards_code: bool = False) -> tuple[str, str]:
     if before is None or after is None:
         sign, held = ("+", after) if before is None else ("-", before)
         return sign, f"{change.path} = {shown(held)}"
-    return "~", f"{change.path}: {shown(before)} → {shown(after)}"
+    subject = f"the order of {change.path}" if is_reordering(change) else change.path
+    if is_reordering(change):
+        before, after = ([name_of(item) or item for item in side] for side in (before, after))
+    return "~", f"{subject}: {shown(before)} → {shown(after)}"
 
 
 def summarise(changes: Sequence[Change], towards_code: bool = False) -> str:

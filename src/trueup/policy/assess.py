@@ -13,6 +13,7 @@ from typing import Any
 
 from trueup.model.assessment import WORLD_STAKES, Assessment, Stake
 from trueup.model.finding import Change
+from trueup.model.order import is_reordering
 from trueup.model.paths import block_names, split_path
 from trueup.model.patterns import fits_path, fits_type
 from trueup.policy.direction import (
@@ -55,7 +56,7 @@ def assess(resource_type: str, resource: Mapping[str, Any], edit: Edit) -> Asses
 
 def assessment_of(resource_type: str, change: Change) -> Assessment | None:
     """Give the change's own assessment, or else what can be told without its resource."""
-    if change.assessment or change.masked or not change.path:
+    if change.assessment or change.masked or not change.path or is_reordering(change):
         return change.assessment
     intended = change.declared if change.planned else change.recorded
     edit = Edit(split_path(change.path), intended, change.live, change.element)
@@ -208,7 +209,8 @@ def _own_settings(resource_type: str) -> tuple[Setting, ...]:
 
 @cache
 def _settings(resource_type: str) -> tuple[Setting, ...]:
-    return (*_own_settings(resource_type), *GUESSES)
+    guesses = (guess for guess in GUESSES if fits_type(guess.types, resource_type))
+    return (*_own_settings(resource_type), *guesses)
 
 
 @cache
@@ -223,4 +225,4 @@ def _fitting(resource_type: str, names: Names) -> list[int]:
     own = [n for n in fitting if not any(settings[n] is guess for guess in GUESSES)]
     if own or any(name in FREE_FORM for name in names[:-1]):
         return own
-    return fitting[:1]
+    return fitting[:1] + [n for n in fitting[1:] if settings[n].stake is Stake.PRIVILEGE]

@@ -14,6 +14,7 @@ from trueup.model.finding import (
     Risk,
     Severity,
 )
+from trueup.model.order import is_reordering, order_counts
 from trueup.model.paths import names_in, split_path
 from trueup.policy.exposure import is_more_exposed, opens_to_world, removes_protection
 from trueup.policy.harm import is_controllers_rule
@@ -102,8 +103,8 @@ def grade(finding: Finding, change: Change | None, production: bool) -> Grade:
 def _real_grade(finding: Finding, change: Change | None, production: bool) -> Grade:
     if finding.child and finding.child.risk:
         return _BY_RISK[finding.child.risk]
-    category = _category(finding.resource_type, change.path if change else "")
-    if category is Category.COSMETIC or (change and _is_only_a_description(change)):
+    category = category_of(finding.resource_type, change.path if change else "")
+    if category is Category.COSMETIC or (change and is_cosmetic(finding.resource_type, change)):
         return Grade(Category.COSMETIC, Severity.LOW, "cosmetic")
     if removes_protection(finding) or (change and opens_to_world(finding, change)):
         kept = category if category is Category.IDENTITY else Category.NETWORK
@@ -124,8 +125,9 @@ def _real_grade(finding: Finding, change: Change | None, production: bool) -> Gr
 
 def is_cosmetic(resource_type: str, change: Change) -> bool:
     return (
-        _category(resource_type, change.path) is Category.COSMETIC
+        category_of(resource_type, change.path) is Category.COSMETIC
         or _is_only_a_description(change)
+        or (is_reordering(change) and not order_counts(names_in(change.path)))
         or is_among(provider_of(resource_type).cosmetic, resource_type, names_in(change.path))
     )
 
@@ -144,7 +146,7 @@ def dotted(path: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _category(resource_type: str, path: str) -> Category:
+def category_of(resource_type: str, path: str) -> Category:
     traits = traits_of(resource_type)
     names = dotted(path)
     if listed := traits.categories.get(names.partition(".")[0]):

@@ -20,7 +20,7 @@ from trueup.model.finding import (
     expected_half_id,
 )
 from trueup.policy import builtin
-from trueup.policy.grade import graded_by_default
+from trueup.policy.grade import graded_by_default, may_be_absorbed_exposure, of_unmanaged
 from trueup.policy.match import fits, matches
 
 _BY_CAUTION = list(RemedyMode)
@@ -65,6 +65,7 @@ def _combined(finding: Finding, parts: list[Finding]) -> Finding:
         id=finding.id,
         changes=finding.changes,
         summary=finding.summary,
+        may_be_drift=any(part.may_be_drift for part in counted),
         remedy=max((part.remedy for part in counted), key=_BY_CAUTION.index),
     )
 
@@ -86,7 +87,7 @@ def _one(
     production: bool,
 ) -> Finding:
     if finding.kind is Kind.UNMANAGED:  # the inventory has ranked it by exposure
-        grade = builtin.Grade(finding.category, finding.severity, "unmanaged")
+        grade = of_unmanaged(finding)
     else:
         grade = graded_by_default(finding, change, production)
     graded = replace(
@@ -98,6 +99,7 @@ def _one(
         rule=f"built-in: {grade.rule}",
         remedy=RemedyMode.MANUAL,
         status=Status.OPEN,
+        may_be_drift=change is not None and may_be_absorbed_exposure(finding, change),
     )
     decided: dict[str, Any] = {}
     names = []

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from trueup.model.assessment import WORLD_STAKES, Stake
-from trueup.model.finding import Category, Change, Finding, Kind, Severity
+from trueup.model.assessment import ACCESS_STAKES, WORLD_STAKES, Stake
+from trueup.model.finding import SECURITY_CATEGORIES, Category, Change, Finding, Kind, Severity
 from trueup.model.patterns import fits_type
 from trueup.policy import builtin
 from trueup.policy.assess import FREE_FORM
@@ -36,6 +36,30 @@ def graded_by_default(finding: Finding, change: Change | None, production: bool)
     if found.severity is not Severity.LOW and (is_guessed or not has_table(finding.resource_type)):
         return replace(found, rule=found.rule.removesuffix(_GUESS) + _GUESS)
     return found
+
+
+def of_unmanaged(finding: Finding) -> Grade:
+    """The inventory has ranked it by exposure. What exposes it also gives its category."""
+    category = finding.category
+    if category not in SECURITY_CATEGORIES and finding.severity.rank >= Severity.HIGH.rank:
+        found = {builtin.category_of(finding.resource_type, c.path) for c in finding.changes}
+        exposed_by = [one for one in (Category.IDENTITY, Category.NETWORK) if one in found]
+        category = next(iter(exposed_by), Category.NETWORK if found else category)
+    return Grade(category, finding.severity, "unmanaged")
+
+
+def may_be_absorbed_exposure(finding: Finding, change: Change) -> bool:
+    """Whether what looks like new code may be an outside change that left the cloud more open."""
+    if finding.kind is not Kind.UNAPPLIED or not change.may_be_absorbed:
+        return False
+    found = change.assessment
+    if found is None:
+        return opens_to_world(finding, change)
+    if not found.is_worse or (found.revert_stake and found.revert_stake.rank <= found.stake.rank):
+        return False
+    if found.stake is Stake.LOGGING:  # logs that are kept for less long expose nothing
+        return type(change.live) is not int
+    return found.stake in (*ACCESS_STAKES, Stake.ENCRYPTION)
 
 
 def _of_all(finding: Finding, production: bool) -> Grade:

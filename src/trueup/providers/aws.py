@@ -13,12 +13,16 @@ from trueup.providers.traits import (
     Spelling,
     TypeTraits,
     Worse,
+    WriteOnly,
 )
 
 CAPACITY = Category.CAPACITY
 ENCRYPTION = Category.ENCRYPTION
 IDENTITY = Category.IDENTITY
 NETWORK = Category.NETWORK
+
+# CloudFront gives its log delivery account a grant on each bucket that it logs to.
+_CLOUDFRONT_LOG_DELIVERY = ("c4c1ede66af53448b93c283ce9448c4ba468c9432aa01d700d3878632f77d2d0",)
 
 _TYPES = {
     "aws_apigatewayv2_stage": TypeTraits(volatile_while={"deployment_id": "auto_deploy"}),
@@ -52,7 +56,10 @@ _TYPES = {
     "aws_iam_openid_connect_provider": TypeTraits(IDENTITY),
     "aws_iam_saml_provider": TypeTraits(IDENTITY),
     "aws_kinesis_stream": TypeTraits(holds_data=True),
-    "aws_redshift_cluster": TypeTraits(holds_data=True),
+    "aws_redshift_cluster": TypeTraits(
+        holds_data=True,
+        volatile_while={"availability_zone": "availability_zone_relocation_enabled"},
+    ),
     "aws_backup_vault aws_cloudwatch_event_archive aws_cognito_user_pool aws_elasticache_cluster "
     "aws_glue_catalog_database aws_kinesis_firehose_delivery_stream aws_mq_broker aws_msk_cluster "
     "aws_opensearch_domain aws_sagemaker_notebook_instance aws_transfer_server": TypeTraits(
@@ -81,14 +88,20 @@ _TYPES = {
     "aws_lambda_function": TypeTraits(volatile=("last_modified",), secrets=("environment",)),
     "aws_cloudwatch_log_group": TypeTraits(ENCRYPTION, holds_data=True),
     "aws_db_instance": TypeTraits(
-        holds_data=True, volatile=("latest_restorable_time", "status", "replicas")
+        holds_data=True,
+        volatile=("latest_restorable_time", "status", "replicas"),
+        volatile_while={"availability_zone": "multi_az"},  # a failover swaps the zones
     ),
     "aws_rds_cluster": TypeTraits(
         holds_data=True, volatile=("cluster_members", "latest_restorable_time")
     ),
     "aws_route53_zone": TypeTraits(NETWORK, holds_data=True),
     "aws_route53_record": TypeTraits(NETWORK),
-    "aws_s3_bucket": TypeTraits(categories={"grant": IDENTITY, "acl": IDENTITY}, holds_data=True),
+    "aws_s3_bucket": TypeTraits(
+        categories={"grant": IDENTITY, "acl": IDENTITY},
+        holds_data=True,
+        added_by_platform={"grant": _CLOUDFRONT_LOG_DELIVERY},
+    ),
     "aws_s3_bucket_public_access_block": TypeTraits(NETWORK),
     "aws_s3_bucket_acl": TypeTraits(IDENTITY),
     "aws_s3_object": TypeTraits(holds_data=True, secrets=("content", "content_base64")),
@@ -381,7 +394,23 @@ PROVIDER = ProviderTraits(
         ),
     },
     not_secrets=_NOT_SECRETS,
+    write_only=(
+        WriteOnly("aws_wafv2_web_acl", "rule_json", "lock_token", Stake.ISOLATION),
+        WriteOnly("aws_wafv2_rule_group", "rules_json", "lock_token", Stake.ISOLATION),
+        *(
+            WriteOnly("aws_s3_object", name, "etag")
+            for name in ("content", "content_base64", "source")
+        ),
+        WriteOnly("aws_db_instance", "password"),
+        WriteOnly("aws_rds_cluster aws_docdb_cluster aws_redshift_cluster", "master_password"),
+        WriteOnly("aws_elasticache_replication_group", "auth_token"),
+        WriteOnly("aws_elasticache_user", "passwords"),
+        WriteOnly("aws_directory_service_directory", "password"),
+        WriteOnly("aws_api_gateway_rest_api aws_apigatewayv2_api", "body"),
+    ),
+    upgrade_markers=("region",),
     twins={
+        "aws_lambda_function.code_sha256": "image_uri",
         "aws_cloudwatch_event_rule.is_enabled": "state",
     },
     spellings={Spelling.AWS_ACCOUNT: "*principal *principals principal_arn"},

@@ -16,6 +16,7 @@ from trueup.providers.traits import (
     Spelling,
     TypeTraits,
     Worse,
+    WriteOnly,
 )
 
 _TYPES = {
@@ -344,6 +345,13 @@ PROVIDER = ProviderTraits(
         ),
     },
     mirrors=_MIRRORS,
+    write_only=(
+        WriteOnly("azurerm_mssql_server", "administrator_login_password"),
+        WriteOnly("azurerm_*sql_flexible_server", "administrator_password"),
+        WriteOnly(
+            "azurerm_linux_virtual_machine azurerm_windows_virtual_machine", "admin_password"
+        ),
+    ),
     secrets=(
         Attributes(
             "app_settings connection_string.value *environment_variables secret.value env.value "

@@ -16,6 +16,7 @@ from trueup.providers.traits import (
     Spelling,
     TypeTraits,
     Worse,
+    WriteOnly,
 )
 
 _GRANTS = "google_*_iam_binding google_*_iam_member google_*_iam_policy"
@@ -239,6 +240,10 @@ PROVIDER = ProviderTraits(
             "instance",
             "name",
         ),
+    ),
+    write_only=(
+        WriteOnly("google_sql_user google_alloydb_user", "password"),
+        WriteOnly(_DATABASE, "root_password"),
     ),
     secrets=(
         Attributes(

@@ -1,7 +1,7 @@
 """Settings by the look of their names and values, for whatever no provider's table lists."""
 
 from trueup.model.assessment import Stake
-from trueup.providers.traits import Becomes, Setting, Worse
+from trueup.providers.traits import Becomes, Climbs, Leaves, Setting, Worse
 
 _NOT_ADMITTING = {
     "access": "deny*",
@@ -13,7 +13,8 @@ _NOT_ADMITTING = {
 _PRINCIPALS = "*principal* member members *grantee* role roles user users subject subjects"
 _ANYONE = "[*] public everyone anyone anonymous allusers allauthenticatedusers system:anonymous"
 
-# The first that fits an attribute counts, so `skip_tls_verify` is not read as a protection.
+# Only the first that fits an attribute counts, with any about privilege, so
+# `skip_tls_verify` is not read as a protection.
 GUESSES = (
     Setting(
         Stake.ENCRYPTION,
@@ -39,17 +40,36 @@ GUESSES = (
         "allowed_cidr* authorized_ip* authorized_network* ip_allow* ip_whitelist* trusted_ips",
         unless=_NOT_ADMITTING,
     ),
+    Setting(Stake.ANY_PRINCIPAL, Becomes(_ANYONE), _PRINCIPALS, unless=_NOT_ADMITTING),
     Setting(
         Stake.PRIVILEGE,
         Worse.ON,
         "superuser admin is_admin privileged create_role bypass_* with_grant_option "
         "with_admin_option",
     ),
-    Setting(Stake.PRIVILEGE, Worse.MORE, "privileges permissions scopes capabilities admins"),
+    Setting(
+        Stake.PRIVILEGE,
+        Worse.MORE,
+        "privileges permissions scopes capabilities admins admin_roles role_ids role_names "
+        "*realm_roles composite_roles ^roles *redirect_uris ^callbacks",
+    ),
+    Setting(Stake.PRIVILEGE, Becomes("*admin *administrator *owner root"), "role role_type"),
+    Setting(Stake.PRIVILEGE, Worse.MORE, "^members ^users ^user_ids ^group_ids ^groups"),
+    Setting(Stake.ANY_PRINCIPAL, Worse.ON, "registration_allowed"),
+    Setting(Stake.ANY_PRINCIPAL, Worse.OFF, "disable_signup"),
+    Setting(Stake.AUTHENTICATION, Climbs("2fa 1fa"), "factor_mode"),
+    Setting(Stake.AUTHENTICATION, Leaves("all-applications"), "^policy", "auth0_guardian"),
+    Setting(Stake.AUTHENTICATION, Leaves("deny"), "^access", "okta_*_rule*"),
+    Setting(Stake.AUTHENTICATION, Leaves("active"), "^status", "okta_*policy* okta_authenticator"),
+    Setting(Stake.AUTHENTICATION, Becomes("anywhere"), "network_connection"),
+    Setting(Stake.AUTHENTICATION, Worse.MORE, "users_excluded groups_excluded grant_types"),
+    Setting(Stake.AUTHENTICATION, Worse.LOWER, "password_min_* password_history* min*_password_*"),
+    Setting(Stake.AUTHENTICATION, Worse.ON, "implicit_flow_enabled direct_access_grants_enabled"),
     Setting(
         Stake.AUTHENTICATION,
         Worse.OFF,
-        "mfa mfa_enabled *require*_mfa mfa_required *two_factor* require_auth*",
+        "mfa mfa_enabled *require*_mfa mfa_required *two_factor* require_auth* "
+        "brute_force_* pkce_required verify_email",
     ),
     Setting(
         Stake.ENCRYPTION,
@@ -74,5 +94,4 @@ GUESSES = (
         "*retention *retention_days *retention_in_* *retention_period* *retention_seconds "
         "*retention_duration *retention_hours delete_after* expire_after*",
     ),
-    Setting(Stake.ANY_PRINCIPAL, Becomes(_ANYONE), _PRINCIPALS, unless=_NOT_ADMITTING),
 )

@@ -25,6 +25,18 @@ class TypeTraits:
     all_when_empty: str = ""  # lists that then mean everything, as its empty selectors do
     # Attributes that move alone while another, which is named beside each, is on.
     volatile_while: Mapping[str, str] = field(default_factory=dict)
+    # By attribute, the ids of the elements that the platform adds to it.
+    added_by_platform: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class WriteOnly:
+    """An attribute that the provider writes, and never reads back."""
+
+    types: str
+    attribute: str
+    sign: str = ""  # the path of a version or a token that moves when it is written
+    stake: Stake = Stake.SAFEGUARD
 
 
 class Worse(Enum):
@@ -142,6 +154,9 @@ class ProviderTraits:
     # Old names that the provider keeps in step with a newer attribute, by `type.attribute`.
     twins: Mapping[str, str] = field(default_factory=dict)
     telltales: tuple[Attributes, ...] = ()  # read-only, but the only sign of a change
+    write_only: tuple[WriteOnly, ...] = ()
+    # Attributes that a major release added to most types. They show a saved plan to be an upgrade.
+    upgrade_markers: tuple[str, ...] = ()
     secrets: tuple[Attributes, ...] = ()
     not_secrets: tuple[Attributes, ...] = ()  # named like a secret, but only settings
     cautions: tuple[Caution, ...] = ()

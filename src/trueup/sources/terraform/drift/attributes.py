@@ -4,16 +4,19 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 
 from trueup.aws.children.keys import MIRRORED, SHOWN, child_of
 from trueup.aws.services import row_for
 from trueup.diff.compare import Difference
-from trueup.diff.noise import Noise, is_set_by_platform, is_telltale, volatile
+from trueup.diff.noise import Noise, is_set_by_platform, is_telltale, runs_by_itself, volatile
 from trueup.diff.normalise import has_unknown, same
+from trueup.model.assessment import Assessment
 from trueup.model.code import IGNORE_ALL
 from trueup.model.finding import Change, Kind
-from trueup.model.paths import Steps, split_path, value_at
-from trueup.providers import twin_of
+from trueup.model.order import is_reordering
+from trueup.model.paths import Steps, names_in, split_path, value_at
+from trueup.providers import provider_of, twin_of
 from trueup.sources.terraform.drift import declared_digests, mirrors
 from trueup.sources.terraform.drift.candidates import Candidate, ChildQuery
 from trueup.sources.terraform.drift.evidence import WorkspaceEvidence
@@ -21,15 +24,25 @@ from trueup.sources.terraform.drift.sides import (
     declared_values,
     differences,
     shaped,
-    subtle_differences,
 )
-from trueup.sources.terraform.plan.document import Plan, PlannedResource
+from trueup.sources.terraform.drift.upgrades import (
+    is_a_harmless_first_value,
+    is_added_by_upgrade,
+    taken_for_drift,
+    upgraded_in,
+)
+from trueup.sources.terraform.drift.write_only import write_only_values
+from trueup.sources.terraform.plan.document import PlannedResource
 
 Judgement = Candidate | tuple[Steps, Noise]
 
 _REFERENCE = re.compile(r"'([\w-]+\.[\w-]+)'")
 _UNSET = "The code leaves {} unset, so no plan will put it back. The fix is a code change."
 _UNSEEN = "The provider plans nothing for this. The next apply that changes it will undo it."
+_OVERWRITTEN = (
+    "The provider never reads {} back, so this is the only sign that someone has written it. "
+    "An apply that changes it puts the code's value back."
+)
 _ABSORBED = "A refresh has copied this into the state, so a plan shows it as new code."
 _NO_HISTORY = (
     "With no earlier scan to go by, this may also be an outside change that a refresh absorbed."
@@ -39,25 +52,29 @@ _NEVER_SETTLES = (
 )
 
 
-class BusyBlocks:
-    """The blocks that a plan acts on."""
+class PlanFacts:
+    """What holds for a whole plan: the blocks that it acts on, and its providers' upgrades."""
 
-    def __init__(self, plan: Plan) -> None:
-        self.addresses = {r.config_address for r in plan.resources if r.action != "no-op"}
-        self.names = {".".join(address.split(".")[-2:]) for address in self.addresses}
+    def __init__(self, evidence: WorkspaceEvidence) -> None:
+        plan = evidence.plan
+        self.upgraded = upgraded_in(plan)
+        self.taken_for_drift = taken_for_drift(chain(*evidence.earlier.values()))
+        self.busy_blocks = {r.config_address for r in plan.resources if r.action != "no-op"}
+        self.busy_names = {".".join(address.split(".")[-2:]) for address in self.busy_blocks}
 
 
 class AttributeJudge:
     def __init__(
-        self, evidence: WorkspaceEvidence, resource: PlannedResource, busy: BusyBlocks
+        self, evidence: WorkspaceEvidence, resource: PlannedResource, plan_facts: PlanFacts
     ) -> None:
         self._evidence = evidence
         self._resource = resource
-        self._busy = busy
+        self._facts = plan_facts
         self._declared = declared_values(resource)
         self._found = differences(resource, self._declared)
-        if resource.action == "update" and not any(d.planned for d in self._found):
-            self._found += subtle_differences(resource)
+        self._signs = {
+            names_in(row.sign): row for row in write_only_values(evidence, resource) if row.sign
+        }
 
     def outcomes(self) -> Iterator[Judgement]:
         resource = self._resource
@@ -95,6 +112,8 @@ class AttributeJudge:
             return difference.steps, Noise.COMPUTED
         if volatile(resource.type, difference.names, resource.values):
             return difference.steps, Noise.VOLATILE
+        if difference.names in self._signs and difference.recorded not in (None, ""):
+            return self._overwritten(difference)
         if self._follows_its_twin(difference):
             return difference.steps, Noise.TWIN
         if mirrors.is_judged_by_child(self._evidence, resource, difference.attribute):
@@ -103,6 +122,13 @@ class AttributeJudge:
             unplanned = replace(difference, declared=None)
             return self._verdict(Kind.CHANGED, unplanned, _UNSEEN, planned=False)
         return self._unplanned(replace(difference, declared=None))
+
+    def _overwritten(self, sign: Difference) -> Candidate:
+        row = self._signs[sign.names]
+        unplanned = replace(sign, declared=None)
+        facts = {"planned": False, "assessment": Assessment(row.stake, None)}
+        found = self._verdict(Kind.CHANGED, unplanned, _OVERWRITTEN.format(row.attribute), **facts)
+        return replace(found, summary=f"{row.attribute} was overwritten outside the code")
 
     def _follows_its_twin(self, difference: Difference) -> bool:
         """Whether the same setting moved under its other name, which the code sets."""
@@ -154,12 +180,31 @@ class AttributeJudge:
             return self._verdict(Kind.UNAPPLIED, difference, None if waits else _NEVER_SETTLES)
         entry = self._evidence.baseline.get(resource.address)
         name = difference.attribute
-        unmoved = entry and declared_digests.digests(entry).get(name) == declared_digests.digest(
-            self._declared.get(name)
-        )
-        if unmoved or self._was_drift(self._evidence.change(resource, difference)):
+        if self._was_drift(self._evidence.change(resource, difference)):
             return self._verdict(Kind.CHANGED, difference, _ABSORBED)
-        return self._verdict(Kind.UNAPPLIED, difference, None if entry else _NO_HISTORY)
+        is_a_default = self._evidence.sets(resource, difference.names) is False
+        if is_a_default and difference.live is None and self._is_new(difference):
+            return difference.steps, Noise.UPGRADE
+        if difference.is_of_zero:
+            return difference.steps, Noise.EQUIVALENT  # a default that an import left out
+        value = self._declared.get(name)
+        if entry and declared_digests.was_declared(entry, name, value, difference.is_exact):
+            return self._verdict(Kind.CHANGED, difference, _ABSORBED)
+        if declared_digests.has_history(entry, name):
+            return self._verdict(Kind.UNAPPLIED, difference, None)
+        return self._verdict(Kind.UNAPPLIED, difference, _NO_HISTORY, may_be_absorbed=True)
+
+    def _is_new(self, difference: Difference) -> bool:
+        """Whether a newer provider has just added the attribute."""
+        evidence = self._evidence
+        resource = self._resource
+        provider = provider_of(resource.type)
+        if difference.recorded is None and difference.attribute in provider.upgrade_markers:
+            return True
+        if evidence.stored_state:
+            return is_added_by_upgrade(evidence.stored_state, resource, difference)
+        change = evidence.change(resource, difference, planned=False)
+        return provider.prefix in self._facts.upgraded and is_a_harmless_first_value(change)
 
     @cached_property
     def _awaits_new_code(self) -> bool:
@@ -167,11 +212,11 @@ class AttributeJudge:
 
         A resource that does not exist yet is in no state's list of dependencies.
         """
-        if not self._busy.addresses.isdisjoint(self._resource.depends_on):
+        if not self._facts.busy_blocks.isdisjoint(self._resource.depends_on):
             return True
         block = self._evidence.plan.blocks.get(self._resource.config_address) or {}
         written = repr(block.get("expressions"))
-        return not self._busy.names.isdisjoint(_REFERENCE.findall(written))
+        return not self._facts.busy_names.isdisjoint(_REFERENCE.findall(written))
 
     def _was_drift(self, change: Change) -> bool:
         """Whether the cloud is still as an outside change left it, whatever the code now says."""
@@ -197,9 +242,13 @@ class AttributeJudge:
                 return difference.steps, Noise.MATCHES_CODE
         elif evidence.read_only(resource.type, names):
             return difference.steps, Noise.READ_ONLY
+        elif runs_by_itself(resource.type, names[-1], difference.recorded, difference.live):
+            return difference.steps, Noise.VOLATILE
+        elif self._is_new(difference):
+            return difference.steps, Noise.UPGRADE
         if ignored and ignored != IGNORE_ALL:
             return self._verdict(Kind.HIDDEN, difference, None, planned=False, ignored=ignored)
-        note = _UNSET.format(difference.attribute)
+        note = _UNSET.format(".".join(names))
         return self._verdict(Kind.CHANGED, difference, note, planned=False)
 
     def _is_read_apart(self, attribute: str) -> bool:
@@ -248,7 +297,11 @@ class AttributeJudge:
         if self._probed is None or self._probed.declared is None:
             return None
         lifted = replace(
-            self._resource, declared=self._probed.declared, unknown=self._probed.unknown
+            self._resource,
+            declared=self._probed.declared,
+            unknown=self._probed.unknown,
+            actions=self._probed.actions,
+            replace_paths=self._probed.replace_paths,
         )
         return differences(lifted)
 
@@ -270,6 +323,7 @@ class AttributeJudge:
                 and difference.identity not in planned
                 and evidence.ignore_over(resource, difference.names)
                 and not has_unknown(difference.declared)
+                and not difference.is_of_zero
                 and not self._is_unread_default(difference)
                 and not (name in self._doubts and not (probed.declared or {}).get(name))
                 and not (probed.action == "replace" and unset and name not in {"tags", *forced})
@@ -291,6 +345,7 @@ class AttributeJudge:
         evidence = self._evidence
         resource = self._resource
         live = shaped(resource, resource.live)
+        was_upgrade = provider_of(resource.type).prefix in self._facts.taken_for_drift
         for finding in evidence.earlier.get(resource.address, ()):
             if finding.kind not in (Kind.CHANGED, Kind.HIDDEN):
                 continue
@@ -299,16 +354,25 @@ class AttributeJudge:
                 names = tuple(step for step in steps if isinstance(step, str))
                 if old.planned or names in in_sight or finding.resource_id != resource.safe_id:
                     continue
-                if self._is_read_apart(names[0]):
+                if self._is_read_apart(names[0]) or (
+                    was_upgrade and is_a_harmless_first_value(old)
+                ):
                     continue
                 past = Difference(steps, None, old.recorded, value_at(live, steps), False, names)
+                if volatile(resource.type, names, resource.values):
+                    continue
+                if names in self._signs:  # once it moves on, an apply has written the value again
+                    again = self._overwritten(past)
+                    if again.change and _is_same_drift(old, again.change):
+                        yield again
+                    continue
                 if old.element:
                     held = any(same(item, old.live or old.recorded) for item in past.live or ())
                     past = replace(past, live=(old.live or old.recorded) if held else None)
                 if past.moved and not self._now_declared(past):
                     past = replace(past, element=old.element)
                     facts = {"planned": False, "ignored": old.ignored}
-                    note = None if old.ignored else _UNSET.format(past.attribute)
+                    note = None if old.ignored else _UNSET.format(".".join(names))
                     yield self._verdict(finding.kind, past, note, **facts)
 
     def _now_declared(self, past: Difference) -> bool:
@@ -333,19 +397,21 @@ class AttributeJudge:
         parents = tuple({str(values[k]) for k in ("id", "arn", "name") if values.get(k)})
         if family := SHOWN.get(resource.type, {}).get(name):
             if name == "policy":
-                return ChildQuery((family,), parents, "policy", resource.account)
+                return ChildQuery((family,), parents, "policy", resource.account, resource.region)
             if len(difference.steps) == 1 and difference.element and difference.declared is None:
                 key = child_of(family, "", name, difference.live or difference.recorded).key
-                return ChildQuery((family,), parents, key, resource.account)
+                return ChildQuery((family,), parents, key, resource.account, resource.region)
         echoed = row_for(resource.type).echoes.get(name)
         if echoed and (not change.planned or (difference.declared is None and change.ignored)):
-            return ChildQuery(tuple(echoed), parents, "", resource.account)
+            return ChildQuery(tuple(echoed), parents, "", resource.account, resource.region)
         return None if change.planned else mirrors.mirror_query(resource, difference)
 
 
 def _is_same_drift(old: Change, change: Change) -> bool:
     if old.masked or change.masked:
         return old.seal == change.seal
+    if is_reordering(change):
+        return bool(old.live == change.live)
     same_live = same(old.live, change.live)
     same_declared = old.planned and same(old.declared, change.declared)
     if change.element:  # one that is missing is known by what is declared

@@ -4,11 +4,13 @@ import zlib
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from trueup.diff.exact import shape
 from trueup.diff.normalise import canonical
 
 # For each address, `attribute=digest` words. Empty values are left out.
 DeclaredDigests = Mapping[str, str]
 _NEVER_MET = "none"
+_EXACT = "+"  # after an attribute's name: a digest in which order and empty blocks count
 
 
 def digests(entry: str) -> dict[str, str]:
@@ -25,6 +27,23 @@ def digest(value: Any) -> str | None:
     return f"{zlib.crc32(repr(value).encode()) & 0xFFFF:x}" if value else None
 
 
+def _exact_digest(value: Any) -> str | None:
+    form = shape(value)
+    return digest(repr(form)) if isinstance(form, tuple) else None
+
+
+def was_declared(entry: str, name: str, value: Any, exactly: bool) -> bool:
+    """Whether the code gave the attribute this value when a scan last saw it in the cloud."""
+    before = digests(entry)
+    is_alike = before.get(name) == digest(value)
+    return is_alike and (not exactly or before.get(name + _EXACT) == _exact_digest(value))
+
+
+def has_history(entry: str | None, name: str) -> bool:
+    """Whether any scan saw the code and the cloud agree on the attribute."""
+    return entry is not None and digests(entry).get(name) != _NEVER_MET
+
+
 def _spelled(value: Any) -> Any:
     if isinstance(value, frozenset):
         return sorted(repr(tuple(map(_spelled, member))) for member in value)
@@ -37,7 +56,9 @@ def entry_for(declared: Mapping[str, Any], unapplied: Collection[str], earlier: 
     An attribute that waits to be applied keeps what was last seen in the cloud.
     """
     found = {name: digest(value) for name, value in declared.items() if value}
+    found |= {name + _EXACT: _exact_digest(value) for name, value in declared.items() if value}
     if unapplied:
         before = digests(earlier)
         found |= {name: before.get(name) if earlier else _NEVER_MET for name in unapplied}
+        found |= {name + _EXACT: before.get(name + _EXACT) for name in unapplied}
     return " ".join(f"{name}={short}" for name, short in found.items() if short) or "id=0"

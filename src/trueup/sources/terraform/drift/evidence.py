@@ -13,6 +13,7 @@ from trueup.model.finding import Change, Finding, Kind, Tool
 from trueup.model.paths import split_path, value_at
 from trueup.sources.terraform.drift.declared_digests import DeclaredDigests
 from trueup.sources.terraform.drift.sides import assessed_change, shaped
+from trueup.sources.terraform.drift.upgrades import StoredState
 from trueup.sources.terraform.plan.document import Plan, PlannedResource
 
 _TAG_MAPS = {"tags", "tags_all"}
@@ -31,6 +32,7 @@ class WorkspaceEvidence:
     baseline: DeclaredDigests = field(default_factory=dict)
     earlier: Mapping[str, Sequence[Finding]] = field(default_factory=dict)  # unresolved, by address
     read_only: Callable[[str, tuple[str, ...]], bool] = usually_read_only
+    stored_state: StoredState | None = None  # None for a saved plan
     environment: str | None = None
     owner: str | None = None
 

@@ -17,11 +17,12 @@ from trueup.sources.terraform.drift.attached import (
     plainly_attached,
     standalone_claims,
 )
-from trueup.sources.terraform.drift.attributes import AttributeJudge, BusyBlocks
+from trueup.sources.terraform.drift.attributes import AttributeJudge, PlanFacts
 from trueup.sources.terraform.drift.candidates import Candidate
 from trueup.sources.terraform.drift.evidence import WorkspaceEvidence
 from trueup.sources.terraform.drift.mirrors import attached_in_mirrors, mirror_claims
 from trueup.sources.terraform.drift.sides import declared_values, shaped
+from trueup.sources.terraform.drift.write_only import unwatched
 from trueup.sources.terraform.plan.document import Plan, PlannedResource, config_address
 
 _GONE = "deleted outside the code"
@@ -41,6 +42,7 @@ class JudgedPlan:
     claims: list[Claim] = field(default_factory=list)
     child_claims: list[ChildClaim] = field(default_factory=list)
     baseline: dict[str, str] = field(default_factory=dict)
+    unwatched: list[str] = field(default_factory=list)  # for the workspace's coverage
 
 
 def child_claims(target: str, plan: Plan) -> list[ChildClaim]:
@@ -55,11 +57,11 @@ def child_claims(target: str, plan: Plan) -> list[ChildClaim]:
 def judge(evidence: WorkspaceEvidence, remember: bool = True) -> JudgedPlan:
     plan = evidence.plan
     target = evidence.target
-    judged = JudgedPlan(child_claims=child_claims(target, plan))
-    busy = BusyBlocks(plan)
+    judged = JudgedPlan(child_claims=child_claims(target, plan), unwatched=unwatched(evidence))
+    plan_facts = PlanFacts(evidence)
     for resource in plan.resources:
         verdicts = []
-        for outcome in _outcomes(evidence, resource, busy):
+        for outcome in _outcomes(evidence, resource, plan_facts):
             if isinstance(outcome, Candidate):
                 verdicts.append(outcome)
             else:
@@ -78,7 +80,7 @@ def _dropped(target: str, address: str, steps: Steps, noise: Noise) -> Dropped:
 
 
 def _outcomes(
-    evidence: WorkspaceEvidence, resource: PlannedResource, busy: BusyBlocks
+    evidence: WorkspaceEvidence, resource: PlannedResource, plan_facts: PlanFacts
 ) -> Iterator[Candidate | tuple[Steps, Noise]]:
     def whole(kind: Kind, summary: str, note: str | None = None) -> Candidate:
         return Candidate(evidence.about(resource), kind, summary=summary, note=note)
@@ -100,7 +102,7 @@ def _outcomes(
         quiet = action == "no-op" and resource.recorded == resource.live
         if quiet and not (block and block.ignores) and resource.address not in evidence.earlier:
             return
-        outcomes = list(AttributeJudge(evidence, resource, busy).outcomes())
+        outcomes = list(AttributeJudge(evidence, resource, plan_facts).outcomes())
         yield from outcomes
         if action == "replace" and not any(isinstance(o, Candidate) for o in outcomes):
             why = (resource.reason or "").removeprefix("replace_").replace("_", " ")

@@ -5,6 +5,7 @@ from typing import Any
 
 from trueup.aws.children.keys import element_keys, with_single_rules
 from trueup.diff.compare import Difference, compare
+from trueup.diff.exact import exact_differences
 from trueup.diff.mask import masked
 from trueup.diff.normalise import UNKNOWN, has_unknown, with_unknown
 from trueup.diff.spelling import spelled_alike, with_empty_spelled_out
@@ -42,13 +43,41 @@ def declared_values(resource: PlannedResource) -> Values:
 
 
 def differences(resource: PlannedResource, declared: Values | None = None) -> list[Difference]:
-    declared, recorded, live = spelled_alike(
+    sides = spelled_alike(
         resource.type,
         declared_values(resource) if declared is None else declared,
         shaped(resource, resource.recorded),
         shaped(resource, resource.live),
     )
-    return compare(declared, recorded, live, keys=element_keys(resource.type))
+    found = compare(sides[0], sides[1], sides[2], keys=element_keys(resource.type))
+    if resource.action not in ("update", "replace"):
+        return found
+    exact = [d for d in exact_differences(*sides) if _is_meant(resource, d)]
+    if resource.action == "update" and not any(d.planned for d in (*found, *exact)):
+        exact = _only_cause(resource)
+    return found + exact
+
+
+def _is_meant(resource: PlannedResource, difference: Difference) -> bool:
+    """Whether the provider itself tells the two sides of an exact difference apart."""
+    if difference.attribute in element_keys(resource.type):  # their order is trueup's own
+        return False
+    if difference.strict and not difference.moved:  # a document comes back in the API's own form
+        return False
+    # A new object is planned without the blocks that the provider fills in.
+    forces_it = any(path[:1] == [difference.attribute] for path in resource.replace_paths)
+    return resource.action == "update" or forces_it
+
+
+def _only_cause(resource: PlannedResource) -> list[Difference]:
+    """Why a plan updates a resource in which nothing else differs."""
+    as_planned = (with_unknown(resource.declared, resource.unknown), resource.recorded)
+    raw = spelled_alike(resource.type, *(side or {} for side in (*as_planned, resource.live)))
+    # A tag that moved between `tags` and `default_tags`, or the order within one rule.
+    declared, recorded, live = ({"tags": side.get("tags")} for side in raw)
+    tags = compare(declared, recorded, live)
+    exact = exact_differences(*raw, with_zeros=True)
+    return tags or [d for d in exact if d.attribute not in ("tags", "tags_all")]
 
 
 def assessed_change(
@@ -57,7 +86,7 @@ def assessed_change(
     """Assess a difference while its whole resource is in sight, and then mask it."""
     change = masked(difference, resource.type, resource.marks, secrets)
     intended = difference.declared if planned else difference.recorded
-    if has_unknown(intended):
+    if has_unknown(intended) or difference.is_of_order:
         return change
     lists = (difference.lists[0 if planned else 1], difference.lists[2])
     edit = Edit(difference.steps, intended, difference.live, difference.element, *lists)
@@ -66,21 +95,4 @@ def assessed_change(
 
 
 def subtle_differences(resource: PlannedResource) -> list[Difference]:
-    """Why a plan updates a resource in which nothing else differs: an order, or a tag's home."""
-    sides = (side or {} for side in (resource.declared, resource.recorded, resource.live))
-    declared, recorded, live = spelled_alike(resource.type, *sides)
-    tags = [{"tags": side.get("tags")} for side in (declared, recorded, live)]
-    reordered = [
-        Difference((name,), value, recorded.get(name), live[name], names=(name,))
-        for name, value in declared.items()
-        if isinstance(value, list) and len(value) > 1 and live.get(name) not in (None, value)
-    ]
-    return compare(tags[0], tags[1], tags[2]) or [
-        replace(d, declared=_numbered(d.declared), recorded=_numbered(d.recorded), live=in_order)
-        for d in reordered
-        if (in_order := _numbered(d.live))
-    ]
-
-
-def _numbered(items: Any) -> Any:
-    return {str(place): item for place, item in enumerate(items or (), 1)}
+    return []

@@ -1,0 +1,130 @@
+"""Find what `compare` takes for the same value, and an engine does not.
+
+`compare` ignores order and all that is empty, since providers give those back as they like. But
+`block {}` against `allow {}`, or two arguments that changed places, is a change that a plan will
+put back. `exact_differences` gives those, and only those, so its results add to `compare`'s.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from trueup.diff.compare import Difference, name_of
+from trueup.diff.normalise import UNKNOWN, canonical, document, has_unknown
+from trueup.diff.secrets import names_a_secret
+
+_NOT_THERE = object()
+_EMPTY_OR_NONE = (("", None), (None, ""))
+
+
+def exact_differences(
+    declared: dict[str, Any], recorded: Any, live: dict[str, Any], *, with_zeros: bool = False
+) -> list[Difference]:
+    """List the empty blocks and the orders in which the declared and the live side differ.
+
+    `with_zeros` also tells `false`, `0` and an empty string from nothing. Use it only where
+    nothing else explains why a plan updates a resource: many providers mix those up.
+    """
+    start = Difference((), declared, recorded, live, is_exact=True)
+    return list(_walk(start, with_zeros))
+
+
+def shape(value: Any, in_document: bool = False) -> Hashable:
+    """Give a form in which order and empty blocks count, and null against empty does not."""
+    if (inner := document(value)) is not None:
+        return None if _is_policy(inner) else shape(inner, True)
+    if isinstance(value, dict):
+        pairs = ((key, shape(item, in_document)) for key, item in value.items())
+        held = tuple(sorted((key, item) for key, item in pairs if item is not None))
+        return held if held or in_document else None
+    if isinstance(value, list):
+        return tuple(shape(item, in_document) for item in value) or None
+    return value or None
+
+
+def _walk(at: Difference, with_zeros: bool) -> Iterator[Difference]:
+    declared, live = at.declared, at.live
+    if declared == live or declared is UNKNOWN:
+        return
+    if isinstance(declared, dict) and isinstance(live, dict):
+        yield from _keys(at, with_zeros)
+    elif isinstance(declared, list | None) and isinstance(live, list | None):
+        yield from _elements(at, with_zeros)
+    elif not at.strict and None not in (inner := (document(declared), document(live))):
+        if not any(map(_is_policy, inner)):
+            sides = {"declared": inner[0], "recorded": document(at.recorded), "live": inner[1]}
+            yield from _walk(replace(at, strict=True, **sides), with_zeros)
+    elif canonical(declared, at.strict) is None and canonical(live, at.strict) is None:
+        held = live if declared is None else declared
+        is_an_object = isinstance(held, dict) and (at.strict or (with_zeros and bool(held)))
+        if None in (declared, live) and (is_an_object or (with_zeros and held in (False, 0))):
+            yield _with_recorded(at, (at.recorded is None) == (live is None))
+
+
+def _keys(at: Difference, with_zeros: bool) -> Iterator[Difference]:
+    recorded = at.recorded if isinstance(at.recorded, dict) else {}
+    for key in sorted({*at.declared, *at.live}):
+        declared, live = at.declared.get(key), at.live.get(key)
+        if declared == live:
+            continue
+        steps, names = (*at.steps, key), (*at.names, key)
+        secret = at.secret or any(names_a_secret(side, key) for side in (at.declared, at.live))
+        sides = {"declared": declared, "recorded": recorded.get(key), "live": live}
+        inner = replace(at, steps=steps, names=names, secret=secret, **sides)
+        is_a_new_key = key not in at.declared or key not in at.live
+        if with_zeros and is_a_new_key and (declared, live) in _EMPTY_OR_NONE and not at.strict:
+            yield inner
+        else:
+            yield from _walk(inner, with_zeros)
+
+
+def _elements(at: Difference, with_zeros: bool) -> Iterator[Difference]:
+    declared, recorded, live = (_items(side) for side in (at.declared, at.recorded, at.live))
+    if max(len(declared), len(live)) > 1 and has_unknown(declared):
+        return
+    wanted, found = ([canonical(item, at.strict) for item in side] for side in (declared, live))
+    was = [canonical(item, at.strict) for item in recorded]
+    if wanted != found and set(wanted) == set(found):
+        yield _with_recorded(at, was == found) if was in (wanted, found) else at
+        return
+    blanks = found.count(None) - wanted.count(None)
+    if blanks * (len(live) - len(declared)) > 0:
+        blank = live[found.index(None)] if blanks > 0 else declared[wanted.index(None)]
+        if isinstance(blank, dict) or (with_zeros and blank is not None):
+            wants, has = (None, blank) if blanks > 0 else (blank, None)
+            element = replace(at, declared=wants, live=has, element=True)
+            yield _with_recorded(element, was.count(None) == found.count(None))
+    in_declared, in_recorded = _versions_of(live, declared), _versions_of(live, recorded)
+    for place, item in enumerate(live):
+        if isinstance(item, dict | list) and in_declared[place] is not _NOT_THERE:
+            step = (len(live) > 1 and name_of(item)) or place
+            earlier = None if in_recorded[place] is _NOT_THERE else in_recorded[place]
+            sides = {"declared": in_declared[place], "recorded": earlier, "live": item}
+            yield from _walk(replace(at, steps=(*at.steps, step), **sides), with_zeros)
+
+
+def _items(side: Any) -> list[Any]:
+    """Older providers give null for a block that has no arguments."""
+    return [{} if item is None else item for item in side] if isinstance(side, list) else []
+
+
+def _versions_of(items: list[Any], others: list[Any]) -> list[Any]:
+    """For each item, the one among the others that is the same thing."""
+    if len(items) == len(others) == 1:
+        return others
+    waiting: dict[Hashable, deque[Any]] = defaultdict(deque)
+    for other in others:
+        waiting[name_of(other) or canonical(other)].append(other)
+    queues = (waiting[name_of(item) or canonical(item)] for item in items)
+    return [queue.popleft() if queue else _NOT_THERE for queue in queues]
+
+
+def _with_recorded(at: Difference, is_like_live: bool) -> Difference:
+    """Give the recorded side the very value that it agrees with, so that `==` can judge it."""
+    return replace(at, recorded=at.live if is_like_live else at.declared)
+
+
+def _is_policy(parsed: Any) -> bool:
+    """In an IAM policy no order counts, and an empty `Condition` is none."""
+    return isinstance(parsed, dict) and ("Statement" in parsed or "bindings" in parsed)
