@@ -13,7 +13,7 @@ from trueup.diff.summary import summarise
 from trueup.model.finding import Child, Finding, Kind
 from trueup.model.scan import Dropped
 from trueup.model.secrets.known import NONE_KNOWN, KnownSecrets
-from trueup.model.secrets.text import mask_id, mask_name
+from trueup.model.secrets.text import mask_address, mask_id, mask_name
 from trueup.model.text import storable
 from trueup.model.workspace import Claim
 
@@ -21,7 +21,6 @@ from trueup.model.workspace import Claim
 def mask_finding(
     finding: Finding, known: KnownSecrets = NONE_KNOWN, marks: Iterable[Any] = ()
 ) -> Finding:
-    """Its address stays as the engine gave it, since commands are aimed at that."""
     marks = tuple(marks)
     changes = tuple(mask_change(c, finding.resource_type, marks, known) for c in finding.changes)
     summary = finding.summary
@@ -32,6 +31,7 @@ def mask_finding(
         child = replace(child, value=changes[0].live, label=summary)
     return replace(
         finding,
+        address=finding.address and mask_address(finding.address),
         summary=storable(mask_name(summary, known)),
         note=finding.note and storable(mask_name(finding.note, known.distinctive)),
         changes=changes,
@@ -44,9 +44,10 @@ def mask_finding(
 
 def mask_claim(claim: Claim) -> Claim:
     names = (_masked_id(claim.resource_id), _masked_id(claim.arn))
-    if names == (claim.resource_id, claim.arn):
+    address = mask_address(claim.address)
+    if names == (claim.resource_id, claim.arn) and address == claim.address:
         return claim
-    return replace(claim, resource_id=names[0], arn=names[1])
+    return replace(claim, address=address, resource_id=names[0], arn=names[1])
 
 
 def mask_dropped(dropped: Dropped) -> Dropped:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from trueup.model.decision import changes_by_key, digest_of, mark, sighting
+from trueup.model.decision import changes_by_key, digest_of, is_access, mark, sighting
 from trueup.model.finding import Category, ChangeRecord, Finding, SeenValue, Status
 
 
@@ -84,8 +84,9 @@ def has_news(old: Finding, new: Finding) -> bool:
     A cosmetic value that merely moves on is no news: some tags hold the time of day.
     """
     was_open = {record.key: record for record in records_of(old) if record.status is Status.OPEN}
+    had_access_read = any(is_access(change.path) for change in old.changes)
     for record in records_of(new):
-        if record.status is not Status.OPEN:
+        if record.status is not Status.OPEN or (is_access(record.path) and not had_access_read):
             continue
         before = was_open.get(record.key)
         if before is None or record.is_worse_than(before):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Generic, NamedTuple, TypeVar
 
 from trueup.model.finding import Finding
-from trueup.model.secrets.text import mask_id
+from trueup.model.secrets.text import MASK, has_name_hash, name_hash
 from trueup.model.workspace import Claim
 
 T = TypeVar("T")
@@ -19,8 +19,8 @@ class CloudObject(NamedTuple):
 
     @property
     def names(self) -> set[str]:
-        """A stored finding knows it by its masked id."""
-        return {self.id, mask_id(self.id), self.arn or self.id}
+        """A stored finding may know it by its masked id, which has the same hash."""
+        return {self.id, name_hash(self.id), self.arn or self.id}
 
     def is_same(self, other: "CloudObject | None") -> bool:
         return (
@@ -38,9 +38,9 @@ def may_be_equal(one: str | None, other: str | None) -> bool:
 
 
 def object_of(about: Finding | Claim) -> CloudObject | None:
-    """None for a resource that has neither an id nor an ARN."""
+    """None for a resource that has neither an id nor an ARN that tells it from others."""
     name = about.resource_id or about.arn
-    if not name:
+    if not name or (MASK in name and not has_name_hash(name)):
         return None
     return CloudObject(about.resource_type, name, about.account, about.region, about.arn)
 

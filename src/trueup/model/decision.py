@@ -99,7 +99,7 @@ class DriftException:
     def seen_of(self, record: ChangeRecord) -> SeenValue | None:
         """What the exception saw of a change. Some have only a mark for it."""
         if record.key in self.covered or record.mark not in self.marks:
-            return self.covered.get(record.key)
+            return seen_in(self.covered, record)
         if any(seen.mark == record.mark for seen in self.covered.values()):
             return None
         return SeenValue(path=record.path, mark=record.mark)
@@ -238,6 +238,22 @@ def changes_by_key(finding: Finding) -> dict[str, Change]:
         uses[key] += 1
         keyed[key if uses[key] == 1 else f"{key}-{uses[key]}"] = change
     return keyed
+
+
+def seen_in(covered: Mapping[str, SeenValue], record: ChangeRecord) -> SeenValue | None:
+    """What a decision saw of a change.
+
+    A decision on an unmanaged resource may be older than the reading of its access. It is taken
+    to have seen the access that this store read first, and no later one. An exposure that such a
+    reading shows is a change of its own, and is open.
+    """
+    seen = covered.get(record.key)
+    if seen or not is_access(record.path) or record.value_since != record.first_seen:
+        return seen
+    paths = {seen.path for seen in covered.values()}
+    if "" not in paths or any(map(is_access, paths)):
+        return None
+    return SeenValue(path=record.path, mark=record.mark, opened_at=record.opened_at)
 
 
 def _element_identity(finding: Finding, change: Change) -> Any:

@@ -41,7 +41,7 @@ def about_finding(finding: Finding, news: NoticeKind, is_canary: bool) -> dict[s
     else:
         due = f"due {timestamp(finding.due)}" if finding.due else ""
         lines += [
-            wording.culprit(finding) or "by someone unknown: no CloudTrail record explains it",
+            wording.culprit(finding) or "who did it is not known",
             ", ".join(filter(None, (finding.owner and f"owner {finding.owner}", due))),
             " | ".join(wording.next_steps(finding)),
         ]

@@ -1,7 +1,7 @@
 """Decisions, exceptions, incidents, approvals and the journal of writes."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -37,7 +37,7 @@ from trueup.model.decision import (
     WriteState,
     resource_of,
 )
-from trueup.model.finding import Finding
+from trueup.model.finding import Finding, SeenValue
 from trueup.store import audit
 from trueup.store.record_table import RecordTable
 from trueup.store.schema import UtcTime, metadata
@@ -187,6 +187,18 @@ def about(connection: Connection, finding_ids: Collection[str]) -> dict[str, lis
     return found
 
 
+def change_covered(
+    connection: Connection,
+    finding_id: str,
+    change: Callable[[Mapping[str, SeenValue]], Mapping[str, SeenValue]],
+) -> None:
+    """Rewrite what each of a finding's decisions covers."""
+    about_it = decisions.c.finding_id == finding_id
+    rows = connection.scalars(select(decisions.c.id).where(about_it).order_by(decisions.c.id)).all()
+    for row, decision in zip(rows, decisions.where(connection, about_it), strict=True):
+        decisions.set(connection, row, covered=change(decision.covered))
+
+
 def live_exceptions(connection: Connection, at: datetime) -> list[DriftException]:
     return exceptions.where(connection, exception_is_live(at))
 
@@ -238,7 +250,7 @@ def in_open_incidents(connection: Connection) -> list[LoggedChange]:
 def pin_logged_change(connection: Connection, entry: LoggedChange) -> None:
     """Keep what an entry covers, now that a scan has seen its change."""
     query = update(_logged_changes).where(_is_entry(entry))
-    connection.execute(query.values(covered=entry.covered))
+    connection.execute(query.values(covered=entry.covered, older_marks=entry.older_marks))
 
 
 def remove_logged_change(connection: Connection, entry: LoggedChange) -> None:

@@ -111,6 +111,21 @@ def by_ids(connection: Connection, ids: Collection[str]) -> dict[str, Finding]:
     }
 
 
+def with_masks(connection: Connection, fresh: Mapping[str, Finding]) -> dict[str, Finding]:
+    """The stored findings with these ids in which something is masked, or now will be."""
+    masked_now = {
+        name for name, finding in fresh.items() if any(c.former_marks for c in finding.changes)
+    }
+    # The store looks for the mask itself, so that few findings have to be decoded.
+    has_a_mask = findings.c.body.contains('"masked":true') | findings.c.body.contains(
+        "former_marks"
+    )
+    found = by_ids(connection, masked_now)
+    for batch in batches(list(fresh.keys() - masked_now)):
+        found |= {f.id: f for f in matching(connection, findings.c.id.in_(batch), has_a_mask)}
+    return found
+
+
 def get(connection: Connection, typed: str) -> Finding:
     """The finding whose id starts with what the user typed."""
     prefix = typed.strip().lower()

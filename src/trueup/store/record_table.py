@@ -34,9 +34,9 @@ class RecordTable(Generic[T]):
     def get(self, connection: Connection, key: str) -> T | None:
         return next(iter(self.where(connection, self._is(key))), None)
 
-    def set(self, connection: Connection, key: str, **values: Any) -> None:
+    def set(self, connection: Connection, key: str | int, **values: Any) -> None:
         connection.execute(update(self._table).where(self._is(key)).values(**values))
 
-    def _is(self, key: str) -> ColumnElement[bool]:
+    def _is(self, key: str | int) -> ColumnElement[bool]:
         (column,) = self._table.primary_key
         return column == key

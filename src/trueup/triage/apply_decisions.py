@@ -7,25 +7,29 @@ from datetime import datetime
 from pathlib import Path
 
 from trueup.config.schema import Config
+from trueup.model.baseline import BaselineEntry
 from trueup.model.change_records import as_seen, with_records
 from trueup.model.clock import now, timestamp
 from trueup.model.decision import (
     AUTOMATION,
     Decision,
+    DriftException,
     Verb,
     changes_by_key,
     claim_of,
+    seen_in,
     sighting,
 )
 from trueup.model.finding import ActorKind, ChangeRecord, Finding, Kind, Status
 from trueup.project import Project
 from trueup.store import baseline, decisions, findings
 from trueup.store.database import Connection
-from trueup.triage import decision_gate, incident_entries, status_rules
+from trueup.triage import decision_gate, foreseen, incident_entries, status_rules
 from trueup.triage.baseline.file import read_entries
 from trueup.triage.baseline.index import BaselineIndex
 from trueup.triage.exception_index import ExceptionIndex
 from trueup.triage.exception_states import label_of
+from trueup.triage.foreseen import Candidate
 from trueup.triage.grades import graded_records
 from trueup.triage.incident_entries import Graded
 from trueup.triage.owners import OwnerLookup
@@ -52,6 +56,20 @@ def restate(connection: Connection, project: Project, stored: Sequence[Finding])
     return settled
 
 
+def _baseline_line(
+    entry: BaselineEntry, record: ChangeRecord, history: Sequence[Decision]
+) -> str | None:
+    """None for a secret that is not the accepted one. Only the store that accepted it can tell."""
+    line = f"baselined, by {entry.who} on {timestamp(entry.at)}: {entry.reason}"
+    if not record.masked:
+        return line
+    made_here = [d for d in history if d.verb is Verb.BASELINED and d.at == entry.at]
+    if not made_here:
+        return f"{line} (a masked value is compared only with what this store first saw)"
+    seen = seen_in(made_here[0].covered, record)
+    return line if seen and seen.mark == record.mark else None
+
+
 class _Decisions:
     """All that was decided about a batch of findings, read once."""
 
@@ -74,6 +92,7 @@ class _Decisions:
         ]
         self._history = decisions.about(connection, ids)  # with what `pinned` has just noted
         self._exceptions = ExceptionIndex(connection, at)
+        self._pin_foreseen(seen)
 
     def settled(
         self, finding: Finding, records: Sequence[ChangeRecord], owners: OwnerLookup
@@ -87,18 +106,26 @@ class _Decisions:
         else:
             self._note_break_glass(finding, records, history)
             self._exceptions.follow(finding, records)
-            self._pin_foreseen(finding, records, history)
             standing = status_rules.not_taken_back(history)
-            judged = [self._stand(finding, record, standing) for record in records]
+            entries = self._baseline.covering(finding, records)
+            judged = [self._stand(finding, r, standing, entries.get(r.key)) for r in records]
             records = [record for record, _ in judged]
             status = status_rules.status_of(records)
             if status is not Status.OPEN:
-                line = next((line for r, line in judged if line and r.status is status), None)
+                line = max(
+                    (line for r, line in judged if line and r.status is status),
+                    key=len,
+                    default=None,
+                )
         line = line or status_rules.latest_line(records, history)
         return replace(with_records(finding, records), owner=owner, status=status, decision=line)
 
     def _stand(
-        self, finding: Finding, record: ChangeRecord, history: Sequence[Decision]
+        self,
+        finding: Finding,
+        record: ChangeRecord,
+        history: Sequence[Decision],
+        accepted: BaselineEntry | None,
     ) -> tuple[ChangeRecord, str | None]:
         """One change with its status and due time, and a line if an entry quiets it."""
         due = status_rules.due_time(record, self._config.triage, self._at)
@@ -107,8 +134,7 @@ class _Decisions:
         record = replace(record, status=Status.OPEN, due=due, incident=None)
         if status_rules.is_excepted(record, self._exceptions.on(finding)):
             return replace(record, status=Status.EXCEPTED), None
-        if accepted := self._baseline.covering(finding, record):
-            line = f"baselined, by {accepted.who} on {timestamp(accepted.at)}: {accepted.reason}"
+        if accepted and (line := _baseline_line(accepted, record, history)):
             return replace(record, status=Status.BASELINED, due=None), line
         emergency = status_rules.covering(record, history, Verb.BREAK_GLASS)
         if emergency and emergency.until:
@@ -117,7 +143,7 @@ class _Decisions:
             if due > self._at:
                 return replace(record, status=Status.ACKNOWLEDGED), str(emergency)
         for entry in self._logged:
-            seen = entry.covered.get(record.key)
+            seen = seen_in(entry.covered, record)
             if due > self._at and decision_gate.covers(seen, record) and entry.is_on(finding):
                 line = f"logged against incident {entry.incident} by {entry.who}: {entry.reason}"
                 return replace(record, status=Status.ACKNOWLEDGED, incident=entry.incident), line
@@ -155,26 +181,50 @@ class _Decisions:
             said = (Verb.BREAK_GLASS, reason, "", until, sighting(finding), as_seen(changed))
             self._record(history, Decision(finding.id, self._at, AUTOMATION, *said))
 
-    def _pin_foreseen(
-        self, finding: Finding, records: Sequence[ChangeRecord], history: list[Decision]
-    ) -> None:
-        """An exception declared ahead of a change takes the first values that are seen."""
-        for foreseen in self._exceptions.on(finding):
-            if foreseen.marks:
+    def _pin_foreseen(self, seen: Sequence[Graded]) -> None:
+        """Let each exception that was declared ahead take its change, and rule out the others."""
+        waiting = {}
+        fitting: dict[str, list[Candidate]] = defaultdict(list)
+        for finding, records in seen:
+            if finding.status is Status.EXPECTED or finding.kind is Kind.UNAPPLIED:
                 continue
-            changes = changes_by_key(finding)
-            new = [r for r in records if status_rules.foresees(foreseen, changes[r.key])]
-            who = foreseen.who
-            if not new or status_rules.lacking_sign_off(new, history, who, self._config.triage):
-                continue
-            marks = tuple(record.mark for record in new)
-            covered = as_seen(new)
-            labels = {record.mark: label_of(finding, changes[record.key]) for record in new}
-            self._exceptions.change(
-                foreseen, marks=marks, covered=covered, labels=labels, bound_to=claim_of(finding)
-            )
-            said = (foreseen.reason, foreseen.attribute, foreseen.until, sighting(finding), covered)
-            self._record(history, Decision(finding.id, self._at, who, Verb.EXCEPTED, *said))
+            for exception in self._exceptions.on(finding):
+                if not exception.marks:
+                    changes = changes_by_key(finding)
+                    waiting[exception.id] = exception
+                    fitting[exception.id] += [
+                        Candidate(finding, record, changes[record.key])
+                        for record in records
+                        if status_rules.foresees(exception, changes[record.key])
+                    ]
+        for name, exception in waiting.items():
+            if taken := foreseen.taken(exception, fitting[name]):
+                self._pin(exception, taken)
+            elif fitting[name]:
+                ruled_out = (candidate.record.mark for candidate in fitting[name])
+                self._exceptions.change(exception, older_marks=(*exception.older_marks, *ruled_out))
+
+    def _pin(self, exception: DriftException, taken: Sequence[Candidate]) -> None:
+        for finding, record, _ in taken:
+            history = self._history.setdefault(finding.id, [])
+            if status_rules.lacking_sign_off([record], history, exception.who, self._config.triage):
+                return
+        value = exception.value
+        if value and any(candidate.change.masked for candidate in taken):
+            value = foreseen.hidden(value)
+        self._exceptions.change(
+            exception,
+            value=value,
+            marks=tuple(candidate.record.mark for candidate in taken),
+            covered=as_seen(candidate.record for candidate in taken),
+            labels={record.mark: label_of(finding, change) for finding, record, change in taken},
+            bound_to=claim_of(taken[0].finding),
+        )
+        for finding in {candidate.finding.id: candidate.finding for candidate in taken}.values():
+            covered = as_seen(c.record for c in taken if c.finding.id == finding.id)
+            said = (exception.reason, exception.attribute, exception.until, sighting(finding))
+            decision = Decision(finding.id, self._at, exception.who, Verb.EXCEPTED, *said, covered)
+            self._record(self._history[finding.id], decision)
 
     def _record(self, history: list[Decision], decision: Decision) -> None:
         decisions.record(self._connection, decision)

@@ -32,7 +32,7 @@ def covers(seen: SeenValue | None, record: ChangeRecord, *, after_return: bool =
     """
     if seen is None or seen.mark != record.mark or record.is_worse_than(seen):
         return False
-    # Two secrets in 65,536 share a seal, so one that has moved is never taken to be back.
+    # A secret that was replaced may have leaked, so its return is not what anyone accepted.
     if record.masked and seen.value_since not in (None, record.value_since):
         return False
     return after_return or record.is_same_occurrence(seen)

@@ -15,17 +15,20 @@ from trueup.model.decision import (
     changes_by_key,
     changes_of,
     claim_of,
+    is_access,
     mark,
     resource_of,
 )
 from trueup.model.errors import TrueupError
 from trueup.model.finding import ChangeRecord, Finding, Status
+from trueup.model.secrets.text import mask_address
 from trueup.model.text import some
 from trueup.project import Project
 from trueup.store import browse, decisions, findings, targets
 from trueup.store.database import Connection
 from trueup.store.decisions import exceptions
 from trueup.store.finding_filter import UNRESOLVED, FindingFilter
+from trueup.triage import foreseen
 from trueup.triage.apply_decisions import restate
 from trueup.triage.decide import Shown, as_shown, missing_sign_off, note, paths_of, refusal
 from trueup.triage.exception_ends import audit_exception, give_up
@@ -86,17 +89,23 @@ def declare(
 ) -> DriftException:
     """Except a change that is yet to be made."""
     reason = check_terms(project, until, reason)
-    workspace, address = checked_name(workspace, "the workspace"), checked_name(address, "ADDRESS")
+    workspace = checked_name(workspace, "the workspace")
+    address = mask_address(checked_name(address, "ADDRESS"))
     if not steps_of(checked_name(attribute, "the attribute")):
         raise TrueupError(f"{attribute!r} is not an attribute path; write it like tags.Owner")
     if value is not None:
         checked_name(value, "the value")
     with project.store.write() as connection:
         workspace = known_workspace(connection, workspace)
-        if not any(targets.claims_where(connection, target=workspace, address=address)):
+        claim = next(
+            iter(targets.claims_where(connection, target=workspace, address=address)), None
+        )
+        if claim is None:
             raise TrueupError(
                 f"the last scan of {workspace} saw no {address}; check the address, or scan again"
             )
+        if value is not None:
+            value = foreseen.as_kept(value, claim.resource_type, attribute)
         older = tuple(
             mark(c) for f in _drift_on(connection, workspace, address) for c in changes_of(f)
         )
@@ -154,10 +163,10 @@ def _close(
 
 
 def _by_path(records: Sequence[ChangeRecord]) -> dict[str, list[ChangeRecord]]:
-    """Group changes into exceptions. An unmanaged resource's existence goes with each exposure."""
+    """Group changes into exceptions. An unmanaged resource's existence and access go with each."""
     grouped = defaultdict(list)
     for record in records:
-        grouped[record.path].append(record)
+        grouped["" if is_access(record.path) else record.path].append(record)
     if len(grouped) == 1:
         return grouped
     existence = grouped.pop("", [])

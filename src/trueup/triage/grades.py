@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from trueup.config.schema import Config
 from trueup.model.change_records import records_of
-from trueup.model.decision import changes_by_key
+from trueup.model.decision import changes_by_key, is_access
 from trueup.model.finding import ChangeRecord, Finding, Kind
 from trueup.policy.classify import classify
 
@@ -16,8 +16,8 @@ def graded_records(finding: Finding, config: Config) -> list[ChangeRecord]:
     graded = []
     for record, change in zip(records, changes_by_key(finding).values(), strict=True):
         if finding.kind is Kind.UNMANAGED:
-            # The inventory ranks a resource by its exposures, so its existence has no rank.
-            severity = finding.severity if change.path else None
+            # The inventory ranks a resource by its exposures, so nothing else has a rank.
+            severity = finding.severity if change.path and not is_access(change.path) else None
             graded.append(replace(record, severity=severity, category=finding.category))
             continue
         alone = classify(replace(finding, changes=(change,)), config)

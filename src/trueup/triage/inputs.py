@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from trueup.config.base import parse_duration
 from trueup.model.change_records import records_of
 from trueup.model.clock import now, timestamp
-from trueup.model.decision import changes_of
+from trueup.model.decision import changes_of, is_access
 from trueup.model.errors import TrueupError
 from trueup.model.finding import Change, ChangeRecord, Finding
 from trueup.model.paths import Steps, split_path
@@ -98,6 +98,11 @@ def chosen_changes(finding: Finding, attributes: Sequence[str]) -> tuple[Change,
 
 
 def chosen_records(finding: Finding, attributes: Sequence[str]) -> list[ChangeRecord]:
-    """The records of `chosen_changes`. Whoever saw part of a resource saw that it exists."""
+    """The records of `chosen_changes`. Whoever saw part of a resource saw that it exists.
+
+    Its existence is accepted only together with who may use it.
+    """
     paths = {"", *(change.path for change in chosen_changes(finding, attributes))}
-    return [record for record in records_of(finding) if record.path in paths]
+    return [
+        record for record in records_of(finding) if record.path in paths or is_access(record.path)
+    ]

@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from trueup.config.decisions import TriageSettings
 from trueup.model.change_records import records_of, undecided_of
-from trueup.model.decision import Decision, DriftException, Verb, mark, same_person
+from trueup.model.decision import Decision, DriftException, Verb, mark, same_person, seen_in
 from trueup.model.finding import (
     ACCEPTED,
     SECURITY_CATEGORIES,
@@ -17,7 +17,7 @@ from trueup.model.finding import (
     Finding,
     Status,
 )
-from trueup.triage import decision_gate
+from trueup.triage import decision_gate, foreseen
 from trueup.triage.inputs import within
 
 _BOUND_TO_VALUES = (
@@ -38,7 +38,7 @@ def due_time(record: ChangeRecord, settings: TriageSettings, at: datetime) -> da
 def is_about(decision: Decision, record: ChangeRecord) -> bool:
     """Whether the decision was about this attribute since it last drifted, at whatever value."""
     if decision.covered:
-        return record.is_same_occurrence(decision.covered.get(record.key))
+        return record.is_same_occurrence(seen_in(decision.covered, record))
     return record.opened_at is None or decision.at >= record.opened_at
 
 
@@ -52,7 +52,7 @@ def this_time(finding: Finding, history: Sequence[Decision], verb: Verb) -> Deci
 def covering(record: ChangeRecord, history: Sequence[Decision], verb: Verb) -> Decision | None:
     """The latest such decision that covers the change as it now is."""
     such = (decision for decision in reversed(history) if decision.verb is verb)
-    return next((d for d in such if decision_gate.covers(d.covered.get(record.key), record)), None)
+    return next((d for d in such if decision_gate.covers(seen_in(d.covered, record), record)), None)
 
 
 def not_taken_back(history: Sequence[Decision]) -> list[Decision]:
@@ -87,11 +87,10 @@ def covers(exception: DriftException, change: Change) -> bool:
 
 
 def foresees(exception: DriftException, change: Change) -> bool:
-    """Whether this is the change for which an exception was declared ahead of time."""
+    """Whether this may be the change for which an exception was declared ahead of time."""
     if not _awaits(exception, change.path, mark(change)):
         return False
-    spellings = (change.live, json.dumps(change.live))
-    return exception.value is None or exception.value in spellings
+    return exception.value is None or foreseen.has_value(change, exception.value)
 
 
 def foresaw(exception: DriftException, record: ChangeRecord) -> bool:

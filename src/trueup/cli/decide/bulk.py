@@ -9,6 +9,8 @@ from cyclopts import Parameter
 
 from trueup.cli.decide.shared import ask, say
 from trueup.cli.filters import Filters
+from trueup.diff.summary import shown
+from trueup.model.decision import ACCESS, is_access
 from trueup.model.errors import RefusedError, TrueupError
 from trueup.model.finding import Finding, Status
 from trueup.model.text import counted, shortened, some
@@ -72,6 +74,7 @@ def confirmed(chosen: Sequence[Finding], verb: str, yes: bool) -> bool:
         for f in worst
     ]
     say(*(f"  {line}" for line in aligned(rows, 60).splitlines()))
+    say(*access_lines(chosen))
     if len(chosen) > len(worst):
         say("Those are the worst. In all:")
         say(*(f"  {line}" for line in group_lines(chosen, _MOST_GROUPS)))
@@ -81,6 +84,20 @@ def confirmed(chosen: Sequence[Finding], verb: str, yes: bool) -> bool:
     elif answer.lower() not in ("y", "yes"):
         say("Called off. Nothing was changed.")
     return (answer or "").lower() in ("y", "yes")
+
+
+def access_lines(chosen: Sequence[Finding]) -> list[str]:
+    """Who may use each unmanaged resource. A decision covers just these values."""
+    by_finding = [
+        (finding, held)
+        for finding in sorted(chosen, key=lambda finding: -finding.severity.rank)
+        if (held := [c for c in finding.changes if is_access(c.path) and c.live])
+    ]
+    lines = ["It covers this access, and any change to it is open again:"] if by_finding else []
+    for finding, changes in by_finding:
+        lines.append(f"  {finding.id[: wording.SHORT_ID]}  {wording.subject(finding)}")
+        lines += [f"    {c.path.removeprefix(ACCESS)}: {shown(c.live, None)}" for c in changes]
+    return lines
 
 
 def reported(result: BulkResult, done: str) -> int:

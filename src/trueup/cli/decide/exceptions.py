@@ -80,7 +80,7 @@ def declare(
     until: Until,
     reason: Reason,
     value: Annotated[
-        str | None, Parameter(help="The new value. By default the first seen.")
+        str | None, Parameter(help="The new value, or a rule in words: tcp 8443 from 10.0.0.0/8.")
     ] = None,
     path: Folder = None,
 ) -> None:
@@ -90,6 +90,8 @@ def declare(
             project, local_user(), workspace, address, attribute, parse_until(until), reason, value
         )
     say(_line(declared))
+    if value is None:
+        say("It takes one new value, and none that is open to the world. Name that with --value.")
 
 
 @app.command(name="list")

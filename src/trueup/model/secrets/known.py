@@ -9,21 +9,33 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import quote, quote_plus
 
-Span = tuple[int, int]
-SHORTEST_IN_VALUES = 6  # shorter secrets turn up in harmless text by chance
-SHORTEST_IN_MESSAGES = 4
+from trueup.model.secrets.shapes import Span, is_identifier
+
+_SHORTEST_IN_WORDS = 6  # a shorter secret turns up inside harmless words by chance
+_SHORTEST_IN_MESSAGES = 4
+_LONGEST_PLAIN_WORD = 8
 _SHORTEST_PART = 8
 _LONG_WORD = 14
 _SETTING = re.compile(r"""^\s*(?:export |- )?["']?[\w.-]+["']?\s*[=:]\s*""")
 _PLAIN_WORDS = re.compile(r"[A-Z]?[a-z]*(?:[-_ .][a-z]+)*|[\d./:]+|-----.*-----")
+_WORD_START = re.compile(r"(?<![^\W_])(?<!\d\.)\S")
+_WORD_GOES_ON = re.compile(r"[^\W_]|\.\d")  # 10.0.1.0 is one word
+_NO_SECRETS = frozenset({"true", "false", "null", "{}", "[]"})
 
 
 class KnownSecrets:
-    """Finding them takes time in step with the text, however many there are."""
+    """Finding them takes time in step with the text, however many there are.
 
-    def __init__(self, secrets: Iterable[str] = (), shortest: int = SHORTEST_IN_VALUES) -> None:
-        self._shortest = shortest
-        self._secrets = frozenset(secret for secret in secrets if len(secret) >= shortest)
+    A short one, or a plain word, is found only as a whole word, and any other anywhere. In a
+    message nothing has to stay readable, so there four characters are enough to be found anywhere.
+    """
+
+    def __init__(self, secrets: Iterable[str] = (), *, for_messages: bool = False) -> None:
+        self._for_messages = for_messages
+        self._shortest = _SHORTEST_IN_MESSAGES if for_messages else _SHORTEST_IN_WORDS
+        # A parameter that holds a subnet's id is marked too, and the id is no secret for that.
+        kept = (secret for secret in secrets if secret.strip() and not is_identifier(secret))
+        self._secrets = frozenset(kept) - _NO_SECRETS
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._secrets)
@@ -40,20 +52,48 @@ class KnownSecrets:
             for length in lengths_by_start.get(text[start : start + self._shortest], ()):
                 if text[start : start + length] in self._spellings:
                     yield start, start + length
+        if self._words:
+            yield from self._whole_words(text)
 
     def are_in(self, text: str) -> bool:
         return any(self.spans(text))
 
     @cached_property
+    def in_names(self) -> "KnownSecrets":
+        """All but the likes of `prod` and `443`, which ids and labels hold by chance."""
+        kept = (s for s in self._secrets if len(s) >= _SHORTEST_IN_WORDS or _is_odd(s))
+        return KnownSecrets(kept)
+
+    @cached_property
     def distinctive(self) -> "KnownSecrets":
-        """All but the likes of `postgres`, which names and messages hold by chance."""
-        return KnownSecrets(filter(is_distinctive, self._secrets), self._shortest)
+        """All but the likes of `postgres`, which trueup's own sentences hold by chance."""
+        return KnownSecrets(filter(is_distinctive, self._secrets))
+
+    def _whole_words(self, text: str) -> Iterator[Span]:
+        for word in _WORD_START.finditer(text):
+            start = word.start()
+            for end in range(start + 1, min(start + _LONGEST_PLAIN_WORD, len(text)) + 1):
+                if text[start:end] in self._words and not _WORD_GOES_ON.match(text, end):
+                    yield start, end
+
+    @cached_property
+    def _words(self) -> frozenset[str]:
+        if self._for_messages:  # these include each of a function's variables, such as `1` or `on`
+            return frozenset(
+                s for s in self._secrets if len(s) < self._shortest and not s.isalnum()
+            )
+        return frozenset(
+            secret
+            for secret in self._secrets
+            if len(secret) < self._shortest
+            or (len(secret) <= _LONGEST_PLAIN_WORD and not is_distinctive(secret))
+        )
 
     @cached_property
     def _spellings(self) -> frozenset[str]:
         pieces = {piece for secret in self._secrets for piece in (secret, *_parts(secret))}
-        spelled = (spelling for piece in pieces for spelling in _spellings(piece))
-        return frozenset(spelling for spelling in spelled if len(spelling) >= self._shortest)
+        spelled = {spelling for piece in pieces for spelling in _spellings(piece)}
+        return frozenset(s for s in spelled - self._words if len(s) >= self._shortest)
 
     @cached_property
     def _lengths_by_start(self) -> dict[str, set[int]]:
@@ -70,6 +110,10 @@ def is_distinctive(text: str) -> bool:
     """Whether it is too odd or too long to be in other text by chance."""
     is_long_word = len(text) >= _LONG_WORD and text.isalpha()
     return is_long_word or not _PLAIN_WORDS.fullmatch(text)
+
+
+def _is_odd(text: str) -> bool:
+    return len(text) >= 4 and not text.isalpha() and is_distinctive(text)
 
 
 def strings_in(value: Any) -> Iterator[str]:
@@ -89,7 +133,8 @@ def _parts(secret: str) -> Iterator[str]:
     if secret.startswith(("{", "[")):
         with suppress(ValueError, RecursionError):
             parts = list(strings_in(json.loads(secret)))
-    return (part for part in parts if len(part) >= _SHORTEST_PART and is_distinctive(part))
+    long_enough = (part for part in parts if len(part) >= _SHORTEST_PART)
+    return (part for part in long_enough if is_distinctive(part) and not is_identifier(part))
 
 
 def _spellings(secret: str) -> set[str]:

@@ -1,38 +1,26 @@
-"""Mask the secrets in a piece of text. All masking of text ends here."""
+"""Mask the secrets in a piece of text. All masking of text ends here.
 
-import hashlib
-import json
+`mask_text` is for messages, `mask_name` for labels, and `mask_id` and `mask_address` for names that
+must still tell things apart. What sends text out of trueup takes `MaskedText`, which only
+`mask_text` makes.
+"""
+
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import Any
+from typing import NewType
 
-from trueup.model.secrets.known import NONE_KNOWN, SHORTEST_IN_MESSAGES, KnownSecrets, Span
-from trueup.model.secrets.names import is_secret_name
+from trueup.model.secrets import shapes
+from trueup.model.secrets.hashing import keyed_hash
+from trueup.model.secrets.known import NONE_KNOWN, KnownSecrets
+from trueup.model.secrets.names import is_password_name, is_secret_name
+from trueup.model.secrets.shapes import Span
 from trueup.model.text import storable
 
+MaskedText = NewType("MaskedText", str)
 MASK = "(sensitive)"
 ANY_MASK = re.compile(r"\(sensitive(?: #\w+)?\)")
-
-# Where a shape has a group, only the group is secret.
-_SHAPES = re.compile(
-    r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:[^-]|-(?!----))*(?:-----END [A-Z ]*-----)?"
-    r"|://([^\s/:@]{0,200}:(?!\d{1,5}[/?])(?!\*\*\*@)[^\s\"']{1,200})@"
-    r"|https?://([\w-]{20,200})@"
-    r"|:([^\s:]{1,200})@tcp\("
-    r"|\b(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|[sr]k_(?:live|test)_|whsec_|GOCSPX-|hvs\."
-    r"|ya29\.)[\w.-]{10,}"
-    r"|\b(?:AIza|npm_|pypi-|dop_v1_|SG\.|sk-(?:proj|ant)-)[\w.-]{30,}"
-    r"|(?:hooks\.slack\.com|discord(?:app)?\.com/api/webhooks|webhook\.office\.com)/([\w/@-]+)"
-    r"|\beyJ[\w-]{8,2000}\.[\w-]{8,}\.[\w-]+"
-    r"|\b(?:Bearer|Basic) (?![a-z]+(?:[\s.,]|$))([\w.~+/=-]{8,})"
-    r"|(?i:[?&](?:code|key|[\w-]{0,10}signature)=)([^\s&\"']{8,})"
-    r"|\bcurl\b[^\n]{0,200}? (?:-u|--user)[ =][^\s:]{1,100}:(\S+)"
-    r"|\b(?:mysql\w*|sshpass|docker login)\b[^\n]{0,200}? -p ?([^\s-]\S*)"
-    r"|(?i:identified by) '([^']+)'"
-)
-# Half of a key pair. It is also the key's name in AWS, so names keep it.
-_ACCESS_KEY_ID = re.compile(r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b")
+_NAME_HASH = re.compile(r"\(sensitive #([0-9a-f]{16})\)")
 
 _INSTANCE_KEY = re.compile(r'(?<=\[")(?:[^"\\]|\\.)*(?="\])')
 _NAME = r"(?<![\w.-])(?P<name>-{0,2}[A-Za-z_][\w.-]{0,80})"
@@ -50,63 +38,75 @@ _PAIR = re.compile(
 _NO_SECRET = re.compile(r"""["']?(?:\(sensitive|\(known|(?:true|false|null|unset)\b|[\[{]$)""")
 _NEXT_SETTING = re.compile(r"[;&,][\w.-]+=|[;,]$|</")
 _PROSE = re.compile(r"(?:[A-Z]?[a-z]+|[A-Z]{2,5}|\d+)[,;]? [^\s:]+(?:\s|$|: [a-z]+ )|\S+:(?:\s|$)")
+_LAST_WORD = re.compile(r"\S+[ \t]*(?:\r?\n|$)")
+_SWITCH = re.compile(
+    r"NONE|AWS_IAM|CUSTOM|COGNITO_USER_POOLS|(?i:(?:en|dis)abled|required|optional)"
+)
+_REFERENCE = re.compile(r"(?:\$\{)?(?:var|local|each|data|module|[a-z]+_\w+\.\w+)\.[a-z_][\w.]*\}?")
 _PASSWORD = re.compile(r"(?i)pass(word|wd|phrase)$")
 
 
-def mask_text(text: str, secrets: Iterable[str] = ()) -> str:
+def mask_text(text: str, secrets: Iterable[str] = ()) -> MaskedText:
     """Give a message without the given secrets, or anything shaped or named like one."""
     if not isinstance(secrets, KnownSecrets):
-        secrets = KnownSecrets(secrets, SHORTEST_IN_MESSAGES)
-    key_ids = (found.span() for found in _ACCESS_KEY_ID.finditer(text))
+        secrets = KnownSecrets(secrets, for_messages=True)
+    key_ids = (found.span() for found in shapes.ACCESS_KEY_ID.finditer(text))
     named = _named(text, may_be_prose=True)
-    return _without(text, [*secrets.spans(text), *_shaped(text), *key_ids, *named])
+    spans = [*secrets.spans(text), *_shaped(text), *shapes.random_parts(text), *key_ids, *named]
+    return MaskedText(without_spans(text, spans))
 
 
 def mask_name(name: str, known: KnownSecrets = NONE_KNOWN) -> str:
     """Mask an id, a key or a label, in which the word `secret` alone is no cause for alarm."""
-    return _without(name, [*known.spans(name), *_in_name(name)])
+    return without_spans(name, [*known.in_names.spans(name), *_in_name(name)])
 
 
 def mask_id(name: str, known: KnownSecrets = NONE_KNOWN) -> str:
-    """Mask a name that tells things apart, so that it still does."""
+    """Mask a name that tells things apart, so that it still does within one store."""
     hidden = mask_name(name, known)
     if hidden != name:
-        hidden = hidden.replace(MASK, f"(sensitive #{seal(name)})", 1)
+        hidden = hidden.replace(MASK, f"(sensitive #{name_hash(name)})", 1)
     return storable(hidden)
 
 
-def mask_address(address: str) -> str:
+def name_hash(name: str) -> str:
+    """The same for a name and for each way in which `mask_id` has masked it."""
+    found = _NAME_HASH.search(name)
+    return found[1] if found else keyed_hash(name)[:16]
+
+
+def has_name_hash(name: str) -> bool:
+    return _NAME_HASH.search(name) is not None
+
+
+def mask_address(address: str, known: KnownSecrets = NONE_KNOWN) -> str:
     """Mask the instance keys of a resource's address, such as a webhook's URL under `for_each`."""
     if '["' not in address:
         return address
-    return _INSTANCE_KEY.sub(lambda key: mask_id(key[0]), address)
+    return _INSTANCE_KEY.sub(lambda key: mask_id(key[0], known), address)
 
 
-def holds_secret(value: str, known: KnownSecrets = NONE_KNOWN) -> bool:
-    """Whether an attribute's value, such as a script or a YAML document, has a secret in it."""
-    return (
-        known.are_in(value)
-        or any(_shaped(value))
-        or any(_named(value, may_be_prose=False))
-        or _ACCESS_KEY_ID.search(value) is not None
-    )
+def with_bare_masks(text: str) -> str:
+    """Take the hashes and numbers out of masks, for what must be the same in every store."""
+    return ANY_MASK.sub(MASK, text)
 
 
-def seal(value: Any) -> str:
-    """Tell one secret from the next, with too few bits to confirm a guess."""
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:4]
+def holds_credential(value: str) -> bool:
+    return any(_shaped(value)) or shapes.ACCESS_KEY_ID.search(value) is not None
+
+
+def holds_named_secret(value: str) -> bool:
+    """Whether a value such as a script or a YAML document gives a secret's name a value."""
+    return any(_named(value, may_be_prose=False))
 
 
 @lru_cache(maxsize=4096)
 def _in_name(name: str) -> tuple[Span, ...]:
-    return (*_shaped(name), *_joined(name))
+    return (*_shaped(name), *shapes.random_parts(name), *_joined(name))
 
 
 def _shaped(text: str) -> Iterator[Span]:
-    for found in _SHAPES.finditer(text):
-        start, end = found.span(found.lastindex or 0)
-        if not _NO_SECRET.match(text, start):
-            yield start, end
+    return (span for span in shapes.credentials(text) if not _NO_SECRET.match(text, span[0]))
 
 
 def _joined(text: str) -> Iterator[Span]:
@@ -136,10 +136,17 @@ def _assigns(found: re.Match[str], may_be_prose: bool) -> bool:
     name, sign = found.groups()
     text = found.string
     following = text[found.end() : found.end() + 1]
-    if sign.isspace():  # `PASSWORD 'x'`, or `--password x`
+    if sign.isspace():  # `PASSWORD 'x'`, `--password x`, or Redis's `requirepass x`
         if following in ("'", '"'):
             return not may_be_prose or name.lower() not in ("secret", "token")
-        return name.startswith("--") and following.isalnum()
+        if name.startswith("-"):
+            is_flag = name.startswith("--") or is_password_name(name[1:])
+            return is_flag and following not in "-<|&;\n"
+        starts_a_line = text[found.start() - 1 : found.start()] in ("", "\n")
+        is_a_setting = starts_a_line and _LAST_WORD.match(text, found.end()) and not may_be_prose
+        return name in ("requirepass", "masterauth") or bool(
+            is_a_setting and is_password_name(name)
+        )
     if sign == ">":
         return text.endswith("<", 0, found.start())
     if sign == ":" and following not in ("'", '"', "\\"):  # ARNs and targets' names have colons
@@ -155,11 +162,17 @@ def _value_at(text: str, start: int) -> Iterator[Span]:
     start, end = found.span("value")
     if text[start] not in "\"'\\|>" and (rest := _NEXT_SETTING.search(text, start, end)):
         end = rest.start()
-    if end > start:
+    if end > start and not _is_public(text[start:end]):
         yield start, end
 
 
-def _without(text: str, spans: list[Span]) -> str:
+def _is_public(value: str) -> bool:
+    """An id, a switch or a reference in code, which stands where a secret might."""
+    bare = value.strip("\\\"',")
+    return shapes.is_identifier(bare) or bool(_SWITCH.fullmatch(bare) or _REFERENCE.fullmatch(bare))
+
+
+def without_spans(text: str, spans: list[Span]) -> str:
     if not spans:
         return text
     pieces = []

@@ -13,6 +13,7 @@ from trueup.diff.normalise import has_unknown, same
 from trueup.model.finding import Change, Finding, Kind
 from trueup.model.paths import join_path, split_path, value_at
 from trueup.model.refusal import Stop, StoppedError
+from trueup.model.secrets.former_marks import has_same_secret
 from trueup.model.text import some
 from trueup.model.workspace import Workspace
 from trueup.sources.terraform.drift.sides import shaped
@@ -86,7 +87,7 @@ def _still_live(resource: PlannedResource, change: Change) -> bool:
         held = any(same(item, change.live or change.recorded) for item in live or ())
         return held == (change.live is not None)
     seen = masked(Difference(steps, None, None, live), resource.type, resource.marks)
-    return seen.seal == change.seal if change.masked else same(live, change.live)
+    return has_same_secret(change, seen) if change.masked else same(live, change.live)
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from trueup.model.baseline import BaselineEntry
+from trueup.model.baseline import BaselineEntry, public_entry
 from trueup.model.change_records import as_seen, records_of, revision, undecided_of
 from trueup.model.clock import now
 from trueup.model.decision import Decision, Verb, sighting
@@ -43,7 +43,10 @@ def accept(
             said = (Verb.BASELINED, reason, FILE_NAME if in_file else "", None, sighting(finding))
             decisions.record(connection, Decision(finding.id, at, who, *said, as_seen(records)))
         if entries:
-            _keep(connection, project, entries, in_file)
+            if in_file:
+                _add_to_file(connection, project, [public_entry(e, current[e.id]) for e in entries])
+            else:
+                baseline.save(connection, entries)
             _audit(connection, who, "accepted", reason, len(entries))
             result.done += restate(connection, project, [current[entry.id] for entry in entries])
     return result
@@ -58,7 +61,7 @@ def remove(
         chosen = [row for row in listed_entries(connection, project.root) if row.entry.id in ids]
         if not in_file and any(row.in_file for row in chosen):
             raise RefusedError(f"it is kept in {FILE_NAME}; remove it in the repository")
-        _shrink(connection, project, [replace(row, live_keys=frozenset()) for row in chosen])
+        _shrink(connection, project, [replace(row, live={}) for row in chosen])
         drift = findings.by_ids(connection, [row.finding.id for row in chosen])
         for finding in drift.values():
             decisions.record(connection, Decision(finding.id, now(), who, Verb.UNBASELINED, reason))
@@ -69,17 +72,23 @@ def remove(
 
 
 def prune(project: Project, who: str, *, in_file: bool) -> list[ListedEntry]:
-    """Drop what a scan has seen fixed or changed, so that no store covers it if it returns."""
+    """Drop what a scan has seen fixed or changed, so that no store covers it if it returns.
+
+    It also rewrites the entries of the file that an earlier version made from secrets.
+    """
     with project.store.write() as connection:
         outdated = [
             row
             for row in listed_entries(connection, project.root)
-            if row.state is not EntryState.UNCHECKED
-            and row.live_keys != row.entry.covered.keys()
-            and (in_file or not row.in_file)
+            if (row.is_outdated and (in_file or not row.in_file))
+            or (in_file and row.in_file and row.for_the_file() != row.entry)
         ]
         if outdated:
-            _shrink(connection, project, outdated)
+            _shrink(
+                connection, project, [r for r in outdated if r.state is not EntryState.UNCHECKED]
+            )
+            if any(row.in_file for row in outdated):
+                _add_to_file(connection, project, [])
             _audit(connection, who, "pruned", "", len(outdated))
     return outdated
 
@@ -87,11 +96,13 @@ def prune(project: Project, who: str, *, in_file: bool) -> list[ListedEntry]:
 def export(project: Project, who: str) -> int:
     """Move the entries that the store keeps into the repository's file. Returns their number."""
     with project.store.write() as connection:
-        entries = baseline.entries(connection)
-        if entries:
-            _keep(connection, project, entries, in_file=True)
-            _audit(connection, who, "exported", "", len(entries))
-    return len(entries)
+        rows = [row for row in listed_entries(connection, project.root) if not row.in_file]
+        if rows:
+            entries = [row.for_the_file() for row in rows]
+            _add_to_file(connection, project, [entry for entry in entries if entry.covered])
+            baseline.remove(connection, [entry.id for entry in entries])
+            _audit(connection, who, "exported", "", len(rows))
+    return len(rows)
 
 
 def _acceptable(
@@ -109,30 +120,22 @@ def _acceptable(
     return [record for record in records if record in new or record.status is Status.BASELINED]
 
 
-def _keep(
-    connection: Connection, project: Project, entries: Sequence[BaselineEntry], in_file: bool
+def _add_to_file(
+    connection: Connection, project: Project, entries: Sequence[BaselineEntry]
 ) -> None:
-    if not in_file:
-        baseline.save(connection, entries)
-        return
-    by_id = {entry.id: entry for entry in (*read_entries(project.root), *entries)}
-    write_entries(project.root, by_id.values())
+    filed = [row.for_the_file() for row in listed_entries(connection, project.root) if row.in_file]
+    write_entries(project.root, {entry.id: entry for entry in (*filed, *entries)}.values())
     baseline.remove(connection, [entry.id for entry in entries])
 
 
 def _shrink(connection: Connection, project: Project, rows: Sequence[ListedEntry]) -> None:
-    """Leave each entry only its live keys, and drop one that has none."""
-    stored = [_narrowed(row) for row in rows if not row.in_file]
+    """Leave each entry only what is still there, and drop one that has nothing."""
+    stored = [row.narrowed() for row in rows if not row.in_file]
     baseline.remove(connection, [entry.id for entry in stored])
     baseline.save(connection, [entry for entry in stored if entry.covered])
-    if filed := {row.entry.id: _narrowed(row) for row in rows if row.in_file}:
+    if filed := {r.entry.id: public_entry(r.narrowed(), r.finding) for r in rows if r.in_file}:
         entries = (filed.get(entry.id, entry) for entry in read_entries(project.root))
         write_entries(project.root, (entry for entry in entries if entry.covered))
-
-
-def _narrowed(row: ListedEntry) -> BaselineEntry:
-    covered = {key: seen for key, seen in row.entry.covered.items() if key in row.live_keys}
-    return replace(row.entry, covered=covered)
 
 
 def _audit(connection: Connection, who: str, outcome: str, reason: str, number: int) -> None:

@@ -10,7 +10,7 @@ from tests.support.secrets import TEXTS
 from trueup.model.errors import TrueupError
 from trueup.model.scan import Coverage, CoverageStatus
 from trueup.model.secrets.known import KnownSecrets
-from trueup.model.secrets.text import holds_secret, mask_id, mask_text
+from trueup.model.secrets.text import holds_credential, holds_named_secret, mask_id, mask_text
 
 ODD = 'p@ss "w<or>d" é/9'
 
@@ -19,7 +19,7 @@ ODD = 'p@ss "w<or>d" é/9'
 def test_a_secret_in_any_syntax_is_masked(template):
     text = template.replace("§", "Planted")
     masked = mask_text(text)
-    assert holds_secret(text)
+    assert holds_credential(text) or holds_named_secret(text)
     assert "Planted" not in masked
     assert mask_text(masked) == masked
 

@@ -10,6 +10,7 @@ from trueup.diff.mask import masked
 from trueup.diff.normalise import UNKNOWN, same
 from trueup.model.finding import Change
 from trueup.model.paths import Steps, split_path, value_at
+from trueup.model.secrets.addresses import engine_address
 from trueup.sources.terraform.drift.sides import shaped
 from trueup.sources.terraform.editing.blocks import BlockTracer
 from trueup.sources.terraform.editing.deltas import Delta, deltas
@@ -66,7 +67,8 @@ class Adoption:
             for other in self._plan.instances[self._resource.config_address]
             if other.address != address and not self._drifted_alike(other, delta)
         ]
-        return BlockTracer(self._editor, address, Instance.among(address, others)).drafts(delta)
+        real, *siblings = (engine_address(self._plan.document, a) for a in (address, *others))
+        return BlockTracer(self._editor, address, Instance.among(real, siblings)).drafts(delta)
 
     def _drifted_alike(self, other: PlannedResource, delta: Delta) -> bool:
         ours = self._resource
