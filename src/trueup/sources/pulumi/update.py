@@ -1,9 +1,9 @@
 """Preview and run a Pulumi update of one resource."""
 
 import json
-import os
 import time
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -12,10 +12,10 @@ from trueup.diff.secrets import mask_text
 from trueup.integrations import process
 from trueup.model.errors import TrueupError
 from trueup.model.text import shortened
+from trueup.sources.pulumi.environment import pulumi_environment
 from trueup.sources.pulumi.refresh import first_error
 
 _SAVE_STATE_SECONDS = 600
-_WITHHELD = ("TRUEUP_", "PULUMI_ENABLE_STREAMING_JSON_PREVIEW")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +24,7 @@ class TargetedUpdate:
     stack: str
     urn: str
     timeout: timedelta
+    env: Mapping[str, str] = field(default_factory=pulumi_environment, repr=False)
 
     def preview(self) -> dict[str, Any]:
         """Pulumi's digest: `steps` and `changeSummary`."""
@@ -39,11 +40,11 @@ class TargetedUpdate:
         self._run("up", "--yes", "--skip-preview")
 
     def _run(self, verb: str, *flags: str) -> bytes:
-        env = {name: value for name, value in os.environ.items() if not name.startswith(_WITHHELD)}
         scope = ("--refresh", f"--stack={self.stack}", f"--target={self.urn}", "--non-interactive")
         deadline = time.monotonic() + self.timeout.total_seconds()
         grace = _SAVE_STATE_SECONDS if verb == "up" else 0
-        finished = process.run(["pulumi", verb, *flags, *scope], self.folder, env, deadline, grace)
+        command = ["pulumi", verb, *flags, *scope]
+        finished = process.run(command, self.folder, self.env, deadline, grace)
         if finished.code:
             said = finished.stderr.strip() or first_error(finished.stdout) or "it failed"
             raise TrueupError(f"pulumi {verb}: {shortened(mask_text(' '.join(said.split())), 600)}")
