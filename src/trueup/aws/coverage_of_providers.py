@@ -21,6 +21,7 @@ _PROOF = {
     "google": "7.33.0. Saved plans only",
     "helm": "3.1.2. The real provider and Helm, against a real API server; no fix was run",
     "kubernetes": "3.1.0. The real provider, against a real API server, with revert and adopt",
+    "vault": "5.9.0. Plans recorded from the real provider and a real server; no fix was run",
 }
 _ANY_OTHER = (
     "any other",

@@ -8,7 +8,7 @@ from trueup.aws.inventory.made_by import MAKER_NAMES, MAKER_TAGS
 from trueup.aws.rows.children import ChildFamily
 from trueup.aws.rows.listing import Listing
 from trueup.aws.scan_actions import ACTIONS
-from trueup.aws.services import AGGREGATED_TYPES, LISTINGS, TYPES
+from trueup.aws.services import AGGREGATED_TYPES, FAMILIES, LISTINGS, TYPES
 
 _INTRODUCTION = """# What is covered
 
@@ -29,7 +29,7 @@ def _code(names: Iterable[str]) -> str:
 
 
 def _listed(name: str, listing: Listing) -> tuple[str, ...]:
-    left_out = list(listing.built_in)
+    left_out = [*listing.built_in, *(f"{why}, unless exposed" for why in listing.signs)]
     if listing.built_in_with:
         left_out.append("the default VPC's")
     return (
@@ -69,6 +69,11 @@ def page() -> str:
         for row in AGGREGATED_TYPES.values()
     )
     children = (_child(row.name, family) for row in TYPES.values() for family in row.children)
+    additions = (
+        (f"`{name}`", one.maker, _code(one.declared_by), _code(one.actions))
+        for name, family in FAMILIES.items()
+        for one in family.additions
+    )
     sections = {
         f"`unmanaged`: {len(LISTINGS)} types, listed directly": _table(
             ("Type", "Left out", "Ranked higher when", "IAM actions"), listed
@@ -76,14 +81,17 @@ def page() -> str:
         f"`unmanaged`: {len(AGGREGATED_TYPES)} also through an aggregator or a view": _table(
             ("Type", "AWS Config", "Resource Explorer"), wider
         ),
-        "Tags that leave a resource out": _table(
+        "Tags that leave a resource out, unless it is exposed and anyone can set them": _table(
             ("Tag", "Made by"), ((f"`{tag}`", maker) for tag, maker in MAKER_TAGS.items())
         ),
-        "Names that leave a resource out": _table(
+        "Names that leave a resource out, unless it is exposed": _table(
             ("Made by", "Types"), ((maker, _code(types)) for maker, types in MAKER_NAMES.items())
         ),
         "`attached`": _table(
             ("Parent", "Children", "What one does", "`revert`", "`adopt` writes"), children
+        ),
+        "Children that something else adds": _table(
+            ("Children", "Added by", "Evidence in code", "Evidence in AWS"), additions
         ),
         "Children that are not read": _left_out(),
         "Other IAM actions": _table(

@@ -9,6 +9,7 @@ Besides the standard functions, all of which below take null:
 | `account(text)`         | the account of an ARN or an account id                |
 | `parse(text)`           | a JSON document's value                               |
 | `public(policy)`        | the statements that allow anyone, with no condition   |
+| `world(range)`          | whether a range of addresses is most of the internet  |
 | `seconds(early, late)`  | how far apart two times are                           |
 """
 
@@ -23,6 +24,7 @@ from jmespath.functions import Functions, signature
 from jmespath.visitor import TreeInterpreter
 
 from trueup.diff.normalise import as_list
+from trueup.policy.direction import is_world_range
 
 
 def tail(text: str) -> str:
@@ -68,6 +70,7 @@ class _Functions(Functions):  # type: ignore[misc]
     _func_account = _ONE(lambda _, text: text and _match(text, _ACCOUNT))
     _func_parse = _ONE(lambda _, text: json.loads(text) if text else None)
     _func_public = signature({"types": []})(lambda _, policy: public_statements(policy))
+    _func_world = _ONE(lambda _, text: bool(text) and is_world_range(text))
     _func_seconds = _TWO(lambda _, early, late: early and late and _seconds(early, late))
 
 

@@ -32,6 +32,16 @@ class InventoryItem:
     # Kept only where a later call adds to it. It may hold secrets.
     raw: Any = field(default=None, repr=False, compare=False)
     shared_with: tuple[str, ...] = ()  # other accounts, whose code may hold it too
+    is_sign: bool = False  # `built_in` rests on a tag or a name, which anyone can forge
+    access: Mapping[str, Any] = field(default_factory=dict, repr=False)  # all that bears on it
+    unread: str | None = None  # why a part of `access` is missing
+    unserved: str | None = None  # the same, where the endpoint lacks the call
+    twin_region: str | None = None  # where code holds one of the same name, which it may copy
+
+    @property
+    def is_exposed(self) -> bool:
+        """Whether it is too dangerous for a sign of another owner to hide."""
+        return any(one.severity.rank >= Severity.HIGH.rank for one in self.exposures)
 
 
 @dataclass(slots=True)

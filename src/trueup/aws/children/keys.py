@@ -1,10 +1,12 @@
 """The children that a parent carries in its state, and those that a resource declares."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
+from trueup.aws.rows.additions import Addition
 from trueup.aws.rows.children import EVERY_KEY as EVERY_KEY
 from trueup.aws.rows.children import UNRESOLVED, Declaration, Translation, Values
 from trueup.aws.services import FAMILIES, TYPES, families_of, spelling, terraform_type
@@ -31,7 +33,15 @@ def _declarations() -> dict[str, dict[str, Declaration]]:
     for family in FAMILIES.values():
         for resource_type, declaration in family.declarations().items():
             by_type[resource_type][family.name] = declaration
+        for addition in family.additions:
+            for resource_type in addition.declared_by:
+                by_type[resource_type][family.name] = partial(_caused, addition, resource_type)
     return dict(by_type)
+
+
+def _caused(addition: Addition, resource_type: str, values: Values) -> Iterator[tuple[str, str]]:
+    for subject in filter(None, addition.declared_by[resource_type](values)):
+        yield addition.claimed_as(subject), EVERY_KEY
 
 
 def _translations() -> dict[str, list[Translation]]:
@@ -88,7 +98,12 @@ def live_children(resource_type: str, attributes: Values) -> list[Child]:
 def claim_of(child: Child) -> tuple[str, str]:
     """The parent and key by which code would declare a live child."""
     family = FAMILIES.get(child.family)
-    return family.claim(child) if family else (child.parent, child.key)
+    if family is None:
+        return child.parent, child.key
+    for addition in family.additions:
+        if addition.declared_by and child.value and addition.has_shape(child):
+            return addition.claimed_as(addition.subject(child)), child.key
+    return family.claim(child)
 
 
 def declarations_of(child: Child) -> set[tuple[str, str]]:
@@ -144,4 +159,6 @@ def families_declared_by(resource_type: str) -> set[str]:
     """The families in which a resource of this type can declare another's children."""
     like = _cloudformation_type(resource_type) or resource_type
     translated = {name for name, family in FAMILIES.items() if like in family.translations()}
-    return translated | set(_DECLARATIONS.get(resource_type, ()))
+    # One that only causes an addition is left out, or unread code would hide every sibling of it.
+    declared = (FAMILIES[name] for name in _DECLARATIONS.get(resource_type, ()))
+    return translated | {one.name for one in declared if resource_type in one.declarations()}

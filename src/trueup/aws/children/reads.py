@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -12,6 +13,7 @@ from jmespath.exceptions import JMESPathError
 from trueup.aws.children.keys import EVERY_KEY, claim_of, declarations_of
 from trueup.aws.client import AwsClients, AwsError
 from trueup.aws.pagination import is_unserved, pages
+from trueup.aws.rows.additions import Origin
 from trueup.aws.rows.children import ChildFamily, ReadApi, Values
 from trueup.aws.services import FAMILIES, families_of
 from trueup.aws.single_flight import SingleFlight
@@ -19,7 +21,12 @@ from trueup.model.finding import Child
 from trueup.model.workspace import ChildClaim, Claim
 
 T = TypeVar("T")
-ACTIONS = frozenset(action for family in FAMILIES.values() for action in family.read_actions)
+ACTIONS = frozenset(
+    action
+    for family in FAMILIES.values()
+    for actions in (family.read_actions, *(addition.actions for addition in family.additions))
+    for action in actions
+)
 _AT_ONCE = 6
 _NOT_THERE = re.compile("NotFound|NoSuch|NonExistent|DoesNotExist")  # the parent, or its one child
 _GLOBAL = ("aws_iam_", "aws_route53_zone", "aws_s3_bucket")
@@ -62,7 +69,7 @@ class ChildReader:
     """Reads each parent's children once, for one scan. Safe to share between threads."""
 
     def __init__(self, cloud: AwsClients) -> None:
-        self._cloud = cloud
+        self.cloud = cloud
         self._shared = SingleFlight()
 
     def read(
@@ -107,9 +114,35 @@ class ChildReader:
                 read.built_in.append((parent, family.name))
         return read
 
+    def origin_of(self, child: Child, account: str | None, region: str | None) -> Origin | None:
+        """What added a child that no code declares, if that was AWS, a provider or a controller.
+
+        Evidence that cannot be read is no evidence, so the child is then reported.
+        """
+        family = FAMILIES.get(child.family)
+        for addition in family.additions if family else ():
+            if account and region and addition.has_shape(child):
+                with suppress(AwsError, LookupError):
+                    if addition.is_in_use(self.api(account, region), child):
+                        return Origin(addition.maker, is_proven=True)
+            if addition.has_sign(child):
+                return Origin(addition.maker, is_proven=False)
+        return None
+
+    def children(
+        self, family: ChildFamily, parent: str, account: str, region: str | None
+    ) -> list[Child]:
+        """All of one family on one parent, those that AWS makes too."""
+        api = self.api(account, region, family.absent_codes)
+        question = (family.name, parent, account, region)
+        return self._shared.ask(question, lambda: _children(api, family, parent))
+
+    def api(self, account: str, region: str | None, absent_codes: tuple[str, ...] = ()) -> ReadApi:
+        return _PlaceApi(self.cloud, account, region, self._shared, absent_codes)
+
     def in_full(self, child: Child, account: str, region: str | None) -> Child:
         family = FAMILIES[child.family]
-        return family.in_full(_PlaceApi(self._cloud, account, region, self._shared), child)
+        return family.in_full(_PlaceApi(self.cloud, account, region, self._shared), child)
 
     def _answer(self, parent: Claim, family: ChildFamily, name: str) -> list[Child] | AwsError:
         if parent.account is None:
@@ -118,12 +151,10 @@ class ChildReader:
             return AwsError("its region is not known")
         is_regional = not parent.resource_type.startswith(("aws_iam_", "aws_route53_zone"))
         region = parent.region if is_regional else None
-        api = _PlaceApi(self._cloud, parent.account, region, self._shared, family.absent_codes)
         try:
             # Not remembered with the answer: a plan may yet show a way into the account.
-            self._cloud.verify(parent.account)
-            question = (family.name, name, parent.account, region)
-            return self._shared.ask(question, lambda: _children(api, family, name))
+            self.cloud.verify(parent.account)
+            return self.children(family, name, parent.account, region)
         except AwsError as error:
             return error
 

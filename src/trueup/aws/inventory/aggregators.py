@@ -8,7 +8,7 @@ from typing import Any
 from trueup.aws.client import AwsClients, AwsError
 from trueup.aws.expressions import tail
 from trueup.aws.inventory.lister import tag_map
-from trueup.aws.inventory.made_by import maker_of
+from trueup.aws.inventory.made_by import maker_of, proven_maker
 from trueup.aws.pagination import is_unserved, listed
 from trueup.aws.rows.service import AggregatedType
 from trueup.aws.services import AGGREGATED_TYPES
@@ -106,4 +106,5 @@ def _item(
         (arn, name),
         tags,
         built_in="made by AWS" if made_by_aws else maker_of(row.name, name, tags),
+        is_sign=not proven_maker(tags),
     )

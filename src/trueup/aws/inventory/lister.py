@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +11,8 @@ from jmespath.exceptions import JMESPathError
 
 from trueup.aws.client import NO_ENDPOINT, AwsClients, AwsError
 from trueup.aws.expressions import pick
-from trueup.aws.inventory.made_by import maker_of
+from trueup.aws.inventory.access import access_families, access_in
+from trueup.aws.inventory.made_by import maker_of, proven_maker
 from trueup.aws.models import is_offered
 from trueup.aws.pagination import is_unserved, pages
 from trueup.aws.rows.listing import Listing
@@ -76,14 +77,14 @@ def with_details(cloud: AwsClients, item: InventoryItem) -> InventoryItem:
     for detail in listing.details:
         arguments = {name: pick(value, raw) for name, value in detail.arguments.items()}
         try:
-            for answer in _answers(client, detail.call, arguments):
+            for answer in answers(client, detail.call, arguments):
                 raw |= {
                     k: raw[k] + v if _both_lists(raw.get(k), v) else v for k, v in answer.items()
                 }
         except AwsError as error:
             if error.code not in detail.absent:
                 raise
-    detailed = _checked_item(cloud, item.resource_type, raw, item.account, item.region)
+    detailed = checked_item(cloud, item.resource_type, raw, item.account, item.region)
     return replace(detailed, digest=item.digest, raw=None)
 
 
@@ -115,7 +116,7 @@ def _list_type(
     else:
         raws = _unless_not_offered(client, listing)
     own = (raw for raw in raws if account in (_owners(listing, raw) or [account]))
-    return [_checked_item(cloud, name, raw, account, region) for raw in own]
+    return [checked_item(cloud, name, raw, account, region) for raw in own]
 
 
 def _unless_not_offered(client: Any, listing: Listing) -> list[Any]:
@@ -133,7 +134,7 @@ def _owners(listing: Listing, raw: Any) -> tuple[str, ...]:
     return tuple(filter(None, pick(listing.owners, raw) or ()))
 
 
-def _answers(client: Any, call: str, arguments: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def answers(client: Any, call: str, arguments: dict[str, Any]) -> Iterator[dict[str, Any]]:
     for page in pages(client, xform_name(call), **arguments):
         page.pop("ResponseMetadata", None)
         # As plain JSON, so that expressions can compare times.
@@ -141,11 +142,11 @@ def _answers(client: Any, call: str, arguments: dict[str, Any]) -> Iterator[dict
 
 
 def _entries(client: Any, call: str, items: str, arguments: dict[str, Any]) -> Iterator[Any]:
-    for page in _answers(client, call, arguments):
+    for page in answers(client, call, arguments):
         yield from pick(items, page) or ()
 
 
-def _checked_item(
+def checked_item(
     cloud: AwsClients, resource_type: str, raw: Any, account: str, region: str | None
 ) -> InventoryItem:
     partition = partition_of(region) if region else cloud.partition(account)
@@ -179,6 +180,10 @@ def item_from(
     else:
         arn = pick(listing.arn, raw)
     tags = tag_map(pick(listing.tags, raw))
+    proof = _first_met(listing.built_in, raw) or proven_maker(tags)
+    sign = _first_met(listing.signs, raw) or maker_of(resource_type, resource_id, tags)
+    sign = sign or maker_of(resource_type, name or "", {})
+    has_more = listing.has_details or access_families(resource_type)
     return InventoryItem(
         resource_type,
         resource_id,
@@ -189,22 +194,22 @@ def item_from(
         tuple(filter(None, (resource_id, arn, *(pick(listing.other_ids, raw) or ())))),
         tags,
         hashlib.sha256(steady(raw, listing.volatile).encode()).hexdigest()[:16],
-        _origin(listing, raw)
-        or maker_of(resource_type, resource_id, tags)
-        or maker_of(resource_type, name or "", {}),
+        proof or sign,
         bool(pick(listing.spans_regions, raw)),
         tuple(
             FoundExposure(exposure.attribute, value, exposure.words, exposure.severity)
             for exposure in listing.exposures
             if (value := pick(exposure.value, raw))
         ),
-        raw if listing.details or listing.built_in_with else None,
+        raw if has_more or listing.built_in_with else None,
         tuple(owner for owner in _owners(listing, raw) if owner != account),
+        is_sign=bool(sign and not proof),
+        access={} if has_more else access_in(listing, raw),
     )
 
 
-def _origin(listing: Listing, raw: Any) -> str | None:
-    return next((why for why, when in listing.built_in.items() if pick(when, raw)), None)
+def _first_met(conditions: Mapping[str, str], raw: Any) -> str | None:
+    return next((why for why, when in conditions.items() if pick(when, raw)), None)
 
 
 def tag_map(tags: Any) -> dict[str, str]:

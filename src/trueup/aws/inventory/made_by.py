@@ -1,4 +1,8 @@
-"""Tags and names that show that a service or another resource made this one, and answers for it."""
+"""Tags and names that show that a service or another resource made this one, and answers for it.
+
+Only AWS can set a tag that starts with `aws:`, so that is proof. Every other tag and name is a
+sign, which anyone can forge, and which never hides a resource that is exposed.
+"""
 
 import re
 from collections.abc import Mapping
@@ -34,6 +38,8 @@ MAKER_TAGS = {
     "GuardDutyManaged": "GuardDuty",
     "ManagedByAmazonSageMakerResource": "SageMaker",
     "QuickSetupID": "Quick Setup",
+    "AWSMSKManaged": "MSK",
+    "AWSNetworkFirewallManaged": "Network Firewall",
 }
 
 # Anyone may choose such a name, so each pattern is as narrow as the service's own names allow.
@@ -91,6 +97,11 @@ MAKER_NAMES: Mapping[str, Mapping[str, str]] = {
         "aws_ssm_document": "AWSQuickSetup-.*",
         "aws_ssm_association": "AWS-QuickSetup-.*",
     },
+    "AWS Batch": {"aws_ecs_cluster": f"AWSBatch-.+-{_UUID}|.+_Batch_{_UUID}"},
+    "CloudFront": {"aws_security_group": "CloudFront-VPCOrigins-Service-SG"},
+    "Global Accelerator": {"aws_security_group": "GlobalAccelerator"},
+    "Inspector": {"aws_ssm_parameter": "/inspector-aws/.+"},
+    "an RDS activity stream": {"aws_kinesis_stream": "aws-rds-das-.+"},
     "CloudFormation": {"aws_s3_bucket": r"cf-templates-[a-z0-9]+-[a-z]+(-[a-z]+)+-\d"},
     "EMR": {
         "aws_security_group": "ElasticMapReduce-(master|slave|(Master|Slave)-Private|ServiceAccess)"
@@ -98,7 +109,16 @@ MAKER_NAMES: Mapping[str, Mapping[str, str]] = {
 }
 
 
+_NEVER_A_SERVICES = ("aws_iam_user", "aws_iam_group")
+
+
+def proven_maker(tags: Mapping[str, str]) -> str | None:
+    return maker_of("", "", {key: "" for key in tags if key.startswith("aws:")})
+
+
 def maker_of(resource_type: str, name: str, tags: Mapping[str, str]) -> str | None:
+    if resource_type in _NEVER_A_SERVICES:
+        return None
     makers = [MAKER_TAGS[key] for key in tags if key in MAKER_TAGS]
     makers += [
         maker

@@ -16,6 +16,7 @@ from botocore import xform_name
 
 from trueup.aws.expressions import filled, pick
 from trueup.aws.models import fitted, input_shape
+from trueup.aws.rows.additions import Addition
 from trueup.aws.rows.calls import Call, Link, Read, as_blocks
 from trueup.aws.rows.children import (
     EVERY_KEY,
@@ -60,9 +61,12 @@ class ApiFamily(ChildFamily):
     also_declared_by: Mapping[str, Declaration | None] = field(default_factory=dict)  # None: alike
     # By CloudFormation type: from its properties, in snake case, to `resource_type`'s attributes.
     cloudformation: Mapping[str, str] = field(default_factory=dict)
+    # CloudFormation types whose properties are the attributes of one in `also_declared_by`.
+    cloudformation_as: Mapping[str, str] = field(default_factory=dict)
     where: str = "@"  # which items are children, and what is kept of each
     tidied: Callable[[Values], Values] | None = None  # where an expression cannot say that
-    built_in: str | None = None  # true of what AWS makes
+    built_in: str | None = None  # true of what AWS makes, by a field that lets nobody else in
+    additions: tuple[Addition, ...] = ()
     automatic: str | None = None  # true of what a machine may have added
     public: str | None = None  # true if it lets anyone in
     harmless: str | None = None  # true if it does not have the family's risk
@@ -80,10 +84,15 @@ class ApiFamily(ChildFamily):
     version_unless: str | None = None
     stays_because: str | None = None
     call_names_parent: bool = True
+    is_access: bool | None = None  # whether it bears on access, where its risk does not say
+    exposes: str | None = None
 
     def __post_init__(self) -> None:
         writes = [call for call in (self.remove, self.restore) if call]
         self.one_per_parent = not self.key
+        self.key_is_value = not callable(self.written) and self.written.keys() <= self.key.keys()
+        grants = self.risk in (None, Risk.ACCESS) or self.public is not None
+        self.bears_on_access = grants if self.is_access is None else self.is_access
         self.added_by = self.calls or f"{writes[-1].name}$"
         self.read_actions = self._actions(*self.reads)
         self.write_actions = self._actions(*writes)
@@ -136,6 +145,10 @@ class ApiFamily(ChildFamily):
     def worst_risk(self) -> Risk:
         return Risk.PUBLIC if self.public or self.risk is None else self.risk
 
+    @property
+    def access_name(self) -> str:
+        return self.attribute or self.name
+
     def child(self, parent: str, attribute: str, item: Any) -> Child:
         about = item | {"parent": parent}
         key = _key([pick(expression, about) for expression in self.key.values()]) or self.name
@@ -179,7 +192,8 @@ class ApiFamily(ChildFamily):
                 yield parent, EVERY_KEY if is_any else _key(list(chosen))
 
     def translations(self) -> Mapping[str, Translation]:
-        return {name: partial(self._translated, how) for name, how in self.cloudformation.items()}
+        own = {name: partial(self._translated, how) for name, how in self.cloudformation.items()}
+        return own | {name: partial(_as_type, to) for name, to in self.cloudformation_as.items()}
 
     def _translated(self, how: str, given: Values) -> Iterator[tuple[str, Values]]:
         for values in filter(None, as_list(pick(how, given))):
@@ -224,6 +238,10 @@ class ApiFamily(ChildFamily):
             written = {name: pick(expression, about) for name, expression in self.written.items()}
         linked = {self.parent.argument: parent} if self.parent.argument else {}
         return as_blocks(linked | {name: v for name, v in written.items() if v is not None})
+
+
+def _as_type(resource_type: str, given: Values) -> list[tuple[str, Values]]:
+    return [(resource_type, given)]
 
 
 def _without_blanks(item: Values) -> Values:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
 from trueup.aws.expressions import pick
+from trueup.aws.rows.additions import Addition
 from trueup.diff.normalise import as_list, without_empty
 from trueup.model.finding import Child, Risk
 
@@ -65,6 +66,7 @@ class ChildFamily(ABC):
     version_unless: str | None = None
     stays_because: str | None = None  # why no call can remove one
     parent_attribute = "id"  # by which adopted code refers to the parent
+    additions: tuple[Addition, ...] = ()  # those that AWS, a provider or a controller adds
     risk: Risk | None = None  # None where the child's value says it, as a rule's or a policy's does
     is_ever_restored = True
     is_ever_declared = True
@@ -73,6 +75,9 @@ class ChildFamily(ABC):
     read_actions: tuple[str, ...] = ()
     absent_codes: tuple[str, ...] = ()  # error codes that mean "it has none", besides "not found"
     one_per_parent = False
+    key_is_value = False  # the key says all that a child grants
+    bears_on_access = True  # so it is read on a parent that no code manages, too
+    exposes: str | None = None  # there, why any child of this kind makes the parent exposed
     in_bulk_read = False  # a quick scan's digest of the parent covers these children
     call_names_parent = True  # a call that adds one names the parent
     reset: str | None = None  # what `removal` does, where the parent cannot go without one
@@ -84,6 +89,11 @@ class ChildFamily(ABC):
     @property
     def worst_risk(self) -> Risk:
         return self.risk or Risk.PUBLIC  # a rule or a policy may let anyone in
+
+    @property
+    def access_name(self) -> str:
+        """What the finding of an unmanaged parent calls these children."""
+        return self.name
 
     @abstractmethod
     def child(self, parent: str, attribute: str, item: Any) -> Child:
@@ -168,6 +178,10 @@ class ResourcePolicy(ChildFamily):
 
     parent_argument: str  # of `resource_type`
     one_per_parent = True
+
+    @property
+    def access_name(self) -> str:
+        return "policy"
 
     def child(self, parent: str, attribute: str, item: Any) -> Child:
         return Child(self.name, parent, "policy", attribute, item, self.name.replace("_", " "))

@@ -1,10 +1,13 @@
 """How to list one type in bulk. Expressions (`aws/expressions.py`) are over one listed item."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from trueup.aws.rows.additions import Origin
+from trueup.aws.rows.children import ReadApi, Values
 from trueup.model.finding import Severity
+from trueup.model.inventory import InventoryItem
 
 # botocore's name for a service, where IAM's differs.
 _IAM_PREFIXES = {
@@ -77,17 +80,32 @@ class Listing:
     is_global: bool = False
     region: str | None = None  # of an item in a global list
     owners: str | None = None  # the accounts that it is in, where a list shows others' items too
-    # Why an item is nobody's to manage, with the condition.
+    # Why an item is nobody's to manage, with a condition on what only AWS can set.
     built_in: Mapping[str, str] = field(default_factory=dict)
+    # The same by a name, or for a default that users can edit. It never hides an exposed item.
+    signs: Mapping[str, str] = field(default_factory=dict)
+    # Asks AWS who made an item that no state holds. It is given the API of any region.
+    origin: Callable[[Callable[[str | None], ReadApi], InventoryItem], Origin | None] | None = None
     built_in_with: str | None = None  # ids of VPCs; it is built in if one of them is
     spans_regions: str | None = None  # when one declaration covers it in every region
     exposures: tuple[Exposure, ...] = ()
+    # What bears on access to it, besides its children, by the name of its change.
+    access: Mapping[str, str] = field(default_factory=dict)
+    access_details: tuple[Detail, ...] = ()  # those that only `access` and `exposures` need
+    access_read: Callable[[ReadApi, Values], Values] | None = None  # the same, from bulk reads
+    other_actions: tuple[str, ...] = ()  # the IAM actions of `origin` and `access_read`
     volatile: tuple[str, ...] = ()  # keys, at any depth, that the digest leaves out
     whole: bool = False  # the bulk answer shows all of the configuration, children and tags too
     created_by: tuple[str, ...] = ()  # calls besides Create<the CloudFormation type's last word>
 
     @property
     def actions(self) -> tuple[str, ...]:
-        names = [self.action or self.call, *(d.action or d.call for d in self.details)]
+        details = (*self.details, *self.access_details)
+        names = [self.action or self.call, *(d.action or d.call for d in details)]
         names += [self.within.call] if self.within else []
-        return tuple(sorted({f"{iam_prefix(self.service)}:{name}" for name in names}))
+        own = {f"{iam_prefix(self.service)}:{name}" for name in names}
+        return tuple(sorted(own.union(self.other_actions)))
+
+    @property
+    def has_details(self) -> bool:
+        return bool(self.details or self.access_details or self.access_read or self.origin)

@@ -76,6 +76,6 @@ _SPELLINGS = _spellings()
 @lru_cache(maxsize=4096)
 def terraform_type(name: str) -> str:
     """The row's name for a CloudFormation, Pulumi or other Terraform type; else `name` itself."""
-    if not name.startswith(("aws", "AWS::")):
+    if not name.startswith(("aws", "AWS::", "Custom::")):
         return name
     return _SPELLINGS.get(spelling(name), name)

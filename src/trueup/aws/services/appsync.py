@@ -7,7 +7,17 @@ API = ResourceType(
     "aws_appsync_graphql_api",
     cloudformation="AWS::AppSync::GraphQLApi",
     listing=Listing(
-        "appsync", "ListGraphqlApis", "graphqlApis", id="apiId", arn="arn", name="name"
+        "appsync",
+        "ListGraphqlApis",
+        "graphqlApis",
+        id="apiId",
+        arn="arn",
+        name="name",
+        access={
+            "sign_in": "[authenticationType,"
+            " additionalAuthenticationProviders[].authenticationType][]",
+            "visibility": "visibility",
+        },
     ),
     writes=MutatingActions(
         "appsync",

@@ -32,7 +32,9 @@ HOOK = ApiFamily(
         " && {autoscaling_group_name: id,"
         " name: lifecycle_hook_specification_list[].lifecycle_hook_name || '*'}",
     },
-    built_in="match(LifecycleHookName, '^(CodeDeploy-managed-automatic-|ecs-managed-draining-)')",
+    # Anyone can choose the name, but only a service can notify a target with no role.
+    built_in="match(LifecycleHookName, '^(CodeDeploy-managed-automatic-|ecs-managed-draining-)')"
+    " && !RoleARN",
     label="lifecycle hook {LifecycleHookName}",
     remove=Call("DeleteLifecycleHook"),
     restore=Call("PutLifecycleHook"),
@@ -120,6 +122,7 @@ LAUNCH_CONFIGURATION = ResourceType(
         "LaunchConfigurations",
         id="LaunchConfigurationName",
         arn="LaunchConfigurationARN",
+        access={"iam_instance_profile": "IamInstanceProfile", "security_groups": "SecurityGroups"},
     ),
     writes=MutatingActions(
         "autoscaling",

@@ -19,6 +19,11 @@ DISTRIBUTION = ResourceType(
         volatile=("Status",),
         created_by=("CreateDistributionWithTags",),
         exposures=(Exposure("enabled", "Enabled", "internet-facing"),),
+        access={
+            "web_acl_id": "WebACLId",
+            "origins": "Origins.Items[].DomainName",
+            "restrictions": "Restrictions",
+        },
     ),
     writes=MutatingActions(
         "cloudfront",

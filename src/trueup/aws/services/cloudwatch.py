@@ -13,7 +13,7 @@ ALARM = ResourceType(
         "MetricAlarms",
         id="AlarmName",
         arn="AlarmArn",
-        built_in={"made by a scaling policy": "starts_with(AlarmName, 'TargetTracking-')"},
+        signs={"made by a scaling policy": "starts_with(AlarmName, 'TargetTracking-')"},
         volatile=(
             "StateReason",
             "StateReasonData",

@@ -1,12 +1,48 @@
 """Cognito user pools."""
 
+import re
+
+from trueup.aws.expressions import pick
+from trueup.aws.rows.additions import Addition
 from trueup.aws.rows.api_family import ALWAYS, ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
+from trueup.aws.rows.children import ReadApi, first
 from trueup.aws.rows.listing import Listing
 from trueup.aws.rows.service import AggregatedType, AwsService, MutatingActions, ResourceType
-from trueup.model.finding import Risk
+from trueup.model.finding import Child, Risk
 
 _POOL = Link("UserPoolId", "user_pool_id")
+_DASHBOARDS = re.compile(r"(?:AmazonOpenSearchService|AWSElasticsearch)-(.+)")
+
+
+def _is_named_for_dashboards(child: Child) -> bool:
+    return bool(_DASHBOARDS.fullmatch(child.value.get("ClientName", "")))
+
+
+def _domains_by_pool(api: ReadApi) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for listed in first(api, "opensearch", "list_domain_names").get("DomainNames", ()):
+        domain = first(api, "opensearch", "describe_domain", DomainName=listed["DomainName"])
+        pool = pick("DomainStatus.CognitoOptions.UserPoolId", domain)
+        found.setdefault(pool, []).append(listed["DomainName"])
+    return found
+
+
+def _signs_in_to_a_domain(api: ReadApi, child: Child) -> bool:
+    """The client's name goes on with the name of a domain that uses the pool."""
+    rest = child.value["ClientName"].partition("-")[2]
+    domains = api.once_for_region(_domains_by_pool).get(child.parent, ())
+    return any(rest.startswith(f"{domain}-") for domain in domains)
+
+
+_FOR_DASHBOARDS = Addition(
+    "dashboards",
+    "OpenSearch, for a domain that signs users in with the pool",
+    has_shape=_is_named_for_dashboards,
+    has_sign=_is_named_for_dashboards,
+    is_in_use=_signs_in_to_a_domain,
+    actions=("es:DescribeDomain", "es:ListDomainNames"),
+)
 CLIENT = ApiFamily(
     "pool_client",
     risk=Risk.ACCESS,
@@ -19,7 +55,7 @@ CLIENT = ApiFamily(
     id="ClientId",
     also_declared_by={"aws_cognito_managed_user_pool_client": None},
     cloudformation={"AWS::Cognito::UserPoolClient": "@"},
-    built_in="match(ClientName, '^(AmazonOpenSearchService|AWSElasticsearch)-')",
+    additions=(_FOR_DASHBOARDS,),
     label="app client {ClientName}",
     remove=Call("DeleteUserPoolClient"),
     restore=None,

@@ -1,6 +1,6 @@
 """Cognito identity pools."""
 
-from trueup.aws.rows.listing import Listing
+from trueup.aws.rows.listing import Detail, Exposure, Listing
 from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
 
 POOL = ResourceType(
@@ -14,6 +14,18 @@ POOL = ResourceType(
         name="IdentityPoolName",
         arn="arn:aws:cognito-identity:{region}:{account}:identitypool/{id}",
         arguments={"MaxResults": 60},
+        access={
+            "providers": "[SupportedLoginProviders, OpenIdConnectProviderARNs, SamlProviderARNs,"
+            " CognitoIdentityProviders][]"
+        },
+        access_details=(Detail("DescribeIdentityPool", {"IdentityPoolId": "IdentityPoolId"}),),
+        exposures=(
+            Exposure(
+                "allow_unauthenticated_identities",
+                "AllowUnauthenticatedIdentities",
+                "gives credentials to guests",
+            ),
+        ),
     ),
     writes=MutatingActions(
         "cognito-identity", change="UpdateIdentityPool", delete="DeleteIdentityPool"

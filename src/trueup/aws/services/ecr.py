@@ -1,7 +1,16 @@
 """Elastic Container Registry."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
+from trueup.aws.expressions import pick
+from trueup.aws.rows.additions import (
+    Addition,
+    Origin,
+    ServiceStatement,
+    accounts_in,
+    for_account,
+    with_accounts,
+)
 from trueup.aws.rows.calls import Link
 from trueup.aws.rows.children import (
     ApiCall,
@@ -17,12 +26,53 @@ from trueup.aws.rows.policy_family import policy_family
 from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
 from trueup.aws.rows.tags import PAIRS, TagActions, tag_resource_calls
 from trueup.model.finding import Child, Risk
+from trueup.model.inventory import InventoryItem
+
+_FOR_LAMBDA = ServiceStatement(
+    "LambdaECRImageRetrievalPolicy",
+    "lambda.amazonaws.com",
+    "ecr:BatchGetImage ecr:GetDownloadUrlForLayer ecr:GetRepositoryPolicy ecr:SetRepositoryPolicy "
+    "ecr:DeleteRepositoryPolicy",
+)
+_REPOSITORY_OF = "match({}, '^[^/]+/([^:@]+)')"
+
+
+def _images_of_functions(api: ReadApi) -> set[str]:
+    functions = (one for page in api.pages("lambda", "list_functions") for one in page["Functions"])
+    return {
+        pick(_REPOSITORY_OF.format("Code.ImageUri"), described)
+        for function in functions
+        if function.get("PackageType") == "Image"
+        for described in api.pages("lambda", "get_function", FunctionName=function["FunctionName"])
+    }
+
+
+def _is_used_by_a_function(api: ReadApi, child: Child) -> bool:
+    is_own = accounts_in(child.value) <= {api.account}
+    return is_own and child.parent in api.once_for_region(_images_of_functions)
+
+
+_IMAGE_RETRIEVAL = Addition(
+    "lambda-image",
+    "Lambda, for a function that runs an image of the repository",
+    has_shape=_FOR_LAMBDA.is_all_of,
+    has_sign=_FOR_LAMBDA.is_part_of,
+    declared_by={
+        "aws_lambda_function": lambda values: for_account(
+            pick(_REPOSITORY_OF.format("image_uri"), values), values.get("arn")
+        )
+    },
+    subject=with_accounts,
+    is_in_use=_is_used_by_a_function,
+    actions=("lambda:GetFunction", "lambda:ListFunctions"),
+)
 
 
 class RepositoryPolicy(ResourcePolicy):
     name = "repository_policy"
     resource_type = "aws_ecr_repository_policy"
     parent_argument = "repository"
+    additions = (_IMAGE_RETRIEVAL,)
     added_by = "SetRepositoryPolicy"
     read_actions = ("ecr:GetRepositoryPolicy",)
     write_actions = ("ecr:DeleteRepositoryPolicy", "ecr:SetRepositoryPolicy")
@@ -59,6 +109,31 @@ LIFECYCLE = policy_family(
     cloudformation={"AWS::ECR::Repository": "lifecycle_policy && {repository: id}"},
 )
 
+
+def _replication_rules(api: ReadApi) -> list[Values]:
+    return pick("replicationConfiguration.rules", first(api, "ecr", "describe_registry")) or []
+
+
+def _cache_prefixes(api: ReadApi) -> tuple[str, ...]:
+    answers = api.pages("ecr", "describe_pull_through_cache_rules")
+    rules = (rule for page in answers for rule in page.get("pullThroughCacheRules", ()))
+    return tuple(f"{rule['ecrRepositoryPrefix']}/" for rule in rules)
+
+
+def _copy_of(api_in: Callable[[str | None], ReadApi], item: InventoryItem) -> Origin | None:
+    """ECR makes such a repository with no policy, so one that is exposed is still reported."""
+    name = item.resource_id
+    if item.twin_region:
+        for rule in api_in(item.twin_region).once_for_region(_replication_rules):
+            prefixes = tuple(pick("repositoryFilters[].filter", rule) or [""])
+            here = {"region": item.region, "registryId": item.account}
+            if here in rule["destinations"] and name.startswith(prefixes):
+                return Origin(f"replication from {item.twin_region}", is_proven=False)
+    if "/" in name and name.startswith(api_in(item.region).once_for_region(_cache_prefixes)):
+        return Origin("a pull-through cache rule", is_proven=False)
+    return None
+
+
 REPOSITORY = ResourceType(
     "aws_ecr_repository",
     cloudformation="AWS::ECR::Repository",
@@ -70,6 +145,8 @@ REPOSITORY = ResourceType(
         id="repositoryName",
         arn="repositoryArn",
         details=(Detail("ListTagsForResource", {"resourceArn": "repositoryArn"}),),
+        origin=_copy_of,
+        other_actions=("ecr:DescribePullThroughCacheRules", "ecr:DescribeRegistry"),
     ),
     writes=MutatingActions(
         "ecr",

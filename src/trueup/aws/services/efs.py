@@ -52,7 +52,9 @@ ACCESS_POINT = ApiFamily(
     key=fields(path="RootDirectory.Path || '/'", uid="PosixUser.Uid"),
     id="AccessPointId",
     cloudformation={"AWS::EFS::AccessPoint": "@"},
-    built_in="Tags[?Key == 'efs.csi.aws.com/cluster']",
+    # Anyone can set the driver's tag, so it excuses only a directory such as the driver makes.
+    built_in="Tags[?Key == 'efs.csi.aws.com/cluster'] && RootDirectory.CreationInfo"
+    " && match(RootDirectory.Path, '[^/]')",
     label="access point to {RootDirectory.Path || '/'}",
     reset="`undo` would give it a new id",
     remove=Call("DeleteAccessPoint"),

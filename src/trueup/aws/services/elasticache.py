@@ -13,6 +13,7 @@ REPLICATION_GROUP = ResourceType(
         "ReplicationGroups[?Status != 'deleting']",
         id="ReplicationGroupId",
         arn="arn:aws:elasticache:{region}:{account}:replicationgroup:{id}",
+        access={"user_group_ids": "UserGroupIds", "requires_sign_in": "AuthTokenEnabled"},
     ),
     writes=MutatingActions(
         "elasticache",
@@ -33,6 +34,7 @@ CLUSTER = ResourceType(
         id="CacheClusterId",
         arn="arn:aws:elasticache:{region}:{account}:cluster:{id}",
         built_in={"a member of a replication group": "ReplicationGroupId"},
+        access={"security_groups": "SecurityGroups[].SecurityGroupId"},
     ),
     writes=MutatingActions(
         "elasticache",
@@ -52,6 +54,7 @@ USER = ResourceType(
         id="UserId",
         arn="arn:aws:elasticache:{region}:{account}:user:{id}",
         built_in={"the default user": "match(UserId, '^default(?:$|[.])')"},
+        access={"access_string": "AccessString", "sign_in": "Authentication.Type"},
     ),
     writes=MutatingActions(
         "elasticache",

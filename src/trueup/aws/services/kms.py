@@ -7,11 +7,14 @@ from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
 from trueup.aws.rows.tags import KMS_PAIRS, TagActions, TagCalls
 from trueup.model.finding import Risk
 
-# A service's grant is for the service itself, or for a principal of the key's own account.
+# A service's grant is for the service itself, or for a principal of the key's own account. Anyone
+# can name a service as the retiring principal, so that never excuses another account.
 _IS_A_SERVICES = (
     "(!account(GranteePrincipal) || account(GranteePrincipal) == account(IssuingAccount))"
-    " && match(to_string([GranteePrincipal, RetiringPrincipal, Constraints]),"
-    " 'amazonaws[.]com|AWS Internal|[\"/]aws:|[0-9]:aws:|/aws-service-role/|/AWSServiceRoleFor')"
+    " && (GranteeServicePrincipal || RetiringServicePrincipal"
+    " || match(to_string([GranteePrincipal, RetiringPrincipal, Constraints]),"
+    " 'amazonaws[.]com|AWS Internal|[\"/]aws:|[0-9]:aws:|/aws-service-role/|/AWSServiceRoleFor'))"
+    " && (account(Constraints.SourceArn) || account(IssuingAccount)) == account(IssuingAccount)"
 )
 GRANT = ApiFamily(
     "kms_grant",
@@ -24,7 +27,7 @@ GRANT = ApiFamily(
     id="GrantId",
     declared_id="grant_id",
     built_in=_IS_A_SERVICES,
-    label="grant of {Operations} to {GranteePrincipal}",
+    label="grant of {Operations} to {GranteePrincipal || GranteeServicePrincipal}",
     remove=Call("RevokeGrant"),
     restore=Call("CreateGrant", "{Name: Name || `null`}"),
     quoted="GrantId",
@@ -55,6 +58,8 @@ KEY = ResourceType(
             "awaiting deletion": "contains(['PendingDeletion', 'PendingReplicaDeletion'],"
             " KeyMetadata.KeyState)",
         },
+        access={"policy": "Policy"},
+        access_details=(Detail("GetKeyPolicy", {"KeyId": "KeyId", "PolicyName": "'default'"}),),
     ),
     writes=MutatingActions(
         "kms",

@@ -32,6 +32,7 @@ SUBSCRIPTION_FILTER = ApiFamily(
 LOG_GROUP = ResourceType(
     "aws_cloudwatch_log_group",
     cloudformation="AWS::Logs::LogGroup",
+    also_known_as=("Custom::LogRetention",),
     children=(SUBSCRIPTION_FILTER,),
     listing=Listing(
         "logs",
@@ -39,7 +40,7 @@ LOG_GROUP = ResourceType(
         "logGroups",
         id="logGroupName",
         arn="arn:aws:logs:{region}:{account}:log-group:{id}",
-        built_in={
+        signs={
             "made by the service that logs to it": "starts_with(logGroupName, '/aws/')"
             " || starts_with(logGroupName, '/aws-glue/') || logGroupName == 'RDSOSMetrics'"
             " || starts_with(logGroupName, 'API-Gateway-Execution-Logs_')"
@@ -69,6 +70,7 @@ DESTINATION = ResourceType(
         id="destinationName",
         arn="arn",
         created_by=("PutDestination",),
+        access={"policy": "accessPolicy", "role_arn": "roleArn", "target_arn": "targetArn"},
     ),
     writes=MutatingActions(
         "logs", change="PutDestination PutDestinationPolicy", delete="DeleteDestination"

@@ -16,6 +16,12 @@ POLICY = policy_family(
     cloudformation=dict.fromkeys(
         ("AWS::OpenSearchService::Domain", "AWS::Elasticsearch::Domain"),
         "access_policies && {domain_name: id}",
+    )
+    # The CDK sets a domain's policy by a call of its own, and names the resource after the domain.
+    | dict.fromkeys(
+        ("Custom::OpenSearchAccessPolicy", "Custom::ElasticsearchAccessPolicy"),
+        "{domain_name: match(id, '(.+)AccessPolicy$')"
+        """ || match(to_string(create), 'DomainName[^a-z]+([a-z][a-z0-9-]+)')}""",
     ),
     remove=Call("UpdateDomainConfig", "{AccessPolicies: ''}"),
     restore=Call("UpdateDomainConfig", "{AccessPolicies: policy}"),

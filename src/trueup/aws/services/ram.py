@@ -57,10 +57,8 @@ SHARE = ResourceType(
         arn="resourceShareArn",
         name="name",
         arguments={"resourceOwner": "SELF"},
-        built_in={
-            "made from a policy, or by Lake Formation": "featureSet == 'CREATED_FROM_POLICY'"
-            " || starts_with(name, 'LakeFormation-')"
-        },
+        built_in={"made from a policy": "featureSet == 'CREATED_FROM_POLICY'"},
+        signs={"made by Lake Formation": "starts_with(name, 'LakeFormation-')"},
         exposures=(
             Exposure(
                 "allow_external_principals",

@@ -40,6 +40,10 @@ CLUSTER = ResourceType(
                 Severity.CRITICAL,
             ),
         ),
+        access={
+            "security_groups": "VpcSecurityGroups[?Status != 'removing'].VpcSecurityGroupId",
+            "iam_roles": "IamRoles[].IamRoleArn",
+        },
     ),
     children=(SNAPSHOT_COPY,),
     writes=MutatingActions(

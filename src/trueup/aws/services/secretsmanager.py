@@ -1,5 +1,6 @@
 """Secrets Manager."""
 
+from trueup.aws.rows.additions import Addition, ServiceStatement
 from trueup.aws.rows.api_family import ALWAYS, ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, by_arn, fields
 from trueup.aws.rows.children import ReadApi, first
@@ -9,6 +10,33 @@ from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
 from trueup.aws.rows.tags import PAIRS, TagActions, TagCalls
 from trueup.model.finding import Child, Risk
 
+_FOR_KAFKA = ServiceStatement(
+    "AWSKafkaResourcePolicy", "kafka.amazonaws.com", "secretsmanager:GetSecretValue"
+)
+
+
+def _scram_secrets(api: ReadApi) -> set[str]:
+    return {
+        secret
+        for clusters in api.pages("kafka", "list_clusters")
+        for cluster in clusters.get("ClusterInfoList", ())
+        for page in api.pages("kafka", "list_scram_secrets", ClusterArn=cluster["ClusterArn"])
+        for secret in page.get("SecretArnList", ())
+    }
+
+
+_SCRAM = Addition(
+    "scram",
+    "MSK, for a cluster that signs users in with the secret",
+    has_shape=_FOR_KAFKA.is_all_of,
+    has_sign=_FOR_KAFKA.is_part_of,
+    declared_by={
+        "aws_msk_scram_secret_association": lambda values: values.get("secret_arn_list") or (),
+        "aws_msk_single_scram_secret_association": lambda values: [values.get("secret_arn")],
+    },
+    is_in_use=lambda api, child: child.parent in api.once_for_region(_scram_secrets),
+    actions=("kafka:ListClusters", "kafka:ListScramSecrets"),
+)
 POLICY = policy_family(
     "secret_policy",
     "secretsmanager",
@@ -16,6 +44,7 @@ POLICY = policy_family(
     by_arn("SecretId", "secret_arn"),
     found_at="ResourcePolicy",
     mirrored_in="policy",
+    additions=(_SCRAM,),
     cloudformation={"AWS::SecretsManager::ResourcePolicy": "{secret_arn: secret_id}"},
 )
 ROTATION = ApiFamily(

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from trueup.aws.rows.additions import accounts_in
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.children import (
@@ -18,7 +19,7 @@ from trueup.aws.rows.children import (
 from trueup.aws.rows.listing import Detail, Exposure, Listing
 from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
 from trueup.aws.rows.tags import PAIRS, TagActions, tag_resource_calls
-from trueup.diff.normalise import document
+from trueup.diff.normalise import as_list, document
 from trueup.model.finding import Child, Risk, Severity
 
 _OWNER_ACTIONS = (
@@ -54,7 +55,12 @@ class TopicPolicy(ResourcePolicy):
         if len(statements) != 1 or statements[0].get("Sid") != _DEFAULT_SID:
             return False
         keys = statements[0].get("Condition", {}).get("StringEquals", {})
-        return any(key.lower() in ("aws:sourceowner", "aws:sourceaccount") for key in keys)
+        # Anyone can keep the Sid and put another account into the condition.
+        own = accounts_in(statements[0].get("Resource"))
+        return len(own) == 1 and any(
+            key.lower() in ("aws:sourceowner", "aws:sourceaccount") and set(as_list(value)) == own
+            for key, value in keys.items()
+        )
 
     def translations(self) -> Mapping[str, Translation]:
         return {
@@ -131,6 +137,7 @@ SUBSCRIPTION = _Subscriptions(
     quoted="Protocol",
     written=fields("Protocol Endpoint"),
     imported_as="{SubscriptionArn}",
+    is_access=True,
 )
 
 TOPIC = ResourceType(
@@ -156,6 +163,7 @@ TOPIC = ResourceType(
                 Severity.CRITICAL,
             ),
         ),
+        access={"policy": "Attributes.Policy"},
     ),
     writes=MutatingActions(
         "sns",

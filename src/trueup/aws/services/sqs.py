@@ -98,6 +98,7 @@ QUEUE = ResourceType(
                 Severity.CRITICAL,
             ),
         ),
+        access={"policy": "Attributes.Policy"},
     ),
     writes=MutatingActions(
         "sqs",

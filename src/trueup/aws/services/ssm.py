@@ -69,7 +69,7 @@ PARAMETER = ResourceType(
         name="relative(Name)",
         arn="arn:aws:ssm:{region}:{account}:parameter/{name}",
         arguments={"MaxResults": 50},
-        built_in={
+        signs={
             "held by an AWS service": "starts_with(Name, '/aws/')"
             " || starts_with(Name, '/ec2/keypair/') || starts_with(Name, '/cdk/exports/')"
         },
@@ -117,7 +117,7 @@ DOCUMENT = ResourceType(
         id="Name",
         arn="arn:aws:ssm:{region}:{account}:document/{id}",
         arguments={"Filters": [{"Key": "Owner", "Values": ["Self"]}]},
-        built_in={"Session Manager's settings": "Name == 'SSM-SessionManagerRunShell'"},
+        signs={"Session Manager's settings": "Name == 'SSM-SessionManagerRunShell'"},
     ),
     writes=MutatingActions(
         "ssm",

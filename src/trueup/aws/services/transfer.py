@@ -63,6 +63,7 @@ SERVER = ResourceType(
                 "endpoint_type", "EndpointType == 'PUBLIC' && EndpointType", "internet-facing"
             ),
         ),
+        access={"identity_provider_type": "IdentityProviderType"},
     ),
     children=(USER,),
     writes=MutatingActions(

@@ -19,6 +19,7 @@ REST_API = ResourceType(
         arn="arn:aws:apigateway:{region}::/restapis/{id}",
         action="GET",
         created_by=("ImportRestApi",),
+        access={"resource_policy": "policy", "endpoint_types": "endpointConfiguration.types"},
     ),
     children=(
         children.METHOD,

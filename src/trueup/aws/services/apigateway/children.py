@@ -3,12 +3,12 @@
 from trueup.aws.expressions import pick
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
-from trueup.aws.rows.children import ReadApi, declaring
+from trueup.aws.rows.children import ReadApi
+from trueup.aws.services.apigateway.openapi import http_routes, rest_methods
 from trueup.model.finding import Child, Risk
 
 _REST_API = Link("restApiId", "rest_api_id", spelled="rest_api_id || rest_api")
 _API = Link("ApiId", "api_id")
-_FROM_A_DOCUMENT = "(body || body_s3_location || target)"  # which declares all of its routes
 
 
 class _Methods(ApiFamily):
@@ -36,12 +36,11 @@ METHOD = _Methods(
     key=fields("resourceId httpMethod"),
     also_declared_by={
         "aws_apigateway_method": None,
-        "aws_api_gateway_rest_api": declaring(f"{_FROM_A_DOCUMENT} && id"),
+        "aws_api_gateway_rest_api": rest_methods,
     },
-    cloudformation={
-        "AWS::ApiGateway::Method": "@",
-        "AWS::ApiGateway::RestApi": f"{_FROM_A_DOCUMENT} && {{rest_api_id: id, http_method: '*'}}",
-    },
+    declared_on="join(' ', [parent, httpMethod, path || ''])",
+    cloudformation={"AWS::ApiGateway::Method": "@"},
+    cloudformation_as={"AWS::ApiGateway::RestApi": "aws_api_gateway_rest_api"},
     public="authorizationType == 'NONE' && !apiKeyRequired && httpMethod != 'OPTIONS'",
     lossy="uri",  # its integration goes with it
     label="method {httpMethod} {path} with authorization {authorizationType}",
@@ -89,11 +88,9 @@ ROUTE = ApiFamily(
     reads=(Read("GetRoutes", "Items", action="GET"),),
     where="merge(@, {AuthorizationScopes: `null`, Scopes: AuthorizationScopes || `null`})",
     key=fields("RouteKey"),
-    also_declared_by={"aws_apigatewayv2_api": declaring(f"{_FROM_A_DOCUMENT} && id")},
-    cloudformation={
-        "AWS::ApiGatewayV2::Route": "@",
-        "AWS::ApiGatewayV2::Api": f"{_FROM_A_DOCUMENT} && {{api_id: id, route_key: '*'}}",
-    },
+    also_declared_by={"aws_apigatewayv2_api": http_routes},
+    cloudformation={"AWS::ApiGatewayV2::Route": "@"},
+    cloudformation_as={"AWS::ApiGatewayV2::Api": "aws_apigatewayv2_api"},
     built_in="ApiGatewayManaged",
     public="(AuthorizationType || 'NONE') == 'NONE' && !ApiKeyRequired",
     label="route {RouteKey} with authorization {AuthorizationType || 'NONE'}",

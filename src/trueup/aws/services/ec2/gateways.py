@@ -9,7 +9,11 @@ INTERNET_GATEWAY = ResourceType(
     cloudformation="AWS::EC2::InternetGateway",
     echoes={"vpc_id": ("aws_internet_gateway_attachment",)},
     listing=ec2_listing(
-        "InternetGateway", "internet-gateway", built_in_with="Attachments[].VpcId", whole=True
+        "InternetGateway",
+        "internet-gateway",
+        built_in_with="Attachments[].VpcId",
+        whole=True,
+        access={"vpc_id": "Attachments[].VpcId"},
     ),
     writes=ec2_writes(
         change="AttachInternetGateway DetachInternetGateway", delete="DeleteInternetGateway"
@@ -47,6 +51,7 @@ ELASTIC_IP = ResourceType(
         other_ids="[PublicIp]",
         built_in={"held by an AWS service": "ServiceManaged"},
         created_by=("AllocateAddress",),
+        access={"network_interface": "NetworkInterfaceId"},
     ),
     writes=ec2_writes(
         change="AssociateAddress DisableAddressTransfer DisassociateAddress "
@@ -70,6 +75,7 @@ VPC_ENDPOINT = ResourceType(
         items="VpcEndpoints[?!contains(['deleting', 'deleted', 'Deleting', 'Deleted'], State)]",
         built_in={"held by an AWS service": "RequesterManaged"},
         whole=True,
+        access={"endpoint_policy": "PolicyDocument", "security_groups": "Groups[].GroupId"},
     ),
     writes=ec2_writes(change="ModifyVpcEndpoint", delete="DeleteVpcEndpoints"),
     parts=("aws_vpc_endpoint_policy", "aws_vpc_endpoint_route_table_association"),

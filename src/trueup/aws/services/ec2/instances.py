@@ -30,6 +30,11 @@ INSTANCE = ResourceType(
         exposures=(Exposure("public_ip", "PublicIpAddress", "has a public address"),),
         volatile=("UsageOperationUpdateTime",),
         created_by=("RunInstances",),
+        access={
+            "iam_instance_profile": "IamInstanceProfile.Arn",
+            "security_groups": "SecurityGroups[].GroupId",
+            "metadata_options": "MetadataOptions.[HttpTokens, HttpEndpoint]",
+        },
     ),
     writes=ec2_writes(
         change="AssociateAddress AssociateIamInstanceProfile AttachNetworkInterface AttachVolume "

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from trueup.aws.rows.additions import Addition
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.children import (
@@ -33,12 +34,31 @@ _TARGETS = (
 )
 
 
+_PROPAGATED = ("EnableVgwRoutePropagation", "Advertisement")
+
+
+def _is_propagated(api: ReadApi, child: Child) -> bool:
+    """A state shows an advertised route like any other. Only AWS sets its origin."""
+    routes = api.once_for_region(route_tables).get(child.parent, {}).get("Routes", ())
+    origins = [r.get("Origin") for r in routes if destination(_as_in_state(r)) == child.key]
+    return bool(origins) and all(origin in _PROPAGATED for origin in origins)
+
+
 class TableRoute(ChildFamily):
     """A route, known by its destination."""
 
     name = "route"
     resource_type = "aws_route"
     shown_in = ("route",)
+    additions = (
+        Addition(
+            "propagated",
+            "route propagation",
+            lambda _: True,
+            is_in_use=_is_propagated,
+            actions=("ec2:DescribeRouteTables",),
+        ),
+    )
     in_bulk_read = True
     element_key = staticmethod(destination)
     added_by = "(Create|Replace)Route$"
@@ -90,7 +110,7 @@ def _was_created(route: Values) -> bool:
     """The VPC, its gateways and its endpoints keep routes of their own."""
     gateway = route.get("GatewayId", "")
     is_endpoints = gateway.startswith("vpce-") and "DestinationPrefixListId" in route
-    is_propagated = route.get("Origin") == "EnableVgwRoutePropagation"
+    is_propagated = route.get("Origin") in _PROPAGATED
     return not (gateway in ("local", "VpcLattice") or is_endpoints or is_propagated)
 
 

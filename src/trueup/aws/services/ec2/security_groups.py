@@ -20,6 +20,7 @@ from trueup.aws.rows.children import (
 )
 from trueup.aws.rows.listing import Exposure
 from trueup.aws.rows.service import BulkRead, ResourceType
+from trueup.aws.services.ec2.emr_rules import EMR_RULES
 from trueup.aws.services.ec2.forms import ec2_listing, ec2_writes
 from trueup.diff.network_rules import (
     WITH_PORTS,
@@ -51,6 +52,8 @@ class SecurityGroupRule(ChildFamily):
     name = "security_group_rule"
     resource_type = "aws_security_group_rule"
     shown_in = _DIRECTIONS
+    additions = (EMR_RULES,)
+    key_is_value = True
     in_bulk_read = True
     element_key = staticmethod(rule_key)
     added_by = "AuthorizeSecurityGroup|ModifySecurityGroupRules"
@@ -222,6 +225,7 @@ _ALL_RULES = BulkRead(
     action="ec2:DescribeSecurityGroupRules",
 )
 _TO_WORLD = "IpRanges[?CidrIp == '0.0.0.0/0'] || Ipv6Ranges[?CidrIpv6 == '::/0']"
+_TO_MOST = "IpRanges[?world(CidrIp)] || Ipv6Ranges[?world(CidrIpv6)]"
 _RULE = (
     "{protocol: IpProtocol, from_port: FromPort || `0`, to_port: ToPort || `0`,"
     " cidr_blocks: IpRanges[].CidrIp, ipv6_cidr_blocks: Ipv6Ranges[].CidrIpv6}"
@@ -241,11 +245,17 @@ SECURITY_GROUP = ResourceType(
         "security-group",
         id="GroupId",
         name="GroupName",
-        built_in={"a VPC's default group": "GroupName == 'default'"},
+        signs={"a VPC's default group": "GroupName == 'default'"},
         exposures=(
             Exposure(
                 "ingress",
                 f"IpPermissions[?{_TO_WORLD}].{_RULE}",
+                "open to the world",
+                Severity.CRITICAL,
+            ),
+            Exposure(
+                "ingress",
+                f"IpPermissions[?!({_TO_WORLD}) && ({_TO_MOST})].{_RULE}",
                 "open to the world",
                 Severity.CRITICAL,
             ),

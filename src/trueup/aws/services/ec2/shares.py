@@ -85,6 +85,7 @@ SNAPSHOT_SHARE = _SnapshotShares(
     call_names_parent=False,
     written=fields("SnapshotId", account_id="UserId"),
     imported_as=None,
+    is_access=False,  # a volume can have any number of them, and each takes a call
 )
 _GRANTEE = "UserId || Group || OrganizationArn || OrganizationalUnitArn"
 IMAGE_SHARE = _ImageShares(
@@ -105,6 +106,7 @@ IMAGE_SHARE = _ImageShares(
     call_names_parent=False,
     written=fields("ImageId Group OrganizationArn OrganizationalUnitArn", account_id="UserId"),
     imported_as=f"{{{_GRANTEE}}}/{{ImageId}}",
+    is_access=False,  # a volume can have any number of them, and each takes a call
 )
 
 SNAPSHOT = ResourceType(

@@ -85,6 +85,7 @@ ENDPOINT_SERVICE = ResourceType(
         items="ServiceConfigurations[?!match(ServiceState, '^(Delet|Fail)')]",
         id="ServiceId",
         created_by=("CreateVpcEndpointServiceConfiguration",),
+        access={"acceptance_required": "AcceptanceRequired"},
     ),
     children=(SERVICE_PRINCIPAL,),
     writes=ec2_writes(
@@ -111,6 +112,7 @@ TRANSIT_GATEWAY = ResourceType(
         "TransitGateway",
         "transit-gateway",
         items="TransitGateways[?!match(State, '^(delet|fail|reject)')]",
+        access={"auto_accept_shared_attachments": "Options.AutoAcceptSharedAttachments"},
     ),
     writes=ec2_writes(change="ModifyTransitGateway", delete="DeleteTransitGateway"),
 )

@@ -66,6 +66,7 @@ SUBNET = ResourceType(
         built_in={"a default subnet": "DefaultForAz"},
         volatile=("AvailableIpAddressCount",),
         whole=True,
+        access={"map_public_ip_on_launch": "MapPublicIpOnLaunch"},
     ),
     writes=ec2_writes(
         change="AssociateRouteTable AssociateSubnetCidrBlock DisassociateRouteTable "

@@ -8,12 +8,23 @@ from trueup.aws.services.eks import children
 EKS_CLUSTER = ResourceType(
     "aws_eks_cluster",
     cloudformation="AWS::EKS::Cluster",
+    also_known_as=("Custom::AWSCDK-EKS-Cluster",),
     children=(
         children.ACCESS_ENTRY,
         children.POD_IDENTITY,
     ),
     listing=Listing(
-        "eks", "ListClusters", "clusters", id="@", arn="arn:aws:eks:{region}:{account}:cluster/{id}"
+        "eks",
+        "ListClusters",
+        "clusters[].{Name: @}",
+        id="Name",
+        arn="arn:aws:eks:{region}:{account}:cluster/{id}",
+        access={
+            "role_arn": "cluster.roleArn",
+            "endpoint": "cluster.resourcesVpcConfig.{is_public: endpointPublicAccess,"
+            " ranges: publicAccessCidrs, security_groups: securityGroupIds}",
+        },
+        access_details=(Detail("DescribeCluster", {"name": "Name"}),),
     ),
     writes=MutatingActions(
         "eks",
@@ -37,6 +48,7 @@ EKS_NODE_GROUP = ResourceType(
         other_ids="[join('/', [Parent, Item])]",
         details=(Detail("DescribeNodegroup", {"clusterName": "Parent", "nodegroupName": "Item"}),),
         tags="nodegroup.tags",
+        access={"node_role_arn": "nodegroup.nodeRole", "remote_access": "nodegroup.remoteAccess"},
     ),
     writes=MutatingActions(
         "eks", change="UpdateNodegroupConfig UpdateNodegroupVersion", delete="DeleteNodegroup"
@@ -46,6 +58,7 @@ ACCESS_ENTRY = ResourceType("aws_eks_access_entry", children=(children.ACCESS_PO
 FARGATE_PROFILE = ResourceType(
     "aws_eks_fargate_profile",
     cloudformation="AWS::EKS::FargateProfile",
+    also_known_as=("Custom::AWSCDK-EKS-FargateProfile",),
     listing=Listing(
         "eks",
         "ListFargateProfiles",
@@ -54,7 +67,7 @@ FARGATE_PROFILE = ResourceType(
         id="join(':', [Parent, Item])",
         name="Item",
         arn="fargateProfile.fargateProfileArn",
-        other_ids="[join('|', [Parent, Item])]",
+        other_ids="[join('|', [Parent, Item]), Item]",
         details=(
             Detail(
                 "DescribeFargateProfile", {"clusterName": "Parent", "fargateProfileName": "Item"}

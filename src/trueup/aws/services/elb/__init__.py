@@ -36,6 +36,7 @@ LOAD_BALANCER = ResourceType(
         details=(Detail("DescribeTags", {"ResourceArns": "[LoadBalancerArn]"}),),
         tags=_BALANCER_TAGS,
         exposures=(_INTERNET_FACING,),
+        access={"security_groups": "SecurityGroups"},
     ),
     writes=MutatingActions(
         "elasticloadbalancing",
@@ -116,6 +117,7 @@ CLASSIC_BALANCER = ResourceType(
         tags=_BALANCER_TAGS,
         exposures=(_INTERNET_FACING,),
         volatile=("Instances",),
+        access={"security_groups": "SecurityGroups", "listener": "ListenerDescriptions[].Listener"},
     ),
     writes=MutatingActions(
         "elasticloadbalancing",

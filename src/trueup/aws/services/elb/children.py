@@ -128,6 +128,7 @@ LISTENER = ApiFamily(
     restore=Call("CreateListener"),
     written=_listener_arguments,
     imported_as="{ListenerArn}",
+    is_access=True,
 )
 RULE = ApiFamily(
     "listener_rule",

@@ -71,10 +71,11 @@ EVENT_BUS = ResourceType(
         id="Name",
         arn="Arn",
         details=(Detail("ListTagsForResource", {"ResourceARN": "Arn"}),),
-        built_in={"the default bus": "Name == 'default'"},
+        signs={"the default bus": "Name == 'default'"},
         exposures=(
             Exposure("policy", "public(Policy)", "its policy lets anyone in", Severity.CRITICAL),
         ),
+        access={"policy": "Policy"},
     ),
     # PutPermission and RemovePermission name no resource to IAM, so no marker can guard them.
     writes=MutatingActions("events", change="UpdateEventBus", delete="DeleteEventBus"),
@@ -93,6 +94,7 @@ RULE = ResourceType(
         leaves_out="*:rule/*/*",  # those on another bus, which are that bus's children
         built_in={"held by an AWS service": "ManagedBy"},
         created_by=("PutRule",),
+        access={"role_arn": "RoleArn"},
     ),
     writes=MutatingActions(
         "events",

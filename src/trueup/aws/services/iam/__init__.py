@@ -5,17 +5,18 @@ from typing import Any
 from trueup.aws.rows.listing import Detail, Exposure, Listing
 from trueup.aws.rows.service import AwsService, BulkRead, MutatingActions, ResourceType
 from trueup.aws.rows.tags import PAIRS, TagActions, TagCalls
-from trueup.aws.services.iam import credentials
+from trueup.aws.services.iam import credentials, unmanaged
 from trueup.aws.services.iam.children import GroupMember, InlinePolicy, PolicyAttachment
 from trueup.model.finding import Severity
 
 _ADMINISTRATOR = Exposure(
     "managed_policy_arns",
-    "AttachedPolicies[?contains(['AdministratorAccess', 'IAMFullAccess', 'PowerUserAccess'],"
-    " PolicyName)].PolicyArn",
+    f"AttachedPolicies[?contains({list(unmanaged.ADMINISTRATOR_POLICIES)}, PolicyName)].PolicyArn",
     "has administrator rights",
     Severity.CRITICAL,
 )
+_ADMINISTERING = Exposure("policy", "Administering", "has administrator rights", Severity.CRITICAL)
+_ALL_DETAILS = "iam:GetAccountAuthorizationDetails"
 _IDENTITIES = BulkRead(
     "iam",
     "get_account_authorization_details",
@@ -26,7 +27,7 @@ _IDENTITIES = BulkRead(
         "GroupDetailList": "GroupName",
         "Policies": "Arn",
     },
-    action="iam:GetAccountAuthorizationDetails",
+    action=_ALL_DETAILS,
     volatile=("RoleLastUsed", "AttachmentCount", "PermissionsBoundaryUsageCount"),
     is_global=True,
 )
@@ -69,11 +70,12 @@ ROLE = ResourceType(
         built_in={
             "a service-linked role": "starts_with(Path, '/aws-service-role/')",
             "made by IAM Identity Center": "starts_with(Path, '/aws-reserved/')",
-            "made with the account": "contains(['OrganizationAccountAccessRole',"
-            " 'AWSControlTowerExecution'], RoleName) || starts_with(RoleName, 'stacksets-exec-')",
         },
+        signs={"made with the account": f"match(RoleName, '{unmanaged.ORGANIZATION_ROLE}')"},
+        origin=unmanaged.role_origin,
         exposures=(
             _ADMINISTRATOR,
+            _ADMINISTERING,
             Exposure(
                 "assume_role_policy",
                 "public(AssumeRolePolicyDocument)",
@@ -82,6 +84,12 @@ ROLE = ResourceType(
             ),
         ),
         volatile=("RoleLastUsed",),
+        access={
+            "assume_role_policy": "to_string(AssumeRolePolicyDocument)",
+            "permissions_boundary": "Boundary",
+        },
+        access_read=unmanaged.rights,
+        other_actions=(_ALL_DETAILS, "organizations:DescribeOrganization"),
     ),
     completed_by=_IDENTITIES,
     writes=MutatingActions(
@@ -104,6 +112,10 @@ USER = ResourceType(
         details=_about("User", "ListAttachedUserPolicies", "ListUserTags", "ListAccessKeys"),
         exposures=(
             _ADMINISTRATOR,
+            _ADMINISTERING,
+            Exposure(
+                "groups", "AdministratorGroups", "has administrator rights", Severity.CRITICAL
+            ),
             Exposure(
                 "active_keys",
                 "length(AccessKeyMetadata[?Status == 'Active'] || `[]`) > `0`",
@@ -111,6 +123,13 @@ USER = ResourceType(
             ),
         ),
         volatile=("PasswordLastUsed",),
+        access={
+            "permissions_boundary": "Boundary",
+            "active_keys": "AccessKeyMetadata[?Status == 'Active']"
+            ".{ends_with: match(AccessKeyId, '.?.?.?.$'), created: CreateDate}",
+        },
+        access_read=unmanaged.rights,
+        other_actions=(_ALL_DETAILS,),
     ),
     completed_by=_IDENTITIES,
     writes=MutatingActions(
@@ -128,7 +147,11 @@ GROUP = ResourceType(
     cloudformation="AWS::IAM::Group",
     children=(PolicyAttachment("group"), InlinePolicy("group"), GroupMember()),
     listing=_listing(
-        "Group", details=_about("Group", "ListAttachedGroupPolicies"), exposures=(_ADMINISTRATOR,)
+        "Group",
+        details=_about("Group", "ListAttachedGroupPolicies"),
+        exposures=(_ADMINISTRATOR, _ADMINISTERING),
+        access_read=unmanaged.rights,
+        other_actions=(_ALL_DETAILS,),
     ),
     completed_by=_IDENTITIES,
     writes=MutatingActions(
@@ -154,6 +177,12 @@ POLICY = ResourceType(
         arguments={"Scope": "Local"},
         volatile=("AttachmentCount", "PermissionsBoundaryUsageCount"),
         created_by=("CreatePolicy",),
+        access={"policy": "Document && to_string(Document)"},
+        access_read=unmanaged.policy_document,
+        other_actions=(_ALL_DETAILS,),
+        exposures=(
+            Exposure("policy", "Administering", "grants administrator rights", Severity.CRITICAL),
+        ),
     ),
     partly_shown_by=_IDENTITIES,  # it shows a policy's text, but not its tags
     writes=MutatingActions(
@@ -169,11 +198,12 @@ INSTANCE_PROFILE = ResourceType(
     cloudformation="AWS::IAM::InstanceProfile",
     listing=_listing(
         "InstanceProfile",
-        built_in={
+        signs={
             "made by EKS": "starts_with(InstanceProfileName, 'eks-') && uuid(InstanceProfileName)",
             "made by Karpenter": "starts_with(Path, '/karpenter/')",
         },
         volatile=("RoleLastUsed",),
+        access={"roles": "Roles[].Arn"},
     ),
     writes=MutatingActions(
         "iam",
@@ -186,6 +216,7 @@ INSTANCE_PROFILE = ResourceType(
 OIDC_PROVIDER = ResourceType(
     "aws_iam_openid_connect_provider",
     cloudformation="AWS::IAM::OIDCProvider",
+    also_known_as=("Custom::AWSCDKOpenIdConnectProvider",),
     listing=Listing(
         "iam",
         "ListOpenIDConnectProviders",
@@ -195,6 +226,8 @@ OIDC_PROVIDER = ResourceType(
         is_global=True,
         created_by=("CreateOpenIDConnectProvider",),
         exposures=(Exposure("url", "match(Arn, '/(.+)')", "lets another system sign in"),),
+        access={"client_id_list": "ClientIDList", "thumbprint_list": "ThumbprintList"},
+        access_details=(Detail("GetOpenIDConnectProvider", {"OpenIDConnectProviderArn": "Arn"}),),
     ),
     writes=MutatingActions(
         "iam",
@@ -217,6 +250,8 @@ SAML_PROVIDER = ResourceType(
         name="tail(Arn)",
         is_global=True,
         exposures=(Exposure("name", "tail(Arn)", "lets another system sign in"),),
+        origin=unmanaged.saml_origin,
+        other_actions=(_ALL_DETAILS,),
     ),
     writes=MutatingActions(
         "iam",

@@ -41,7 +41,7 @@ def read_identities(api: ReadApi) -> _Identities:
     return found
 
 
-def _read_roles(api: ReadApi) -> dict[str, Values]:
+def read_roles(api: ReadApi) -> dict[str, Values]:
     """Apart from the others, since only roles with no plan need it and an account has many."""
     answers = api.pages("iam", "get_account_authorization_details", Filter=["Role"])
     return {role["RoleName"]: role for page in answers for role in page.get("RoleDetailList", ())}
@@ -60,9 +60,13 @@ class _HeldPolicy(ChildFamily):
         if holder == "role":
             self.shown_in = (self.attribute,)
 
+    @property
+    def access_name(self) -> str:
+        return self.attribute
+
     def _detail(self, api: ReadApi, parent: str) -> Values:
         if self.holder == "role":
-            return api.once_for_account(_read_roles).get(parent, {})
+            return api.once_for_account(read_roles).get(parent, {})
         return api.once_for_account(read_identities).details.get((self.holder, parent), {})
 
     def _holders(self, given: Values) -> list[str]:
@@ -77,6 +81,7 @@ class _HeldPolicy(ChildFamily):
 
 class PolicyAttachment(_HeldPolicy):
     attribute = "managed_policy_arns"
+    key_is_value = True
 
     def __init__(self, holder: str) -> None:
         super().__init__(holder)
@@ -186,6 +191,7 @@ class GroupMember(ChildFamily):
     name = "group_member"
     resource_type = "aws_iam_user_group_membership"
     in_bulk_read = True
+    key_is_value = True
     added_by = "AddUserToGroup"
     read_actions = _READ_ACTIONS
     write_actions = ("iam:RemoveUserFromGroup", "iam:AddUserToGroup")

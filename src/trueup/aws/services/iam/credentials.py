@@ -85,6 +85,7 @@ LOGIN_PROFILE = ApiFamily(
     set_only_once=("password_length", "password_reset_required", "pgp_key"),
     written={},
     imported_as="{parent}",
+    exposes="has a console password",
 )
 SSH_KEY = ApiFamily(
     "ssh_key",

@@ -23,6 +23,7 @@ FUNCTION = ResourceType(
         arn="arn:aws:lambda:{region}:{account}:function:{id}",
         details=(Detail("ListTags", {"Resource": "FunctionArn"}),),
         built_in={"a Lambda@Edge replica": "MasterArn"},
+        access={"role": "Role", "security_groups": "VpcConfig.SecurityGroupIds"},
     ),
     writes=MutatingActions(
         "lambda",

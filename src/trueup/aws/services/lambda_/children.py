@@ -1,6 +1,7 @@
 """Who may invoke a function, what triggers it, and where its results go."""
 
 from trueup.aws.expressions import pick
+from trueup.aws.rows.additions import Addition
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.children import Values
@@ -40,6 +41,8 @@ def _as_permission(statement: Values) -> Values:
     principal = pick("Principal.AWS || Principal.Service || Principal", statement)
     permission = {"StatementId": statement["Sid"], "Action": statement["Action"]}
     permission["Principal"] = principal
+    # An emulator may leave these beside the condition, as they were given.
+    permission |= {name: statement[name] for name in _CONDITIONS.values() if name in statement}
     others = {}
     for operator, tests in (statement.get("Condition") or {}).items():
         for key, value in tests.items():
@@ -53,6 +56,30 @@ def _as_permission(statement: Values) -> Values:
     return permission
 
 
+_FOR_A_PUBLIC_URL = (
+    {
+        "StatementId": "FunctionURLAllowPublicAccess",
+        "Action": "lambda:InvokeFunctionUrl",
+        "Principal": "*",
+        "FunctionUrlAuthType": "NONE",
+    },
+    {
+        "StatementId": "FunctionURLAllowInvokeAction",
+        "Action": "lambda:InvokeFunction",
+        "Principal": "*",
+        "InvokedViaFunctionUrl": True,
+    },
+)
+_PUBLIC_URL = Addition(
+    "public-url",
+    "the provider, for a function URL with no authentication",
+    has_shape=lambda child: child.value in _FOR_A_PUBLIC_URL,
+    declared_by={
+        "aws_lambda_function_url": lambda url: [
+            pick(f"authorization_type == 'NONE' && {_FUNCTION.declared}", url)
+        ]
+    },
+)
 PERMISSION = ApiFamily(
     "lambda_permission",
     risk=Risk.ACCESS,
@@ -65,6 +92,7 @@ PERMISSION = ApiFamily(
     key=fields("StatementId"),
     cloudformation={"AWS::Lambda::Permission": "{statement_id: match(id, '[^|]+$')}"},
     built_in="Principal == 'replicator.lambda.amazonaws.com'",
+    additions=(_PUBLIC_URL,),
     public="Principal == '*' && !(SourceArn || SourceAccount || PrincipalOrgID || Statement)",
     harmless="Statement.Effect == 'Deny'",
     lossy="Statement",

@@ -28,9 +28,10 @@ DB_INSTANCE = ResourceType(
         id="DBInstanceIdentifier",
         arn="DBInstanceArn",
         other_ids="[DbiResourceId]",
+        signs={
+            "an autoscaled replica": "starts_with(DBInstanceIdentifier, 'application-autoscaling-')"
+        },
         built_in={
-            "an autoscaled replica": "starts_with(DBInstanceIdentifier,"
-            " 'application-autoscaling-')",
             "a member of a Multi-AZ cluster": "DBClusterIdentifier"
             " && contains(['mysql', 'postgres'], Engine)",
         },
@@ -51,6 +52,10 @@ DB_INSTANCE = ResourceType(
             "RestoreDBInstanceFromDBSnapshot",
             "RestoreDBInstanceToPointInTime",
         ),
+        access={
+            "security_groups": "VpcSecurityGroups[?Status != 'removing'].VpcSecurityGroupId",
+            "iam_sign_in": "IAMDatabaseAuthenticationEnabled",
+        },
     ),
     writes=MutatingActions(
         "rds",
@@ -87,6 +92,11 @@ DB_CLUSTER = ResourceType(
         other_ids="[DbClusterResourceId]",
         volatile=("LatestRestorableTime", "EarliestRestorableTime", "Status"),
         created_by=("RestoreDBClusterFromSnapshot", "RestoreDBClusterToPointInTime"),
+        access={
+            "security_groups": "VpcSecurityGroups[?Status != 'removing'].VpcSecurityGroupId",
+            "iam_sign_in": "IAMDatabaseAuthenticationEnabled",
+            "enable_http_endpoint": "HttpEndpointEnabled",
+        },
     ),
     writes=MutatingActions(
         "rds",
@@ -114,7 +124,7 @@ DB_SUBNET_GROUP = ResourceType(
         "DBSubnetGroups",
         id="DBSubnetGroupName",
         arn="arn:aws:rds:{region}:{account}:subgrp:{id}",
-        built_in={
+        signs={
             "a default subnet group": "DBSubnetGroupName == 'default'"
             " || starts_with(DBSubnetGroupName, 'default-vpc-')"
         },
@@ -137,6 +147,11 @@ PROXY = ResourceType(
         "DBProxies[?Status != 'deleting']",
         id="DBProxyName",
         arn="DBProxyArn",
+        access={
+            "security_groups": "VpcSecurityGroupIds",
+            "role_arn": "RoleArn",
+            "require_tls": "RequireTLS",
+        },
     ),
     writes=MutatingActions(
         "rds",

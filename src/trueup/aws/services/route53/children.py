@@ -7,6 +7,7 @@ from trueup.aws.expressions import pick, tail
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.children import ReadApi, Values, naming
+from trueup.aws.services.route53.external_dns import Record, kept_records
 from trueup.model.finding import Child, Risk
 from trueup.model.text import some
 
@@ -23,8 +24,6 @@ _ROUTING = {
     " evaluate_target_health: EvaluateTargetHealth}",
 }
 _CHANGE = "{{ChangeBatch: {{Changes: [{{Action: '{}', ResourceRecordSet: @}}]}}}}"
-_OWNER_MARK = "heritage=external-dns"
-_OWNER_PREFIX = re.compile(r"^(a|aaaa|cname)-")
 
 
 def _plain(name: str) -> str:
@@ -44,12 +43,10 @@ class _Records(ApiFamily):
         answers = api.pages("route53", "list_resource_record_sets", HostedZoneId=parent)
         records = [record for page in answers for record in page["ResourceRecordSets"]]
         zone = next((_plain(r["Name"]) for r in records if r["Type"] == "SOA"), "")
-        marked = {
-            _plain(r["Name"]) for r in records if _OWNER_MARK in str(r.get("ResourceRecords"))
-        }
-        kept = marked | {_OWNER_PREFIX.sub("", name) for name in marked}
+        marked = kept_records([_record(record) for record in records])
         items = (
-            record | {"Zone": zone, "IsKept": _is_kept(record, zone, kept) or None}
+            record
+            | {"Zone": zone, "IsKept": _record(record) in marked or _is_kept(record, zone) or None}
             for record in records
         )
         return self.children(parent, items)
@@ -71,15 +68,31 @@ class _Records(ApiFamily):
             yield tail(zone).removesuffix("."), key
 
 
-def _is_kept(record: Values, zone: str, by_external_dns: set[str]) -> bool:
-    """Whether AWS, a certificate's issuer or a controller writes this record."""
+def _record(listed: Values) -> Record:
+    values = tuple(one["Value"] for one in listed.get("ResourceRecords", ()))
+    kind = listed["Type"].lower()
+    is_alias = "AliasTarget" in listed
+    return Record(_plain(listed["Name"]), kind, listed.get("SetIdentifier"), is_alias, values)
+
+
+def _of_amplify(association: Values) -> Iterator[tuple[str, str]]:
+    """Amplify writes its sub-domains' records into whichever zone holds the domain."""
+    labels = str(association.get("domain_name")).split(".")
+    for prefix in pick("sub_domain[].not_null(prefix, '')", association) or ():
+        name = ".".join(filter(None, (prefix, *labels)))
+        for start in range(len(labels) - 1):
+            yield ".".join(labels[start:]), _key(name, "CNAME" if prefix else "A", None)
+
+
+def _is_kept(record: Values, zone: str) -> bool:
+    """Whether AWS or a certificate's issuer writes this record."""
     name = _plain(record["Name"])
     first_value = pick("ResourceRecords[0].Value", record) or ""
+    is_validation = name.startswith("_") and record["Type"] == "CNAME"
     return (
         (name == zone and record["Type"] in ("SOA", "NS"))
-        or name in by_external_dns
         or "TrafficPolicyInstanceId" in record
-        or (name.startswith("_") and _plain(first_value).endswith(".acm-validations.aws"))
+        or (is_validation and _plain(first_value).endswith(".acm-validations.aws"))
         or (name.startswith("_acme-challenge.") and record["Type"] == "TXT")
     )
 
@@ -109,10 +122,15 @@ RECORD = _Records(
     key=fields("Name Type SetIdentifier"),
     declared_on="Zone",
     built_in="IsKept",
-    also_declared_by={"aws_route53_records_exclusive": naming("zone_id")},
+    also_declared_by={
+        "aws_route53_records_exclusive": naming("zone_id"),
+        "aws_amplify_domain_association": _of_amplify,
+    },
     cloudformation={
         "AWS::Route53::RecordSet": "@",
         "AWS::Route53::RecordSetGroup": "record_sets",
+        "Custom::CrossAccountZoneDelegation": "{name: delegated_zone_name, type: 'NS',"
+        " zone_id: parent_zone_id || parent_zone_name}",
     },
     label="record",
     remove=Call("ChangeResourceRecordSets", _CHANGE.format("DELETE")),

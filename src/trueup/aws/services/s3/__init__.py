@@ -19,6 +19,7 @@ from trueup.aws.rows.children import (
 from trueup.aws.rows.listing import Detail, Exposure, Listing
 from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
 from trueup.aws.rows.tags import TagActions, TagCalls
+from trueup.aws.services.s3.additions import LOG_DELIVERY
 from trueup.aws.services.s3.settings import SETTING_FAMILIES
 from trueup.diff.normalise import without_empty
 from trueup.model.finding import Child, Severity
@@ -36,6 +37,7 @@ class BucketPolicy(ResourcePolicy):
     resource_type = "aws_s3_bucket_policy"
     parent_argument = "bucket"
     shown_in = ("policy",)
+    additions = (LOG_DELIVERY,)
     added_by = "PutBucketPolicy"
     write_actions = ("s3:DeleteBucketPolicy", "s3:PutBucketPolicy")
     read_actions = ("s3:GetBucketPolicy",)
@@ -177,6 +179,10 @@ BUCKET = ResourceType(
             Exposure("policy", "public(Policy)", "its policy lets anyone in", Severity.CRITICAL),
             Exposure("grant", _EVERYONE, "its ACL lets anyone in", Severity.CRITICAL),
         ),
+        access={
+            "policy": "Policy",
+            "bucket_acl": "Grants[].{to: Grantee.URI || Grantee.ID, permission: Permission}",
+        },
     ),
     writes=MutatingActions(
         "s3",

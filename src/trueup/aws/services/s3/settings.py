@@ -6,6 +6,7 @@ from trueup.aws.expressions import pick
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.children import ReadApi, Values, declaring
+from trueup.aws.services.s3.additions import EVENTBRIDGE
 from trueup.model.finding import Child, Risk
 
 _BUCKET = Link("Bucket", "bucket")
@@ -83,7 +84,9 @@ NOTIFICATION = _setting(
     cloudformation={
         "AWS::S3::Bucket": "notification_configuration && {bucket: id}",
         "Custom::S3BucketNotifications": "{bucket: bucket_name}",  # as the CDK sets them
+        "Custom::S3": "{bucket: bucket_name}",  # as the Serverless Framework does
     },
+    additions=(EVENTBRIDGE,),
     harmless="!(*[].Events)",
     label="events sent to {*[].[QueueArn, TopicArn, LambdaFunctionArn][] | [?@] || 'EventBridge'}",
     remove=Call(
@@ -140,6 +143,7 @@ REPLICATION = _setting(
     ),
     written={"role": "Role", "rule": "Rules"},
     protection="'keeps a copy of the objects'",
+    is_access=True,
 )
 LOGGING = _setting(
     "bucket_logging",
@@ -168,6 +172,7 @@ WEBSITE = _setting(
     written=fields(
         "IndexDocument ErrorDocument RedirectAllRequestsTo", routing_rule="RoutingRules"
     ),
+    is_access=True,
 )
 CORS = _setting(
     "bucket_cors",
