@@ -1,5 +1,7 @@
-# A trueup.yaml that heals open ports and minor drift, and leaves IAM and scaling to people.
+# A trueup.yaml that heals open ports and cosmetic drift, and leaves the rest to people.
 # The first matching rule decides. A finding with several changes takes its most cautious remedy.
+# Whatever a rule says, automation makes no harmful change, and none whose direction is unknown
+# unless the rule names its type and attribute.
 rules:
   - name: IAM takes two people
     match: { category: identity }
@@ -16,11 +18,8 @@ rules:
       world_open: true
     remedy: auto
 
-  - name: heal minor drift
-    match:
-      kind: changed
-      category: [cosmetic, other]
-      severity: [low, medium]
+  - name: put tags and descriptions back
+    match: { kind: changed, category: cosmetic }
     remedy: auto
 
 remedies:

@@ -6,12 +6,17 @@ from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from trueup.model.assessment import Verdict
 from trueup.model.decision import digest_of
 from trueup.model.finding import Change
 from trueup.model.refusal import Objection
 from trueup.model.text import shortened
 
-_NOT_SHOWN = ("assessment", "former_marks", "may_be_absorbed", "created")
+# The fields of a step and of its changes that an approval binds to. Stored approvals depend on it.
+_SHOWN = (
+    *("address", "resource_type", "effect", "changes", "beyond", "labels", "holder"),
+    *("path", "declared", "recorded", "live", "element", "planned", "ignored", "masked", "seal"),
+)
 
 
 class Effect(StrEnum):
@@ -33,6 +38,7 @@ class Step:
     beyond: tuple[str, ...] = ()  # what it changes that the finding is not about
     labels: tuple[str, ...] = ()  # in place of the changes, where words say it better
     holder: str = ""  # the policy, role or group that an attachment resource is about
+    creation: Verdict | None = None  # for a create, the grade of all its values
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,14 +82,8 @@ class Fix:
 
 
 def _as_shown(fields: Iterable[tuple[str, Any]]) -> dict[str, Any]:
-    """An approval is of what would be written, whatever the state records and however it is graded.
-
-    A refresh, or a revert of another attribute, moves the recorded value and nothing else.
-    """
-    shown = {name: value for name, value in fields if name not in _NOT_SHOWN}
-    if "recorded" in shown:
-        shown["recorded"] = shown["declared"]
-    return shown
+    """An approval is of what would be written, however a later version grades it."""
+    return {name: value for name, value in fields if name in _SHOWN}
 
 
 def swept_along(others: Iterable[Change], touched: Collection[str]) -> list[str]:

@@ -15,6 +15,8 @@ class Guard(StrEnum):
     ROLLBACK = "rollback"
     CONTROLLER = "controller"
     EXPOSURE = "exposure"
+    PROTECTION = "protection"
+    RESTART = "restart"
     EXCLUSIVE = "exclusive"
     IRREVERSIBLE = "irreversible"
     EXCEPTION = "exception"

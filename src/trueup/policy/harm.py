@@ -1,16 +1,24 @@
-"""Changes that do harm when they are undone, though the engine calls that an update in place."""
+"""Harms that only a write can do, and that the grading of drift therefore does not know.
+
+Whether a revert widens access or removes a protection is for `verdict.py` to say. The functions
+here take one field of a change, as `by_field` gives them, going from `live` to `declared`.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from trueup.model.assessment import ACCESS_STAKES, WORLD_STAKES, Direction, Stake, Verdict
 from trueup.model.finding import Change
 from trueup.model.paths import join_path, split_path
+from trueup.model.secrets.text import ANY_MASK
+from trueup.policy.assess import assess
+from trueup.policy.edit import Edit, gravest
 
 _ONLY_GOES_UP = re.compile(
     r"(^|_)(version|runtime|allocated_storage|volume_size|storage_capacity|disk_size"
-    r"|retention_(period|in_days|days|limit|seconds)|shard_count)$|^size$"
+    r"|shard_count)$|^size$"
 )
 _NOT_SOFTWARE = ("launch_template", "mixed_instances_policy", "default_version")
 _CAPACITY = re.compile(
@@ -25,6 +33,24 @@ _DEPLOYED = re.compile(
     r"|launch_template(_specification)?\.version|default_version)$"
 )
 _CONTROLLER = re.compile(r"elbv2\.k8s\.aws/targetGroupBinding=|kubernetes\.io/rule/nlb/")
+_SWITCHES = (
+    "enabled",
+    "is_enabled",
+    "active",
+    "state",
+    "status",
+    "desired_status",
+    "desired_state",
+)
+_STOPPED = ("false", "disabled", "inactive", "stopped", "suspended", "paused", "terminated")
+_STOPS_WHEN_TRUE = re.compile(r"^(is_)?(disabled|paused|stopped|suspend|suspended)$|_suspended$")
+_ABOUT_ACCESS = re.compile(r"_(rule|policy|acl|firewall|public_access_block)$|_iam_")
+# Types whose mere existence lets someone in.
+_GRANT = re.compile(
+    r"(_iam_\w*policy_attachment|_permission|_grant|_membership|_iam_(member|binding)|_access_key"
+    r"|_(role|account)_assignment|_role_binding(_v1)?|_collaborator|_login_profile|_ssh_key"
+    r"|_access_entry|_(access_policy|principal)_association)$"
+)
 _FREE_FORM = ("tags", "tags_all", "labels", "environment")
 
 
@@ -34,8 +60,6 @@ def goes_down(change: Change) -> bool:
     if not names or names[0] in _NOT_SOFTWARE or not _ONLY_GOES_UP.search(names[-1]):
         return False
     live, declared = _numbers(change.live), _numbers(change.declared)
-    if names[-1] == "retention_in_days":  # where 0 means for ever
-        return any(declared) and (not any(live) or declared < live)
     # The code may give a prefix, such as 15 for 15.4.
     return bool(declared) and declared < live[: len(declared)]
 
@@ -57,6 +81,64 @@ def rolls_back(change: Change) -> bool:
     return is_function_code(change) or bool(deployed)
 
 
+def restarts(change: Change) -> bool:
+    """Whether a revert would set running again what someone has stopped."""
+    names = _names(change)
+    if not names:
+        return False
+    live = str(change.live).lower()
+    declared = str(change.declared).lower()
+    if names == ["suspended_processes"]:
+        return bool(change.live) and live != declared
+    if _CAPACITY.search(names[-1]):
+        return _amount(change.live) == 0 and _amount(change.declared) != 0
+    if _STOPS_WHEN_TRUE.search(names[-1]):
+        return live == "true" and declared != "true"
+    is_a_switch = len(names) == 1 and names[0] in _SWITCHES
+    return is_a_switch and live in _STOPPED and declared not in _STOPPED
+
+
+def is_an_amount(change: Change) -> bool:
+    """Whether it is a change to one number, such as the days for which something is kept."""
+    return _amount(change.declared) is not None
+
+
+def holds_a_mask(value: Any) -> bool:
+    return bool(ANY_MASK.search(str(value)))
+
+
+def verdict_on_creation(resource_type: str, values: Mapping[str, Any]) -> Verdict:
+    """Grade making a deleted resource again, as drift from nothing to these values.
+
+    A rule, policy or grant gives access to something that already exists. Any other resource comes
+    back empty, so it counts only if it is open to the world.
+    """
+    is_about_access = bool(_ABOUT_ACCESS.search(resource_type) or _GRANT.search(resource_type))
+    counted = ACCESS_STAKES if is_about_access else WORLD_STAKES
+    if "lifecycle" in resource_type:
+        counted = (Stake.EXPIRY,)
+    assessed = (assess(resource_type, values, edit) for edit in _from_nothing(values))
+    found = [one for one in assessed if one and one.stake in counted and one.is_worse is not None]
+    if worse := gravest(one.stake for one in found if one.is_worse):
+        return Verdict(Direction.WORSE, worse)
+    if _GRANT.search(resource_type) and not found:
+        return Verdict(Direction.WORSE, Stake.PRIVILEGE)
+    better = gravest(one.stake for one in found if not one.is_guess)
+    if better and is_about_access:
+        return Verdict(Direction.BETTER, better)
+    return Verdict(Direction.UNKNOWN)
+
+
+def _from_nothing(values: Mapping[str, Any]) -> Iterator[Edit]:
+    for name, value in values.items():
+        if name == "policy_arn":
+            yield Edit(("policy_arns",), None, value, is_element=True)
+        elif isinstance(value, list):
+            yield from (Edit((name,), None, item, is_element=True) for item in value)
+        elif not name.endswith(("role", "role_arn")):  # what it belongs to, or runs as
+            yield Edit((name,), None, value)
+
+
 def is_function_code(change: Change) -> bool:
     """Whether only a digest of the change is in sight: the code itself is in the cloud."""
     return change.attribute in _CODE_DIGESTS
@@ -73,8 +155,10 @@ def by_field(change: Change) -> Iterator[Change]:
     if not (isinstance(change.live, dict) and isinstance(change.declared, dict)):
         yield change
         return
-    for name, live in change.live.items():
-        if live != (declared := change.declared.get(name)):
+    for name in {**change.live, **change.declared}:
+        live = change.live.get(name)
+        declared = change.declared.get(name)
+        if live != declared:
             path = join_path((*split_path(change.path), name))
             yield from by_field(replace(change, path=path, declared=declared, live=live))
 

@@ -57,14 +57,25 @@ def due(project: Project, targets: Collection[str] | None = None) -> list[str]:
 
 
 def carry_out(project: Project, finding_id: str, apply: bool = True) -> RemedyOutcome:
-    """Run one finding's approved or automatic remedy. A failure is an outcome, not an error."""
+    """Run one finding's approved or automatic remedies. A failure is an outcome, not an error.
+
+    Of several outcomes it gives one that is not done, if there is any.
+    """
+    outcomes = _carry_out_each(project, finding_id, apply)
+    return next((one for one in outcomes if one.result is not Result.DONE), outcomes[-1])
+
+
+def _carry_out_each(project: Project, finding_id: str, apply: bool) -> list[RemedyOutcome]:
     finding = reread(project, finding_id)
     approved = _approved(project).get(finding.id)
     if not approved:
         reason = f"policy marks it `auto` ({finding.rule})"
         request = RemedyRequest(AUTOMATION, reason, apply, unattended=True)
-        return _attempt(project, finding, Action.REVERT, request)
+        return [_attempt(project, finding, Action.REVERT, request)]
+    outcomes: list[RemedyOutcome] = []
     for approval in approved:
+        if outcomes and approval not in _approved(project).get(finding.id, ()):
+            continue  # the one before it has made it needless
         request = RemedyRequest(
             AUTOMATION, "", apply, approval.attributes, unattended=True, approved=True
         )
@@ -72,9 +83,8 @@ def carry_out(project: Project, finding_id: str, apply: bool = True) -> RemedyOu
         if apply and outcome.result in (Result.REFUSED, Result.FAILED):
             why = "; ".join(objection.message for objection in outcome.proposal.objections)
             _note_obstacle(project, approval, why or outcome.message)
-        if outcome.result is not Result.REFUSED:
-            break
-    return outcome
+        outcomes.append(outcome)
+    return outcomes
 
 
 def _note_obstacle(project: Project, approval: Approval, why: str) -> None:
@@ -107,8 +117,9 @@ def heal(
     limit, spent = project.config.remedies.max_per_run, 0
     for finding_id in due(project, targets):
         if spent < limit:
-            outcomes.append(carry_out(project, finding_id, apply))
-            if outcomes[-1].result in (Result.DONE, Result.FAILED, Result.PREVIEW):
+            made = _carry_out_each(project, finding_id, apply)
+            outcomes += made
+            if any(one.result in (Result.DONE, Result.FAILED, Result.PREVIEW) for one in made):
                 spent += 1
             continue
         message = f"this run has used its limit of {limit} (`remedies.max_per_run`)"

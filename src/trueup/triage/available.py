@@ -19,7 +19,7 @@ def available_actions(
         if last_write and last_write.removed and last_write.state is WriteState.DONE:
             return [UserAction.UNDO]
         return []
-    if finding.kind is Kind.UNAPPLIED:
+    if not finding.is_drift:
         return []
     actions = [remedy for remedy in _remedies(finding) if not is_ruled_out(finding, remedy)]
     if finding.kind is Kind.CHANGED:
@@ -47,6 +47,8 @@ def can_revert(finding: Finding) -> bool:
 def _remedies(finding: Finding) -> list[UserAction]:
     if finding.kind is Kind.UNMANAGED:
         return [UserAction.ADOPT]
+    if finding.kind is Kind.UNAPPLIED:  # it may be absorbed drift, which only an apply puts right
+        return []
     if finding.child and is_mirrored(finding.child.family):  # trueup can write only to AWS itself
         return []
     capabilities = finding.tool.capabilities

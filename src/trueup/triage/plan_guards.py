@@ -3,17 +3,18 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from trueup.aws.services import row_for
+from trueup.aws.services import FAMILIES, row_for
 from trueup.config.decisions import RemedyLimits
 from trueup.model.access import UserAction
-from trueup.model.assessment import WORLD_STAKES
-from trueup.model.finding import Finding
+from trueup.model.assessment import ACCESS_STAKES, Direction, Stake
+from trueup.model.finding import Change, Finding, Kind
 from trueup.model.fix import Effect, Step, brief
 from trueup.model.paths import names_in
 from trueup.model.patterns import Attributes
 from trueup.model.refusal import Guard, Objection
 from trueup.model.text import counted, some
 from trueup.policy import harm
+from trueup.policy.verdict import verdict_on_revert
 from trueup.providers import provider_of, traits_of
 from trueup.triage.available import available_actions
 
@@ -23,15 +24,25 @@ _HOLDS_DATA = re.compile(
     r"|secret|key|stream|domain|repository|snapshot|queue|user_pool|instance|server|dataset)$"
 )
 _DETACHES_OTHERS = re.compile(r"^aws_iam_(policy_attachment|group_membership)$|_exclusive$")
+_KEPT_FOR_A_TIME = (Stake.LOGGING, Stake.RECOVERY, Stake.EXPIRY)
+_EFFECTS = {"create": Effect.CREATE, "replace": Effect.REPLACE}
+
+
+def foreseen_step(finding: Finding, changes: Sequence[Change]) -> Step:
+    """The step that a revert of these changes would make, as far as a scan shows it."""
+    effect = _EFFECTS.get(finding.action or "", Effect.UPDATE)
+    if finding.kind is Kind.DELETED:
+        effect = Effect.CREATE
+    written = (c for c in changes if c.path and (c.planned or finding.kind is not Kind.CHANGED))
+    return Step(str(finding.address), finding.resource_type, effect, tuple(written))
 
 
 def judge(finding: Finding, steps: Sequence[Step], limits: RemedyLimits) -> list[Objection]:
-    found = [
-        objection
-        for step in steps
-        for guard in (_scope, _destroy, _data, _harm, _cautions, _exposure, _exclusive)
-        for objection in guard(finding, step)
-    ]
+    guards = (
+        *(_scope, _destroy, _data, _direction, _protecting_child, _masked),
+        *(_harm, _cautions, _exclusive),
+    )
+    found = [objection for step in steps for guard in guards for objection in guard(finding, step)]
     if len(steps) > limits.max_per_run:
         message = (
             f"this changes {counted(len(steps), 'resource')}, and the limit for one run is "
@@ -77,11 +88,77 @@ def _holds_data(resource_type: str) -> bool:
     return bool(_HOLDS_DATA.search(resource_type.lower())) and "route" not in resource_type
 
 
+def _direction(finding: Finding, step: Step) -> Iterator[Objection]:
+    """Grade the write, from the live value to the written one, as drift is graded."""
+    if (made := step.creation) and made.direction is Direction.WORSE and made.stake:
+        yield Objection(_guard_for(made.stake), f"making {step.address} again {made.stake.harm}")
+    for change in step.changes:
+        if stake := _at_stake(finding, step, change):
+            is_less = stake in _KEPT_FOR_A_TIME and harm.is_an_amount(change)
+            message = f"{_write(finding, change)} {stake.harm}; {_way_to_keep(finding)}"
+            yield Objection(Guard.DOWNGRADE if is_less else _guard_for(stake), message)
+
+
+def _at_stake(finding: Finding, step: Step, change: Change) -> Stake | None:
+    verdict = verdict_on_revert(step.resource_type, change, finding.child)
+    if verdict.direction is Direction.WORSE:
+        return verdict.stake
+    is_a_restart = any(map(harm.restarts, harm.by_field(change)))
+    return Stake.POWER if is_a_restart and verdict.direction is not Direction.BETTER else None
+
+
+def _guard_for(stake: Stake) -> Guard:
+    if stake in ACCESS_STAKES:
+        return Guard.EXPOSURE
+    return {Stake.EXPIRY: Guard.DATA, Stake.POWER: Guard.RESTART}.get(stake, Guard.PROTECTION)
+
+
+def _write(finding: Finding, change: Change) -> str:
+    if finding.child:
+        return f"removing {finding.child.label}"
+    if change.element and change.declared is None:
+        return f"removing {brief(change.live)} from {change.path}"
+    if change.element and change.live is None:
+        return f"putting {brief(change.declared)} back into {change.path}"
+    return f"changing {change.path} from {brief(change.live)} to {brief(change.declared)}"
+
+
+def _way_to_keep(finding: Finding) -> str:
+    can_adopt = UserAction.ADOPT in available_actions(finding) and not finding.obstacles.adopt
+    if can_adopt:
+        return f"`trueup adopt {finding.id}` keeps the live value"
+    return "change the code to keep the live value"
+
+
+def _protecting_child(finding: Finding, step: Step) -> Iterator[Objection]:
+    child = finding.child
+    family = FAMILIES.get(child.family) if child and step.changes else None
+    if child and family and (protects := family.protects(child)):
+        yield Objection(Guard.PROTECTION, f"{child.label} {protects}; {_way_to_keep(finding)}")
+
+
+def _masked(finding: Finding, step: Step) -> Iterator[Objection]:
+    """Nobody can see from a preview whether a masked value is the one that should be there."""
+    old = "which may have been rotated since, so that its users would get the old one"
+    if step.effect is Effect.CREATE and any(map(harm.holds_a_mask, step.labels)):
+        yield Objection(Guard.ROLLBACK, f"{step.address} would get a masked value, {old}")
+    if finding.child:  # its removal says itself whether a copy can be kept
+        return
+    for change in _fields(step):
+        if harm.holds_a_mask(change.declared):
+            yield Objection(Guard.ROLLBACK, f"{change.path} would get a masked value back, {old}")
+        elif harm.holds_a_mask(change.live):
+            message = f"{change.path} holds a masked value, of which no copy can be kept"
+            yield Objection(Guard.IRREVERSIBLE, message)
+
+
+def _fields(step: Step) -> Iterator[Change]:
+    return (field for whole in step.changes for field in harm.by_field(whole))
+
+
 def _harm(finding: Finding, step: Step) -> Iterator[Objection]:
-    keep = f"`trueup adopt {finding.id}` keeps the live value"
-    if UserAction.ADOPT not in available_actions(finding) or finding.obstacles.adopt:
-        keep = "change the code to keep the live value"
-    for change in (field for whole in step.changes for field in harm.by_field(whole)):
+    keep = _way_to_keep(finding)
+    for change in _fields(step):
         span = f"from {brief(change.live)} to {brief(change.declared)}"
         if harm.is_function_code(change):
             message = "it would replace code that was deployed outside; download that code first"
@@ -105,7 +182,7 @@ def _cautions(finding: Finding, step: Step) -> Iterator[Objection]:
     """What the provider's own table says that a revert must not do unasked."""
     for caution in provider_of(step.resource_type).cautions:
         about = Attributes(caution.attributes, caution.types)
-        for change in (field for whole in step.changes for field in harm.by_field(whole)):
+        for change in _fields(step):
             names = names_in(change.path)
             is_removal = change.element and change.declared is None
             if about.covers(step.resource_type, names) and (
@@ -114,16 +191,6 @@ def _cautions(finding: Finding, step: Step) -> Iterator[Objection]:
                 yield Objection(
                     caution.guard, f"{change.path} {caution.harm}: {brief(change.live)}"
                 )
-
-
-def _exposure(finding: Finding, step: Step) -> Iterator[Objection]:
-    """Someone may have closed by hand what the code leaves open."""
-    reverted = {change.path for change in step.changes}
-    for change in finding.changes:
-        found = change.assessment
-        was_closed = found and found.stake in WORLD_STAKES and found.is_worse is False
-        if was_closed and change.path in reverted:
-            yield Objection(Guard.EXPOSURE, f"{change.path} would be open to the world again")
 
 
 def _exclusive(finding: Finding, step: Step) -> Iterator[Objection]:

@@ -5,11 +5,8 @@ from trueup.config.decisions import RemedyLimits
 from trueup.model.access import UserAction
 from trueup.model.change_records import records_of
 from trueup.model.finding import ActorKind, Finding, Kind, Status
-from trueup.model.fix import Effect, Step
 from trueup.triage.available import REMEDIES, available_actions
-from trueup.triage.plan_guards import judge
-
-_EFFECTS = {"create": Effect.CREATE, "replace": Effect.REPLACE}
+from trueup.triage.plan_guards import foreseen_step, judge
 
 
 def suggested_remedies(finding: Finding) -> list[UserAction]:
@@ -25,13 +22,8 @@ def suggested_remedies(finding: Finding) -> list[UserAction]:
 
 def _is_guarded(finding: Finding) -> bool:
     """Whether a revert would take an override, or has something else to wait for."""
-    effect = _EFFECTS.get(finding.action or "", Effect.UPDATE)
-    if finding.kind is Kind.DELETED:
-        effect = Effect.CREATE
-    changes = tuple(c for c in finding.changes if c.planned or finding.kind is not Kind.CHANGED)
-    step = Step(str(finding.address), finding.resource_type, effect, changes)
     return bool(
-        judge(finding, [step], RemedyLimits())
+        judge(finding, [foreseen_step(finding, finding.changes)], RemedyLimits())
         or finding.is_obstructed(finding.obstacles.revert)
         or _cannot_be_undone(finding)
         or (finding.actor and finding.actor.kind is ActorKind.BREAK_GLASS)

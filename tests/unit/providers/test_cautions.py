@@ -3,9 +3,12 @@
 import pytest
 
 from trueup.config.decisions import RemedyLimits
+from trueup.diff.compare import Difference
+from trueup.diff.mask import masked
 from trueup.model.assessment import Assessment, Stake
 from trueup.model.finding import Change, Finding, Kind
 from trueup.model.fix import Effect, Step
+from trueup.model.paths import split_path
 from trueup.triage.plan_guards import judge
 
 
@@ -19,10 +22,7 @@ def guards(kind, change):
     ("kind", "path", "guard"),
     [
         ("azurerm_mssql_database", "sku_name", "capacity"),
-        ("azurerm_key_vault_secret", "value", "rollback"),
         ("google_sql_database_instance", "settings[0].tier", "capacity"),
-        ("kubernetes_secret_v1", "data.a", "rollback"),
-        ("kubernetes_config_map_v1", "data.mapRoles", "exclusive"),
         ("helm_release", "version", "rollback"),
         ("github_repository", "visibility", "irreversible"),
     ],
@@ -32,10 +32,23 @@ def test_a_listed_attribute_is_guarded_and_no_other(kind, path, guard):
     assert guards(kind, Change("description", "a", "a", "b")) == set()
 
 
-def test_a_member_may_be_put_back_but_not_taken_away():
+def test_the_map_of_a_clusters_roles_may_both_lock_out_and_let_in():
+    change = Change("data.mapRoles", "a", "a", "b")
+    assert guards("kubernetes_config_map_v1", change) == {"exclusive", "exposure"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "path"), [("azurerm_key_vault_secret", "value"), ("kubernetes_secret_v1", "data.a")]
+)
+def test_a_secret_that_may_have_been_rotated_is_not_put_back(kind, path):
+    change = masked(Difference(split_path(path), "first-hunter2", None, "second-hunter2"), kind)
+    assert guards(kind, change) == {"rollback"}
+
+
+def test_a_member_is_neither_put_back_nor_taken_away_unasked():
     kind = "google_project_iam_binding"
     assert guards(kind, Change("members", None, None, "user:a", element=True)) == {"exclusive"}
-    assert guards(kind, Change("members", "user:a", "user:a", None, element=True)) == set()
+    assert guards(kind, Change("members", "user:a", "user:a", None, element=True)) == {"exposure"}
 
 
 @pytest.mark.parametrize(("is_worse", "expected"), [(True, set()), (False, {"exposure"})])

@@ -3,19 +3,21 @@
 import secrets
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from trueup.model.clock import now
 from trueup.model.decision import Action, Approval, ApprovalState, Write, WriteState
 from trueup.model.errors import TrueupError
 from trueup.model.finding import Change, Finding, Kind, RemedyMode, Status, Tool
-from trueup.model.fix import Fix
+from trueup.model.fix import Fix, Step
 from trueup.model.refusal import Objection, Stop, StoppedError
 from trueup.project import Project
 from trueup.remedy.cloud import children, journal
+from trueup.remedy.cloud.attached_policies import with_policies_read
 from trueup.remedy.guards import approval_policy, context_guards
 from trueup.remedy.guards.applied_before import only_applied_values
+from trueup.remedy.guards.automation import not_known_safe
 from trueup.remedy.refusals import checked, objected, refused, stale_preview
 from trueup.remedy.request import Confirm, Proposal, RemedyOutcome, RemedyRequest, Result
 from trueup.remedy.rescan import confirm_unmoved, reread
@@ -27,7 +29,7 @@ from trueup.store.decisions import approvals, writes
 from trueup.store.mutex import exclusive
 from trueup.triage.approvals import move, void_needless
 from trueup.triage.inputs import chosen_changes
-from trueup.triage.plan_guards import judge
+from trueup.triage.plan_guards import foreseen_step, judge
 
 
 def revert(
@@ -125,6 +127,11 @@ class _Attempt:
         request = self.request
         with project.store.read() as connection:
             proposal = self._guarded_by_context(connection, Proposal(finding, self.action))
+        if self._is_automatic and request.apply:
+            # A service asks again every round, and should not lock the state for a known refusal.
+            foreseen = [foreseen_step(finding, self.changes)]
+            objections = self._against(with_policies_read(project, finding, foreseen))
+            proposal = objected(proposal, request, objections)
         if proposal.objections and (request.apply or finding.remedy is RemedyMode.NEVER):
             return refused(project, proposal, request)
         with self._prepared() as fix:
@@ -180,10 +187,27 @@ class _Attempt:
             proposal.objections,
             proposal.overridden,
         )
-        found = judge(self.finding, fix.steps, self.project.config.remedies)
+        if self.action is Action.UNDO:
+            # It puts back just what a revert removed, so the direction of that is not judged.
+            steps = [replace(step, changes=()) for step in fix.steps]
+        else:
+            steps = with_policies_read(self.project, self.finding, fix.steps)
+        found = self._against(steps)
         found += only_applied_values(self.finding, fix)
         stale = stale_preview(shown, self.request)
         return objected(shown, self.request, [*fix.objections, *found, *stale])
+
+    def _against(self, steps: Sequence[Step]) -> list[Objection]:
+        config = self.project.config
+        found = judge(self.finding, steps, config.remedies)
+        if self._is_automatic:
+            found += not_known_safe(config, self.finding, steps)
+        return found
+
+    @property
+    def _is_automatic(self) -> bool:
+        """Whether no person has chosen these changes, by running or by approving them."""
+        return self.request.unattended and self.finding.remedy is RemedyMode.AUTO
 
     def _guarded_by_context(self, connection: Connection, proposal: Proposal) -> Proposal:
         project, request = self.project, self.request

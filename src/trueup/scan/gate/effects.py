@@ -3,16 +3,19 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from trueup.aws.children.keys import EVERY_KEY, SHOWN, declared_children, live_children
+from trueup.aws.children.keys import EVERY_KEY, SHOWN, claim_of, declared_children, live_children
 from trueup.aws.services import FAMILIES
-from trueup.diff.normalise import as_list, document, same
+from trueup.diff.normalise import as_list, has_unknown, same, without_empty
 from trueup.diff.secrets import strings_in
 from trueup.model.cloud_object import ObjectIndex, may_be_equal, object_of
 from trueup.model.decision import mark
 from trueup.model.finding import Change, Child, Finding, Kind
 from trueup.model.gate import Effect
+from trueup.model.order import is_reordering
 from trueup.model.paths import split_path, value_at
+from trueup.scan.gate import overwrites
 from trueup.sources.terraform.drift.sides import shaped
+from trueup.sources.terraform.plan.changes import planned
 from trueup.sources.terraform.plan.document import Plan, PlannedResource
 
 _WRITES = ("create", "update", "replace")
@@ -39,6 +42,16 @@ def child_writers(plan: Plan) -> list[tuple[Child, PlannedResource]]:
     ]
 
 
+def new_resources_by_name(plan: Plan) -> dict[str, list[PlannedResource]]:
+    """The resources that the plan makes, under each id that their arguments give."""
+    found: dict[str, list[PlannedResource]] = {}
+    for resource in plan.resources:
+        if resource.action in ("create", "replace"):
+            for name in overwrites.names_in_arguments(resource):
+                found.setdefault(name, []).append(resource)
+    return found
+
+
 class PlanEffects:
     def __init__(self, plan: Plan, judged: Iterable[Finding]) -> None:
         """`judged` are the findings that the plan itself shows."""
@@ -54,6 +67,7 @@ class PlanEffects:
         self._writers: dict[tuple[str, str, str], list[PlannedResource]] = {}
         for child, resource in child_writers(plan):
             self._writers.setdefault((child.family, child.parent, child.key), []).append(resource)
+        self._naming = new_resources_by_name(plan)
 
     def resource_of(self, finding: Finding) -> PlannedResource | None:
         cloud_object = object_of(finding)
@@ -66,6 +80,10 @@ class PlanEffects:
         resource = self.resource_of(finding)
         if finding.child:
             return self._on_child(finding, finding.child, resource)
+        if finding.kind is Kind.UNMANAGED:
+            return self._on_unmanaged(finding, resource)
+        if self._is_set_by_another(finding, change, resource):
+            return Effect.OVERWRITES
         if resource is None:
             return None
         if finding.kind is Kind.DELETED:
@@ -77,6 +95,40 @@ class PlanEffects:
             return Effect.DESTROYS
         return None
 
+    def _on_unmanaged(self, finding: Finding, imported: PlannedResource | None) -> Effect | None:
+        if imported is None:
+            is_replaced = any(
+                overwrites.overwrites_unmanaged(w, finding) for w in self._on(finding)
+            )
+            return Effect.OVERWRITES if is_replaced else None
+        if not imported.importing:
+            return None
+        if imported.action == "replace":
+            return Effect.DESTROYS
+        # An import may fill in defaults and tags, which takes nothing away.
+        is_changed = any(
+            without_empty(difference.live) and not has_unknown(difference.declared)
+            for difference, _ in planned(self._plan, imported)
+        )
+        return Effect.OVERWRITES if is_changed else None
+
+    def _is_set_by_another(
+        self, finding: Finding, change: Change, resource: PlannedResource | None
+    ) -> bool:
+        if finding.kind is Kind.DELETED or not change.path:
+            return False
+        live = resource.live if resource else None
+        return any(
+            overwrites.overwrites_attribute(self._plan, writer, finding, change, live)
+            for writer in self._on(finding)
+            if writer is not resource
+        )
+
+    def _on(self, finding: Finding) -> list[PlannedResource]:
+        """The new resources that name the finding's resource."""
+        naming = self._naming.get(finding.resource_id or "", ())
+        return [writer for writer in naming if _may_reach(writer, finding)]
+
     def _on_child(
         self, finding: Finding, child: Child, parent: PlannedResource | None
     ) -> Effect | None:
@@ -85,13 +137,11 @@ class PlanEffects:
         is_shown = parent is not None and child.attribute in SHOWN.get(parent.type, {})
         if parent and is_shown and not _holds(parent, parent.live, child):
             return None
-        declarers = self._writers_of(finding, child, child.key)
+        declarers = self._writers_of(finding, child, *overwrites.keys_of(child))
         exclusive = self._writers_of(finding, child, EVERY_KEY)
-        if exclusive and FAMILIES[child.family].one_per_parent:
-            is_same = all(w.action == "no-op" or _has_its_policy(w, child) for w in exclusive)
-            return None if is_same else Effect.OVERWRITES
-        # An inline policy's key is its name, so the same key can come with another text.
-        if any(_sets_a_policy(r) and not _has_its_policy(r, child) for r in declarers):
+        if child.family in FAMILIES and FAMILIES[child.family].one_per_parent:
+            declarers, exclusive = [*declarers, *exclusive], []
+        if any(overwrites.overwrites_child(self._plan, writer, child) for writer in declarers):
             return Effect.OVERWRITES
         if declarers or (parent and parent.action == "replace" and self._keeps(parent, child)):
             return None
@@ -102,15 +152,26 @@ class PlanEffects:
         is_left_out = any(child.key not in strings_in(writer.declared) for writer in exclusive)
         return Effect.REMOVES if is_left_out else None
 
-    def _writers_of(self, finding: Finding, child: Child, key: str) -> list[PlannedResource]:
-        writers = self._writers.get((child.family, child.parent, key), ())
-        return [writer for writer in writers if may_be_equal(writer.account, finding.account)]
+    def _writers_of(self, finding: Finding, child: Child, *keys: str) -> list[PlannedResource]:
+        parents = {child.parent, claim_of(child)[0]}
+        return [
+            writer
+            for parent in parents
+            for key in keys
+            for writer in self._writers.get((child.family, parent, key), ())
+            if _may_reach(writer, finding)
+        ]
 
     def _keeps(self, parent: PlannedResource, child: Child) -> bool:
         if parent.action == "update" and (parent.unknown or {}).get(child.attribute) is True:
             block = self._plan.blocks.get(parent.config_address) or {}
             return child.attribute not in (block.get("expressions") or {})
         return _holds(parent, {"id": parent.id} | (parent.declared or {}), child)
+
+
+def _may_reach(writer: PlannedResource, finding: Finding) -> bool:
+    is_in_its_account = may_be_equal(writer.account, finding.account)
+    return is_in_its_account and may_be_equal(writer.region, finding.region)
 
 
 def _is_destroyed(resource: PlannedResource) -> bool:
@@ -120,16 +181,6 @@ def _is_destroyed(resource: PlannedResource) -> bool:
 def _holds(parent: PlannedResource, values: dict[str, object] | None, child: Child) -> bool:
     children = live_children(parent.type, values or {})
     return any((other.family, other.key) == (child.family, child.key) for other in children)
-
-
-def _sets_a_policy(resource: PlannedResource) -> bool:
-    return "policy" in (resource.declared or {}) or (resource.unknown or {}).get("policy") is True
-
-
-def _has_its_policy(resource: PlannedResource, child: Child) -> bool:
-    declared = document((resource.declared or {}).get("policy"))
-    live = child.value.get("policy", child.value) if isinstance(child.value, dict) else child.value
-    return declared is not None and same(declared, document(live) or live)
 
 
 def _is_lost(resource: PlannedResource, change: Change) -> bool:
@@ -144,6 +195,8 @@ def _is_lost(resource: PlannedResource, change: Change) -> bool:
 
 
 def _has(value: object, change: Change) -> bool:
+    if is_reordering(change):
+        return bool(value == change.live)
     if not change.element:
         return same(value, change.live)
     if change.live is None:

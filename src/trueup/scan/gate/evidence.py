@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from trueup.model.finding import Finding, Kind, Tool
 from trueup.model.scan import Coverage, CoverageStatus
-from trueup.scan.gate.effects import child_writers, without_destroys
+from trueup.scan.gate.effects import child_writers, new_resources_by_name, without_destroys
 from trueup.sources.child_claim_index import ChildClaimIndex, parents_in
 from trueup.sources.observation import Observation
 from trueup.sources.terraform.drift import resources
@@ -16,7 +16,7 @@ from trueup.sources.terraform.plan.document import Plan
 from trueup.store import findings, targets
 from trueup.store.database import Connection
 
-_ON_AN_OBJECT = (Kind.CHANGED, Kind.HIDDEN, Kind.ATTACHED)
+_ON_AN_OBJECT = (Kind.CHANGED, Kind.HIDDEN, Kind.ATTACHED, Kind.DELETED, Kind.UNMANAGED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +46,7 @@ def gather(connection: Connection, target: str, plan: Plan) -> GateEvidence:
     coverage = Coverage(target, CoverageStatus.PARTIAL)
     return GateEvidence(
         Observation(coverage, Tool.PLAN_FILE, found, renames=history.renames),
-        [finding for finding in own if finding.kind is not Kind.UNAPPLIED] + others,
+        [finding for finding in own if finding.is_drift] + others,
         has_history=bool(baseline),
     )
 
@@ -55,9 +55,10 @@ def _of_other_targets(connection: Connection, target: str, plan: Plan) -> list[F
     """A plan can reach another workspace's resource, and a saved plan's findings have its name."""
     ids = {resource.id for resource in plan.resources if resource.id}
     ids |= {child.parent for child, _ in child_writers(plan)}
+    ids |= new_resources_by_name(plan).keys()
     return [
         finding
-        for finding in findings.about_objects(connection, ids, *_ON_AN_OBJECT, Kind.DELETED)
+        for finding in findings.about_objects(connection, ids, *_ON_AN_OBJECT)
         # With no account, an id may mean another cluster's or database's object.
         if finding.workspace != target and (finding.account or finding.tool is Tool.PLAN_FILE)
     ]

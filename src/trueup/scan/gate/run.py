@@ -81,8 +81,9 @@ def _undone(
     project: Project, evidence: GateEvidence, effects: PlanEffects, at: datetime
 ) -> list[UndoneDrift]:
     keep_identities(project, [evidence.observation])
-    drift = [f for f in evidence.observation.findings if f.kind is not Kind.UNAPPLIED]
-    shown = classify_all(without_noise(drift, project.config.noise)[0], project.config, summarise)
+    seen, _ = without_noise(evidence.observation.findings, project.config.noise)
+    # Only its grade tells new code from what may be an exposure that a refresh has absorbed.
+    shown = [f for f in classify_all(seen, project.config, summarise) if f.is_drift]
     with project.store.write() as connection:
         earlier = findings.by_ids(connection, [finding.id for finding in shown])
         # The store knows more than a plan does: the environment, the file and who did it.

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from trueup.aws.services import terraform_type
 from trueup.diff.mask import mask_value
@@ -15,9 +16,10 @@ from trueup.model.fix import Effect, Fix, Step, WrittenValue, created_line, swep
 from trueup.model.refusal import Stop, StoppedError
 from trueup.model.target import Target
 from trueup.model.text import counted
+from trueup.policy.harm import verdict_on_creation
 from trueup.sources.cloudformation import change_sets
 from trueup.sources.cloudformation.change_sets import Description
-from trueup.sources.properties import attribute_name
+from trueup.sources.properties import as_attributes, attribute_name
 from trueup.sources.source import RevertContext
 from trueup.sources.terraform.discovery.workspaces import cloud_for
 
@@ -82,9 +84,11 @@ def steps_of(
         # CloudFormation does not mask values, so only the finding's own, masked, are shown.
         labels = tuple(dict.fromkeys(f"~ {_name(target)}" for target in targets))
         address, kind = resource["LogicalResourceId"], terraform_type(resource["ResourceType"])
+        creation = None
         if effect is Effect.CREATE:
             labels = _every_value(resource, kind) or labels
-        step = Step(address, kind, effect, labels=labels)
+            creation = verdict_on_creation(kind, as_attributes(_properties(resource)))
+        step = Step(address, kind, effect, labels=labels, creation=creation)
         if address == finding.address:
             own = tuple(change for change in changes if change.path)
             beyond = () if effect is Effect.CREATE else _beyond(targets, own)
@@ -94,9 +98,12 @@ def steps_of(
     return tuple(steps)
 
 
+def _properties(resource: Description) -> dict[str, Any]:
+    return (document(resource.get("AfterContext")) or {}).get("Properties") or {}
+
+
 def _every_value(resource: Description, resource_type: str) -> tuple[str, ...]:
-    properties = (document(resource.get("AfterContext")) or {}).get("Properties") or {}
-    named = {attribute_name(name): value for name, value in properties.items()}
+    named = {attribute_name(name): value for name, value in _properties(resource).items()}
     return tuple(created_line(*pair) for pair in mask_value(named, resource_type).items())
 
 

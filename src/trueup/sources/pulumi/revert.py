@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from trueup.diff.mask import mask_value
@@ -14,7 +15,8 @@ from trueup.model.paths import join_path
 from trueup.model.refusal import Stop, StoppedError
 from trueup.model.target import Target
 from trueup.model.text import counted
-from trueup.sources.properties import attribute_name
+from trueup.policy.harm import verdict_on_creation
+from trueup.sources.properties import as_attributes, attribute_name
 from trueup.sources.pulumi.cli import PulumiCli
 from trueup.sources.pulumi.drift import resource_type_of
 from trueup.sources.pulumi.observe import find_projects
@@ -43,9 +45,10 @@ def update(context: RevertContext) -> Iterator[Fix]:
         raise StoppedError(Stop.STALE, f"there is no Pulumi project in {folder} any more")
     place = find_projects(project)[folder]
     timeout = project.config.timeout
-    resources = PulumiCli(place, timeout).export(stack)["deployment"].get("resources") or ()
+    cli = PulumiCli(place, timeout)
+    resources = cli.export(stack)["deployment"].get("resources") or ()
     deployed: dict[str, Any] = next((r for r in resources if r["urn"] == urn), {})
-    targeted = TargetedUpdate(place, stack, urn, timeout)
+    targeted = TargetedUpdate(place, stack, urn, timeout, cli.environment())
     others = context.other_drift()
 
     inputs = {resource["urn"]: resource.get("inputs") or {} for resource in resources}
@@ -111,8 +114,8 @@ def steps_of(
         if urn == finding.address:
             swept = swept_along(others, {change.attribute for change in own})
             beyond = (*_beyond(step, own), *swept, *_dropped(step, [*own, *others]))
-            labels = _every_value(step, kind) if effect is Effect.CREATE else ()
-            steps.append(Step(urn, kind, effect, own, beyond, labels))
+            made = Step(urn, kind, effect, own, beyond)
+            steps.append(_with_every_value(made, step) if effect is Effect.CREATE else made)
         else:
             steps.append(Step(urn, kind, effect))
     return tuple(dict(zip(map(repr, steps), steps, strict=True)).values())
@@ -122,9 +125,11 @@ def _inputs(step: dict[str, Any]) -> dict[str, Any]:
     return (step.get("newState") or {}).get("inputs") or {}
 
 
-def _every_value(step: dict[str, Any], resource_type: str) -> tuple[str, ...]:
+def _with_every_value(made: Step, step: dict[str, Any]) -> Step:
     named = {attribute_name(n): v for n, v in _inputs(step).items() if not n.startswith("__")}
-    return tuple(created_line(*pair) for pair in mask_value(named, resource_type).items())
+    labels = tuple(created_line(*pair) for pair in mask_value(named, made.resource_type).items())
+    creation = verdict_on_creation(made.resource_type, as_attributes(_inputs(step)))
+    return replace(made, labels=labels, creation=creation)
 
 
 def _touched(step: dict[str, Any]) -> set[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from trueup.diff.normalise import UNKNOWN, has_unknown
+from trueup.model.assessment import Direction
 from trueup.model.errors import TrueupError
 from trueup.model.finding import Change, Kind, Obstacles
 from trueup.sources.terraform.drift.candidates import Candidate
@@ -13,7 +14,7 @@ from trueup.sources.terraform.editing.adoption import Adoption
 from trueup.sources.terraform.editing.editor import CodeEditor
 from trueup.sources.terraform.plan.document import PlannedResource
 from trueup.sources.terraform.revert.held_back import can_be_held, is_unreported
-from trueup.sources.terraform.revert.steps import own_changes
+from trueup.sources.terraform.revert.steps import creation, own_changes
 from trueup.sources.terraform.revert.unrecorded_content import unrecorded_content
 from trueup.sources.terraform.revert.written_values import WrittenValues
 
@@ -102,6 +103,8 @@ class _Forecast:
         if block is None:
             return False
         if resource.previous_address or (resource.action == "create" and block.provisioners):
+            return True
+        if resource.action == "create" and creation(resource).direction is Direction.WORSE:
             return True
         drifted = {change.path for change in self._changes(resource.address)}
         has_unapplied_code = any(

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from trueup.model.secrets.text import mask_address
 from trueup.sources.terraform import hcl
 from trueup.sources.terraform.engine.lock_file import DATA_FOLDER
 from trueup.sources.terraform.engine.session import EngineSession, SavedPlan
@@ -85,7 +86,7 @@ def state_instances(
             key = instance.get("index_key")
             if instance.get("attributes") and not instance.get("deposed"):
                 suffix = "" if key is None else f"[{json.dumps(key, ensure_ascii=False)}]"
-                yield block + suffix, resource, instance
+                yield mask_address(block + suffix), resource, instance
 
 
 def _cut_hcl(source: bytes, file: Path) -> bytes:

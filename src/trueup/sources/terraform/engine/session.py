@@ -16,6 +16,8 @@ from trueup.integrations import process
 from trueup.integrations.engine_secrets import tokens_for_downloads, tokens_of_providers
 from trueup.integrations.private_folder import PrivateFolder, private_folder
 from trueup.model.finding import Tool
+from trueup.model.secrets.addresses import engine_addresses, mask_addresses
+from trueup.model.secrets.text import has_name_hash
 from trueup.model.text import shortened
 from trueup.model.workspace import Workspace
 from trueup.sources.terraform.engine.backend import backend_of
@@ -88,6 +90,7 @@ class EngineSession:
         self._plans = 0
         self._names: list[str] | None = None
         self._state_types: set[bytes] = set()
+        self._addresses: dict[str, str] = {}  # the engine's own, by those that hold a mask
         self._is_large = False
         self._unread: Mapping[str, Collection[str]] = {}
         self._root = outline(workspace.directory, workspace.engine)
@@ -241,6 +244,7 @@ class EngineSession:
             self._proxy.close()
 
     def _plan(self, flags: list[str]) -> SavedPlan:
+        flags = [self._for_engine(flag) for flag in flags]
         self._plans += 1
         file = self._private.unnamed_file()
         if self._is_large and "-parallelism=" not in " ".join(known_flags(self.env, ["plan"])):
@@ -250,7 +254,18 @@ class EngineSession:
         if self._detached and "-lock=true" not in flags:
             # An absolute path is the user's own, as it would be in a plan of theirs.
             shown = shown.replace(os.fsencode(self.shadow.of(Path("/"))), b"")
-        return SavedPlan(file, json.loads(shown))
+        document = mask_addresses(json.loads(shown))
+        self._addresses |= engine_addresses(document)
+        return SavedPlan(file, document)
+
+    def _for_engine(self, flag: str) -> str:
+        """A `-target` whose key is masked gets the real key, from a plan that reads nothing."""
+        target = flag.removeprefix("-target=")
+        if target == flag or not has_name_hash(target):
+            return flag
+        if target not in self._addresses:
+            self._plan(["-lock=false", "-refresh=false"])
+        return f"-target={self._addresses.get(target, target)}"
 
     def _as_run_remotely(self, workspace: Workspace) -> Workspace:
         from trueup.sources.terraform.engine.hcp import remote_variables

@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from trueup.diff.compare import Difference
-from trueup.diff.mask import masked
+from trueup.diff.exact import shape
 from trueup.diff.normalise import canonical
 from trueup.model.code import IGNORE_ALL, ResourceCode
 from trueup.model.finding import Change
+from trueup.model.order import is_reordering
 from trueup.model.paths import Steps, join_path
 from trueup.sources.terraform import hcl
-from trueup.sources.terraform.drift.sides import differences, subtle_differences
+from trueup.sources.terraform.drift.sides import assessed_change, differences
 from trueup.sources.terraform.engine.session import EngineSession
 from trueup.sources.terraform.hcl import edit
 from trueup.sources.terraform.hcl.outline import json_blocks
@@ -24,10 +25,9 @@ def planned(plan: Plan, resource: PlannedResource) -> list[tuple[Difference, Cha
     """Each difference that the plan acts on, raw and masked."""
     if resource.live is None or resource.declared is None or resource.action == "no-op":
         return []
-    found = [difference for difference in differences(resource) if difference.planned]
     return [
-        (difference, masked(difference, resource.type, resource.marks, plan.secrets))
-        for difference in found or subtle_differences(resource)
+        (difference, assessed_change(resource, difference, plan.secrets))
+        for difference in differences(resource)
         if difference.planned
     ]
 
@@ -36,6 +36,8 @@ def identity(change: Change) -> Hashable:
     """Equal for a finding's change and a later plan's, unless the cloud or the code moved."""
     if change.masked:  # a mask's number depends on what the state recorded
         return change.path, change.seal, change.declared is None
+    if is_reordering(change):
+        return change.path, shape(change.live), shape(change.declared)
     return change.path, canonical(change.live), canonical(change.declared)
 
 

@@ -6,9 +6,11 @@ from dataclasses import replace
 from trueup.diff.compare import Difference
 from trueup.diff.mask import masked
 from trueup.diff.normalise import UNKNOWN, has_unknown, without_empty
+from trueup.model.assessment import Verdict
 from trueup.model.code import ResourceCode
 from trueup.model.finding import Change, Finding
 from trueup.model.fix import Effect, Step, created_line
+from trueup.policy.harm import verdict_on_creation
 from trueup.sources.terraform.drift.sides import declared_values
 from trueup.sources.terraform.plan.changes import identity, planned
 from trueup.sources.terraform.plan.document import Plan, PlannedResource
@@ -38,6 +40,10 @@ def own_changes(
     ]
 
 
+def creation(resource: PlannedResource) -> Verdict:
+    return verdict_on_creation(resource.type, without_empty(declared_values(resource)) or {})
+
+
 def _step(
     plan: Plan,
     resource: PlannedResource,
@@ -52,9 +58,13 @@ def _step(
     address = resource.address + (" (a deposed object)" if resource.deposed else "")
     made = own_changes(plan, resource, block)
     holder = next((str(resource.values[n]) for n in _HOLDER_NAMES if resource.values.get(n)), "")
-    step = Step(address, resource.type, effect, tuple(change for _, change in made), holder=holder)
+    # A refresh moves the recorded value and nothing that is written, so it must void no approval.
+    written = tuple(replace(change, recorded=change.declared) for _, change in made)
+    step = Step(address, resource.type, effect, written, holder=holder)
     if effect is Effect.CREATE:
-        step = replace(step, labels=tuple(_every_value(plan, resource)))
+        step = replace(
+            step, labels=tuple(_every_value(plan, resource)), creation=creation(resource)
+        )
     if address != finding.address:
         return step
     beyond = ["a pending move or import"] if restated else []
