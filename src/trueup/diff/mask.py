@@ -259,8 +259,8 @@ def mask_value(value: Any, resource_type: str, steps: Steps = ()) -> Any:
     return _Masker(resource_type, (), NONE_KNOWN).mask(value, steps, ())
 
 
-def holds_secret_value(value: Any, resource_type: str) -> bool:
-    return bool(mask_value(value, resource_type) != value)
+def holds_secret_value(value: Any, resource_type: str, secrets: KnownSecrets = NONE_KNOWN) -> bool:
+    return bool(_Masker(resource_type, (), secrets).mask(value, (), ()) != value)
 
 
 def evidence_in(

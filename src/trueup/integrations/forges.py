@@ -9,7 +9,8 @@ from urllib.parse import quote
 from trueup.config.decisions import ForgeSettings
 from trueup.integrations.rest import Rest, RestError, secret
 from trueup.model.errors import TrueupError
-from trueup.model.text import printable, shortened
+from trueup.model.secrets.text import MaskedText, outgoing
+from trueup.model.text import printable
 
 _PUBLIC = {
     "github.com": ("github", "https://api.github.com"),
@@ -20,6 +21,7 @@ _REMOTE = re.compile(r"(?:\w[\w+]*://)?(?:[^@/]+@)?([\w.-]+)(?::\d+(?=/))?[:/]/?
 _DUPLICATE = (409, 422)
 _NOT_A_USER = 403  # GitHub's answer to the token of a workflow or an app
 _LONGEST_BODY = 60_000
+_LONGEST_COMMENT = 65_536
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +38,7 @@ class Forge(ABC):
     def open(self, branch: str, base: str, title: str, lines: Sequence[str]) -> PullRequest:
         """The open pull request for `branch`, made if there is none."""
         try:
-            url = self._create(branch, base, shortened(printable(title), 200), _fenced(lines))
+            url = self._create(branch, base, outgoing(printable(title), 200), _fenced(lines))
         except RestError as error:
             if (error.status in _DUPLICATE or error.in_doubt) and (found := self.find(branch)):
                 return PullRequest(found, created=False)
@@ -45,7 +47,7 @@ class Forge(ABC):
 
     def keep_comment(self, number: int, marker: str, text: str, may_start: bool) -> str | None:
         """Write the one comment of ours that starts with `marker`. Gives its address."""
-        body = f"{marker}\n{text}"
+        body = outgoing(f"{marker}\n{text}", _LONGEST_COMMENT)
         earlier = self._own_comment(number, marker)
         if earlier is None and not may_start:
             return None
@@ -61,13 +63,13 @@ class Forge(ABC):
         """Anyone can post the marker, and could then rewrite what we put in their comment."""
 
     @abstractmethod
-    def _write_comment(self, number: int, comment: int | None, body: str) -> str: ...
+    def _write_comment(self, number: int, comment: int | None, body: MaskedText) -> str: ...
 
     @abstractmethod
     def find(self, branch: str) -> str | None: ...
 
     @abstractmethod
-    def _create(self, branch: str, base: str, title: str, body: str) -> str: ...
+    def _create(self, branch: str, base: str, title: MaskedText, body: MaskedText) -> str: ...
 
 
 @dataclass
@@ -95,7 +97,7 @@ class GitHub(Forge):
         pulls = self._rest.get(self._path(), list[_Pull], head=head, state="open")
         return pulls[0].html_url if pulls else None
 
-    def _create(self, branch: str, base: str, title: str, body: str) -> str:
+    def _create(self, branch: str, base: str, title: MaskedText, body: MaskedText) -> str:
         fields = {"title": title, "head": branch, "base": base, "body": body}
         return self._rest.post(self._path(), _Pull, fields).html_url
 
@@ -114,7 +116,7 @@ class GitHub(Forge):
                 raise
             return author.type == "Bot"
 
-    def _write_comment(self, number: int, comment: int | None, body: str) -> str:
+    def _write_comment(self, number: int, comment: int | None, body: MaskedText) -> str:
         if comment is None:
             path = self._path(f"issues/{number}/comments")
             return self._rest.post(path, _Comment, {"body": body}).html_url
@@ -148,7 +150,7 @@ class GitLab(Forge):
         own = (merge for merge in merges if merge.source_project_id == merge.target_project_id)
         return next((merge.web_url for merge in own), None)
 
-    def _create(self, branch: str, base: str, title: str, body: str) -> str:
+    def _create(self, branch: str, base: str, title: MaskedText, body: MaskedText) -> str:
         fields = {
             "title": title,
             "source_branch": branch,
@@ -164,7 +166,7 @@ class GitLab(Forge):
                 return note.id
         return None
 
-    def _write_comment(self, number: int, comment: int | None, body: str) -> str:
+    def _write_comment(self, number: int, comment: int | None, body: MaskedText) -> str:
         path = f"{self._path()}/{number}"
         merge = self._rest.get(path, _Merge)
         if comment is None:
@@ -202,8 +204,8 @@ def forge_for(settings: ForgeSettings, remote_url: str) -> Forge:
     return GitHub(Rest("GitHub", api_url, headers), repository)
 
 
-def _fenced(lines: Sequence[str]) -> str:
+def _fenced(lines: Sequence[str]) -> MaskedText:
     """In a fence nothing is a mention or a link; indented, no line is a GitLab quick action."""
-    text = shortened("\n".join(f" {printable(line)}" for line in lines), _LONGEST_BODY)
+    text = outgoing("\n".join(f" {printable(line)}" for line in lines), _LONGEST_BODY)
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", text))])
-    return f"{fence}text\n{text}\n{fence}\n"
+    return MaskedText(f"{fence}text\n{text}\n{fence}\n")

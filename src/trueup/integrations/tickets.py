@@ -16,6 +16,7 @@ from pydantic import Field, HttpUrl
 from trueup.config.decisions import TicketSettings
 from trueup.integrations.rest import Rest, RestError, secret
 from trueup.model.errors import TrueupError
+from trueup.model.secrets.text import MaskedText, outgoing
 from trueup.model.text import printable, shortened
 
 _MOST_LINES = 100
@@ -44,11 +45,11 @@ class Tracker(ABC):
         """The ticket that carries `key`, made if there is none."""
         if found := self._find(key):
             return found
-        shown = [shortened(printable(line), 250) for line in lines[:_MOST_LINES]]
+        shown = [outgoing(printable(line), 250) for line in lines[:_MOST_LINES]]
         if len(lines) > _MOST_LINES:
-            shown.append(f"and {len(lines) - _MOST_LINES} more lines")
+            shown.append(outgoing(f"and {len(lines) - _MOST_LINES} more lines", 250))
         try:
-            return self._create(key, printable(title), shown)
+            return self._create(key, outgoing(printable(title), 255), shown)
         except RestError as error:
             if error.in_doubt and (found := self._find_new(key)):
                 return found
@@ -69,7 +70,7 @@ class Tracker(ABC):
     def _find(self, key: str) -> Ticket | None: ...
 
     @abstractmethod
-    def _create(self, key: str, title: str, lines: Sequence[str]) -> Ticket: ...
+    def _create(self, key: str, title: MaskedText, lines: Sequence[MaskedText]) -> Ticket: ...
 
 
 @dataclass
@@ -122,14 +123,14 @@ class Jira(Tracker):
             query["nextPageToken"] = found.next_page
         raise TrueupError(f"Jira's search gave {_MOST_PAGES} empty pages and no end")
 
-    def _create(self, key: str, title: str, lines: Sequence[str]) -> Ticket:
+    def _create(self, key: str, title: MaskedText, lines: Sequence[MaskedText]) -> Ticket:
         # A code block, so that nothing from the cloud becomes a link or a mention.
         text = "\n".join(lines) or title  # an empty text node is invalid
         block = {"type": "codeBlock", "content": [{"type": "text", "text": text}]}
         fields = {
             "project": {"key": self._settings.project},
             "issuetype": {"name": self._settings.issue_type},
-            "summary": shortened(title, 255),
+            "summary": title,
             "description": {"type": "doc", "version": 1, "content": [block]},
             "labels": ["trueup", key],
         }
@@ -194,7 +195,7 @@ class ServiceNow(Tracker):
         # ServiceNow drops a condition that it cannot evaluate, and returns other records.
         return next((self._ticket(c) for c in found if c.correlation_id == key), None)
 
-    def _create(self, key: str, title: str, lines: Sequence[str]) -> Ticket:
+    def _create(self, key: str, title: MaskedText, lines: Sequence[MaskedText]) -> Ticket:
         fields = {
             "type": "normal",
             "short_description": shortened(title, 160),

@@ -21,6 +21,7 @@ from trueup.config.service import Channel, ChannelType
 from trueup.integrations.rest import retry_after
 from trueup.model.errors import TrueupError
 from trueup.model.finding import Severity
+from trueup.model.secrets.text import MaskedText
 from trueup.model.text import shortened
 from trueup.notify.apprise_urls import check_channels, from_environment, inert, notify
 
@@ -48,8 +49,8 @@ class DeliveryError(TrueupError):
 @dataclass(frozen=True, slots=True)
 class ChannelMessage:
     id: str  # the same on each try
-    title: str
-    lines: tuple[str, ...]
+    title: MaskedText
+    lines: tuple[MaskedText, ...]
     severity: Severity
     document: dict[str, Any]  # for programs
 

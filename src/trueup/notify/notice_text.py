@@ -6,7 +6,8 @@ from typing import Any
 
 from trueup.model.clock import now, timestamp
 from trueup.model.finding import Finding, Severity
-from trueup.model.text import counted, printable, shortened, some
+from trueup.model.secrets.text import mask_strings, outgoing
+from trueup.model.text import counted, printable, some
 from trueup.notify.channels import ChannelMessage
 from trueup.report import wording
 from trueup.report.json_report import SCHEMA, finding_json
@@ -77,9 +78,14 @@ def compose(message_id: str, notices: Sequence[Notice]) -> ChannelMessage:
         | {key: notice.body[key] for key in ("finding", "alarm") if key in notice.body}
         for notice in notices
     ]
-    title, *lines = (shortened(printable(line), _LONGEST_LINE) for line in (title, *lines))
-    document = {"schema": SCHEMA, "id": message_id, "title": title, "notices": items}
-    return ChannelMessage(message_id, title, tuple(lines), severity, document)
+    heading, *text = (outgoing(printable(line), _LONGEST_LINE) for line in (title, *lines))
+    document = {
+        "schema": SCHEMA,
+        "id": message_id,
+        "title": heading,
+        "notices": mask_strings(items),
+    }
+    return ChannelMessage(message_id, heading, tuple(text), severity, document)
 
 
 def _heading(notice: Notice) -> str:

@@ -4,7 +4,7 @@ import json
 import logging
 from datetime import UTC, datetime
 
-from trueup.model.secrets.text import mask_text
+from trueup.model.secrets.text import mask_strings, mask_text
 
 # These write URLs, and a channel's URL is a secret.
 _SILENCED = ("httpx", "httpcore", "apprise", "urllib3")
@@ -24,7 +24,7 @@ class _AsJson(logging.Formatter):
 
 
 def _masked(fact: object) -> object:
-    return mask_text(fact) if isinstance(fact, str) else fact
+    return mask_text(fact) if isinstance(fact, str) else mask_strings(fact)
 
 
 def log_as_json() -> None:

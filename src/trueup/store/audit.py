@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import Column, Connection, Integer, Select, Table, Text, insert, select
 
 from trueup.model.clock import now, timestamp
-from trueup.model.secrets.text import mask_text
+from trueup.model.secrets.text import mask_strings, mask_text
 from trueup.model.text import printable
 from trueup.store.schema import UtcTime, metadata
 
@@ -36,7 +36,7 @@ audit = Table(
 
 @dataclass(frozen=True, slots=True)
 class AuditEntry:
-    """What to record. `detail` is JSON and must already be masked."""
+    """What to record. `detail` is JSON, masked by whoever knows which resource it is about."""
 
     who: str
     action: str  # revert, exception, lock, tag, ...
@@ -76,7 +76,7 @@ def append(connection: Connection, *entries: AuditEntry) -> None:
     for entry in entries:
         number += 1
         texts = (entry.who, entry.action, entry.outcome, entry.subject, mask_text(entry.reason))
-        fields = (*map(printable, texts), as_json(entry.detail))
+        fields = (*map(printable, texts), as_json(mask_strings(dict(entry.detail))))
         digest = _hash(number, at, *fields, previous)
         rows.append(dict(zip(audit.c.keys(), (number, at, *fields, previous, digest), strict=True)))
         previous = digest

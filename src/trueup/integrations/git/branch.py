@@ -9,6 +9,7 @@ from trueup.config.schema import Config
 from trueup.integrations.git.environment import secret_variables
 from trueup.integrations.git.runner import Git
 from trueup.model.errors import TrueupError
+from trueup.model.secrets.text import MaskedText
 
 _TRAILER = "Proposed-by: trueup"
 _IDENTITY = ("-c", "user.name=trueup", "-c", "user.email=trueup@localhost")
@@ -32,7 +33,9 @@ class GitRepository:
                 return line.removeprefix("ref: refs/heads/").partition("\t")[0]
         raise TrueupError(f"{self._remote} names no default branch; set `forge.base`")
 
-    def publish(self, edits: Mapping[Path, bytes], base: str, branch: str, message: str) -> None:
+    def publish(
+        self, edits: Mapping[Path, bytes], base: str, branch: str, message: MaskedText
+    ) -> None:
         """Make `branch` one commit on top of `base`, unless it already holds these edits."""
         self._git("check-ref-format", f"refs/heads/{branch}")
         start = self._fetch(base)

@@ -2,20 +2,20 @@
 
 `mask_text` is for messages, `mask_name` for labels, and `mask_id` and `mask_address` for names that
 must still tell things apart. What sends text out of trueup takes `MaskedText`, which only
-`mask_text` makes.
+`mask_text` and `outgoing` make.
 """
 
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import NewType
+from typing import Any, NewType
 
 from trueup.model.secrets import shapes
 from trueup.model.secrets.hashing import keyed_hash
 from trueup.model.secrets.known import NONE_KNOWN, KnownSecrets
 from trueup.model.secrets.names import is_password_name, is_secret_name
 from trueup.model.secrets.shapes import Span
-from trueup.model.text import storable
+from trueup.model.text import shortened, storable
 
 MaskedText = NewType("MaskedText", str)
 MASK = "(sensitive)"
@@ -29,6 +29,7 @@ _JOINED = re.compile(rf"{_NAME}=(?!=)")
 _ASSIGNED = re.compile(
     rf"""{_NAME}(?P<sign>\\?["']?\]?[ \t]*(?:=>?(?!=)|:(?=[\s"'\\]))[ \t]*|[ ]+|:|>)"""
 )
+_LISTED_FLAG = re.compile(r"""(?P<name>--?[\w.-]{1,80})\\?["'],\s{0,40}(?=\\?["'][^-])""")
 _VALUE_AT = re.compile(_VALUE)
 _BLOCK_AT = re.compile(r"(?P<value>[|>][-+]?[ \t]*(?:\r?\n[ \t]+.*)+)")
 _PAIR = re.compile(
@@ -59,6 +60,25 @@ def mask_text(text: str, secrets: Iterable[str] = ()) -> MaskedText:
 def mask_name(name: str, known: KnownSecrets = NONE_KNOWN) -> str:
     """Mask an id, a key or a label, in which the word `secret` alone is no cause for alarm."""
     return without_spans(name, [*known.in_names.spans(name), *_in_name(name)])
+
+
+def secrets_in(text: str) -> set[str]:
+    """The parts that `mask_name` would hide: those that are secret beyond reasonable doubt."""
+    return {text[start:end] for start, end in _in_name(text)}
+
+
+def outgoing(text: str, longest: int) -> MaskedText:
+    """Text of trueup's own for another system, such as a ticket. It is masked before it is cut."""
+    return MaskedText(shortened(mask_name(text), longest))
+
+
+def mask_strings(value: Any) -> Any:
+    """Mask each text in a JSON value that has no resource type to go by, such as a log's facts."""
+    if isinstance(value, dict):
+        return {key: mask_strings(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [mask_strings(item) for item in value]
+    return mask_name(value) if isinstance(value, str) else value
 
 
 def mask_id(name: str, known: KnownSecrets = NONE_KNOWN) -> str:
@@ -120,6 +140,9 @@ def _named(text: str, may_be_prose: bool) -> Iterator[Span]:
     """Find the values that follow a secret's name, in the syntax of any config file or command."""
     for found in _ASSIGNED.finditer(text):
         if _names_a_secret(found["name"]) and _assigns(found, may_be_prose):
+            yield from _value_at(text, found.end())
+    for found in _LISTED_FLAG.finditer(text):
+        if _names_a_secret(found["name"]):
             yield from _value_at(text, found.end())
     for found in _PAIR.finditer(text):
         if is_secret_name(found["name"]):

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from trueup.diff.secrets import secret_values
 from trueup.model.clock import now
 from trueup.model.decision import Action
 from trueup.model.errors import TrueupError
 from trueup.model.finding import Change, Finding, Kind
 from trueup.model.paths import split_path
 from trueup.model.refusal import Stop, StoppedError
+from trueup.model.secrets.known import KnownSecrets, is_distinctive
 from trueup.model.text import some
 from trueup.model.workspace import Workspace
 from trueup.policy.harm import is_function_code
@@ -24,7 +26,7 @@ from trueup.sources.terraform.discovery.workspaces import find_workspaces, works
 from trueup.sources.terraform.editing.editor import UnsafeEditError
 from trueup.sources.terraform.engine.session import EngineError
 from trueup.sources.terraform.plan.changes import ignore_entry
-from trueup.sources.terraform.plan.document import config_address
+from trueup.sources.terraform.plan.document import Plan, config_address
 from trueup.store import targets
 from trueup.triage.exceptions import known_workspace
 from trueup.triage.inputs import checked_name, chosen_changes
@@ -62,7 +64,14 @@ def proven_edits(
             edits = adopt_import.import_child(before, finding, finding.child, remark)
         else:
             edits = adopt_value.take_live_values(before, finding, changes, remark)
-    return ProvenEdit(edits, workspace)
+    return ProvenEdit(edits, workspace, secrets=_secrets_beside(before.plan, finding))
+
+
+def _secrets_beside(plan: Plan, finding: Finding) -> KnownSecrets:
+    """What an edited line may also hold: the plan's secrets, and the resource's other variables."""
+    resource = plan.by_address.get(finding.address or "")
+    placed = secret_values(resource.declared, resource.type) if resource else ()
+    return KnownSecrets([*plan.secrets.in_names, *filter(is_distinctive, placed)])
 
 
 def workspace_to_edit(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from trueup.diff.mask import mask_value
+from trueup.diff.mask import holds_secret_value
 from trueup.diff.normalise import has_unknown
 from trueup.model.finding import Finding
 from trueup.model.refusal import Objection, Stop, StoppedError
@@ -141,7 +141,9 @@ class ImportBatch:
             self._refuse([item], Objection(Stop.UNPROVEN, message))
             return False
         written = {k: v for k, v in resource.values.items() if k not in item.left_out}
-        is_secret = mask_value(written, resource.type) != written or "True" in repr(resource.marks)
+        is_secret = holds_secret_value(
+            written, resource.type, after.secrets.in_names
+        ) or "True" in repr(resource.marks)
         if item.draft and is_secret:
             message = f"{item.finding.resource_id}: {adopt_import.HOLDS_A_SECRET}"
             self._refuse([item], Objection(Stop.UNSAFE_EDIT, message))

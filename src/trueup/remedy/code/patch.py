@@ -6,12 +6,14 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from trueup.diff.secrets import mask_text
 from trueup.model.errors import RefusedError, TrueupError
+from trueup.model.secrets.known import NONE_KNOWN, KnownSecrets
+from trueup.model.secrets.text import mask_text, secrets_in
 from trueup.model.text import some
+from trueup.sources.terraform.editing.editor import UnsafeEditError
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,17 +21,32 @@ class Patch:
     root: Path
     originals: Mapping[Path, bytes | None]  # None for a file that is not there yet
     edits: Mapping[Path, bytes]
+    secrets: KnownSecrets = field(default=NONE_KNOWN, repr=False)  # to keep out of its diff
+
+    def __post_init__(self) -> None:
+        """Every edit of code passes here, so no patch can exist that adds a secret to a file."""
+        for path, content in self.edits.items():
+            before = _lines(self.originals[path])
+            known = set(before)
+            added = "\n".join(line for line in _lines(content) if line not in known)
+            if any(secret not in "\n".join(before) for secret in secrets_in(added)):
+                raise UnsafeEditError(
+                    f"the edit would write a secret into {self.name(path)}; make it by hand, "
+                    "with a sensitive variable"
+                )
 
     @staticmethod
-    def against_disk(root: Path, edits: Mapping[Path, bytes]) -> "Patch":
-        return Patch(root, {path: _content(path) for path in edits}, edits)
+    def against_disk(
+        root: Path, edits: Mapping[Path, bytes], secrets: KnownSecrets = NONE_KNOWN
+    ) -> "Patch":
+        return Patch(root, {path: _content(path) for path in edits}, edits, secrets)
 
     def name(self, path: Path) -> str:
         return os.path.relpath(path, self.root)
 
     def masked_diff(self, prefixes: tuple[str, str] = ("", "")) -> list[str]:
         """The diff to show. It has no context, which might hold a secret that has no mark."""
-        return [mask_text(line) for line in self.unmasked_diff(prefixes, context=0)]
+        return [mask_text(line, self.secrets) for line in self.unmasked_diff(prefixes, context=0)]
 
     def unmasked_diff(self, prefixes: tuple[str, str], context: int) -> Iterator[str]:
         """The diff to hash. It must be neither shown nor stored."""

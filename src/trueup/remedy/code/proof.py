@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from trueup.config.schema import Config
@@ -14,6 +14,7 @@ from trueup.model.finding import Change, Finding, Kind
 from trueup.model.paths import join_path, split_path, value_at
 from trueup.model.refusal import Stop, StoppedError
 from trueup.model.secrets.former_marks import has_same_secret
+from trueup.model.secrets.known import NONE_KNOWN, KnownSecrets
 from trueup.model.text import some
 from trueup.model.workspace import Workspace
 from trueup.sources.terraform.drift.sides import shaped
@@ -41,6 +42,7 @@ class ProvenEdit:
     workspace: Workspace | None = None  # whose plan has proven it
     config: Config | None = None  # as the edit leaves it, if it is to trueup.yaml
     caveat: str = ""  # what the person should know beyond the diff
+    secrets: KnownSecrets = field(default=NONE_KNOWN, repr=False)  # an edited line may hold one
 
 
 @dataclass(frozen=True, slots=True)

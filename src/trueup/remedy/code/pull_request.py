@@ -6,10 +6,14 @@ from pathlib import Path
 from trueup.integrations.forges import PullRequest, forge_for
 from trueup.integrations.git.branch import GitRepository
 from trueup.model.errors import TrueupError
+from trueup.model.secrets.text import outgoing
 from trueup.model.text import printable
 from trueup.project import Project
+from trueup.remedy.code.patch import Patch
 from trueup.store import audit
 from trueup.store.mutex import exclusive
+
+_LONGEST_SUBJECT = 500
 
 
 def open_pull_request(
@@ -24,6 +28,7 @@ def open_pull_request(
     """Propose the edits. Running it again gives the same one. `body` is shown as plain text."""
     if not edits:
         raise TrueupError("there is nothing to propose")
+    Patch.against_disk(project.root, edits)  # which refuses an edit that adds a secret
     settings = project.config.forge
     folder = next(parent for parent in next(iter(edits)).parents if parent.is_dir())
     repository = GitRepository(folder, project.config)
@@ -44,7 +49,7 @@ def open_pull_request(
         try:
             base = settings.base or repository.default_branch()
             known = forge.find(branch)
-            repository.publish(edits, base, branch, printable(title))
+            repository.publish(edits, base, branch, outgoing(printable(title), _LONGEST_SUBJECT))
             if known:
                 opened = PullRequest(known, created=False)
             else:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from trueup.diff.exact import shape
 from trueup.diff.normalise import document, same
 
 
@@ -113,9 +114,9 @@ def _differing(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
 
 
 def _alike(old: Any, new: Any) -> bool:
-    """`same`, except that a map's key counts even when its value is empty."""
+    """`same`, except that a map's key counts even when its value is empty, as does order."""
     keys_differ = isinstance(old, dict) and isinstance(new, dict) and old.keys() != new.keys()
-    return same(old, new) and not keys_differ
+    return same(old, new) and shape(old) == shape(new) and not keys_differ
 
 
 def _paired(
