@@ -15,7 +15,7 @@ from typing import Any
 
 from trueup.model.decision import mark
 from trueup.model.finding import Change
-from trueup.model.secrets.hashing import keyed_hash, keyed_text_hash
+from trueup.model.secrets.hashing import compact_keyed_hash, keyed_hash
 from trueup.model.secrets.text import MASK
 
 _MASKS_OF_THREE_SIDES = (MASK, "(sensitive #2)", "(sensitive #3)")
@@ -28,7 +28,7 @@ def unkeyed_seal(value: Any) -> str:
 
 def remembered(text: str) -> str:
     """A mark or an unkeyed seal, as `Change.former_marks` holds it."""
-    return keyed_text_hash(text)[:16]
+    return compact_keyed_hash(text)
 
 
 def former_marks(

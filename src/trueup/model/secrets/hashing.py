@@ -8,6 +8,7 @@ A process works on one store at a time. Each `Store.read` and `Store.write` sele
 key for all threads, so code that masks does not have to pass it along.
 """
 
+import hashlib
 import hmac
 import json
 import secrets
@@ -29,9 +30,12 @@ def use_key(key: bytes) -> None:
 
 def keyed_hash(value: Any) -> str:
     """64 hexadecimal digits for any JSON value."""
-    return keyed_text_hash(json.dumps(value, sort_keys=True, default=str))
+    return hmac.digest(
+        _key, json.dumps(value, sort_keys=True, default=str).encode(), "sha256"
+    ).hex()
 
 
-def keyed_text_hash(text: str) -> str:
-    """For a caller that has already spelled its value in one fixed way."""
-    return hmac.digest(_key, text.encode(errors="surrogatepass"), "sha256").hex()
+def compact_keyed_hash(text: str) -> str:
+    """16 hexadecimal digits, for records that keep a hash of each attribute of each resource."""
+    data = text.encode(errors="surrogatepass")
+    return hashlib.blake2b(data, key=_key, digest_size=8).hexdigest()
