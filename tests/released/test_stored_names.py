@@ -38,7 +38,7 @@ from trueup.service.jobs.queues import _VERSION as WORKFLOW_VERSION
 from trueup.service.jobs.queues import _WORKFLOW as WORKFLOW_NAME
 from trueup.sources.inventory.findings import unmanaged_id
 from trueup.sources.terraform.discovery.workspaces import ACCESS_TOPIC
-from trueup.sources.terraform.drift.declared_digests import entry_for
+from trueup.sources.terraform.drift.declared_digests import was_declared
 from trueup.sources.terraform.planner import BASELINE_TOPIC
 from trueup.sources.terraform.quick.change_detector import TOPIC as QUICK_TOPIC
 from trueup.store.locks import Lock, LockState, Scope
@@ -124,9 +124,12 @@ def test_the_sighting_behind_a_decision_stays():
     assert sighting(deleted) == "1818a01ce1af480669be"
 
 
-def test_the_baseline_of_declared_values_stays():
+def test_the_baseline_of_declared_values_is_still_read():
     declared = {"name": "app", "tags": {"a": "b"}, "ports": [443, 80], "size": 3}
-    assert entry_for(declared, ["size"], "") == "name=30a2 tags=1ed8 ports=dd11 size=none"
+    released = "name=30a2 tags=1ed8 ports=dd11 size=none"
+    known = [name for name, value in declared.items() if was_declared(released, name, value, False)]
+    assert known == ["name", "tags", "ports"]
+    assert not was_declared(released, "name", "another", False)
 
 
 POLICY_ARN = "arn:aws:iam::aws:policy/ReadOnlyAccess"
