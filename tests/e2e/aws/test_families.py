@@ -9,8 +9,11 @@ from tests.support.by_hand import function_code
 from tests.support.families import CODE
 from tests.support.families.by_hand import ADDERS, Console
 from trueup.aws.children import writes
+from trueup.aws.children.reads import ChildReader
+from trueup.aws.children.snapshots import differences, take_snapshots
 from trueup.aws.services import FAMILIES
 from trueup.config.schema import Config
+from trueup.diff.mask import holds_secret_value
 from trueup.diff.normalise import UNKNOWN
 from trueup.model.access import UserAction
 from trueup.model.finding import Kind
@@ -86,11 +89,28 @@ def test_each_is_found_once_removed_put_back_and_declared(bench):
         and finding.child.family not in NOT_CYCLED
     ]
     bench.run_engine("app", "apply", "-refresh-only", "-auto-approve")
+
+    def snapshot(finding):
+        (only,) = take_snapshots(ChildReader(cloud), finding.child, finding.account, finding.region)
+        return only
+
+    saved = {finding.id: snapshot(finding) for finding in cycled}
+    assert {f.child.family: saved[f.id].losses for f in cycled if saved[f.id].losses} == {}
+    assert [f.summary for f in cycled if holds_secret_value(saved[f.id].child.value, "")] == []
     for finding in cycled:
-        writes.send(cloud, finding.account, finding.region, writes.removal(finding.child))
+        writes.send(cloud, finding.account, finding.region, writes.removal(saved[finding.id].child))
     assert families(bench.look()) == families(f for f in found if f not in cycled)
     for finding in cycled:
-        writes.send(cloud, finding.account, finding.region, writes.restoration(finding.child))
+        call = writes.restoration(saved[finding.id].child)
+        writes.send(cloud, finding.account, finding.region, call)
+    changed = {
+        name: differences(
+            FAMILIES[name], saved[finding.id].child.value, snapshot(finding).child.value
+        )
+        for finding in cycled
+        for name in [finding.child.family]
+    }
+    assert {name: fields for name, fields in changed.items() if fields} == {}
     again = drift(bench.look())
     assert {finding.id for finding in again} == {finding.id for finding in found}
 

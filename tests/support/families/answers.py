@@ -8,9 +8,11 @@ from trueup.aws.models import loader
 from trueup.demo.lab import ACCOUNT
 
 
-def _operation(service, name):
+def operation_named(service, name):
     model = ServiceModel(loader().load_service_model(service, "service-2"))
-    return next(model.operation_model(n) for n in model.operation_names if xform_name(n) == name)
+    return next(
+        model.operation_model(n) for n in model.operation_names if name in (n, xform_name(n))
+    )
 
 
 def faults_of(value, shape, ignoring=()):
@@ -19,7 +21,7 @@ def faults_of(value, shape, ignoring=()):
 
 
 def faults_of_call(call):
-    return faults_of(call.arguments, _operation(call.service, call.operation).input_shape)
+    return faults_of(call.arguments, operation_named(call.service, call.operation).input_shape)
 
 
 class CannedApi:
@@ -29,7 +31,7 @@ class CannedApi:
         self._answers = answers
 
     def pages(self, service, operation, **arguments):
-        model = _operation(service, operation)
+        model = operation_named(service, operation)
         answer = self._answers[operation]
         assert faults_of(arguments, model.input_shape) == []
         assert faults_of(answer, model.output_shape, ("Missing", "Invalid length")) == []

@@ -140,10 +140,6 @@ class ChildReader:
     def api(self, account: str, region: str | None, absent_codes: tuple[str, ...] = ()) -> ReadApi:
         return _PlaceApi(self.cloud, account, region, self._shared, absent_codes)
 
-    def in_full(self, child: Child, account: str, region: str | None) -> Child:
-        family = FAMILIES[child.family]
-        return family.in_full(_PlaceApi(self.cloud, account, region, self._shared), child)
-
     def _answer(self, parent: Claim, family: ChildFamily, name: str) -> list[Child] | AwsError:
         if parent.account is None:
             return AwsError("its account is not known")

@@ -1,4 +1,4 @@
-"""Remove one child from its parent, or put it back, with a single API call each."""
+"""Remove one child from its parent, or put it back."""
 
 from trueup.aws.client import AwsClients, aws_errors
 from trueup.aws.expressions import pick
@@ -23,4 +23,6 @@ def send(cloud: AwsClients, account: str, region: str | None, call: ApiCall) -> 
             read, taken = call.first
             fresh = pick(taken, getattr(client, read.operation)(**read.arguments)) or {}
             arguments = arguments | {name: v for name, v in fresh.items() if v is not None}
-        getattr(client, call.operation)(**arguments)
+        made = getattr(client, call.operation)(**arguments)
+        for step in call.then:
+            getattr(client, step.operation)(**step.arguments | pick(step.from_made, made))

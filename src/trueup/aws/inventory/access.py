@@ -10,11 +10,11 @@ from functools import cache
 from typing import Any
 
 from trueup.aws.expressions import pick
-from trueup.aws.rows.additions import accounts_in, statements_of
 from trueup.aws.rows.children import ChildFamily
 from trueup.aws.rows.listing import Listing
 from trueup.aws.services import LISTINGS, families_of
-from trueup.diff.normalise import as_list, document
+from trueup.aws.values import accounts_in, statements_of, steady_value
+from trueup.diff.normalise import as_list
 from trueup.model.assessment import Stake
 from trueup.model.finding import Child, Risk, Severity
 from trueup.model.inventory import FoundExposure
@@ -36,7 +36,9 @@ def access_families(resource_type: str) -> tuple[ChildFamily, ...]:
 
 def access_in(listing: Listing, raw: Any) -> dict[str, Any]:
     """A value that is not set is kept as an empty one, so that its loss is a change."""
-    values = {name: _steady(pick(expression, raw)) for name, expression in listing.access.items()}
+    values = {
+        name: steady_value(pick(expression, raw)) for name, expression in listing.access.items()
+    }
     return {name: [] if value is None else value for name, value in values.items()}
 
 
@@ -44,24 +46,14 @@ def shown(family: ChildFamily, children: Sequence[Child]) -> Any:
     values = [child.value for child in children]
     if family.one_per_parent and values and statements_of(values[0]):
         (only,) = values
-        return _steady(only.get("policy", only) if isinstance(only, dict) else only)
-    return _steady([_without_description(value) for value in values])
+        return steady_value(only.get("policy", only) if isinstance(only, dict) else only)
+    return steady_value([_without_description(value) for value in values])
 
 
 def _without_description(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
     return {name: inner for name, inner in value.items() if name.lower() != "description"}
-
-
-def _steady(value: Any) -> Any:
-    """The same for the same access, however AWS orders a list or spaces a document."""
-    value = document(value) or value
-    if isinstance(value, dict):
-        return {name: _steady(inner) for name, inner in value.items() if inner is not None}
-    if isinstance(value, list):
-        return sorted(map(_steady, value), key=lambda item: json.dumps(item, sort_keys=True))
-    return value
 
 
 def exposed_children(
@@ -105,7 +97,7 @@ def exposures_of(
 
 
 def _same(statement: Any) -> Any:
-    return _steady(json.dumps({"Statement": [statement]}))
+    return steady_value(json.dumps({"Statement": [statement]}))
 
 
 def _is_public(statement: Mapping[str, Any]) -> bool:

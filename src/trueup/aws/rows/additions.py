@@ -5,13 +5,13 @@ taken for the maker's only if it grants no more than the maker's own does (`has_
 something that makes the maker add it is declared in code (`declared_by`) or is live (`is_in_use`).
 """
 
-import json
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from trueup.diff.normalise import as_list, document
+from trueup.aws.values import accounts_in, statements_of
+from trueup.diff.normalise import as_list
 from trueup.model.finding import Child
 
 if TYPE_CHECKING:
@@ -70,19 +70,6 @@ class ServiceStatement:
             and "NotAction" not in statement
             and actions <= set(self.actions.lower().split())
         )
-
-
-def statements_of(value: Any) -> list["Values"]:
-    """Of a policy's text, a parsed policy, or a child that holds either as its `policy`."""
-    policy = value.get("policy", value) if isinstance(value, dict) else value
-    parsed = document(policy) or policy
-    statements = as_list(parsed.get("Statement")) if isinstance(parsed, dict) else []
-    return [statement for statement in statements if isinstance(statement, dict)]
-
-
-def accounts_in(value: Any) -> set[str]:
-    """The account ids that a value names, by themselves or inside ARNs and paths."""
-    return set(re.findall(r'(?<=["/:])\d{12}(?=["/:\\])', json.dumps(value)))
 
 
 def with_accounts(child: Child) -> str:

@@ -17,9 +17,10 @@ from botocore import xform_name
 from trueup.aws.expressions import filled, pick
 from trueup.aws.models import fitted, input_shape
 from trueup.aws.rows.additions import Addition
-from trueup.aws.rows.calls import Call, Link, Read, as_blocks
+from trueup.aws.rows.calls import Call, FollowUp, Link, Read, as_blocks
 from trueup.aws.rows.children import (
     EVERY_KEY,
+    NOT_GIVEN_OUT,
     UNRESOLVED,
     ApiCall,
     ChildFamily,
@@ -72,6 +73,14 @@ class ApiFamily(ChildFamily):
     harmless: str | None = None  # true if it does not have the family's risk
     protection: str | None = None  # gives what it does for the parent's safety, if anything
     lossy: str | None = None  # true if `restore` could not put all of it back
+    lossy_because: str = NOT_GIVEN_OUT
+    saves: tuple[Read, ...] = ()  # made only before a removal; each adds fields to the child
+    then: tuple[FollowUp, ...] = ()  # after `restore`
+    dependents: tuple[ChildFamily, ...] = ()  # deleted along with it
+    dependents_on: str = ""  # a template for their parent's name
+    is_switched_off: bool = False
+    read_only: str = ""
+    new_ids: str = ""
     undeclarable: str | None = None  # true if `resource_type` cannot say it
     calls: str | None = None  # those that add one, if not just `restore`'s
     quoted: str | None = None  # what such a call repeats, if not the key
@@ -90,19 +99,20 @@ class ApiFamily(ChildFamily):
     def __post_init__(self) -> None:
         writes = [call for call in (self.remove, self.restore) if call]
         self.one_per_parent = not self.key
+        self.read_only += f" {self.parent.field}"  # a write is given the parent in any case
         self.key_is_value = not callable(self.written) and self.written.keys() <= self.key.keys()
         grants = self.risk in (None, Risk.ACCESS) or self.public is not None
         self.bears_on_access = grants if self.is_access is None else self.is_access
         self.added_by = self.calls or f"{writes[-1].name}$"
-        self.read_actions = self._actions(*self.reads)
-        self.write_actions = self._actions(*writes)
+        self.read_actions = self._actions(*self.reads, *self.saves)
+        self.write_actions = self._actions(*writes, *self.then)
         self.read_actions += self._actions(*(call.first for call in writes if call.first))
         self.parent_attribute = self.parent.reference
         self.is_ever_restored = self.restore is not None
         self.is_ever_declared = self.undeclarable != ALWAYS
         self.can_import = self.imported_as is not None
 
-    def _actions(self, *calls: Call | Read) -> tuple[str, ...]:
+    def _actions(self, *calls: Call | Read | FollowUp) -> tuple[str, ...]:
         names = (name for call in calls for name in (call.action or call.name).split())
         own = iam_prefix(self.service)
         return tuple(dict.fromkeys(name if ":" in name else f"{own}:{name}" for name in names))
@@ -112,6 +122,10 @@ class ApiFamily(ChildFamily):
         return name
 
     def read(self, api: ReadApi, parent: str) -> list[Child]:
+        return self.children(parent, self.items(api, parent))
+
+    def items(self, api: ReadApi, parent: str) -> Iterable[Values]:
+        """AWS's answer about each child, before `where` has chosen from it."""
         items: list[Values] = [{}]
         for step in self.reads:
             nothing: list[Values] = [{}] if step.is_optional else []
@@ -120,7 +134,32 @@ class ApiFamily(ChildFamily):
                 for item in items
                 for new in list(self._ask(api, step, parent, item)) or nothing
             ]
-        return self.children(parent, items)
+        return items
+
+    def answers(self, api: ReadApi, parent: str) -> list[tuple[Child, Values]]:
+        items = self.items(api, parent)
+        return [(child, item) for item in items for child in self.children(parent, [item])]
+
+    def further_reads(self, child: Child, answer: Values) -> Iterator[Callable[[ReadApi], Values]]:
+        for step in self.saves:
+            if step.when is None or pick(step.when, answer):
+                yield partial(self._saved, step, child.parent, answer)
+
+    def _saved(self, step: Read, parent: str, item: Values, api: ReadApi) -> Values:
+        found: Values = {}
+        for page in self._ask(api, step, parent, item):
+            for name, value in page.items():
+                found[name] = found.get(name, []) + value if isinstance(value, list) else value
+        return found
+
+    def in_full(self, child: Child, settings: Values) -> Child:
+        if self.is_switched_off:
+            return child
+        given = {name: value for name, value in settings.items() if value not in (None, "", [], {})}
+        return replace(child, value=given | child.value)
+
+    def dependents_of(self, child: Child) -> list[tuple[ChildFamily, str]]:
+        return [(family, filled(self.dependents_on, _about(child))) for family in self.dependents]
 
     def children(self, parent: str, items: Iterable[Values]) -> list[Child]:
         kept = filter(None, (pick(self.where, item | {"parent": parent}) for item in items))
@@ -205,7 +244,13 @@ class ApiFamily(ChildFamily):
 
     def restoration(self, child: Child) -> ApiCall:
         assert self.restore, "`can_restore` is asked first"
-        return self._write(self.restore, child)
+        then = tuple(
+            ApiCall(self.service, xform_name(step.name), arguments, from_made=step.from_made)
+            for step in self.then
+            for arguments in as_list(pick(step.each, _about(child)))
+            if arguments
+        )
+        return replace(self._write(self.restore, child), then=then)
 
     def protects(self, child: Child) -> str | None:
         return pick(self.protection, child.value) or None

@@ -34,6 +34,7 @@ class Read:
     given: str | None = None
     action: str | None = None  # where IAM's name is not the call's
     is_optional: bool = False  # an item stays if this gives nothing for it
+    when: str | None = None  # over the child, for a read before a removal that only some need
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +46,16 @@ class Call:
     action: str | None = None  # names with spaces between them, where IAM wants others
     first: Read | None = None  # gives arguments that go out of date, such as a version
     is_bare: bool = False  # it is given `given` alone, since any other field would be changed
+
+
+@dataclass(frozen=True, slots=True)
+class FollowUp:
+    """A write that finishes a restoration, where the first call cannot set everything."""
+
+    name: str
+    each: str  # over the child: the arguments of each call to make
+    from_made: str  # over the first call's answer: the arguments that name the new child
+    action: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,6 +15,7 @@ T = TypeVar("T")
 Values = dict[str, Any]
 UNRESOLVED = "(unresolved)"  # stands for a value that only CloudFormation can work out
 EVERY_KEY = "*"  # an exclusive resource answers for all of a parent's children in its family
+NOT_GIVEN_OUT = "AWS does not give out all that `undo` would need"
 
 # From a Terraform resource's attributes, the parent and key of each child that it declares.
 Declaration = Callable[[Values], Iterable[tuple[str, str]]]
@@ -30,6 +31,8 @@ class ApiCall:
     arguments: Values
     # Made just before: a read, and the expression that takes more arguments from its answer.
     first: "tuple[ApiCall, str] | None" = None
+    then: "tuple[ApiCall, ...]" = ()  # made afterwards
+    from_made: str | None = None  # in one of those: more arguments, from the first call's answer
 
 
 class ReadApi(Protocol):
@@ -69,6 +72,12 @@ class ChildFamily(ABC):
     additions: tuple[Addition, ...] = ()  # those that AWS, a provider or a controller adds
     risk: Risk | None = None  # None where the child's value says it, as a rule's or a policy's does
     is_ever_restored = True
+    is_switched_off = False  # `removal` leaves the child in place, so nothing of it is lost
+    lossy_because = NOT_GIVEN_OUT  # where `can_restore` is false
+    # Fields of AWS's answer, with spaces between them and dots in a path: those that AWS works out
+    # itself, and those in which a child that is made again gets a new id.
+    read_only = ""
+    new_ids = ""
     is_ever_declared = True
     set_only_once: tuple[str, ...] = ()  # arguments that no import reads, and that would replace it
     can_import = True  # if not, making the child a second time changes nothing
@@ -156,9 +165,21 @@ class ChildFamily(ABC):
     def can_declare(self, child: Child) -> bool:
         return True
 
-    def in_full(self, api: ReadApi, child: Child) -> Child:
-        """Add what `restoration` needs and a scan does not read, such as the child's own tags."""
+    def answers(self, api: ReadApi, parent: str) -> list[tuple[Child, Values]]:
+        """Each child with AWS's answer about it, where that says more than the child's value."""
+        return [(child, {}) for child in self.read(api, parent)]
+
+    def further_reads(self, child: Child, answer: Values) -> Iterable[Callable[[ReadApi], Values]]:
+        """Reads that add to its answer before a removal, such as of its tags. A scan skips them."""
+        return ()
+
+    def in_full(self, child: Child, settings: Values) -> Child:
+        """Add to its value what `restoration` needs of its answer, less the read-only fields."""
         return child
+
+    def dependents_of(self, child: Child) -> Iterable[tuple["ChildFamily", str]]:
+        """The kinds of child that AWS deletes along with this one, and their parent's name."""
+        return ()
 
     def split(self, parent: str, shown: Any) -> Any:
         """Rewrite a `shown_in` attribute so that each element is one child."""

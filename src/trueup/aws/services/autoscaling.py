@@ -44,6 +44,7 @@ HOOK = ApiFamily(
         name="LifecycleHookName",
     ),
     imported_as="{parent}/{LifecycleHookName}",
+    read_only="GlobalTimeout",
 )
 SCHEDULE = ApiFamily(
     "scheduled_action",
@@ -66,6 +67,7 @@ SCHEDULE = ApiFamily(
     written=fields("ScheduledActionName Recurrence TimeZone")
     | {xform_name(n): f"not_null({n}, `-1`)" for n in ("MinSize", "MaxSize", "DesiredCapacity")},
     imported_as="{parent}/{ScheduledActionName}",
+    read_only="ScheduledActionARN StartTime Time",
 )
 
 AUTO_SCALING_GROUP = ResourceType(

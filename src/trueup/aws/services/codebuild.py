@@ -21,6 +21,7 @@ WEBHOOK = ApiFamily(
     restore=Call("CreateWebhook"),
     written=fields("branchFilter buildType", filter_group="filterGroups[*].{filter: @}"),
     imported_as="{parent}",
+    read_only="url payloadUrl lastModifiedSecret status statusMessage",
 )
 
 PROJECT = ResourceType(

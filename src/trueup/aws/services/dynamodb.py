@@ -35,9 +35,13 @@ STREAMING = ApiFamily(
     },
     label="changes streamed to {StreamArn}",
     remove=Call("DisableKinesisStreamingDestination"),
-    restore=Call("EnableKinesisStreamingDestination"),
+    restore=Call(
+        "EnableKinesisStreamingDestination",
+        "ApproximateCreationDateTimePrecision && {EnableKinesisStreamingConfiguration: @}",
+    ),
     written=fields("StreamArn"),
     imported_as="{parent},{StreamArn}",
+    read_only="DestinationStatus DestinationStatusDescription",
 )
 
 TABLE = ResourceType(

@@ -3,14 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 
 from trueup.aws.expressions import pick
-from trueup.aws.rows.additions import (
-    Addition,
-    Origin,
-    ServiceStatement,
-    accounts_in,
-    for_account,
-    with_accounts,
-)
+from trueup.aws.rows.additions import Addition, Origin, ServiceStatement, for_account, with_accounts
 from trueup.aws.rows.calls import Link
 from trueup.aws.rows.children import (
     ApiCall,
@@ -25,6 +18,7 @@ from trueup.aws.rows.listing import Detail, Listing
 from trueup.aws.rows.policy_family import policy_family
 from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
 from trueup.aws.rows.tags import PAIRS, TagActions, tag_resource_calls
+from trueup.aws.values import accounts_in
 from trueup.model.finding import Child, Risk
 from trueup.model.inventory import InventoryItem
 

@@ -26,19 +26,25 @@ MOUNT_TARGET = ApiFamily(
     reads=(
         Read(
             "DescribeMountTargets",
-            "MountTargets[?!starts_with(LifeCycleState, 'delet')]"
-            ".{MountTargetId: MountTargetId, SubnetId: SubnetId, IpAddress: IpAddress}",
+            "MountTargets[?!starts_with(LifeCycleState, 'delet')]",
         ),
         Read("DescribeMountTargetSecurityGroups", "{SecurityGroups: SecurityGroups}"),
     ),
+    where="{MountTargetId: MountTargetId, SubnetId: SubnetId, IpAddress: IpAddress,"
+    " SecurityGroups: SecurityGroups}",
     key=fields("SubnetId"),
     id="MountTargetId",
     cloudformation={"AWS::EFS::MountTarget": "@"},
     label="mount target in {SubnetId}",
     remove=Call("DeleteMountTarget"),
-    restore=Call("CreateMountTarget"),
+    restore=Call(
+        "CreateMountTarget",
+        "Ipv6Address && {IpAddressType: IpAddress && 'DUAL_STACK' || 'IPV6_ONLY'}",
+    ),
     written=fields("SubnetId SecurityGroups"),
     imported_as="{MountTargetId}",
+    read_only="AvailabilityZoneId AvailabilityZoneName LifeCycleState OwnerId StatusMessage VpcId",
+    new_ids="MountTargetId NetworkInterfaceId",
 )
 ACCESS_POINT = ApiFamily(
     "file_system_access_point",
@@ -56,12 +62,13 @@ ACCESS_POINT = ApiFamily(
     built_in="Tags[?Key == 'efs.csi.aws.com/cluster'] && RootDirectory.CreationInfo"
     " && match(RootDirectory.Path, '[^/]')",
     label="access point to {RootDirectory.Path || '/'}",
-    reset="`undo` would give it a new id",
     remove=Call("DeleteAccessPoint"),
     restore=Call("CreateAccessPoint"),
     quoted="AccessPointId",
     written=fields("PosixUser RootDirectory"),
     imported_as="{AccessPointId}",
+    read_only="ClientToken LifeCycleState Name OwnerId",
+    new_ids="AccessPointId AccessPointArn",
 )
 REPLICATION = ApiFamily(
     "file_system_replication",

@@ -33,6 +33,8 @@ GRANT = ApiFamily(
     quoted="GrantId",
     written=fields("GranteePrincipal Operations Name Constraints RetiringPrincipal"),
     imported_as="{parent}:{GrantId}",
+    read_only="IssuingAccount",
+    new_ids="GrantId",
 )
 
 KEY = ResourceType(

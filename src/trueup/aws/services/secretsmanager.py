@@ -1,14 +1,16 @@
 """Secrets Manager."""
 
+from collections.abc import Iterable
+
 from trueup.aws.rows.additions import Addition, ServiceStatement
 from trueup.aws.rows.api_family import ALWAYS, ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, by_arn, fields
-from trueup.aws.rows.children import ReadApi, first
+from trueup.aws.rows.children import ReadApi, Values, first
 from trueup.aws.rows.listing import Listing
 from trueup.aws.rows.policy_family import policy_family
 from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
 from trueup.aws.rows.tags import PAIRS, TagActions, TagCalls
-from trueup.model.finding import Child, Risk
+from trueup.model.finding import Risk
 
 _FOR_KAFKA = ServiceStatement(
     "AWSKafkaResourcePolicy", "kafka.amazonaws.com", "secretsmanager:GetSecretValue"
@@ -47,21 +49,35 @@ POLICY = policy_family(
     additions=(_SCRAM,),
     cloudformation={"AWS::SecretsManager::ResourcePolicy": "{secret_arn: secret_id}"},
 )
+# AWS works the days out from a schedule and gives both, but takes only one.
+_RULES = (
+    "(RotationRules.ScheduleExpression && merge(RotationRules, {AutomaticallyAfterDays: `null`})"
+    " || RotationRules)"
+)
 ROTATION = ApiFamily(
     "secret_rotation",
     risk=Risk.CODE,
     service="secretsmanager",
     resource_type="aws_secretsmanager_secret_rotation",
     parent=Link("SecretId", "secret_id", spelled="match(id, '^arn:.*') || secret_id"),
-    reads=(Read("DescribeSecret"),),
-    where="RotationEnabled && RotationLambdaARN"
-    " && {RotationLambdaARN: RotationLambdaARN, RotationRules: RotationRules}",
+    reads=(
+        Read(
+            "DescribeSecret",
+            "RotationEnabled"
+            " && {RotationLambdaARN: RotationLambdaARN, RotationRules: RotationRules,"
+            " ExternalSecretRotationMetadata: ExternalSecretRotationMetadata,"
+            " ExternalSecretRotationRoleArn: ExternalSecretRotationRoleArn}",
+        ),
+    ),
+    where="RotationLambdaARN && {RotationLambdaARN: RotationLambdaARN,"
+    " RotationRules: RotationRules}",
     cloudformation={"AWS::SecretsManager::RotationSchedule": "@"},
     attribute="rotation",
     label="rotation by {RotationLambdaARN}",
     remove=Call("CancelRotateSecret"),
-    restore=Call("RotateSecret", "{RotateImmediately: `false`}"),
-    written=fields("RotationLambdaARN RotationRules"),
+    restore=Call("RotateSecret", f"{{RotateImmediately: `false`, RotationRules: {_RULES}}}"),
+    read_only="RotationRules.AutomaticallyAfterDays",
+    written=fields("RotationLambdaARN", rotation_rules=_RULES),
     imported_as="{parent}",
     protection="'rotates the secret'",
 )
@@ -70,18 +86,17 @@ ROTATION = ApiFamily(
 class _CurrentVersion(ApiFamily):
     """A version that has taken the place of the declared one. Its parent is `secret|version`."""
 
-    def read(self, api: ReadApi, parent: str) -> list[Child]:
+    def items(self, api: ReadApi, parent: str) -> Iterable[Values]:
         arn, _, declared = parent.partition("|")
         secret = first(api, "secretsmanager", "describe_secret", SecretId=arn)
         if secret.get("RotationEnabled") or secret.get("OwningService"):
-            return []
+            return ()
         stages = secret.get("VersionIdsToStages") or {}
-        items = (
+        return (
             {"SecretId": secret["ARN"], "VersionId": version, "DeclaredVersionId": declared}
             for version in stages
             if "AWSCURRENT" in stages[version] and version != declared
         )
-        return self.children(parent, items)
 
 
 _MOVE = (

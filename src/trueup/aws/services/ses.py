@@ -1,18 +1,19 @@
 """Simple Email Service."""
 
+from collections.abc import Iterable
+
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
-from trueup.aws.rows.children import ReadApi, first
+from trueup.aws.rows.children import ReadApi, Values, first
 from trueup.aws.rows.listing import Listing
 from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
-from trueup.model.finding import Child
 
 
 class _SendingPolicies(ApiFamily):
-    def read(self, api: ReadApi, parent: str) -> list[Child]:
+    def items(self, api: ReadApi, parent: str) -> Iterable[Values]:
         answer = first(api, "sesv2", "get_email_identity_policies", EmailIdentity=parent)
         policies = answer.get("Policies", {})
-        return self.children(parent, ({"PolicyName": n, "policy": policies[n]} for n in policies))
+        return ({"PolicyName": n, "policy": policies[n]} for n in policies)
 
 
 POLICY = _SendingPolicies(

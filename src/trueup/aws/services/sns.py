@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from trueup.aws.rows.additions import accounts_in
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.children import (
@@ -19,6 +18,7 @@ from trueup.aws.rows.children import (
 from trueup.aws.rows.listing import Detail, Exposure, Listing
 from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
 from trueup.aws.rows.tags import PAIRS, TagActions, tag_resource_calls
+from trueup.aws.values import accounts_in
 from trueup.diff.normalise import as_list, document
 from trueup.model.finding import Child, Risk, Severity
 
@@ -29,6 +29,10 @@ _OWNER_ACTIONS = (
 _SETTABLE = (
     *("DeliveryPolicy", "FilterPolicy", "FilterPolicyScope", "RawMessageDelivery"),
     *("RedrivePolicy", "SubscriptionRoleArn"),
+)
+_SET_BY_SNS = (
+    *("ConfirmationWasAuthenticated", "EffectiveDeliveryPolicy", "Endpoint", "Owner", "Protocol"),
+    *("PendingConfirmation", "SubscriptionArn", "SubscriptionPrincipal", "TopicArn"),
 )
 _DEFAULT_SID = "__default_statement_ID"
 
@@ -90,12 +94,6 @@ def _set_policy(topic: str, policy: Any) -> ApiCall:
 
 
 class _Subscriptions(ApiFamily):
-    """A subscription's filter and other attributes are read only before it is removed."""
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self.read_actions += ("sns:GetSubscriptionAttributes",)
-
     def translations(self) -> Mapping[str, Translation]:
         return {**super().translations(), "AWS::SNS::Topic": self._of_topic}
 
@@ -104,13 +102,12 @@ class _Subscriptions(ApiFamily):
         if given.get("subscription"):
             yield self.resource_type, {"id": given["id"]}
 
-    def in_full(self, api: ReadApi, child: Child) -> Child:
-        arn = child.value["SubscriptionArn"]
-        answer = first(api, "sns", "get_subscription_attributes", SubscriptionArn=arn)
-        settings = {k: v for k, v in answer.get("Attributes", {}).items() if k in _SETTABLE}
+    def restoration(self, child: Child) -> ApiCall:
+        given = child.value.get("Attributes", {})
+        settings = {name: value for name, value in given.items() if name in _SETTABLE}
         if settings.get("RawMessageDelivery") == "false":  # which some protocols refuse
             del settings["RawMessageDelivery"]
-        return replace(child, value=child.value | {"Attributes": settings})
+        return super().restoration(replace(child, value=child.value | {"Attributes": settings}))
 
 
 # A long random part of a URL is as good as a password, and a field of this name is masked.
@@ -138,6 +135,12 @@ SUBSCRIPTION = _Subscriptions(
     written=fields("Protocol Endpoint"),
     imported_as="{SubscriptionArn}",
     is_access=True,
+    new_ids="SubscriptionArn",
+    read_only=" ".join(("Owner", *(f"Attributes.{name}" for name in _SET_BY_SNS))),
+    saves=(Read("GetSubscriptionAttributes", "{Attributes: Attributes}"),),
+    lossy="match(Protocol, '^(http|email)')"
+    " || (account(Endpoint) && account(Endpoint) != account(SubscriptionArn))",
+    lossy_because="one that is made again stays pending until its recipient confirms it",
 )
 
 TOPIC = ResourceType(

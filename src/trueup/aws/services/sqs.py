@@ -55,7 +55,13 @@ REDRIVE = ApiFamily(
     service="sqs",
     resource_type="aws_sqs_queue_redrive_policy",
     parent=Link("QueueUrl", "queue_url"),
-    reads=(Read("GetQueueAttributes", "Attributes", given="{AttributeNames: ['All']}"),),
+    reads=(
+        Read(
+            "GetQueueAttributes",
+            "Attributes.{RedrivePolicy: RedrivePolicy}",
+            given="{AttributeNames: ['All']}",
+        ),
+    ),
     where="parse(RedrivePolicy) && {RedrivePolicy: RedrivePolicy}",
     mirrored_in="redrive_policy",
     also_declared_by={"aws_sqs_redrive_policy": None},

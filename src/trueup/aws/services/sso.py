@@ -81,6 +81,7 @@ ASSIGNMENT = ApiFamily(
     written=_WRITTEN
     | fields("PrincipalId PrincipalType", target_id="AccountId", target_type="'AWS_ACCOUNT'"),
     imported_as="{PrincipalId},{PrincipalType},{AccountId},AWS_ACCOUNT,{parent}",
+    read_only="PermissionSetArn",
 )
 
 PERMISSION_SET = ResourceType(

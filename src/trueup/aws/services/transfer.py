@@ -22,6 +22,8 @@ USER = ApiFamily(
     restore=Call("CreateUser", "{Tags: Tags || `null`}"),
     written=fields("UserName Role HomeDirectory HomeDirectoryType HomeDirectoryMappings Policy"),
     imported_as="{parent}/{UserName}",
+    read_only="Arn",
+    lossy_because="its SSH keys would go with it",
 )
 _SERVER = "match(parent, '^[^/]+')"
 _WHOSE = f"{{ServerId: {_SERVER}, UserName: tail(parent)}}"
@@ -47,6 +49,8 @@ SSH_KEY = ApiFamily(
     call_names_parent=False,
     written={"server_id": _SERVER, "user_name": "tail(parent)", "body": "SshPublicKeyBody"},
     imported_as="{parent}/{SshPublicKeyId}",
+    read_only="DateImported",
+    new_ids="SshPublicKeyId",
 )
 SERVER = ResourceType(
     "aws_transfer_server",

@@ -1,29 +1,39 @@
-"""Remove one attached child through the AWS API, or put it back."""
+"""Remove one attached child through the AWS API, or put it back.
 
-from collections.abc import Iterator
+A removal works from a fresh reading of the child, which it keeps for `undo`. Whatever an undo could
+not put back is an objection of the `irreversible` guard.
+"""
+
+import json
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, replace
-from functools import partial
+from dataclasses import replace
 
 from trueup.aws.children import writes as child_writes
 from trueup.aws.children.keys import declarations_of
 from trueup.aws.children.reads import ChildReader
+from trueup.aws.children.snapshots import Snapshot, take_snapshots
+from trueup.aws.client import AwsError
 from trueup.aws.rows.children import ApiCall
 from trueup.aws.services import FAMILIES
-from trueup.diff.mask import mask_value
+from trueup.diff.mask import holds_secret_value, mask_value
 from trueup.model.decision import Action, WriteState, digest_of
 from trueup.model.errors import TrueupError
 from trueup.model.finding import Child, Finding, Status
 from trueup.model.fix import Effect, Fix, Step, created_line
 from trueup.model.refusal import Guard, Objection, Stop, StoppedError
+from trueup.model.secrets.text import ANY_MASK
 from trueup.model.target import Target
+from trueup.model.text import some
+from trueup.model.workspace import ChildClaim
 from trueup.project import Project
 from trueup.remedy import rescan
+from trueup.remedy.cloud.child_record import as_record, children_in, writes_that_may_have_run
+from trueup.remedy.cloud.held_ids import holders_of
 from trueup.sources.source import RevertContext
 from trueup.sources.terraform.discovery.workspaces import cloud_for, find_workspaces, workspace_for
 from trueup.sources.terraform.plan.changes import code_digest
 from trueup.store import targets
-from trueup.store.decisions import writes_of
 
 
 @contextmanager
@@ -37,66 +47,124 @@ def removal(context: RevertContext) -> Iterator[Fix]:
     if family.stays_because:
         raise StoppedError(Stop.UNFIXABLE, family.stays_because)
 
+    live = _read_afresh(project, finding, child)
+    # If it has gone since the scan, the preview is of the stored value and `recheck` stops there.
+    removed = [snapshot.child for snapshot in live] or [child]
+
     def recheck() -> None:
         _rescan_neighbours(project, finding)
         context.confirm_unmoved()
+        if not live or _read_afresh(project, finding, child) != live:
+            raise StoppedError(Stop.STALE, "it has changed since the preview; look again")
+        if len(live) > len(finding.changes):
+            raise StoppedError(Stop.STALE, "AWS has more like it than the scan reported")
 
     label = f"- {child.label}"
+    if len(removed) > 1:
+        label += f" (all {len(removed)} that are equal)"
     if family.reset:
         label += f" ({family.reset})"
-    fix = replace(_fix(project, finding, child_writes.removal(child), label), recheck=recheck)
-    if any(change.masked for change in finding.changes):
-        lost = Objection(Guard.IRREVERSIBLE, "it holds a secret, so no copy can be kept for `undo`")
-        yield replace(fix, objections=(lost,))
-    elif not family.can_restore(child):
-        lost = Objection(Guard.IRREVERSIBLE, "AWS does not give out all that `undo` would need")
-        yield replace(fix, objections=(lost,))
+    calls = [child_writes.removal(one) for one in removed]
+    fix = replace(_fix(project, finding, calls, [label, *_caveats(live)]), recheck=recheck)
+    is_secret = any(change.masked for change in finding.changes)
+    if is_secret or any(holds_secret_value(one.value, finding.resource_type) for one in removed):
+        losses = ["it holds a secret, so no copy can be kept for `undo`"]
     else:
-        reader = ChildReader(cloud_for(project))
-        whole = reader.in_full(child, str(finding.account), finding.region)
-        yield replace(fix, removed=asdict(whole))
+        losses = []
+        if all(map(family.can_restore, removed)):
+            fix = replace(fix, removed=as_record(removed))
+    losses += [loss for snapshot in live for loss in snapshot.losses]
+    if not live and not family.can_restore(child):
+        losses.append(family.lossy_because)
+    ids = [name for snapshot in live for name in snapshot.ids.values()]
+    if family.is_ever_restored and (holders := holders_of(project, finding, ids)):
+        losses.append(f"`undo` would give it a new id, and {some(holders)} holds the old one")
+    objections = (Objection(Guard.IRREVERSIBLE, loss) for loss in dict.fromkeys(losses))
+    yield replace(fix, objections=tuple(objections))
+
+
+def _read_afresh(project: Project, finding: Finding, child: Child) -> list[Snapshot]:
+    """The live children that the finding stands for. One that code declares may share their key."""
+    reader = ChildReader(cloud_for(project))
+    try:
+        live = take_snapshots(reader, child, _account(finding), finding.region)
+    except AwsError as error:
+        raise StoppedError(Stop.UNPROVEN, f"it could not be read again: {error}") from None
+    if len(live) < 2:
+        return live
+    is_default = FAMILIES[child.family].is_default
+    by_hand = (one for one in live if not is_default(one.child.value))
+    undeclared = (one for one in by_hand if not _declaration(project, one.child))
+    return sorted(undeclared, key=lambda one: sorted(one.ids.values()))
+
+
+def _caveats(live: Sequence[Snapshot]) -> list[str]:
+    lines = [f"not checked for `undo`: {why}" for snapshot in live for why in snapshot.unserved]
+    if fields := sorted({field for snapshot in live for field in snapshot.ids}):
+        lines.append(f"one that is made again gets a new {some(fields)}")
+    return list(dict.fromkeys(lines))
 
 
 @contextmanager
 def restoration(context: RevertContext) -> Iterator[Fix]:
     project = context.project
     finding = context.finding
-    with project.store.read() as connection:
-        made = writes_of(connection, finding.id)
-    last = next((w for w in reversed(made) if w.state is WriteState.DONE), None)
+    last = next(iter(writes_that_may_have_run(project, finding)), None)
     if last is None or last.action is not Action.REVERT or not last.removed:
         raise TrueupError(
             f"trueup holds nothing that it removed for {finding.id}; "
             "only the revert of an `attached` finding can be undone"
         )
-    child = Child(**last.removed)
+    if ANY_MASK.search(json.dumps(last.removed)):
+        raise StoppedError(Stop.UNFIXABLE, "its copy held a secret, and was masked; add it by hand")
+    saved = children_in(last.removed)
+    child = saved[0]
     if context.writing:
         _rescan_neighbours(project, finding)
         if failures := rescan.rescan(project, finding.workspace):
             raise StoppedError(
                 Stop.STALE, f"a scan could not show what is there now: {failures[0]}"
             )
-    if rescan.reread(project, finding.id).status is not Status.RESOLVED:
+    # No scan has followed a revert that was killed, so its finding is still open.
+    is_settled = last.state is WriteState.DONE
+    if is_settled and rescan.reread(project, finding.id).status is not Status.RESOLVED:
         raise StoppedError(Stop.STALE, "it is already there")
+    if claim := _declaration(project, child):
+        raise StoppedError(Stop.STALE, f"{claim.address} in {claim.target} now declares it")
+    shown = (mask_value(one.value, finding.resource_type, (child.attribute,)) for one in saved)
+    labels = [created_line(child.label, value) for value in shown]
+    yield _fix(project, finding, [child_writes.restoration(one) for one in saved], labels)
+
+
+def _declaration(project: Project, child: Child) -> ChildClaim | None:
+    declarations = declarations_of(child)
     with project.store.read() as connection:
-        declarations = declarations_of(child)
         for claim in targets.children_of(connection, {parent for parent, _ in declarations}):
             if claim.family == child.family and (claim.parent, claim.key) in declarations:
-                raise StoppedError(Stop.STALE, f"{claim.address} in {claim.target} now declares it")
-    shown = mask_value(child.value, finding.resource_type, (child.attribute,))
-    yield _fix(project, finding, child_writes.restoration(child), created_line(child.label, shown))
+                return claim
+    return None
 
 
-def _fix(project: Project, finding: Finding, call: ApiCall, label: str) -> Fix:
-    account = finding.account
-    if account is None:
+def _account(finding: Finding) -> str:
+    if finding.account is None:
         raise StoppedError(Stop.UNFIXABLE, "its account is not known, so no call can be aimed")
+    return finding.account
+
+
+def _fix(project: Project, finding: Finding, calls: Sequence[ApiCall], labels: list[str]) -> Fix:
+    account = _account(finding)
+    address = str(finding.address)
     step = Step(
-        str(finding.address), finding.resource_type, Effect.UPDATE, finding.changes, labels=(label,)
+        address, finding.resource_type, Effect.UPDATE, finding.changes, labels=tuple(labels)
     )
     has_code = Target.parse(finding.workspace).is_workspace
-    code = digest_of(has_code and code_digest(workspace_for(project, finding)), call.operation)
-    send = partial(child_writes.send, cloud_for(project), account, finding.region, call)
+    code = digest_of(has_code and code_digest(workspace_for(project, finding)), calls[0].operation)
+    cloud = cloud_for(project)
+
+    def send() -> None:
+        for call in calls:
+            child_writes.send(cloud, account, finding.region, call)
+
     # Nothing comes from the code: a removal writes no value, and an undo only the one removed.
     return Fix((step,), send, code, values=())
 

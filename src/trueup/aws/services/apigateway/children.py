@@ -1,31 +1,29 @@
 """An API's methods, routes and stages."""
 
-from trueup.aws.expressions import pick
+from collections.abc import Iterable
+
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
-from trueup.aws.rows.children import ReadApi
+from trueup.aws.rows.children import ReadApi, Values
 from trueup.aws.services.apigateway.openapi import http_routes, rest_methods
-from trueup.model.finding import Child, Risk
+from trueup.model.finding import Risk
 
 _REST_API = Link("restApiId", "rest_api_id", spelled="rest_api_id || rest_api")
 _API = Link("ApiId", "api_id")
 
 
 class _Methods(ApiFamily):
-    def read(self, api: ReadApi, parent: str) -> list[Child]:
+    def items(self, api: ReadApi, parent: str) -> Iterable[Values]:
         answers = api.pages("apigateway", "get_resources", restApiId=parent, embed=["methods"])
-        items = (
-            {"resourceId": resource["id"], "path": resource["path"], "httpMethod": verb}
-            | {name: (method or {}).get(name) for name in _OF_A_METHOD}
-            | {"uri": pick("methodIntegration.[uri || type] | [0]", method)}
+        return (
+            (method or {})
+            | {"resourceId": resource["id"], "path": resource["path"], "httpMethod": verb}
             for page in answers
             for resource in page.get("items", ())
             for verb, method in resource.get("resourceMethods", {}).items()
         )
-        return self.children(parent, items)
 
 
-_OF_A_METHOD = ("authorizationType", "authorizerId", "apiKeyRequired", "requestParameters")
 METHOD = _Methods(
     "api_method",
     risk=Risk.TRAFFIC,
@@ -33,6 +31,10 @@ METHOD = _Methods(
     resource_type="aws_api_gateway_method",
     parent=_REST_API,
     reads=(Read("GetResources", action="GET"),),
+    where="{resourceId: resourceId, path: path, httpMethod: httpMethod,"
+    " authorizationType: authorizationType, authorizerId: authorizerId,"
+    " apiKeyRequired: apiKeyRequired, requestParameters: requestParameters,"
+    " uri: methodIntegration.[uri || type] | [0]}",
     key=fields("resourceId httpMethod"),
     also_declared_by={
         "aws_apigateway_method": None,
@@ -42,7 +44,8 @@ METHOD = _Methods(
     cloudformation={"AWS::ApiGateway::Method": "@"},
     cloudformation_as={"AWS::ApiGateway::RestApi": "aws_api_gateway_rest_api"},
     public="authorizationType == 'NONE' && !apiKeyRequired && httpMethod != 'OPTIONS'",
-    lossy="uri",  # its integration goes with it
+    lossy="uri",
+    lossy_because="its integration would go with it",
     label="method {httpMethod} {path} with authorization {authorizationType}",
     remove=Call("DeleteMethod", action="DELETE"),
     restore=Call("PutMethod", action="PUT"),
@@ -51,6 +54,7 @@ METHOD = _Methods(
         authorization="authorizationType",
     ),
     imported_as="{parent}/{resourceId}/{httpMethod}",
+    read_only="path",
 )
 STAGE = ApiFamily(
     "api_stage",
@@ -78,6 +82,8 @@ STAGE = ApiFamily(
     calls="Create(Stage|Deployment)$",
     written=fields("stageName deploymentId description"),
     imported_as="{parent}/{stageName}",
+    read_only="cacheClusterStatus",
+    lossy_because="`undo` could not put back its variables, method settings, logging or web ACL",
 )
 ROUTE = ApiFamily(
     "api_route",
@@ -98,6 +104,10 @@ ROUTE = ApiFamily(
     restore=Call("CreateRoute", "{AuthorizationScopes: Scopes}", action="POST"),
     written=fields("RouteKey Target AuthorizationType AuthorizerId", authorization_scopes="Scopes"),
     imported_as="{parent}/{RouteId}",
+    read_only="ApiGatewayManaged",
+    new_ids="RouteId",
+    lossy="RouteResponseSelectionExpression",
+    lossy_because="its route responses would go with it",
 )
 HTTP_STAGE = ApiFamily(
     "http_api_stage",
@@ -118,4 +128,6 @@ HTTP_STAGE = ApiFamily(
     restore=Call("CreateStage", action="POST"),
     written=fields("AutoDeploy DeploymentId Description", name="StageName"),
     imported_as="{parent}/{StageName}",
+    read_only="ApiGatewayManaged DeploymentId LastDeploymentStatusMessage",
+    lossy_because="its variables, route settings and logging are not kept for `undo`",
 )

@@ -1,6 +1,6 @@
 """Route tables and their routes."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from trueup.aws.rows.additions import Addition
@@ -64,14 +64,19 @@ class TableRoute(ChildFamily):
     added_by = "(Create|Replace)Route$"
     write_actions = ("ec2:DeleteRoute", "ec2:CreateRoute")
     read_actions = ("ec2:DescribeRouteTables",)
+    read_only = "InstanceId InstanceOwnerId Origin State"  # an instance follows from its interface
 
     def child(self, parent: str, attribute: str, item: Any) -> Child:
         route = without_empty(item)
         return Child(self.name, parent, destination(route), attribute, route, route_label(route))
 
     def read(self, api: ReadApi, parent: str) -> list[Child]:
+        return [child for child, _ in self.answers(api, parent)]
+
+    def answers(self, api: ReadApi, parent: str) -> list[tuple[Child, Values]]:
         routes = api.once_for_region(route_tables).get(parent, {}).get("Routes", ())
-        return [self.child(parent, "route", _as_in_state(r)) for r in routes if _was_created(r)]
+        created = filter(_was_created, routes)
+        return [(self.child(parent, "route", _as_in_state(route)), route) for route in created]
 
     def declarations(self) -> Mapping[str, Declaration]:
         return {self.resource_type: _declared}
@@ -132,9 +137,9 @@ def _which(child: Child) -> Values:
 
 
 class _Associations(ApiFamily):
-    def read(self, api: ReadApi, parent: str) -> list[Child]:
+    def items(self, api: ReadApi, parent: str) -> Iterable[Values]:
         table = api.once_for_region(route_tables).get(parent, {})
-        return self.children(parent, table.get("Associations", ()))
+        return list(table.get("Associations", ()))
 
 
 _ASSOCIATIONS = _Associations(
@@ -160,6 +165,8 @@ _ASSOCIATIONS = _Associations(
     restore=Call("AssociateRouteTable"),
     written=fields("SubnetId GatewayId"),
     imported_as="{SubnetId || GatewayId}/{parent}",
+    read_only="AssociationState AssociationId",
+    new_ids="RouteTableAssociationId",
 )
 
 _ROUTES = TableRoute()

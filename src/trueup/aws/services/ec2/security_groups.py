@@ -1,6 +1,5 @@
 """Security groups and their rules."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
@@ -65,6 +64,11 @@ class SecurityGroupRule(ChildFamily):
         "ec2:CreateTags",
     )
     read_actions = ("ec2:DescribeSecurityGroupRules",)
+    # A rule is known by what it allows, so its own id does not count. Its key holds the traffic.
+    read_only = (
+        "SecurityGroupRuleId SecurityGroupRuleArn GroupOwnerId IsEgress IpProtocol FromPort ToPort "
+        "ReferencedGroupInfo"
+    )
 
     def split(self, parent: str, shown: Any) -> Any:
         if not isinstance(shown, list) or not all(isinstance(block, dict) for block in shown):
@@ -77,10 +81,12 @@ class SecurityGroupRule(ChildFamily):
         return Child(self.name, parent, key, attribute, rule, rule_label(item, attribute))
 
     def read(self, api: ReadApi, parent: str) -> list[Child]:
+        return [child for child, _ in self.answers(api, parent)]
+
+    def answers(self, api: ReadApi, parent: str) -> list[tuple[Child, Values]]:
         return [
-            self.child(parent, direction, _single(listed))
-            for listed in api.once_for_region(_rules_by_group).get(parent, ())
-            for direction in ["egress" if listed["IsEgress"] else "ingress"]
+            (self.child(parent, "egress" if rule["IsEgress"] else "ingress", _single(rule)), rule)
+            for rule in api.once_for_region(_rules_by_group).get(parent, ())
         ]
 
     def declarations(self) -> Mapping[str, Declaration]:
@@ -114,15 +120,10 @@ class SecurityGroupRule(ChildFamily):
         rule = as_rule(given)
         yield self.resource_type, (rule if single_rules(rule, "") else _ANY_RULE) | placed
 
-    def in_full(self, api: ReadApi, child: Child) -> Child:
-        only = [{"Name": "group-id", "Values": [child.parent]}]
-        for page in api.pages("ec2", "describe_security_group_rules", Filters=only):
-            for listed in page["SecurityGroupRules"]:
-                own = (tag for tag in listed.get("Tags", ()) if not tag["Key"].startswith("aws:"))
-                tags = {tag["Key"]: tag["Value"] for tag in own}
-                if tags and _is_listed_as(child.value, listed):
-                    return replace(child, value=child.value | {"tags": tags})
-        return child
+    def in_full(self, child: Child, settings: Values) -> Child:
+        own = (tag for tag in settings.get("Tags", ()) if not tag["Key"].startswith("aws:"))
+        tags = {tag["Key"]: tag["Value"] for tag in own}
+        return replace(child, value=child.value | {"tags": tags}) if tags else child
 
     def removal(self, child: Child) -> ApiCall:
         return _call("revoke", child)
@@ -184,19 +185,6 @@ def _declared(direction: str, values: Values) -> Iterator[tuple[str, str]]:
 
 def _source_kind(rule: Values) -> str:
     return next(kind for kind in _API_SOURCES if rule.get(kind))
-
-
-def _is_listed_as(rule: Values, listed: Values) -> bool:
-    protocol = protocol_name(rule["protocol"])
-    sources = [listed.get(name) for name in ("CidrIpv4", "CidrIpv6", "PrefixListId")]
-    sources.append(listed.get("ReferencedGroupInfo", {}).get("GroupId"))
-    ports = listed.get("FromPort"), listed.get("ToPort")
-    return (
-        listed["IsEgress"] == (rule["direction"] == "egress")
-        and protocol_name(listed["IpProtocol"]) == protocol
-        and (protocol not in WITH_PORTS or ports == (rule["from_port"], rule["to_port"]))
-        and re.sub(r"^\d{12}/", "", source_of(rule)) in sources
-    )
 
 
 def _call(verb: str, child: Child) -> ApiCall:

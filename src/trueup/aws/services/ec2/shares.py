@@ -1,12 +1,13 @@
 """Snapshots and images of a managed instance or volume that other accounts may copy."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
-from trueup.aws.rows.children import ReadApi, first
+from trueup.aws.rows.children import ReadApi, Values, first
 from trueup.aws.rows.service import ResourceType
-from trueup.model.finding import Child, Risk
+from trueup.model.finding import Risk
 
 _ROOT_DEVICES = ("/dev/sda1", "/dev/xvda")
 
@@ -36,8 +37,8 @@ def _images_by_source(api: ReadApi) -> dict[str, list[str]]:
 
 
 class _SnapshotShares(ApiFamily):
-    def read(self, api: ReadApi, parent: str) -> list[Child]:
-        items = [
+    def items(self, api: ReadApi, parent: str) -> Iterable[Values]:
+        return [
             {"SnapshotId": snapshot, **permission}
             for snapshot in api.once_for_region(_snapshots_by_source).get(parent, ())
             for permission in first(
@@ -48,19 +49,17 @@ class _SnapshotShares(ApiFamily):
                 Attribute="createVolumePermission",
             ).get("CreateVolumePermissions", ())
         ]
-        return self.children(parent, items)
 
 
 class _ImageShares(ApiFamily):
-    def read(self, api: ReadApi, parent: str) -> list[Child]:
-        items = [
+    def items(self, api: ReadApi, parent: str) -> Iterable[Values]:
+        return [
             {"ImageId": image, **permission}
             for image in api.once_for_region(_images_by_source).get(parent, ())
             for permission in first(
                 api, "ec2", "describe_image_attribute", ImageId=image, Attribute="launchPermission"
             ).get("LaunchPermissions", ())
         ]
-        return self.children(parent, items)
 
 
 _SNAPSHOT_CHANGE = (

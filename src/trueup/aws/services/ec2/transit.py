@@ -13,9 +13,8 @@ SERVICE_PRINCIPAL = ApiFamily(
     service="ec2",
     resource_type="aws_vpc_endpoint_service_allowed_principal",
     parent=Link("ServiceId", "vpc_endpoint_service_id"),
-    reads=(
-        Read("DescribeVpcEndpointServicePermissions", "AllowedPrincipals[].{Principal: Principal}"),
-    ),
+    reads=(Read("DescribeVpcEndpointServicePermissions", "AllowedPrincipals"),),
+    where="{Principal: Principal}",
     key={"principal_arn": "Principal == '*' && 'anyone' || Principal"},
     declared_key={"principal_arn": "principal_arn == '*' && 'anyone' || principal_arn"},
     mirrored_in="allowed_principals",
@@ -31,6 +30,8 @@ SERVICE_PRINCIPAL = ApiFamily(
     quoted="Principal",
     written={"principal_arn": "Principal"},
     imported_as=None,
+    read_only="PrincipalType",
+    new_ids="ServicePermissionId",
 )
 TRANSIT_ROUTE = ApiFamily(
     "transit_route",
@@ -56,6 +57,8 @@ TRANSIT_ROUTE = ApiFamily(
     written=fields("DestinationCidrBlock TransitGatewayAttachmentId Blackhole"),
     imported_as="{parent}_{DestinationCidrBlock}",
     protection="Blackhole && 'drops traffic'",
+    read_only="State Type TransitGatewayAttachments.ResourceId"
+    " TransitGatewayAttachments.ResourceType",
 )
 CLIENT_VPN_RULE = ApiFamily(
     "client_vpn_rule",
@@ -74,6 +77,7 @@ CLIENT_VPN_RULE = ApiFamily(
     restore=Call("AuthorizeClientVpnIngress", "{AuthorizeAllGroups: Everyone}"),
     written=fields("TargetNetworkCidr AccessGroupId Description", authorize_all_groups="Everyone"),
     imported_as="{join(',', [parent, TargetNetworkCidr, AccessGroupId] | [?@])}",
+    read_only="AccessAll Status",
 )
 
 ENDPOINT_SERVICE = ResourceType(

@@ -36,6 +36,8 @@ ACCESS_ENTRY = ApiFamily(
     restore=Call("CreateAccessEntry"),
     written=fields("principalArn kubernetesGroups"),
     imported_as="{parent}:{principalArn}",
+    read_only="accessEntryArn clusterMadeAt",
+    lossy_because="its access policies would go with it",
 )
 _ENTRY = "clusterName: match(parent, '^[^:]+'), principalArn: match(parent, ':(.+)')"
 ACCESS_POLICY = ApiFamily(
@@ -83,4 +85,6 @@ POD_IDENTITY = ApiFamily(
     restore=Call("CreatePodIdentityAssociation"),
     written=fields("namespace serviceAccount roleArn targetRoleArn"),
     imported_as="{parent},{associationId}",
+    read_only="externalId ownerArn",
+    new_ids="associationId associationArn",
 )

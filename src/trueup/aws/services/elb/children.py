@@ -3,7 +3,7 @@
 from trueup.aws.expressions import pick
 from trueup.aws.inventory.made_by import MAKER_TAGS
 from trueup.aws.rows.api_family import ApiFamily
-from trueup.aws.rows.calls import Call, Read, by_arn, fields
+from trueup.aws.rows.calls import Call, FollowUp, Read, by_arn, fields
 from trueup.aws.rows.children import ReadApi, Values, declaring
 from trueup.model.finding import Child, Risk
 
@@ -106,6 +106,11 @@ class _Targets(ApiFamily):
         ]
 
 
+def _tags(arn: str) -> Read:
+    return Read("DescribeTags", "TagDescriptions[].{Tags: Tags}", f"{{ResourceArns: [{arn}]}}")
+
+
+_NEW_LISTENER = "Listeners[0].{ListenerArn: ListenerArn}"
 LISTENER = ApiFamily(
     "listener",
     risk=Risk.TRAFFIC,
@@ -125,10 +130,36 @@ LISTENER = ApiFamily(
     label=f"listener on {{Protocol}} {{Port}}: {{DefaultActions[].Type}}"
     f" {{{_WHERE_TO.format('DefaultActions')}}}",
     remove=Call("DeleteListener"),
-    restore=Call("CreateListener"),
+    restore=Call(
+        "CreateListener",
+        "{Certificates: Certificates[].{CertificateArn: CertificateArn}}",
+        action="CreateListener AddTags",
+    ),
+    lossy_because="its rules would go with it, or AWS does not give out its sign-in secret",
+    saves=(
+        _tags("ListenerArn"),
+        Read(
+            "DescribeListenerCertificates",
+            "{OtherCertificates: Certificates[?!IsDefault].CertificateArn}",
+            when="Certificates",
+        ),
+        Read("DescribeListenerAttributes", "{Attributes: Attributes[?Value]}"),
+    ),
+    then=(
+        FollowUp(
+            "AddListenerCertificates",  # it takes one at a time
+            "OtherCertificates[].{Certificates: [{CertificateArn: @}]}",
+            _NEW_LISTENER,
+        ),
+        FollowUp(
+            "ModifyListenerAttributes", "Attributes && {Attributes: Attributes}", _NEW_LISTENER
+        ),
+    ),
     written=_listener_arguments,
     imported_as="{ListenerArn}",
     is_access=True,
+    read_only="Certificates.IsDefault MutualAuthentication.TrustStoreAssociationStatus",
+    new_ids="ListenerArn",
 )
 RULE = ApiFamily(
     "listener_rule",
@@ -146,10 +177,13 @@ RULE = ApiFamily(
     undeclarable="Actions[].AuthenticateOidcConfig",
     label=f"rule {{Priority}}: {{Actions[].Type}} {{{_WHERE_TO.format('Actions')}}}",
     remove=Call("DeleteRule"),
-    restore=Call("CreateRule", "{Priority: to_number(Priority)}"),
+    restore=Call("CreateRule", "{Priority: to_number(Priority)}", action="CreateRule AddTags"),
+    saves=(_tags("RuleArn"),),
     written=_rule_arguments,
     imported_as="{RuleArn}",
     protection="Actions[?match(Type, '^(fixed|authenticate|jwt)')] && 'guards requests'",
+    read_only="IsDefault",
+    new_ids="RuleArn",
 )
 _CERTIFICATES = "{Certificates: [{CertificateArn: CertificateArn}]}"
 CERTIFICATE = ApiFamily(
@@ -176,6 +210,7 @@ CERTIFICATE = ApiFamily(
     restore=Call("AddListenerCertificates", _CERTIFICATES),
     written=fields("CertificateArn"),
     imported_as="{parent}_{CertificateArn}",
+    read_only="Default",
 )
 TARGET = _Targets(
     "target",

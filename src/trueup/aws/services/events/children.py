@@ -87,4 +87,5 @@ RULE = ApiFamily(
     calls="(Put|Enable)Rule$",
     written=fields("Name Description EventPattern RoleArn"),
     imported_as="{parent}/{Name}",
+    is_switched_off=True,
 )

@@ -1,6 +1,6 @@
 """The ways in which a user can sign in, and the groups that no code holds."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -30,9 +30,9 @@ class _AccessKeys(ApiFamily):
 class _UnmanagedGroups(ApiFamily):
     """A membership of a group that code holds is that group's child instead."""
 
-    def read(self, api: ReadApi, parent: str) -> list[Child]:
+    def items(self, api: ReadApi, parent: str) -> Iterable[Values]:
         user = api.once_for_account(read_identities).details.get(("user", parent), {})
-        return self.children(parent, ({"GroupName": name} for name in user.get("GroupList", ())))
+        return ({"GroupName": name} for name in user.get("GroupList", ()))
 
     def claim(self, child: Child) -> tuple[str, str]:
         return f"group/{child.key}", child.parent
@@ -69,6 +69,7 @@ ACCESS_KEY = _AccessKeys(
     calls="(Create|Update)AccessKey$",
     written={},
     imported_as="{key}",
+    is_switched_off=True,
 )
 LOGIN_PROFILE = ApiFamily(
     "login_profile",
@@ -106,6 +107,7 @@ SSH_KEY = ApiFamily(
     calls="(Upload|Update)SSHPublicKey$",
     written={"encoding": "'SSH'", "public_key": "SSHPublicKeyBody"},
     imported_as="{parent}:{SSHPublicKeyId}:SSH",
+    is_switched_off=True,
 )
 SIGNING_CERTIFICATE = ApiFamily(
     "signing_certificate",
@@ -123,6 +125,7 @@ SIGNING_CERTIFICATE = ApiFamily(
     calls="(Upload|Update)SigningCertificate$",
     written=fields("CertificateBody"),
     imported_as="{CertificateId}:{parent}",
+    is_switched_off=True,
 )
 SERVICE_CREDENTIAL = ApiFamily(
     "service_credential",
@@ -142,6 +145,7 @@ SERVICE_CREDENTIAL = ApiFamily(
     calls="(Create|Update)ServiceSpecificCredential$",
     written=fields("ServiceName"),
     imported_as="{ServiceName}:{parent}:{ServiceSpecificCredentialId}",
+    is_switched_off=True,
 )
 UNMANAGED_GROUP = _UnmanagedGroups(
     "user_group",

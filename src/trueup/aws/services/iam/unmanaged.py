@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 
 from trueup.aws.expressions import pick, tail
-from trueup.aws.rows.additions import Origin, accounts_in, statements_of
+from trueup.aws.rows.additions import Origin
 from trueup.aws.rows.children import ReadApi, Values, first
 from trueup.aws.services.iam.children import read_identities, read_roles
+from trueup.aws.values import accounts_in, statements_of
 from trueup.diff.normalise import as_list
 from trueup.model.inventory import InventoryItem
 

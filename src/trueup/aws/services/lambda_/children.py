@@ -23,7 +23,7 @@ _OF_AN_ALIAS = {"function_name": f"{_ALIAS} && {_NAME}", "qualifier": _ALIAS}
 # An answer that has the ARN of one function or alias counts for that alone.
 _IS_ABOUT_PARENT = (
     "(type({0}) != 'string' || !match({0}, ':function:[^*]+$')"
-    " || match({0}, ':function:[^:]+:([^$].*)') == " + _ALIAS + ")"
+    " || match({0}, ':function:[^:]+:(?:[$]LATEST:)?([^$].*)') == " + _ALIAS + ")"
 )
 # The only conditions that AddPermission writes, with its arguments.
 _CONDITIONS = {
@@ -107,6 +107,8 @@ PERMISSION = ApiFamily(
     ),
     imported_as="{parent}/{StatementId}",
     protection="Statement.Effect == 'Deny' && 'denies access'",
+    read_only="Effect Resource",
+    lossy_because="no call can add such a statement again",
 )
 URL = ApiFamily(
     "function_url",
@@ -114,24 +116,20 @@ URL = ApiFamily(
     service="lambda",
     resource_type="aws_lambda_function_url",
     parent=_FUNCTION,
-    reads=(
-        Read(
-            "GetFunctionUrlConfig",
-            _IS_ABOUT_PARENT.format("FunctionArn")
-            + " && {AuthType: AuthType, Cors: Cors, InvokeMode: InvokeMode}",
-            given=_WHICH,
-        ),
-    ),
+    reads=(Read("GetFunctionUrlConfig", given=_WHICH),),
+    where=_IS_ABOUT_PARENT.format("FunctionArn")
+    + " && {AuthType: AuthType, Cors: Cors, InvokeMode: InvokeMode}",
     cloudformation={"AWS::Lambda::Url": "{function_name: target_function_arn}"},
     public="AuthType == 'NONE'",
     label="function URL with authentication {AuthType}",
-    reset="`undo` would give it a new address",
     remove=Call("DeleteFunctionUrlConfig", _WHICH),
     restore=Call("CreateFunctionUrlConfig", _WHICH),
     calls="(Create|Update)FunctionUrlConfig$",
     written=_OF_AN_ALIAS
     | fields("Cors", authorization_type="AuthType", invoke_mode="match(InvokeMode, '.*STREAM')"),
     imported_as=f"{{join('/', [{_NAME}, {_ALIAS}] | [?@])}}",
+    read_only="FunctionArn",
+    new_ids="FunctionUrl",
 )
 EVENT_SOURCE = ApiFamily(
     "event_source",
@@ -157,6 +155,7 @@ EVENT_SOURCE = ApiFamily(
         function_name="FunctionArn",
     ),
     imported_as="{UUID}",
+    is_switched_off=True,
 )
 DESTINATIONS = ApiFamily(
     "invoke_destination",
@@ -176,6 +175,7 @@ DESTINATIONS = ApiFamily(
     | fields("DestinationConfig MaximumEventAgeInSeconds MaximumRetryAttempts"),
     imported_as="{parent}",
     protection="DestinationConfig.OnFailure.Destination && 'keeps the events that fail'",
+    read_only="FunctionArn",
 )
 ALIAS = ApiFamily(
     "lambda_alias",
@@ -188,7 +188,21 @@ ALIAS = ApiFamily(
     id="AliasArn",
     cloudformation={"AWS::Lambda::Alias": "@"},
     label="alias {Name} for version {FunctionVersion}",
-    reset="its own permissions and URL go with it",
+    dependents=(PERMISSION, URL),
+    dependents_on="{parent}:{Name}",
+    saves=(
+        Read(
+            "GetProvisionedConcurrencyConfig",
+            "{ProvisionedConcurrency: RequestedProvisionedConcurrentExecutions}",
+            given="{Qualifier: Name}",
+        ),
+        Read(
+            "GetFunctionEventInvokeConfig",
+            "tail(FunctionArn) == Name && {InvokeConfig: FunctionArn}",
+            given="{Qualifier: Name}",
+        ),
+    ),
+    read_only="AliasArn",
     remove=Call("DeleteAlias"),
     restore=Call("CreateAlias"),
     written=fields("Name FunctionVersion Description RoutingConfig"),
@@ -223,4 +237,5 @@ LAYER_PERMISSION = ApiFamily(
         organization_id="PrincipalOrgID",
     ),
     imported_as="{match(parent, '(.*):')},{tail(parent)}",
+    read_only="Effect Resource",
 )

@@ -1,7 +1,7 @@
 """A zone's records, its query log, and the VPCs that may join it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from trueup.aws.expressions import pick, tail
 from trueup.aws.rows.api_family import ApiFamily
@@ -39,17 +39,16 @@ def _key(name: str, kind: str, identifier: str | None) -> str:
 class _Records(ApiFamily):
     """A stack may name a zone where others give its id, so a record is claimed under both."""
 
-    def read(self, api: ReadApi, parent: str) -> list[Child]:
+    def items(self, api: ReadApi, parent: str) -> Iterable[Values]:
         answers = api.pages("route53", "list_resource_record_sets", HostedZoneId=parent)
         records = [record for page in answers for record in page["ResourceRecordSets"]]
         zone = next((_plain(r["Name"]) for r in records if r["Type"] == "SOA"), "")
         marked = kept_records([_record(record) for record in records])
-        items = (
+        return (
             record
             | {"Zone": zone, "IsKept": _record(record) in marked or _is_kept(record, zone) or None}
             for record in records
         )
-        return self.children(parent, items)
 
     def child(self, parent: str, attribute: str, item: Values) -> Child:
         key = _key(item["Name"], item["Type"], item.get("SetIdentifier"))
@@ -137,6 +136,7 @@ RECORD = _Records(
     restore=Call("ChangeResourceRecordSets", _CHANGE.format("CREATE")),
     written=_record_arguments,
     imported_as="{parent}_{match(key, '^[^ ]+')}_{join('_', [Type, SetIdentifier] | [?@])}",
+    read_only="IsKept Zone",
 )
 QUERY_LOG = ApiFamily(
     "query_log",
@@ -153,6 +153,7 @@ QUERY_LOG = ApiFamily(
     written={"cloudwatch_log_group_arn": "CloudWatchLogsLogGroupArn"},
     imported_as="{Id}",
     protection="'keeps query logs'",
+    new_ids="Id",
 )
 VPC_AUTHORIZATION = ApiFamily(
     "zone_invitation",
@@ -174,4 +175,5 @@ VPC_AUTHORIZATION = ApiFamily(
     restore=Call("CreateVPCAssociationAuthorization", "{VPC: @}"),
     written={"vpc_id": "VPCId", "vpc_region": "VPCRegion"},
     imported_as="{parent}:{VPCId}",
+    read_only="Private",
 )

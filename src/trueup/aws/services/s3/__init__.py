@@ -1,6 +1,7 @@
 """S3."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from trueup.aws.rows.children import (
@@ -24,6 +25,7 @@ from trueup.aws.services.s3.settings import SETTING_FAMILIES
 from trueup.diff.normalise import without_empty
 from trueup.model.finding import Child, Severity
 
+_ABSENT = "is_absent"
 _SETTINGS = (
     "block_public_acls",
     "block_public_policy",
@@ -108,7 +110,14 @@ class PublicAccessBlock(ChildFamily):
         return _put_block(child.parent, dict.fromkeys(_SETTINGS, True))
 
     def restoration(self, child: Child) -> ApiCall:
+        if child.value.get(_ABSENT):
+            return ApiCall("s3", "delete_public_access_block", {"Bucket": child.parent})
         return _put_block(child.parent, child.value)
+
+    def answers(self, api: ReadApi, parent: str) -> list[tuple[Child, Values]]:
+        (lost,) = self.lost(parent)
+        absent = replace(lost, value=lost.value | {_ABSENT: True})
+        return super().answers(api, parent) or [(absent, {})]
 
     def import_id(self, child: Child) -> str:
         return child.parent

@@ -6,14 +6,9 @@ from fnmatch import fnmatchcase
 from functools import partial
 
 from trueup.aws.expressions import pick
-from trueup.aws.rows.additions import (
-    Addition,
-    ServiceStatement,
-    accounts_in,
-    for_account,
-    with_accounts,
-)
+from trueup.aws.rows.additions import Addition, ServiceStatement, for_account, with_accounts
 from trueup.aws.rows.children import ReadApi, Values, first
+from trueup.aws.values import accounts_in
 from trueup.diff.normalise import as_list, document
 from trueup.model.finding import Child
 

@@ -258,7 +258,7 @@ ACCESS_POINT = ApiFamily(
     reads=(
         Read(
             "ListAccessPoints",
-            "AccessPointList[].{Name: Name, VpcConfiguration: VpcConfiguration}",
+            "AccessPointList",
             given="{AccountId: account}",
         ),
         Read(
@@ -268,15 +268,21 @@ ACCESS_POINT = ApiFamily(
         ),
         Read("GetAccessPointPolicy", "{Policy: Policy}", is_optional=True),
     ),
+    where="{Name: Name, VpcConfiguration: VpcConfiguration, AccountId: AccountId, Policy: Policy,"
+    " PublicAccessBlockConfiguration: PublicAccessBlockConfiguration}",
+    saves=(Read("ListTagsForResource", "{Tags: Tags}", given="{ResourceArn: AccessPointArn}"),),
     key=fields("Name"),
     cloudformation={"AWS::S3::AccessPoint": "{name: id}"},
     public="public(Policy) && !VpcConfiguration",
     lossy="Policy",
     label="access point {Name}",
     remove=Call("DeleteAccessPoint"),
-    restore=Call("CreateAccessPoint"),
+    restore=Call("CreateAccessPoint", action="CreateAccessPoint TagResource"),
     written=fields("Name VpcConfiguration PublicAccessBlockConfiguration Policy"),
     imported_as="{AccountId}:{Name}",
+    read_only="AccessPointArn DataSourceId DataSourceType NetworkOrigin",
+    new_ids="Alias",
+    lossy_because="its policy would go with it",
 )
 
 SETTING_FAMILIES = (

@@ -1,0 +1,107 @@
+"""All that AWS says of a child just before it is removed, and what an undo could not put back.
+
+`take_snapshots` reads afresh, so a removal never works from a finding's stored, masked value.
+After an undo, `differences` holds a second reading against the first.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from jmespath.exceptions import JMESPathError
+
+from trueup.aws.children.reads import ChildReader
+from trueup.aws.client import AwsError
+from trueup.aws.pagination import is_unserved
+from trueup.aws.rows.children import ChildFamily, Values
+from trueup.aws.rows.undo import fields_not_in, without_fields
+from trueup.aws.services import FAMILIES
+from trueup.aws.values import steady_value
+from trueup.model.finding import Child
+from trueup.model.text import some
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    child: Child  # its value has all that `restoration` takes, and may hold secrets
+    ids: dict[str, str]  # by field, those that an undo would not bring back
+    losses: tuple[str, ...]  # each a reason why an undo would not be whole
+    unserved: tuple[str, ...] = ()  # reads that the endpoint lacks
+
+
+def take_snapshots(
+    reader: ChildReader, child: Child, account: str, region: str | None
+) -> list[Snapshot]:
+    """One for each live child with this one's key. Equal grants, for one, share a key."""
+    family = FAMILIES[child.family]
+    api = reader.api(account, region, family.absent_codes)
+    try:
+        return [
+            _snapshot(reader, family, live, answer, account, region)
+            for live, answer in family.answers(api, child.parent)
+            if live.key == child.key
+        ]
+    except (JMESPathError, AttributeError, LookupError, TypeError, ValueError):
+        # The error's own text would quote the answer, which may hold secrets.
+        raise AwsError("AWS gave an answer of an unknown shape") from None
+
+
+def _snapshot(
+    reader: ChildReader,
+    family: ChildFamily,
+    child: Child,
+    answer: Values,
+    account: str,
+    region: str | None,
+) -> Snapshot:
+    losses = []
+    unserved = []
+    for read in family.further_reads(child, answer):
+        try:
+            answer = answer | read(reader.api(account, region))
+        except AwsError as error:
+            if is_unserved(error):
+                unserved.append(str(error))
+            else:
+                losses.append(f"not all of it could be read ({error})")
+    ids = {name: str(answer[name]) for name in family.new_ids.split() if answer.get(name)}
+    settings = without_fields(answer, _not_written(family))
+    whole = family.in_full(child, settings)
+    losses += _losses(family, whole, settings)
+    for dependent, parent in family.dependents_of(child):
+        if labels := [one.label for one in reader.children(dependent, parent, account, region)]:
+            losses.append(f"its {some(labels)} would go with it")
+    return Snapshot(whole, ids, tuple(losses), tuple(unserved))
+
+
+def _not_written(family: ChildFamily) -> list[str]:
+    return [*family.read_only.split(), *family.new_ids.split()]
+
+
+def _losses(family: ChildFamily, whole: Child, settings: Values) -> Iterator[str]:
+    if not family.can_restore(whole):
+        yield family.lossy_because
+    elif not family.is_switched_off:
+        call = family.restoration(whole)
+        if lost := fields_not_in(settings, [one.arguments for one in (call, *call.then)]):
+            yield f"`undo` could not put back its {some(lost, 8)}"
+
+
+def differences(family: ChildFamily, saved: Any, live: Any) -> dict[str, tuple[Any, Any]]:
+    """By field, the saved and the live value where they differ. A whole text has the name ""."""
+    before, after = (_comparable(family, value) for value in (saved, live))
+    return {
+        name: (before.get(name), after.get(name))
+        for name in sorted(before.keys() | after.keys())
+        if before.get(name) != after.get(name)
+    }
+
+
+def _comparable(family: ChildFamily, value: Any) -> Values:
+    fields = value if isinstance(value, dict) and "Statement" not in value else {"": value}
+    steady = steady_value(without_fields(fields, _not_written(family)))
+    return {name: inner for name, inner in steady.items() if inner not in ("", [], False)}
+
+
+def closest(family: ChildFamily, saved: Any, live: Sequence[Snapshot]) -> Snapshot | None:
+    return min(live, key=lambda one: len(differences(family, saved, one.child.value)), default=None)

@@ -1,0 +1,37 @@
+"""Which state holds an id of a child, and would point at nothing once `undo` gave it a new one."""
+
+import json
+from collections.abc import Collection, Iterator
+
+from trueup.model.errors import TrueupError
+from trueup.model.finding import Finding
+from trueup.project import Project
+from trueup.sources.terraform.discovery.workspaces import find_workspaces
+from trueup.sources.terraform.engine.session import current_state
+from trueup.store import targets
+
+
+def holders_of(project: Project, finding: Finding, ids: Collection[str]) -> list[str]:
+    """Resources that name one of the ids: in any target's claims, or anywhere in a nearby state."""
+    if not ids:
+        return []
+    with project.store.read() as connection:
+        holders = [f"{c.address} in {c.target}" for c in targets.children_of(connection, ids)]
+        near = {c.target for c in targets.claims_where(connection, account=finding.account or "")}
+    for workspace in find_workspaces(project):
+        if workspace.target in near:
+            try:
+                addresses = list(_naming(current_state(workspace), ids, finding.resource_id))
+            except (TrueupError, OSError, ValueError):
+                addresses = ["whatever is"]
+            holders += [f"{address} in {workspace.target}" for address in addresses]
+    return list(dict.fromkeys(holders))
+
+
+def _naming(state: bytes, ids: Collection[str], parent: str | None) -> Iterator[str]:
+    """The parent and data sources are left out, since a refresh reads their values again."""
+    for resource in json.loads(state).get("resources", ()):
+        instances = [one.get("attributes") or {} for one in resource.get("instances", ())]
+        text = json.dumps([values for values in instances if values.get("id") != parent])
+        if resource.get("mode") == "managed" and any(name in text for name in ids):
+            yield ".".join(filter(None, map(resource.get, ("module", "type", "name"))))
