@@ -19,6 +19,8 @@ ACTIONS = {
         "cloudformation:ListExports",
         "cloudformation:ListStackResources",
         "cloudformation:ListStacks",
+        "ecs:DescribeTaskDefinition",
+        "kms:DescribeKey",
     ),
     "attribution": ("cloudtrail:LookupEvents",),
     "config_rules": (
