@@ -99,7 +99,7 @@ class AwsClients:
             math.inf, _SECONDS_TO_KEEP_A_REFUSAL
         )
         self._reached: dict[tuple[str, bool], _Identity] = {}
-        self._clients: LRUCache[tuple[int, str, str], Any] = LRUCache(_CLIENTS_KEPT)
+        self._clients: LRUCache[tuple[object, ...], Any] = LRUCache(_CLIENTS_KEPT)
         self._partitions = dict.fromkeys(map(partition_of, config.named_places))
         rate = config.account_limits.calls_per_second
         self._limiters: defaultdict[str, RateLimiter] = defaultdict(lambda: RateLimiter(rate))
@@ -127,6 +127,22 @@ class AwsClients:
         """A client for whichever account the way in leads to."""
         self.expect(region)
         return self._client(self._open(access), service, region)
+
+    def client_at(
+        self, access: AwsAccess, service: str, region: str | None, endpoint: str | None
+    ) -> Any:
+        """A client for a state's backend. That may not be AWS, so STS is not asked who it is."""
+        key = (access, service, region, endpoint)
+        with BUILDING:
+            if key not in self._clients:
+                with aws_errors():
+                    session = _session(access, partition_of(region))
+                    try:
+                        client = _new_client(session, service, region, endpoint_url=endpoint)
+                    except ValueError:
+                        raise AwsError(f"the backend's endpoint for {service} is no URL") from None
+                self._clients[key] = client
+            return self._clients[key]
 
     def account_of(self, access: AwsAccess) -> str:
         return self._open(access).account

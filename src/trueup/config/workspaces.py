@@ -1,13 +1,14 @@
 """Settings for finding and planning workspaces."""
 
 from datetime import timedelta
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from trueup.config.base import Duration, Many, Section, Text, Word
 
 EngineName = Literal["tofu", "terraform"]
+Branch = Annotated[Text, Field(pattern=r"^\w[\w./+@-]*$")]
 
 
 class WorkspaceEntry(Section):
@@ -31,6 +32,8 @@ class WorkspaceEntry(Section):
     """Such as production or staging."""
     owner: str | None = None
     """Who decides its findings."""
+    deployed_branch: Branch | None = None
+    """Instead of the top-level `deployed_branch`."""
     timeout: Duration | None = None
     """Instead of the top-level `timeout`."""
 
@@ -42,6 +45,8 @@ class WorkspaceSettings(Section):
     """Settings for root modules. Those not listed are still discovered."""
     exclude: Many[str] = ()
     """Folders not to scan, as globs relative to this file."""
+    deployed_branch: Branch | None = None
+    """The branch whose code is applied. By default, the default branch of the git remote."""
     jobs: int | None = Field(default=None, ge=1, le=256)
     """Workspaces planned at once. By default one for each core, and 8 at most."""
     timeout: Duration = timedelta(minutes=30)

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, select
 
+from trueup.model.batches import batches
 from trueup.model.finding import Finding, Kind
 from trueup.model.scan import CoverageStatus
 from trueup.model.workspace import Claim
@@ -15,8 +16,13 @@ _FAILED = targets.c.status == CoverageStatus.FAILED
 
 def claims_named(connection: Connection, names: Collection[str]) -> list[Claim]:
     """The claims on resources that have one of these ids or ARNs."""
-    query = select(claims).where(claims.c.resource_id.in_(names) | claims.c.arn.in_(names))
-    return [Claim(*row) for row in connection.execute(query)]
+    return [
+        Claim(*row)
+        for batch in batches(list(names))
+        for row in connection.execute(
+            select(claims).where(claims.c.resource_id.in_(batch) | claims.c.arn.in_(batch))
+        )
+    ]
 
 
 def accounts_in_use(connection: Connection) -> set[str]:

@@ -18,6 +18,7 @@ from trueup.model.workspace import ChildClaim, Claim
 from trueup.store import tallies
 from trueup.store.schema import child_claims, claims, coverage, memories, scans, targets
 
+_LINEAGE = "lineage"
 _WARNINGS = TypeAdapter(tuple[CodeWarning, ...])
 _CODE: TypeAdapter[CodeVersion | None] = TypeAdapter(CodeVersion | None)
 
@@ -138,6 +139,23 @@ def recall(connection: Connection, target: str, topic: str) -> Any:
 def recall_all(connection: Connection, topic: str) -> list[Any]:
     """What every target has left under one topic."""
     return list(connection.scalars(select(memories.c.body).where(memories.c.topic == topic)))
+
+
+def recall_by_target(connection: Connection, topic: str) -> dict[str, Any]:
+    query = select(memories.c.target, memories.c.body).where(memories.c.topic == topic)
+    return {row.target: row.body for row in connection.execute(query)}
+
+
+def save_lineage(connection: Connection, target: str, lineage: str) -> None:
+    remember(connection, target, _LINEAGE, lineage)
+
+
+def lineages(connection: Connection) -> dict[str, list[str]]:
+    """The targets whose states have each lineage."""
+    found: dict[str, list[str]] = {}
+    for target, lineage in recall_by_target(connection, _LINEAGE).items():
+        found.setdefault(lineage, []).append(target)
+    return found
 
 
 def remember(connection: Connection, target: str, topic: str, body: Any) -> None:

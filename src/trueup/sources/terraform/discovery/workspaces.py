@@ -233,6 +233,10 @@ class _Tree:
             env=self._withheld | ({"TG_TF_PATH": engine.value} if is_unit and chosen else {}) | env,
             environment=entry.environment,
             owner=entry.owner,
+            deployed_branch=entry.deployed_branch or config.deployed_branch,
+            fetched_ref=next(
+                (r.ref for r in config.repositories if r.prefix == self._prefix), None
+            ),
             timeout=(entry.timeout or config.timeout).total_seconds(),
             trim_schema=config.trim_schema,
             secret_attributes=config.secret_attributes,

@@ -20,22 +20,23 @@ from trueup.sources.terraform.engine.diagnostics import EngineError, given_varia
 from trueup.sources.terraform.hcl.outline import outline, plain
 
 Record = dict[str, Any]
+DEFAULT_HOST = "app.terraform.io"
 _PAGE_SIZE = 100
 
 
 def remote_variables(workspace: Workspace, backend: Backend, env: Mapping[str, str]) -> bytes:
     """The variables that a remote run would have, as a variable file."""
-    host = backend.setting("hostname", "TF_CLOUD_HOSTNAME", workspace) or "app.terraform.io"
+    host = backend.setting("hostname", "TF_CLOUD_HOSTNAME", workspace) or DEFAULT_HOST
     organization = backend.setting("organization", "TF_CLOUD_ORGANIZATION", workspace)
     name = _remote_name(workspace, backend)
-    token = backend.setting("token", "", workspace) or _token(host, env)
+    token = backend.setting("token", "", workspace) or token_for(host, env)
     if not (token and organization):
         raise EngineError(
             f"{host} needs an organization and a token. Run `{workspace.engine} login {host}`, "
             f"or set {_token_variable(host)}"
         )
     try:
-        api = _api(host, token)
+        api = api_of(host, token)
         path = f"organizations/{quote(organization, safe='')}/workspaces/{quote(name, safe='')}"
         record = api.get(path, Record)["data"]
         if record["attributes"].get("execution-mode") == "local":
@@ -65,7 +66,7 @@ def _token_variable(host: str) -> str:
     return "TF_TOKEN_" + host.replace("-", "__").replace(".", "_")
 
 
-def _token(host: str, env: Mapping[str, str]) -> str:
+def token_for(host: str, env: Mapping[str, str]) -> str:
     """From where the engines look, but for a credentials helper."""
     for name, value in env.items():
         if (
@@ -88,7 +89,7 @@ def _token(host: str, env: Mapping[str, str]) -> str:
     return ""
 
 
-def _api(host: str, token: str) -> Rest:
+def api_of(host: str, token: str) -> Rest:
     site = f"https://{host}/"
     services = Rest(host, site, {}).get(".well-known/terraform.json", Record)
     base = urljoin(site, services.get("tfe.v2") or services["tfe.v2.1"]).rstrip("/") + "/"
@@ -100,7 +101,7 @@ def _variables(api: Rest, workspace_id: str) -> list[Record]:
     """Later ones win: variable sets, the workspace's own, and then sets that have priority."""
     sets = []
     try:
-        sets = list(_listed(api, f"workspaces/{workspace_id}/varsets"))
+        sets = list(listed(api, f"workspaces/{workspace_id}/varsets"))
     except RestError as error:
         if error.status != 404:  # not every server has variable sets
             raise
@@ -112,10 +113,10 @@ def _variables(api: Rest, workspace_id: str) -> list[Record]:
         paths = overriding if record["attributes"].get("priority") else ordinary
         paths.append(f"varsets/{quote(record['id'], safe='')}/relationships/vars")
     paths = [*ordinary, f"workspaces/{workspace_id}/vars", *overriding]
-    return [record["attributes"] for path in paths for record in _listed(api, path)]
+    return [record["attributes"] for path in paths for record in listed(api, path)]
 
 
-def _listed(api: Rest, path: str) -> Iterator[Record]:
+def listed(api: Rest, path: str) -> Iterator[Record]:
     page = 1
     while page:
         answer = api.get(path, Record, **{"page[number]": page, "page[size]": _PAGE_SIZE})
