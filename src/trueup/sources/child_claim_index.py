@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from trueup.aws.children.keys import EVERY_KEY
 from trueup.model.cloud_object import may_be_equal
 from trueup.model.workspace import ChildClaim
+from trueup.ownership.unapplied import agrees
 from trueup.project import Project
 from trueup.sources.properties import Declared
 from trueup.sources.terraform.drift.candidates import Candidate, ChildQuery
@@ -29,6 +30,7 @@ class ChildClaimIndex:
             for key in (query.key, EVERY_KEY)
             for claim in self._claims.get((family, parent, key), ())
             if (claim.target, claim.address) != asker
+            and agrees(claim, query.child)
             # An ARN names its account, and another account's code may declare a child on it.
             and (parent.startswith("arn:") or may_be_equal(claim.account, query.account))
         )

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from trueup.aws.children.keys import claim_of
 from trueup.aws.children.reads import ChildrenRead
 from trueup.diff.compare import Difference
 from trueup.diff.mask import mask_text
@@ -12,7 +11,8 @@ from trueup.diff.summary import statement_label
 from trueup.model.finding import Change, Child, Finding, Kind
 from trueup.model.scan import Dropped
 from trueup.model.text import shortened, some
-from trueup.sources.terraform.drift.candidates import Candidate, ChildQuery
+from trueup.ownership.owners import child_query
+from trueup.sources.terraform.drift.candidates import Candidate
 
 Gap = tuple[str, Callable[[Finding], bool]]  # why something was not checked, and what that hides
 NO_PLAN_REMOVES_IT = "No code declares this, so no plan will remove it."
@@ -34,7 +34,6 @@ def attached_to(
         label = shortened(_without_masked(label, child.value, change.live), _LONGEST_LABEL)
     # A change leaves out what is empty or false, which a call that puts the child back may need.
     value = child.value if child.risk and not change.masked else change.live
-    parent, key = claim_of(child)
     return Candidate(
         about,
         Kind.ATTACHED,
@@ -42,7 +41,7 @@ def attached_to(
         summary=f"{label}; no code declares this",
         note=note,
         child=replace(child, value=value, label=label),
-        unless=ChildQuery((child.family,), (parent, child.parent), key, about.account),
+        unless=child_query(child, about.account, about.region),
     )
 
 

@@ -9,7 +9,8 @@ from fnmatch import fnmatchcase
 
 from trueup.aws.client import AwsError
 from trueup.aws.inventory.aggregators import aggregated_types, list_aggregated
-from trueup.aws.inventory.lister import types_in, with_details
+from trueup.aws.inventory.details import with_details
+from trueup.aws.inventory.lister import types_in
 from trueup.aws.services import LISTINGS
 from trueup.model.finding import Tool
 from trueup.model.inventory import InventoryItem, ListingResult
@@ -55,6 +56,7 @@ class PendingInventory:
         for part in self.parts:
             whole.items += part.result().items
             whole.unread |= part.result().unread
+            whole.unserved |= part.result().unserved
         # An aggregator repeats what was listed directly, which comes first and says more.
         unique = {(item.resource_type, item.resource_id): item for item in reversed(whole.items)}
         whole.items = list(reversed(unique.values()))
@@ -210,7 +212,7 @@ class InventoryScan(SourceScan):
 
     def _detailed(self, item: InventoryItem) -> InventoryItem | AwsError:
         try:
-            return with_details(self._scan.cloud, item)
+            return with_details(self._scan.children, item)
         except AwsError as error:
             return error
 

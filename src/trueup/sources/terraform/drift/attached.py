@@ -1,14 +1,17 @@
 """Children that hang on a managed parent, and the claims by which code accounts for them."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
 from trueup.aws.children.keys import EVERY_KEY, SHOWN, declared_children, live_children
 from trueup.aws.services import TYPES
-from trueup.diff.normalise import document
+from trueup.diff.normalise import document, same
 from trueup.model.finding import Child
 from trueup.model.workspace import ChildClaim
+from trueup.ownership.index import ChildClaimIndex
+from trueup.ownership.owners import child_query
+from trueup.ownership.unapplied import AGREED, declared_values
 from trueup.sources.children.candidates import NO_PLAN_REMOVES_IT, attached_to
 from trueup.sources.terraform.drift.candidates import Candidate
 from trueup.sources.terraform.drift.evidence import WorkspaceEvidence
@@ -27,19 +30,64 @@ def _echoed_types() -> frozenset[str]:
 def standalone_claims(target: str, resource: PlannedResource) -> Iterator[ChildClaim]:
     """List the children that a standalone resource declares.
 
-    A child that drifted, or waits to be destroyed, is still accounted for.
+    A child that the state holds is accounted for, also if it drifted or waits to be destroyed.
+    One that only the code has so far is accounted for only while the values agree.
     """
-    sides = [resource.live]
-    if resource.declared != resource.live:
-        sides.append(resource.declared)
-    place = (target, resource.address)
-    for values in filter(None, sides):
-        for child in declared_children(resource.type, values):
-            yield ChildClaim(*place, child.family, child.parent, child.key, resource.account)
+
+    def claim(family: str, parent: str, key: str, unapplied: str | None = None) -> ChildClaim:
+        where = (resource.account, resource.region)
+        return ChildClaim(target, resource.address, family, parent, key, *where, unapplied)
+
+    live = declared_children(resource.type, resource.live) if resource.live else []
+    if not resource.importing:
+        yield from (claim(child.family, child.parent, child.key) for child in live)
+    elif _imports_as_it_is(resource):
+        yield from (claim(child.family, child.parent, child.key, AGREED) for child in live)
+    if resource.declared and resource.declared != resource.live:
+        for child in declared_children(resource.type, resource.declared):
+            values = declared_values(child, resource.type, resource.declared)
+            if values is not None and (resource.importing or child not in live):
+                yield claim(child.family, child.parent, child.key, values)
     if resource.type in _echoed_types() and resource.live:
         links = {v for k, v in resource.live.items() if isinstance(v, str) and k.endswith(_LINKS)}
         for parent in sorted(links - {""}):
-            yield ChildClaim(*place, resource.type, parent, EVERY_KEY, resource.account)
+            yield claim(resource.type, parent, EVERY_KEY)
+
+
+def _imports_as_it_is(resource: PlannedResource) -> bool:
+    """A provider's default tags, or a value that it does not read back, change nothing live."""
+    live = resource.live or {}
+    return resource.declared is not None and all(
+        same(value, live.get(name))
+        for name, value in resource.declared.items()
+        if name not in ("tags", "tags_all") and live.get(name) is not None
+    )
+
+
+def attached_children(
+    evidence: WorkspaceEvidence, standalone: Sequence[ChildClaim]
+) -> tuple[list[ChildClaim], list[Candidate]]:
+    """The claims of parents on their inline children, and a candidate for each other child."""
+    applied = ChildClaimIndex(claim for claim in standalone if claim.unapplied is None)
+    families: dict[str, set[str]] = {}
+    for claim in standalone:
+        families.setdefault(claim.parent, set()).add(claim.family)
+    claims = []
+    candidates = []
+    for resource in evidence.plan.by_address.values():
+        if resource.type not in SHOWN or not resource.live:
+            continue
+        inline, others = inline_children(evidence, resource)
+        where = (resource.account, resource.region)
+        claims += [
+            ChildClaim(evidence.target, resource.address, c.family, c.parent, c.key, *where)
+            for c in inline
+        ]
+        others = [child for child in others if not applied.holder(child_query(child, *where))]
+        if others and evidence.code is None:
+            others = plainly_attached(resource, others, families)
+        candidates += [attached(evidence, resource, child) for child in others]
+    return claims, candidates
 
 
 def inline_children(

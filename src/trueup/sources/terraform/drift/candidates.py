@@ -67,3 +67,8 @@ def _finding(name: str, group: list[Candidate]) -> Finding:
         note=" ".join(dict.fromkeys(verdict.note for verdict in group if verdict.note)) or None,
         action=None if first.kind in (Kind.ATTACHED, Kind.HIDDEN) else first.about.action,
     )
+
+
+def parents_in(verdicts: Iterable[Candidate]) -> set[str]:
+    """The parents whose children's claims `assemble` will ask about."""
+    return {parent for verdict in verdicts if verdict.unless for parent in verdict.unless.parents}
