@@ -11,6 +11,7 @@ from typing import Any
 from trueup.model.assessment import Assessment
 from trueup.model.deployment import Deployment
 from trueup.model.paths import split_path
+from trueup.model.secrets.text import with_bare_masks
 
 
 class Kind(StrEnum):
@@ -335,7 +336,7 @@ class Finding:
 
 def finding_id(*identity: str | None) -> str:
     """Stable across scans and machines, so `identity` holds no time, value or local path."""
-    return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:12]
+    return hashlib.sha256(with_bare_masks(json.dumps(identity)).encode()).hexdigest()[:12]
 
 
 def expected_half_id(whole: str) -> str:

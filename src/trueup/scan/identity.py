@@ -15,18 +15,21 @@ from trueup.store import findings
 from trueup.store.database import Connection
 
 
-def keep_identities(project: Project, observations: Sequence[Observation]) -> None:
-    """Replace the ids of the observations' findings."""
+def with_stored_ids(project: Project, observations: Sequence[Observation]) -> list[Observation]:
     taken: set[str] = set()
     with project.store.read() as connection:
-        matchers = [
-            _Matcher(connection, observation, taken)
-            for observation in observations
+        matchers = {
+            position: _Matcher(connection, observation, taken)
+            for position, observation in enumerate(observations)
             if any(finding.address for finding in observation.findings)
-        ]
+        }
         for step in (_Matcher.match_in_place, _Matcher.match_moved, _Matcher.name_the_rest):
-            for matcher in matchers:
+            for matcher in matchers.values():
                 step(matcher)
+    return [
+        replace(seen, findings=matchers[position].findings) if position in matchers else seen
+        for position, seen in enumerate(observations)
+    ]
 
 
 class _Matcher:
@@ -36,6 +39,7 @@ class _Matcher:
         self._connection = connection
         self._observation = observation
         self._taken = taken
+        self.findings = list(observation.findings)
         self._unmatched = dict(enumerate(observation.findings))
         self._holders = findings.by_ids(connection, [f.id for f in observation.findings])
         self._stored = self._stored_candidates()
@@ -77,13 +81,13 @@ class _Matcher:
         finding = self._unmatched.pop(position)
         self._taken.add(name)
         if finding.id != name:
-            self._observation.findings[position] = replace(finding, id=name)
+            self.findings[position] = replace(finding, id=name)
 
     def _stored_candidates(self) -> list[Finding]:
         """The target's own findings and those that it inherits, the unresolved ones first."""
         observation = self._observation
         target = observation.coverage.target
-        wanted = findings.unresolved_ids(self._connection, [target]) | observation.inherited
+        wanted = findings.unresolved_ids(self._connection, [target]) | set(observation.inherited)
         objects = [f.resource_id for f in observation.findings if f.resource_id]
         wanted |= findings.ids_about_objects(self._connection, target, objects)
         found = self._holders | findings.by_ids(self._connection, wanted - self._holders.keys())
@@ -115,3 +119,8 @@ def _has_ended_at(holder: Finding, seen: Finding) -> bool:
     same_place = (holder.workspace, holder.address) == (seen.workspace, seen.address)
     same_account = may_be_equal(holder.account, seen.account)
     return holder.status is Status.RESOLVED and same_place and same_account
+
+
+def keep_identities(project: Project, observations: Sequence[Observation]) -> None:
+    for seen, named in zip(observations, with_stored_ids(project, observations), strict=True):
+        seen.findings = named.findings

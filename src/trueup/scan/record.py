@@ -19,6 +19,7 @@ from trueup.store.database import Connection
 from trueup.triage.ages import dated
 from trueup.triage.apply_decisions import settle
 from trueup.triage.approvals import void_needless
+from trueup.triage.carry_over import carry_over
 
 
 def record(
@@ -46,6 +47,7 @@ def record(
         }
         fresh = {finding.id: finding for finding in seen if finding.workspace not in outdated}
         current_targets = {n: o for n, o in by_target.items() if n not in outdated}
+        fresh = carry_over(connection, fresh, at)
         stored = findings.by_ids(connection, fresh)
         unseen = _unseen(connection, by_target, fresh)
         proven = _proven(connection, current_targets, unseen.values(), fresh)

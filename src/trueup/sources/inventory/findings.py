@@ -2,6 +2,7 @@
 
 from trueup.aws.services import LISTINGS
 from trueup.diff.mask import mask_tags, mask_text
+from trueup.model.decision import ACCESS
 from trueup.model.finding import Category, Change, Finding, Kind, Severity, Tool, finding_id
 from trueup.model.inventory import FoundExposure, InventoryItem
 from trueup.model.workspace import Claim
@@ -27,7 +28,12 @@ def unmanaged_id(item: InventoryItem) -> str:
 def unmanaged_finding(item: InventoryItem, target: str) -> Finding:
     traits = traits_of(item.resource_type)
     named = f"{item.name}: " if item.name and item.name not in item.resource_id else ""
-    facts = ["in no state or stack", *(exposure.words for exposure in item.exposures)]
+    facts = ["in no state or stack", *dict.fromkeys(one.words for one in item.exposures)]
+    changes = [change for exposure in item.exposures for change in _changes(exposure)]
+    changes += [
+        Change(f"{ACCESS}{name}", None, None, value, planned=False)
+        for name, value in sorted(item.access.items())
+    ]
     matters = traits.holds_data or traits.category is Category.IDENTITY
     return Finding(
         id=unmanaged_id(item),
@@ -36,7 +42,8 @@ def unmanaged_finding(item: InventoryItem, target: str) -> Finding:
         address=None,
         resource_type=item.resource_type,
         summary=mask_text(named) + "; ".join(facts),
-        changes=tuple(change for exposure in item.exposures for change in _changes(exposure)),
+        changes=tuple(changes),
+        note=_sign_note(item),
         tool=Tool.INVENTORY,
         resource_id=item.resource_id,
         arn=item.arn,
@@ -49,6 +56,15 @@ def unmanaged_finding(item: InventoryItem, target: str) -> Finding:
             default=Severity.MEDIUM if matters else Severity.LOW,
         ),
         category=traits.category,
+    )
+
+
+def _sign_note(item: InventoryItem) -> str | None:
+    if not item.built_in:
+        return None
+    return (
+        f"Its name or tags say that it is {item.built_in}. Anyone can set those, or open such a "
+        "resource later, so they hide nothing that is exposed."
     )
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from trueup.model.errors import TrueupError
+from trueup.model.secrets.addresses import mask_addresses
 
 LARGEST = 2 * 2**30
 _SHOW = "`tofu plan -out=plan.bin && tofu show -json plan.bin > plan.json` (or terraform)"
@@ -40,7 +41,7 @@ def read_plans(file: Path) -> list[dict[str, Any]]:
                 ) from None
             if what := _what_else(document):
                 raise TrueupError(f"{file} is {what}; make a plan with {_SHOW}")
-            documents.append(document)
+            documents.append(mask_addresses(document))
             at = _SPACE.match(text, at).end()  # type: ignore[union-attr]
     if not documents:
         what = "holds no JSON plan" if text.strip() else "is empty"
