@@ -12,9 +12,9 @@ from trueup.model.finding import Child, Finding, Kind
 from trueup.model.proof import Seen
 from trueup.model.text import some
 from trueup.model.workspace import Claim
+from trueup.ownership.claims import Claims
 from trueup.sources.children.candidates import attached_to, gaps_in, left_out_of
 from trueup.sources.children.undeclared import Doubts, add_findings
-from trueup.sources.claims import Claims
 from trueup.sources.observation import Observation
 from trueup.sources.source import RunningScan
 from trueup.store import findings, targets

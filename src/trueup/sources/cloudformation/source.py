@@ -19,7 +19,6 @@ from trueup.sources.cloudformation.observe import (
     judge_stack,
     owned_by,
     read_stack,
-    stack_claims,
 )
 from trueup.sources.cloudformation.revert import change_set
 from trueup.sources.observation import Observation, store_knowledge
@@ -78,7 +77,11 @@ class CloudFormationScan(SourceScan):
         unread += [read.stack.name for read in self._stacks if read.resources is None]
         scan.unread += unread_owners(scan.project, unread)
         for read in self._stacks:
-            store_knowledge(scan.project, stack_claims(read), scan.at)
+            if read.resources is not None:
+                held = owned_by(read)
+                coverage = Coverage(read.stack.name, CoverageStatus.CHECKED)
+                seen = Observation(coverage, Tool.CLOUDFORMATION, [], held.claims, held.children)
+                store_knowledge(scan.project, seen, scan.at)
             if read.unresolved:
                 families = frozenset(read.unresolved)
                 accounts = frozenset([read.stack.account])

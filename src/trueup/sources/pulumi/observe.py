@@ -15,8 +15,8 @@ from trueup.model.finding import Tool
 from trueup.model.scan import Coverage, CoverageStatus
 from trueup.model.target import EVERY_STACK, Target
 from trueup.model.text import counted, storable
+from trueup.ownership.claims import Claims
 from trueup.project import Project
-from trueup.sources.claims import Claims
 from trueup.sources.folders import folders_with
 from trueup.sources.observation import Observation
 from trueup.sources.properties import Declared

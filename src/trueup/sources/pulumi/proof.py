@@ -9,7 +9,7 @@ from trueup.model.cloud_object import object_of
 from trueup.model.errors import TrueupError
 from trueup.model.finding import Finding, Kind
 from trueup.model.proof import Proof, Reading, Seen
-from trueup.sources.claims import Claims
+from trueup.ownership.claims import Claims
 from trueup.sources.pulumi.cli import PulumiCli
 from trueup.sources.pulumi.drift import WHOLE_STACK, attributes_of
 from trueup.sources.pulumi.refresh import Refresh

@@ -14,8 +14,8 @@ from trueup.model.proof import Proof
 from trueup.model.scan import Coverage, CoverageStatus
 from trueup.model.target import Target
 from trueup.model.workspace import AwsAccess
+from trueup.ownership.claims import Claims
 from trueup.project import Project
-from trueup.sources.claims import Claims
 from trueup.sources.observation import Observation, failure
 from trueup.sources.state_files.parse import LARGEST_STATE, read_state
 from trueup.sources.state_files.s3 import read_object, state_keys

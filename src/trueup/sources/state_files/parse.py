@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from trueup.model.errors import TrueupError
-from trueup.sources.claims import Claims, StateResource, claims_of, inline_claims
+from trueup.ownership.claims import Claims, StateResource, claims_of, inline_claims
 
 LARGEST_STATE = 512 * 2**20
 

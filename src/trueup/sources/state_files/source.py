@@ -6,9 +6,9 @@ from dataclasses import replace
 from trueup.aws.client import AwsError
 from trueup.model.target import TargetKind
 from trueup.model.workspace import AwsAccess, Claim
+from trueup.ownership.claims import Claims
 from trueup.project import Project
 from trueup.sources.children.unplanned import with_children
-from trueup.sources.claims import Claims
 from trueup.sources.observation import Observation, store_knowledge
 from trueup.sources.retire import retire_unseen
 from trueup.sources.source import RunningScan, Source, SourceScan

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from trueup.model.errors import TrueupError
 from trueup.model.workspace import Workspace
+from trueup.ownership.claims import Claims
 from trueup.project import Project
-from trueup.sources.claims import Claims
 from trueup.sources.state_files.parse import read_state
 from trueup.sources.terraform.engine.session import current_state
 from trueup.sources.terraform.reach import reach_of

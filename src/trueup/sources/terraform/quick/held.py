@@ -27,7 +27,7 @@ class HeldResource:
 
 def held_in(state: bytes) -> dict[str, HeldResource]:
     """By address."""
-    claims, children, _ = read_state("", state)
+    claims, children, *_ = read_state("", state)
     held = {
         c.address: HeldResource(c.resource_type, c.resource_id or "", c.arn, c.account, c.region)
         for c in claims
