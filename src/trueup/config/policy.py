@@ -33,6 +33,8 @@ class Match(Section):
     """As the built-in rules set it."""
     live: Many[Text] = ()
     """The value in the cloud, such as `public` or `false`. It says which way is worse."""
+    image: Many[str] = ()
+    """A repository, with no tag. It fits a deploy of images from it that changes nothing else."""
     world_open: bool | None = None
     """Whether the change opens the resource to any address or any principal."""
     actor: Many[Word[ActorKind]] = ()

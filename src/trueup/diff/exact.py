@@ -8,7 +8,7 @@ put back. `exact_differences` gives those, and only those, so its results add to
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from trueup.diff.compare import Difference, name_of
 from trueup.diff.normalise import UNKNOWN, canonical, document, has_unknown
@@ -18,16 +18,27 @@ _NOT_THERE = object()
 _EMPTY_OR_NONE = (("", None), (None, ""))
 
 
+class _Counted(NamedTuple):
+    zeros: bool
+    objects: bool
+
+
 def exact_differences(
-    declared: dict[str, Any], recorded: Any, live: dict[str, Any], *, with_zeros: bool = False
+    declared: dict[str, Any],
+    recorded: Any,
+    live: dict[str, Any],
+    *,
+    with_zeros: bool = False,
+    with_objects: bool = False,
 ) -> list[Difference]:
     """List the empty blocks and the orders in which the declared and the live side differ.
 
     `with_zeros` also tells `false`, `0` and an empty string from nothing. Use it only where
-    nothing else explains why a plan updates a resource: many providers mix those up.
+    nothing else explains why a plan updates a resource: many providers mix those up. `with_objects`
+    is for tools that write an empty block as `{}`, where a plan has `[{}]`.
     """
     start = Difference((), declared, recorded, live, is_exact=True)
-    return list(_walk(start, with_zeros))
+    return list(_walk(start, _Counted(with_zeros, with_objects)))
 
 
 def shape(value: Any, in_document: bool = False) -> Hashable:
@@ -43,26 +54,34 @@ def shape(value: Any, in_document: bool = False) -> Hashable:
     return value or None
 
 
-def _walk(at: Difference, with_zeros: bool) -> Iterator[Difference]:
+def _walk(at: Difference, counted: _Counted) -> Iterator[Difference]:
     declared, live = at.declared, at.live
     if declared == live or declared is UNKNOWN:
         return
     if isinstance(declared, dict) and isinstance(live, dict):
-        yield from _keys(at, with_zeros)
+        yield from _keys(at, counted)
     elif isinstance(declared, list | None) and isinstance(live, list | None):
-        yield from _elements(at, with_zeros)
+        yield from _elements(at, counted)
     elif not at.strict and None not in (inner := (document(declared), document(live))):
         if not any(map(_is_policy, inner)):
             sides = {"declared": inner[0], "recorded": document(at.recorded), "live": inner[1]}
-            yield from _walk(replace(at, strict=True, **sides), with_zeros)
+            yield from _walk(replace(at, strict=True, **sides), counted)
     elif canonical(declared, at.strict) is None and canonical(live, at.strict) is None:
         held = live if declared is None else declared
-        is_an_object = isinstance(held, dict) and (at.strict or (with_zeros and bool(held)))
-        if None in (declared, live) and (is_an_object or (with_zeros and held in (False, 0))):
+        if None in (declared, live) and _is_a_value(at, held, counted):
             yield _with_recorded(at, (at.recorded is None) == (live is None))
 
 
-def _keys(at: Difference, with_zeros: bool) -> Iterator[Difference]:
+def _is_a_value(at: Difference, empty: Any, counted: _Counted) -> bool:
+    if not isinstance(empty, dict):
+        return counted.zeros and empty in (False, 0)
+    if at.strict or (counted.zeros and empty):
+        return True
+    # A name in the plural is a map's, such as `tags`, and an empty map is no map.
+    return counted.objects and not empty and not at.names[-1].endswith(("s", "_all"))
+
+
+def _keys(at: Difference, counted: _Counted) -> Iterator[Difference]:
     recorded = at.recorded if isinstance(at.recorded, dict) else {}
     for key in sorted({*at.declared, *at.live}):
         declared, live = at.declared.get(key), at.live.get(key)
@@ -73,13 +92,13 @@ def _keys(at: Difference, with_zeros: bool) -> Iterator[Difference]:
         sides = {"declared": declared, "recorded": recorded.get(key), "live": live}
         inner = replace(at, steps=steps, names=names, secret=secret, **sides)
         is_a_new_key = key not in at.declared or key not in at.live
-        if with_zeros and is_a_new_key and (declared, live) in _EMPTY_OR_NONE and not at.strict:
+        if counted.zeros and is_a_new_key and (declared, live) in _EMPTY_OR_NONE and not at.strict:
             yield inner
         else:
-            yield from _walk(inner, with_zeros)
+            yield from _walk(inner, counted)
 
 
-def _elements(at: Difference, with_zeros: bool) -> Iterator[Difference]:
+def _elements(at: Difference, counted: _Counted) -> Iterator[Difference]:
     declared, recorded, live = (_items(side) for side in (at.declared, at.recorded, at.live))
     if max(len(declared), len(live)) > 1 and has_unknown(declared):
         return
@@ -91,7 +110,7 @@ def _elements(at: Difference, with_zeros: bool) -> Iterator[Difference]:
     blanks = found.count(None) - wanted.count(None)
     if blanks * (len(live) - len(declared)) > 0:
         blank = live[found.index(None)] if blanks > 0 else declared[wanted.index(None)]
-        if isinstance(blank, dict) or (with_zeros and blank is not None):
+        if isinstance(blank, dict) or (counted.zeros and blank is not None):
             wants, has = (None, blank) if blanks > 0 else (blank, None)
             element = replace(at, declared=wants, live=has, element=True)
             yield _with_recorded(element, was.count(None) == found.count(None))
@@ -101,7 +120,7 @@ def _elements(at: Difference, with_zeros: bool) -> Iterator[Difference]:
             step = (len(live) > 1 and name_of(item)) or place
             earlier = None if in_recorded[place] is _NOT_THERE else in_recorded[place]
             sides = {"declared": in_declared[place], "recorded": earlier, "live": item}
-            yield from _walk(replace(at, steps=(*at.steps, step), **sides), with_zeros)
+            yield from _walk(replace(at, steps=(*at.steps, step), **sides), counted)
 
 
 def _items(side: Any) -> list[Any]:

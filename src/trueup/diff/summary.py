@@ -7,6 +7,8 @@ from typing import Any
 from trueup.diff.compare import name_of
 from trueup.diff.network_rules import SOURCES, acl_entry_label, route_label, rule_label
 from trueup.diff.normalise import UNKNOWN, as_list, document, same
+from trueup.model.deployed_images import deployment_of
+from trueup.model.deployment import Deployment, repository_of
 from trueup.model.finding import Change
 from trueup.model.order import is_reordering
 from trueup.model.text import shortened, some
@@ -58,6 +60,9 @@ def _listed(statement: dict[str, Any], key: str) -> str:
 
 def change_line(change: Change, towards_code: bool = False) -> tuple[str, str]:
     """A sign (`+`, `-` or `~`) and words: what happened to the cloud, or what the code would do."""
+    deployment = deployment_of(change)
+    if deployment and not towards_code:
+        return "~", _deployed(change, deployment)
     was = change.declared if change.planned else change.recorded
     if was == UNKNOWN and not towards_code:
         was = change.recorded
@@ -79,6 +84,20 @@ def change_line(change: Change, towards_code: bool = False) -> tuple[str, str]:
     if is_reordering(change):
         before, after = ([name_of(item) or item for item in side] for side in (before, after))
     return "~", f"{subject}: {shown(before)} → {shown(after)}"
+
+
+def _deployed(change: Change, deployment: Deployment) -> str:
+    repositories = set(map(repository_of, deployment.images))
+    replaced = [image for image in deployment.former if repository_of(image) in repositories]
+    is_one_tag = len(repositories) == len(replaced) == 1 and deployment.is_plain
+    former = replaced[0].rpartition("/")[2] if is_one_tag else some(replaced or deployment.former)
+    words = f"deployed {some(deployment.images)} in place of {former}"
+    if change.deployment:
+        revision = f"revision {str(change.live).rpartition('/')[2]}"
+        words = f"{words}, as {revision}" if deployment.images else f"deployed {revision}"
+    if deployment.other_edits:
+        words += f", with changes to {some(deployment.other_edits)}"
+    return words
 
 
 def summarise(changes: Sequence[Change], towards_code: bool = False) -> str:

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from trueup.config.policy import Allowance, Match
 from trueup.model.finding import (
     SECURITY_CATEGORIES,
     Category,
@@ -16,9 +15,10 @@ from trueup.model.finding import (
 )
 from trueup.model.order import is_reordering, order_counts
 from trueup.model.paths import names_in, split_path
+from trueup.policy.direction import is_private_range
 from trueup.policy.exposure import is_more_exposed, opens_to_world, removes_protection
 from trueup.policy.harm import is_controllers_rule
-from trueup.providers import EXPECTED_CHANGES, is_among, provider_of, traits_of
+from trueup.providers import is_among, provider_of, traits_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,25 +70,26 @@ _BY_RISK = {
     Risk.MINOR: Grade(Category.OTHER, Severity.MEDIUM, "other"),
 }
 
-_LOGIN_PORTS = (22, 3389)
-_ALLOWED_KINDS = (Kind.CHANGED, Kind.HIDDEN)
-ALLOWLIST = tuple(
-    Allowance(
-        match=Match(resource_type=entry.types, attribute=entry.attributes, kind=_ALLOWED_KINDS),
-        reason=entry.reason,
-    )
-    for entry in EXPECTED_CHANGES
-)
+_NODE_PORTS = range(30000, 32768)
+_WEB_PORTS = (80, 443, 8080, 8443)
 
 
-def is_kept_by_controller(finding: Finding, change: Change) -> bool:
-    """Anyone can write a controller's description, so it never excuses a world-open login port."""
+def is_kept_by_controller(change: Change) -> bool:
+    """Anyone can write a controller's description, so the rule must also be one that it makes.
+
+    From outside the private ranges, that is a node port, a web port or path MTU discovery.
+    """
     if not is_controllers_rule(change):
         return False
     rule = change.live
-    ports = range(rule.get("from_port") or 0, (rule.get("to_port") or 0) + 1)
-    logins = rule.get("protocol") == "-1" or any(port in ports for port in _LOGIN_PORTS)
-    return not (logins and opens_to_world(finding, change))
+    sources = [*(rule.get("cidr_blocks") or ()), *(rule.get("ipv6_cidr_blocks") or ())]
+    if all(map(is_private_range, sources)):
+        return True
+    protocol, low, high = (rule.get(name) for name in ("protocol", "from_port", "to_port"))
+    if protocol == "icmp":
+        return (low, high) == (3, 4)
+    is_web = low == high and low in _WEB_PORTS
+    return protocol in ("tcp", "udp") and (is_web or (low in _NODE_PORTS and high in _NODE_PORTS))
 
 
 def grade(finding: Finding, change: Change | None, production: bool) -> Grade:

@@ -22,6 +22,7 @@ from trueup.model.finding import (
 from trueup.policy import builtin
 from trueup.policy.grade import graded_by_default, may_be_absorbed_exposure, of_unmanaged
 from trueup.policy.match import fits, matches
+from trueup.policy.routine import expected_change
 
 _BY_CAUTION = list(RemedyMode)
 _FIELDS = ("severity", "category", "owner", "channel", "remedy")
@@ -112,21 +113,29 @@ def _one(
         if "severity" not in decided:
             names.append(graded.rule)
         decided["rule"] = ", ".join(names)
-    if reason := _why_expected(graded, change, config):
+    if reason := _why_expected(graded, change, config, production):
         decided |= {"status": Status.EXPECTED, "remedy": RemedyMode.NEVER, "rule": reason}
-    elif change and config.default_allowlist and builtin.is_kept_by_controller(finding, change):
+    elif change and config.default_allowlist and builtin.is_kept_by_controller(change):
         decided |= {"status": Status.EXPECTED, "rule": "a Kubernetes controller keeps this rule"}
     return replace(graded, **decided) if decided else graded
 
 
-def _why_expected(graded: Finding, change: Change | None, config: PolicySettings) -> str | None:
-    allowlist = list(config.allowlist)
-    if config.default_allowlist:
-        allowlist += builtin.ALLOWLIST
-    for entry in allowlist:
+def _why_expected(
+    graded: Finding, change: Change | None, config: PolicySettings, production: bool
+) -> str | None:
+    for entry in config.allowlist:
         if matches(entry.match, graded):
             return f"allowlist: {entry.reason}"
-    named = change is not None and change.ignored not in (None, IGNORE_ALL)
-    if change and named and graded.category not in SECURITY_CATEGORIES:
+    if change is None or graded.kind not in (Kind.CHANGED, Kind.HIDDEN):
+        return None
+    if expected_change(graded.resource_type, change.path):
+        is_stopped = production and change.live in (0, "0") and "target_group" not in change.path
+        if is_stopped or not change.routine:
+            return None  # `ignore_changes` is there for the autoscaler, and this is not its work
+    elif graded.category in SECURITY_CATEGORIES:
+        return None
+    if change.routine and config.default_allowlist:
+        return f"allowlist: {change.routine}"
+    if change.ignored not in (None, IGNORE_ALL) and graded.category not in SECURITY_CATEGORIES:
         return f"ignore_changes names {change.ignored}"
     return None

@@ -13,6 +13,7 @@ WORSE, SAME, SAFER = 1, 0, -1
 _OFF = ("", "0", "false", "off", "no", "none", "disabled", "suspended", "inactive")
 # The last is the top of a range that is given by its two ends.
 _ANY_ADDRESS = ("*", "any", "internet", "0.0.0.0", "::", "255.255.255.255")
+_SHARED = "100.64.0.0/10"  # a VPC may take pod addresses from here
 _WIDEST_PRIVATE = {4: 7, 6: 15}  # a shorter prefix than any private range has
 
 Values = Sequence[Any]
@@ -69,6 +70,13 @@ def is_world_range(text: str) -> bool:
     if addresses is None:
         return False
     return addresses.prefixlen <= _WIDEST_PRIVATE[addresses.version] and not addresses.is_private
+
+
+def is_private_range(text: str) -> bool:
+    addresses = _network(text)
+    if addresses is None or is_world_range(text):
+        return False
+    return addresses.is_private or wider_range(text, [_SHARED]) is not None
 
 
 def _sign(left: Any, right: Any) -> int:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from trueup.model.assessment import ACCESS_STAKES, WORLD_STAKES, Stake
+from trueup.model.deployed_images import deployment_of, is_a_deploy, is_new_revision
 from trueup.model.finding import SECURITY_CATEGORIES, Category, Change, Finding, Kind, Severity
 from trueup.model.patterns import fits_type
 from trueup.policy import builtin
@@ -27,6 +28,8 @@ _WHEN_WORSE = {
     Stake.POWER: Grade(Category.CAPACITY, Severity.MEDIUM, "stopped"),
 }
 _COSMETIC = Grade(Category.COSMETIC, Severity.LOW, "cosmetic")
+_DEPLOY = Grade(Category.OTHER, Severity.MEDIUM, "deploy")
+_FOREIGN_CODE = Grade(Category.IDENTITY, Severity.HIGH, "runs-other-code")
 _GUESS = " (a guess)"
 
 
@@ -79,6 +82,8 @@ def _of_a_change(finding: Finding, change: Change, production: bool) -> Grade:
         return by_name
     if by_table := _by_assessment(finding, change, by_name):
         return by_table
+    if is_a_deploy(change):
+        return _no_worse(finding, _of_a_deploy(finding, change))
     if builtin.is_cosmetic(kind, change):
         return _COSMETIC
     if is_aws(kind):
@@ -86,6 +91,20 @@ def _of_a_change(finding: Finding, change: Change, production: bool) -> Grade:
     if opens_to_world(finding, change):
         return replace(_WHEN_WORSE[Stake.ANY_ADDRESS], rule="world-open" + _GUESS)
     return by_name
+
+
+def _of_a_deploy(finding: Finding, change: Change) -> Grade:
+    """A new tag is everyday work. Code from somewhere else runs with the resource's rights."""
+    deployment = deployment_of(change)
+    if deployment is None:
+        return _DEPLOY if is_new_revision(change) else _FOREIGN_CODE
+    own_registry = f"{finding.account}.dkr.ecr."
+    # Code that ignores the image often names a public placeholder, for the pipeline to replace.
+    has_a_placeholder = change.ignored and not any(".dkr.ecr." in one for one in deployment.former)
+    foreign = deployment.foreign_images
+    if foreign and not (has_a_placeholder and all(one.startswith(own_registry) for one in foreign)):
+        return _FOREIGN_CODE
+    return _DEPLOY
 
 
 def _without_key(change: Change) -> Change:

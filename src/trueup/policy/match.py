@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from trueup.config.policy import Match
+from trueup.model.deployed_images import deployment_of
+from trueup.model.deployment import repository_of
 from trueup.model.finding import ActorKind, Finding
 from trueup.policy.builtin import dotted
 from trueup.policy.exposure import world_open
@@ -47,6 +49,7 @@ def matches(match: Match, finding: Finding) -> bool:
         and all(_has_tag(finding, key, values) for key, values in match.tags.items())
         and (not match.attribute or _touches(finding, match.attribute))
         and (not match.live or any(fits(match.live, text) for text in _live_values(finding)))
+        and (not match.image or _deploys_only(finding, match.image))
         and (match.world_open is None or match.world_open == world_open(finding))
     )
 
@@ -54,6 +57,14 @@ def matches(match: Match, finding: Finding) -> bool:
 def _live_values(finding: Finding) -> list[str]:
     values = (change.live for change in finding.changes)
     return [value if isinstance(value, str) else json.dumps(value) for value in values]
+
+
+def _deploys_only(finding: Finding, repositories: Sequence[str]) -> bool:
+    return any(
+        not deployment.other_edits
+        and all(fits(repositories, repository_of(image)) for image in deployment.images)
+        for deployment in filter(None, map(deployment_of, finding.changes))
+    )
 
 
 def _has_tag(finding: Finding, key: str, values: Sequence[str]) -> bool:

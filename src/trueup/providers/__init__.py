@@ -23,7 +23,6 @@ def _providers() -> dict[str, ProviderTraits]:
 
 
 PROVIDERS = _providers()
-EXPECTED_CHANGES = tuple(entry for provider in PROVIDERS.values() for entry in provider.expected)
 _NO_TABLE = ProviderTraits("")
 _ORDINARY = TypeTraits()
 

@@ -205,6 +205,8 @@ _SETTINGS = (
         "^role ^role_arn ^task_role_arn ^execution_role_arn ^service_role ^iam_instance_profile "
         "^client_id_list ^saml_metadata_document",
     ),
+    Setting(Stake.PRIVILEGE, Becomes("root root:* 0 0:*"), "container_definitions.user"),
+    Setting(Stake.PRIVILEGE, Worse.MORE, "container_definitions.linux_parameters.capabilities.add"),
     Setting(Stake.PRIVILEGE, Becomes("active"), "^status", "aws_iam_access_key"),
     Setting(Stake.PRIVILEGE, Worse.MORE, "grant.id grantee.id", "aws_s3_*"),
     Setting(

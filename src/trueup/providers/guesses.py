@@ -16,6 +16,13 @@ _ANYONE = "[*] public everyone anyone anonymous allusers allauthenticatedusers s
 # Only the first that fits an attribute counts, with any about privilege, so
 # `skip_tls_verify` is not read as a protection.
 GUESSES = (
+    # A stack gives a load balancer's settings as keys and values.
+    Setting(
+        Stake.ISOLATION,
+        Worse.ON,
+        "load_balancer_attributes.value",
+        only={"key": "waf.fail_open.enabled"},
+    ),
     Setting(
         Stake.ENCRYPTION,
         Worse.ON,

@@ -13,15 +13,18 @@ from trueup.aws.children.keys import (
     live_children,
     with_single_rules,
 )
-from trueup.diff.compare import compare
+from trueup.diff.compare import Difference, compare
+from trueup.diff.exact import exact_differences
 from trueup.diff.mask import masked
 from trueup.diff.network_rules import as_rule
 from trueup.diff.noise import volatile
 from trueup.diff.spelling import spelled_alike
 from trueup.model.finding import Change
+from trueup.model.order import order_counts
 from trueup.model.paths import Steps, join_path
 from trueup.policy.assess import assess
 from trueup.policy.edit import Edit
+from trueup.policy.routine import Surroundings, routine_reason
 
 # For each family, parent and key of a child, the address that declares it.
 Declared = Mapping[tuple[str, str, str], str]
@@ -82,8 +85,13 @@ def compare_properties(
     actual: dict[str, Any],
     declared: Declared,
     secret: Collection[str] = (),
+    whole: Mapping[str, Any] | None = None,
 ) -> Compared:
-    """Compare two sets of attributes. `secret` names those to mask whatever they are called."""
+    """Compare two sets of attributes.
+
+    `secret` names those to mask whatever they are called. `whole` is the declared resource, where
+    `expected` holds only what the tool has flagged.
+    """
     found = Compared()
     expected = with_single_rules(resource_type, expected, resource_id)
     actual = dict(with_single_rules(resource_type, actual, resource_id))
@@ -102,15 +110,29 @@ def compare_properties(
         actual[name] = kept
     marks = [dict.fromkeys(secret, True)]
     expected, actual = spelled_alike(resource_type, expected, actual)
-    for difference in compare(expected, expected, actual, keys=element_keys(resource_type)):
+    around = Surroundings(resource_type, whole or expected)
+    for difference in _differences(resource_type, expected, actual):
         if noise := _noise(resource_type, difference.steps):
             found.dropped.append((join_path(difference.steps), *noise))
         else:
             sides = (difference.declared, difference.live)
             edit = Edit(difference.steps, *sides, difference.element, *difference.lists[1:])
             change = masked(difference, resource_type, marks)
-            found.changes.append(replace(change, assessment=assess(resource_type, actual, edit)))
+            assessment = None if difference.is_of_order else assess(resource_type, actual, edit)
+            routine = routine_reason(around, change)
+            found.changes.append(replace(change, assessment=assessment, routine=routine))
     return found
+
+
+def _differences(
+    resource_type: str, expected: dict[str, Any], actual: dict[str, Any]
+) -> list[Difference]:
+    """No plan speaks for these tools, and AWS gives a set back in any order."""
+    exact = exact_differences(expected, expected, actual, with_objects=True)
+    return [
+        *compare(expected, expected, actual, keys=element_keys(resource_type)),
+        *(found for found in exact if not found.is_of_order or order_counts(found.names)),
+    ]
 
 
 def _children(

@@ -11,6 +11,8 @@ from trueup.model.paths import split_path
 from trueup.model.patterns import fits_path, fits_type, patterns_in
 from trueup.providers import PROVIDERS, READ_ONLY_FOLDER
 
+_DOCUMENTS = ("policy", "policy_data", "container_definitions")
+
 
 def paths_in(block, above=()):
     """Each path, and whether anything may lie below it: it is a map, a document or dynamic."""
@@ -29,7 +31,7 @@ def paths_in(block, above=()):
 def paths_in_type(kind, path):
     while kind[0] in ("list", "set"):
         kind = kind[1]
-    yield path, kind == "dynamic" or kind[0] == "map" or path[-1] in ("policy", "policy_data")
+    yield path, kind == "dynamic" or kind[0] == "map" or path[-1] in _DOCUMENTS
     if kind[0] == "object":
         for name, inner in kind[1].items():
             yield from paths_in_type(inner, (*path, name))
@@ -62,6 +64,8 @@ def entries_of(provider):
     for old, new in provider.twins.items():
         kind, _, name = old.partition(".")
         yield kind, f"^{name} ^{new}"
+    for row in provider.write_only:
+        yield row.types, f"^{row.attribute} {row.sign}"
     for mirror in provider.mirrors:
         yield mirror.parent, f"^{mirror.attribute} ^{mirror.linked_to}"
         yield mirror.child, f"{mirror.link} {mirror.key}"

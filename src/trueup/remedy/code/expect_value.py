@@ -1,5 +1,6 @@
 """Exempt where no `ignore_changes` can be written: make the drift `expected` in trueup.yaml."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -7,6 +8,8 @@ from typing import Any
 from trueup.config.allowlist_edit import with_allowance
 from trueup.config.load import FILE_NAMES, find_config
 from trueup.config.policy import Allowance, PolicySettings
+from trueup.model.deployed_images import deployment_of, is_a_deploy
+from trueup.model.deployment import repository_of
 from trueup.model.finding import Change, Finding, Severity, Status
 from trueup.model.paths import join_path, split_path
 from trueup.model.refusal import Stop, StoppedError
@@ -40,6 +43,32 @@ def expect_in_config(
     return ProvenEdit({file: edited}, config=config, caveat=caveat)
 
 
+def is_beyond_ignores(changes: Sequence[Change]) -> bool:
+    """Whether it is a deploy from another repository, which `ignore_changes` does not quieten."""
+    return any(found and found.foreign_images for found in map(deployment_of, changes))
+
+
+def _deploys_like(finding: Finding) -> dict[str, Any]:
+    """Later deploys from the same repositories or, where more than images moved, by this actor."""
+    deployments = [deployment_of(change) for change in finding.changes]
+    if all(found and found.images and not found.other_edits for found in deployments):
+        images = (image for found in deployments if found for image in found.images)
+        return {"image": list(dict.fromkeys(exactly(repository_of(image)) for image in images))}
+    if finding.actor:
+        return {"actor_name": exactly(finding.actor.name)}
+    paths = [
+        change.path for change in finding.changes if not change.deployment and deployment_of(change)
+    ]
+    way_on = f"`trueup exception add {finding.id}` accepts this one"
+    if paths:
+        way_on = f"exempt the image alone with --attribute {shlex.quote(paths[0])}"
+    raise StoppedError(
+        Stop.UNFIXABLE,
+        "this is not known to change only images, nor who made it, so an exemption would accept "
+        f"any deploy by anyone; {way_on}",
+    )
+
+
 def _match(finding: Finding, settings: PolicySettings) -> dict[str, Any]:
     """These attributes of this resource, for as long as their drift is no worse than now."""
     names = ([s for s in split_path(c.path) if isinstance(s, str)] for c in finding.changes)
@@ -49,6 +78,8 @@ def _match(finding: Finding, settings: PolicySettings) -> dict[str, Any]:
         "kind": finding.kind.value,
         "attribute": list(dict.fromkeys(exactly(join_path(tuple(path))) for path in names)),
     }
+    if any(map(is_a_deploy, finding.changes)):
+        return match | _deploys_like(finding)
     built_in = settings.model_copy(
         update={"rules": (), "allowlist": (), "default_allowlist": False}
     )

@@ -13,6 +13,7 @@ from trueup.model.scan import Dropped
 from trueup.model.target import Target
 from trueup.sources.cloudformation.false_drift import FalseDrift
 from trueup.sources.properties import Declared, as_attributes, attribute_name, compare_properties
+from trueup.sources.references import References
 
 # These have no counterpart in the cloud, or are checked as a stack of their own.
 NOTHING_TO_CHECK = frozenset(
@@ -29,7 +30,11 @@ _STANDS_FOR_A_SECRET = ("{{resolve:", "****")
 
 
 def stack_finding(
-    stack: Target, drift: dict[str, Any], declared: Declared, secret: Collection[str] = ()
+    stack: Target,
+    drift: dict[str, Any],
+    declared: Declared,
+    secret: Collection[str] = (),
+    references: References | None = None,
 ) -> tuple[Finding | None, list[Dropped]]:
     """Turn one resource's drift result into a finding.
 
@@ -49,7 +54,8 @@ def stack_finding(
         for name, value in expected.items()
         if any(sign in json.dumps(value) for sign in _STANDS_FOR_A_SECRET)
     ]
-    false_drift = FalseDrift(stack, drift["ResourceType"])
+    properties = _properties(drift.get("ExpectedProperties"))
+    false_drift = FalseDrift(stack, drift["ResourceType"], properties, references)
     compared = compare_properties(
         terraform_type(drift["ResourceType"]),
         drift.get("PhysicalResourceId", ""),
@@ -57,6 +63,7 @@ def stack_finding(
         as_attributes(false_drift.removed_from(expected, actual)),
         declared,
         [attribute_name(name) for name in (*secret, *hidden)],
+        as_attributes(properties),
     )
     dropped = [Dropped(stack.name, logical_id, *entry) for entry in compared.dropped]
     dropped += [
@@ -64,12 +71,17 @@ def stack_finding(
         for name, why in false_drift.dropped.items()
     ]
     if compared.changes:
-        changes = tuple(compared.changes)
+        changes = tuple(
+            references.with_deployment(stack.account, stack.region, change)
+            if references
+            else change
+            for change in compared.changes
+        )
         return _finding(stack, drift, Kind.CHANGED, summarise(changes), changes, secret), dropped
     if expected == actual:
         summary = "CloudFormation reports a change, and does not show it"
         return _finding(stack, drift, Kind.CHANGED, summary, (), secret), []
-    reason = "the two sides differ only in order or spelling"
+    reason = "the two sides differ only in spelling, or in the order of a set"
     return None, dropped or [Dropped(stack.name, logical_id, "", "same-value", reason)]
 
 

@@ -12,6 +12,8 @@ from typing import Any
 
 from trueup.diff.normalise import document, same
 from trueup.model.target import Target
+from trueup.sources.cloudformation.attribute_defaults import default_of
+from trueup.sources.references import References
 
 Properties = dict[str, Any]
 Names = tuple[str, ...]
@@ -22,6 +24,8 @@ _ARN = re.compile(
 )
 _NUMBER = re.compile(r"-?\d{1,18}(\.\d{1,18})?")
 _GENERATED_ID = re.compile(r"(mrk-)?[0-9a-f-]{32,36}")
+_ALIAS = re.compile(r"(arn:[\w-]+:kms:[\w-]+:\d+:)?alias/")
+_KEY = re.compile(r"(arn:[\w-]+:kms:[\w-]+:\d+:key/)?(mrk-)?[0-9a-f-]{32,36}$")
 _ANY_CASE = re.compile(
     r"(Identifier|Window|SubnetGroupName|ParameterGroupName|OptionGroupName|Engine|Protocol"
     r"|DomainName|DNSName|ReplicationGroupId)$"
@@ -35,29 +39,41 @@ _FILLED_IN = {
     "ListenerAttributes": "Key",
     "OptionSettings": "Name",
 }
-# Instructions for a deployment, and values that a live resource cannot be without.
-_NOT_READ_BACK = {
+# These tell a deployment what to do. The resource itself has no such value that could drift.
+_INSTRUCTIONS = {
     "AWS::ApiGatewayV2::DomainName": "DomainName",
-    "AWS::ApiGateway::RestApi": "Body BodyS3Location CloneFrom FailOnWarnings Mode",
+    "AWS::ApiGateway::RestApi": "CloneFrom FailOnWarnings Mode",
     "AWS::ElasticLoadBalancingV2::TargetGroup": "ProtocolVersion",
     "AWS::KMS::Key": "PendingWindowInDays BypassPolicyLockoutSafetyCheck",
-    "AWS::Lambda::Function": "Code",
-    "AWS::RDS::DBCluster": "MasterUserPassword SnapshotIdentifier DBInstanceParameterGroupName",
+    "AWS::RDS::DBCluster": "SnapshotIdentifier DBInstanceParameterGroupName",
     "AWS::RDS::DBInstance": (
-        "AllowMajorVersionUpgrade ApplyImmediately DBSnapshotIdentifier DeleteAutomatedBackups "
-        "MasterUserPassword OptionGroupName"
+        "AllowMajorVersionUpgrade ApplyImmediately DBSnapshotIdentifier DeleteAutomatedBackups"
     ),
-    "AWS::Redshift::Cluster": "Classic MasterUserPassword SnapshotIdentifier",
-    "AWS::SecretsManager::Secret": "GenerateSecretString SecretString",
+    "AWS::Redshift::Cluster": "Classic SnapshotIdentifier",
+    "AWS::SecretsManager::Secret": "GenerateSecretString",
+}
+# These can drift, and detection gives nothing back for them.
+_NOT_READ_BACK = {
+    "AWS::ApiGateway::RestApi": "Body BodyS3Location",
+    "AWS::Lambda::Function": "Code",
+    "AWS::RDS::DBCluster": "MasterUserPassword",
+    "AWS::RDS::DBInstance": "MasterUserPassword OptionGroupName",
+    "AWS::Redshift::Cluster": "MasterUserPassword",
+    "AWS::SecretsManager::Secret": "SecretString",
 }
 _TAGS_NOT_READ = ("AWS::CloudFront::Distribution", "AWS::Inspector::ResourceGroup")
 
 RESPELLED = ("same-value", "the service gives the same value back in another spelling")
 NOT_READ_BACK = ("not-read-back", "drift detection cannot read this property, so it is not checked")
-ALIASED = (
-    "key-alias",
-    "drift detection cannot tell which key an alias names, so it is not checked",
+INSTRUCTION = (
+    "deploy-only",
+    "this tells a deployment what to do, and the resource has no such value",
 )
+DEFAULT = ("default", "the service fills these in, and they have their default values")
+ALIASED = ("key-alias", "the key that an alias names could not be read, so it is not checked")
+NO_DEFAULT = ("unknown-default", "the service fills in a setting whose default is not known")
+# Each may hide a real change, so the stack's coverage names it.
+UNCHECKED = (NOT_READ_BACK, ALIASED, NO_DEFAULT)
 
 
 @dataclass(slots=True)
@@ -66,17 +82,22 @@ class FalseDrift:
 
     stack: Target
     resource_type: str
+    properties: Properties  # all that the template gives it
+    references: References | None = None
     dropped: dict[str, tuple[str, str]] = field(default_factory=dict)  # rule and reason, by name
 
     def removed_from(self, expected: Properties, actual: Properties) -> Properties:
         unread = _NOT_READ_BACK.get(self.resource_type, "").split()
         if self.resource_type in _TAGS_NOT_READ:
             unread.append("Tags")
+        instructions = _INSTRUCTIONS.get(self.resource_type, "").split()
         mended = dict(actual)
+        for name in (_FILLED_IN.keys() & actual.keys()) - expected.keys():
+            mended[name] = self._as([], actual[name], (name,))
         for name, value in expected.items():
-            if name in unread and not actual.get(name):
+            if name in (*unread, *instructions) and not actual.get(name):
                 mended[name] = value
-                self.dropped[name] = NOT_READ_BACK
+                self.dropped[name] = NOT_READ_BACK if name in unread else INSTRUCTION
             elif (spelled := self._as(value, actual.get(name), (name,))) != actual.get(name):
                 mended[name] = spelled
                 self.dropped.setdefault(name, RESPELLED)
@@ -98,7 +119,13 @@ class FalseDrift:
     def _items_as(self, expected: list[Any], actual: list[Any], names: Names) -> list[Any]:
         if key := _FILLED_IN.get(names[-1]):
             declared = {item.get(key) for item in expected if isinstance(item, dict)}
-            actual = [i for i in actual if not isinstance(i, dict) or i.get(key) in declared]
+            actual = [
+                item
+                for item in actual
+                if not isinstance(item, dict)
+                or item.get(key) in declared
+                or not self._is_filled_in(str(item.get(key)), item.get("Value"), names)
+            ]
         if len(expected) == len(actual) == 1:
             return [self._as(expected[0], actual[0], names)]
         missing = [item for item in expected if item not in actual]
@@ -108,6 +135,29 @@ class FalseDrift:
             else next((m for m in missing if same(self._as(m, item, names), m)), item)
             for item in actual
         ]
+
+    def _is_filled_in(self, key: str, value: Any, names: Names) -> bool:
+        default = default_of(key, self.resource_type, self.properties)
+        if default is None:
+            self.dropped[names[0]] = NO_DEFAULT
+        elif default == ("" if value is None else _text(value)):
+            self.dropped.setdefault(names[0], DEFAULT)
+        else:
+            return False
+        return True
+
+    def _is_same_key(self, alias: str, key: str, names: Names) -> bool:
+        stack = self.stack
+        named = self.references and self.references.key_arn(stack.account, stack.region, alias)
+        if named:
+            return key == named or self._names_it(key, named)
+        # An alias can name only a key of its own account and region.
+        of_alias, of_key = _ARN.fullmatch(alias), _ARN.fullmatch(key)
+        home = of_alias.group("account", "region") if of_alias else (stack.account, stack.region)
+        if of_key and of_key.group("account", "region") != home:
+            return False
+        self.dropped[names[0]] = ALIASED
+        return True
 
     def _means(self, expected: Any, actual: Any, names: Names) -> bool:
         is_free_form = not _AS_WRITTEN.isdisjoint(names)
@@ -125,9 +175,9 @@ class FalseDrift:
             return wanted.lower().rstrip(".") == found.lower().rstrip(".")
         if wanted.lower() == found.lower():
             return self._ignores_case(name, found)
-        if "kms" in name.lower() and "alias/" in wanted and ":key/" in found:
-            self.dropped[names[0]] = ALIASED
-            return True
+        for alias, key in ((wanted, found), (found, wanted)):
+            if _ALIAS.match(alias) and _KEY.match(key):
+                return self._is_same_key(alias, key, names)
         return self._names_it(wanted, found) or self._names_it(found, wanted)
 
     def _ignores_case(self, name: str, found: str) -> bool:
@@ -147,8 +197,8 @@ class FalseDrift:
         if name == arn.removesuffix(":*") or (resource, name) == ("root", parts["account"]):
             return True
         names = {resource, re.split("[:/]", resource, maxsplit=1)[-1]}
-        if parts["service"] == "iam":  # a profile or a role cannot be passed across accounts
-            return name in {*names, resource.rpartition("/")[2]}
+        if parts["service"] == "iam":  # its ARN also holds its path
+            names.add(resource.rpartition("/")[2])
         here = parts["account"] in ("", self.stack.account) and parts["region"] in (
             "",
             self.stack.region,

@@ -2,28 +2,30 @@
 
 import re
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cache
 from typing import Any
 
 from trueup.aws.children.keys import TRANSLATIONS, families_declared_by
+from trueup.aws.client import AwsError
 from trueup.aws.services import FAMILIES, terraform_type
 from trueup.config.estate import CloudFormationSettings
 from trueup.diff.secrets import mask_text
 from trueup.model.cloud_object import object_of
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Child, Tool
+from trueup.model.finding import Child, Finding, Tool
 from trueup.model.partitions import partition_of
 from trueup.model.proof import Proof, Reading, Seen
-from trueup.model.scan import Coverage, CoverageStatus
+from trueup.model.scan import NOT_MENDABLE, Coverage, CoverageStatus, Dropped, Gap
 from trueup.model.target import Target
 from trueup.model.text import shortened, some
 from trueup.model.workspace import ChildClaim, Claim
 from trueup.sources.claims import Claims
 from trueup.sources.cloudformation import stacks
 from trueup.sources.cloudformation.drift import CHECKED, NOTHING_TO_CHECK, arn_of, stack_finding
+from trueup.sources.cloudformation.false_drift import ALIASED, UNCHECKED
 from trueup.sources.cloudformation.stacks import Description, Detection
 from trueup.sources.cloudformation.template import (
     Resolver,
@@ -34,10 +36,15 @@ from trueup.sources.cloudformation.template import (
 )
 from trueup.sources.observation import Observation
 from trueup.sources.properties import Declared
+from trueup.sources.references import References
 
 _DETECTABLE = (
     *("CREATE_COMPLETE", "UPDATE_COMPLETE", "UPDATE_ROLLBACK_COMPLETE", "UPDATE_ROLLBACK_FAILED"),
     "IMPORT_COMPLETE",
+)
+_DENIED = Gap("drift-detection", "Allow the call that the reason names, and scan again.")
+_KEY_DENIED = Gap(
+    "key-alias", "Allow the scanner kms:DescribeKey, so that it can follow the alias."
 )
 _IS_ABSENT = re.compile("DELETE_|CREATE_(FAILED|IN_PROGRESS)")
 
@@ -55,6 +62,8 @@ class StackRead:
     secrets: dict[str, list[str]] = field(default_factory=dict)  # properties, by logical id
     problems: list[str] = field(default_factory=list)
     skipped: str | None = None
+    has_failed: bool = False  # a call failed or ran out of time, which the user can mend
+    references: References | None = None
 
 
 def read_stack(
@@ -63,8 +72,9 @@ def read_stack(
     described: Description,
     settings: CloudFormationSettings,
     stopping: threading.Event,
+    references: References | None = None,
 ) -> StackRead:
-    read = StackRead(stack)
+    read = StackRead(stack, references=references)
     stack_id = described["StackId"]
     status = described["StackStatus"]
     template = cache(lambda: read_template(stacks.template(client, stack_id)))
@@ -91,6 +101,7 @@ def read_stack(
             read.detection = detection
     except TrueupError as error:
         read.problems.append(str(error))
+        read.has_failed = not (isinstance(error, AwsError) and error.unsupported)
     return read
 
 
@@ -133,7 +144,9 @@ def _claim_children(read: StackRead, resource: Description, children: list[Child
     """What a parent declares on itself explains none of its own drift, so it is kept apart."""
     place = (read.stack.name, resource["LogicalResourceId"])
     for child in children:
-        claim = ChildClaim(*place, child.family, child.parent, child.key, read.stack.account)
+        claim = ChildClaim(
+            *place, child.family, child.parent, child.key, read.stack.account, read.stack.region
+        )
         is_own = child.parent == resource["PhysicalResourceId"] and FAMILIES[child.family].shown_in
         (read.inline if is_own else read.children).append(claim)
 
@@ -160,19 +173,23 @@ def judge_stack(read: StackRead, declared: Declared) -> Observation:
     drifts = {
         d["LogicalResourceId"]: d for d in results if d["StackResourceDriftStatus"] in CHECKED
     }
-    seen = Observation(_coverage(read, drifts), Tool.CLOUDFORMATION)
     if read.resources is None:
-        return seen
+        return Observation(_coverage(read, drifts), Tool.CLOUDFORMATION)
     held = {resource["LogicalResourceId"] for resource in read.resources}
-    seen.proof = _proof(stack, read.resources, drifts)
+    findings: list[Finding] = []
+    dropped: list[Dropped] = []
     for logical_id, drift in drifts.items():
         if logical_id in held:
-            finding, dropped = stack_finding(
-                stack, drift, declared, read.secrets.get(logical_id, ())
-            )
-            seen.findings += [finding] if finding else []
-            seen.dropped += dropped
-    return seen
+            secret = read.secrets.get(logical_id, ())
+            finding, noise = stack_finding(stack, drift, declared, secret, read.references)
+            findings += [finding] if finding else []
+            dropped += noise
+    unchecked = [entry for entry in dropped if (entry.rule, entry.reason) in UNCHECKED]
+    in_doubt = {(entry.address, entry.path) for entry in unchecked}
+    proof = _proof(stack, read.resources, drifts)
+    proof.gaps.append(lambda f: any((f.address, c.attribute) in in_doubt for c in f.changes))
+    coverage = _coverage(read, drifts, unchecked)
+    return Observation(coverage, Tool.CLOUDFORMATION, findings, dropped=dropped, proof=proof)
 
 
 def _proof(
@@ -202,7 +219,10 @@ def _claim(stack: Target, resource: Description) -> Claim:
     )
 
 
-def _coverage(read: StackRead, checked: Mapping[str, Description]) -> Coverage:
+def _coverage(
+    read: StackRead, checked: Mapping[str, Description], properties: Sequence[Dropped] = ()
+) -> Coverage:
+    """`properties` are those that differ, and that could not be compared."""
     problems = list(read.problems)
     if read.detection:
         unchecked = [
@@ -215,7 +235,14 @@ def _coverage(read: StackRead, checked: Mapping[str, Description]) -> Coverage:
             problems.append(f"CloudFormation did not check {some(unchecked, 10)}")
         if read.detection.problem:
             problems.append(shortened(read.detection.problem, 300))
+    if properties:
+        named = (f"{entry.address}.{entry.path} ({entry.rule})" for entry in properties)
+        problems.append(f"could not compare {some(named, 10)}")
+    gaps = [_DENIED] if read.has_failed else []
+    if any(entry.rule == ALIASED[0] for entry in properties):
+        gaps.append(_KEY_DENIED)
     if problems:
-        return Coverage(read.stack.name, CoverageStatus.PARTIAL, mask_text("; ".join(problems)))
+        reason = mask_text("; ".join(problems))
+        return Coverage(read.stack.name, CoverageStatus.PARTIAL, reason, tuple(gaps))
     status = CoverageStatus.SKIPPED if read.skipped else CoverageStatus.CHECKED
-    return Coverage(read.stack.name, status, read.skipped)
+    return Coverage(read.stack.name, status, read.skipped, NOT_MENDABLE)

@@ -119,10 +119,18 @@ def _changes(
         expected.pop("tags_all", None)
         actual.pop("tags_all", None)
     compared = compare_properties(
-        resource_type, step.old.get("id") or "", expected, actual, declared, secret
+        resource_type,
+        step.old.get("id") or "",
+        expected,
+        actual,
+        declared,
+        secret,
+        attributes_of(step.old),
     )
     if old != new and not (compared.changes or compared.dropped or secret):
-        return [], [("", "same-value", "the two sides differ only in order or spelling")]
+        return [], [
+            ("", "same-value", "the two sides differ only in spelling, or in the order of a set")
+        ]
     return compared.changes, [] if secret and not compared.changes else compared.dropped
 
 

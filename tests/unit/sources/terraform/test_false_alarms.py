@@ -142,7 +142,7 @@ def test_an_autoscaled_count_is_expected_and_never_reverted(findings_in, kind, n
 
 
 def test_an_expected_count_does_not_quieten_the_change_beside_it(findings_in):
-    was, now = {"desired_capacity": 2, "max_size": 4}, {"desired_capacity": 9, "max_size": 40}
+    was, now = {"desired_capacity": 2, "max_size": 4}, {"desired_capacity": 3, "max_size": 40}
     found = findings_in(drifted("aws_autoscaling_group.a", was, now))
     assert {f["status"]: paths([f]) for f in found} == {
         "open": ["max_size"],

@@ -11,6 +11,8 @@ from trueup.diff.noise import usually_read_only
 from trueup.model.code import IGNORE_ALL, ResourceCode
 from trueup.model.finding import Change, Finding, Kind, Tool
 from trueup.model.paths import split_path, value_at
+from trueup.policy.routine import Surroundings, routine_reason
+from trueup.sources.references import References
 from trueup.sources.terraform.drift.declared_digests import DeclaredDigests
 from trueup.sources.terraform.drift.sides import assessed_change, shaped
 from trueup.sources.terraform.drift.upgrades import StoredState
@@ -33,6 +35,7 @@ class WorkspaceEvidence:
     earlier: Mapping[str, Sequence[Finding]] = field(default_factory=dict)  # unresolved, by address
     read_only: Callable[[str, tuple[str, ...]], bool] = usually_read_only
     stored_state: StoredState | None = None  # None for a saved plan
+    references: References | None = None  # likewise
     environment: str | None = None
     owner: str | None = None
 
@@ -64,7 +67,11 @@ class WorkspaceEvidence:
     def change(self, resource: PlannedResource, difference: Difference, **facts: Any) -> Change:
         is_planned = facts.get("planned", True)
         change = assessed_change(resource, difference, self.plan.secrets, is_planned)
-        return replace(change, **facts)
+        change = replace(change, **facts)
+        if self.references and resource.type == "aws_ecs_service" and difference.planned:
+            change = self.references.with_deployment(resource.account, resource.region, change)
+        around = Surroundings(resource.type, resource.declared or {}, self.plan.declared_of_type)
+        return replace(change, routine=routine_reason(around, change))
 
     def _tags(self, resource: PlannedResource) -> Any:
         """The declared tags say whose it is, even if someone has just removed or changed them."""

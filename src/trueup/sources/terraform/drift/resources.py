@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from trueup.aws.children.keys import SHOWN
 from trueup.diff.noise import Noise
 from trueup.diff.normalise import UNKNOWN
+from trueup.model.deployed_images import deployment_of
 from trueup.model.finding import Kind
 from trueup.model.paths import Steps, join_path
 from trueup.model.scan import Dropped
@@ -169,20 +170,39 @@ def _drop_what_follows(judged: JudgedPlan, plan: Plan) -> None:
         for v in judged.verdicts
         if v.kind in (Kind.CHANGED, Kind.DELETED) and v.about.action
     }
+    deployed = {
+        v.about.address
+        for v in judged.verdicts
+        if v.kind is not Kind.UNAPPLIED and v.change and deployment_of(v.change)
+    }
+    revisions = {
+        resource.arn: resource.address
+        for resource in plan.by_address.values()
+        if resource.type == "aws_ecs_task_definition"
+        and (resource.config_address in causes or resource.address in deployed)
+    }
+
+    def follows(verdict: Candidate, resource: PlannedResource) -> bool:
+        change = verdict.change
+        if change and resource.address in deployed and resource.arn in revisions:
+            # A pipeline registers a new revision, which starts with no tags.
+            return change.attribute == "tags" and change.live is None
+        if change and change.path == "task_definition" and change.live in revisions:
+            # With `track_latest`, the revision that a service now runs has a finding of its own.
+            return revisions[change.live] in deployed or change.declared == UNKNOWN
+        is_unknown = (
+            change.declared == UNKNOWN if change else resource.reason == "replace_by_triggers"
+        )
+        is_new_code = verdict.kind is Kind.UNAPPLIED
+        return is_new_code and is_unknown and not causes.isdisjoint(resource.depends_on)
+
     kept = []
     for verdict in judged.verdicts:
-        about = verdict.about
-        change = verdict.change
-        resource = plan.by_address.get(about.address or "")
-        unknown = change and change.declared == UNKNOWN
-        if (
-            verdict.kind is Kind.UNAPPLIED
-            and resource
-            and (unknown or (not change and resource.reason == "replace_by_triggers"))
-            and not causes.isdisjoint(resource.depends_on)
-        ):
-            steps = (change.attribute,) if change else ()
-            judged.dropped.append(_dropped(about.workspace, resource.address, steps, Noise.FOLLOWS))
+        resource = plan.by_address.get(verdict.about.address or "")
+        if resource and follows(verdict, resource):
+            steps = (verdict.change.attribute,) if verdict.change else ()
+            place = (verdict.about.workspace, resource.address)
+            judged.dropped.append(_dropped(*place, steps, Noise.FOLLOWS))
         else:
             kept.append(verdict)
     judged.verdicts = kept

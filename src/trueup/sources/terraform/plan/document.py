@@ -119,6 +119,17 @@ class Plan:
         return found
 
     @cached_property
+    def _by_type(self) -> dict[str, list[Values]]:
+        found: dict[str, list[Values]] = {}
+        for resource in (*self.resources, *self.unread):
+            if resource.declared:
+                found.setdefault(resource.type, []).append(resource.declared)
+        return found
+
+    def declared_of_type(self, resource_type: str) -> list[Values]:
+        return self._by_type.get(resource_type, [])
+
+    @cached_property
     def blocks(self) -> dict[str, Values]:
         """The plan's `configuration` of each resource block."""
         return dict(_blocks((self.document.get("configuration") or {}).get("root_module"), ""))
