@@ -375,12 +375,6 @@ PROVIDER = ProviderTraits(
         ),
         Caution(
             Guard.ROLLBACK,
-            "may have been rotated, and its users would get the old one",
-            "^value",
-            "azurerm_key_vault_secret",
-        ),
-        Caution(
-            Guard.ROLLBACK,
             "would go back to what was deployed before",
             "docker_image_name app_settings.WEBSITE_RUN_FROM_PACKAGE source_image_id",
         ),

@@ -131,12 +131,6 @@ PROVIDER = ProviderTraits(
         Attributes("spec.values spec.values_content helm.values helm.parameters", _MANIFEST),
     ),
     cautions=(
-        Caution(
-            Guard.ROLLBACK,
-            "may have been rotated, and its users would get the old one",
-            "^data ^binary_data",
-            _SECRETS,
-        ),
         Caution(Guard.DOWNGRADE, "cannot shrink", "resources.requests.storage"),
         Caution(
             Guard.CAPACITY,

@@ -56,9 +56,15 @@ def entry_for(declared: Mapping[str, Any], unapplied: Collection[str], earlier: 
     An attribute that waits to be applied keeps what was last seen in the cloud.
     """
     found = {name: digest(value) for name, value in declared.items() if value}
-    found |= {name + _EXACT: _exact_digest(value) for name, value in declared.items() if value}
     if unapplied:
         before = digests(earlier)
         found |= {name: before.get(name) if earlier else _NEVER_MET for name in unapplied}
-        found |= {name + _EXACT: before.get(name + _EXACT) for name in unapplied}
     return " ".join(f"{name}={short}" for name, short in found.items() if short) or "id=0"
+
+
+def exact_words(declared: Mapping[str, Any], unapplied: Collection[str], earlier: str) -> str:
+    """Make the words that follow an entry, by which an edit to an order or an empty block shows."""
+    before = digests(earlier)
+    found = {name + _EXACT: _exact_digest(value) for name, value in declared.items() if value}
+    found |= {name + _EXACT: before.get(name + _EXACT) for name in unapplied}
+    return "".join(f" {name}={short}" for name, short in found.items() if short)

@@ -156,8 +156,8 @@ def _remember(
             judged.baseline[resource.address] = earlier or baseline.entry_for(recorded, (), "")
         return
     pending = {v.change.attribute for v in verdicts if v.change and v.kind is Kind.UNAPPLIED}
-    entry = baseline.entry_for(declared_values(resource), pending, earlier)
-    judged.baseline[resource.address] = entry
+    facts = (declared_values(resource), pending, earlier)
+    judged.baseline[resource.address] = baseline.entry_for(*facts) + baseline.exact_words(*facts)
 
 
 def _drop_what_follows(judged: JudgedPlan, plan: Plan) -> None:
