@@ -69,6 +69,7 @@ def resources_in(example: str) -> list[tuple[str, Values]]:
     body = hcl.parse(_LABEL.sub("an", example).encode(), Path("example.tf"))
     found = [(block.labels[0], values_of(block.body)) for block in body.named("resource")]
     for _, values in found:
+        values["id"] = "example"
         for name in _NAMES:
             if name != "name" or "value" not in values:  # there the name says which setting it is
                 values.pop(name, None)
@@ -115,14 +116,22 @@ def main(folder: str, *options: str) -> None:
         chosen = [pair for pair in pairs if has_table(pair.resources[0][0]) == is_known]
         grave = [pair.check for pair in chosen if pair.severity.rank >= Severity.HIGH.rank]
         missed = [c for c in grave if drift.get(c, nothing)["severity"] not in ("high", "critical")]
-        paged = [p.check for p in chosen if hardening.get(p.check, nothing)["severity"] == "critical"]
-        rows.append((label, f"{len(grave) - len(missed)} of {len(grave)}", f"{len(paged)} of {len(chosen)}"))
+        paged = [
+            p.check for p in chosen if hardening.get(p.check, nothing)["severity"] == "critical"
+        ]
+        rows.append(
+            (label, f"{len(grave) - len(missed)} of {len(grave)}", f"{len(paged)} of {len(chosen)}")
+        )
         if "--list" in options:
             for title, checks, found in (("lower", missed, drift), ("paged", paged, hardening)):
                 for check in checks:
                     finding = found.get(check, nothing)
                     print(title, check, finding["severity"], finding["summary"], file=sys.stderr)
-    print_table("Grades against trivy-checks", ("Providers", "High or critical, graded so", "Hardenings that are critical"), rows)
+    print_table(
+        "Grades against trivy-checks",
+        ("Providers", "High or critical, graded so", "Hardenings that are critical"),
+        rows,
+    )
 
 
 if __name__ == "__main__":

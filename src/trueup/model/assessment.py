@@ -12,6 +12,7 @@ class Stake(StrEnum):
     PUBLIC_BLOCK = "public-block"
     PRIVILEGE = "privilege"  # someone new gets in, or gets rights that have no bound
     PERMISSION = "permission"  # someone who is already in gets some named rights more
+    CODE = "code"
     AUTHENTICATION = "authentication"
     ISOLATION = "isolation"
     ENCRYPTION = "encryption"
@@ -39,6 +40,7 @@ _HARMS = {
     Stake.PUBLIC_BLOCK: "removes a block on public access",
     Stake.PRIVILEGE: "widens access",
     Stake.PERMISSION: "widens access",
+    Stake.CODE: "runs other code with its rights",
     Stake.AUTHENTICATION: "weakens sign-in",
     Stake.ISOLATION: "widens network access",
     Stake.ENCRYPTION: "weakens encryption",
@@ -50,7 +52,14 @@ _HARMS = {
 }
 WORLD_STAKES = (Stake.ANY_ADDRESS, Stake.ANY_PRINCIPAL)
 # Who can reach a resource, and what they may do there.
-ACCESS_STAKES = tuple(stake for stake in Stake if stake.rank <= Stake.ISOLATION.rank)
+ACCESS_STAKES = (
+    *WORLD_STAKES,
+    Stake.PUBLIC_BLOCK,
+    Stake.PRIVILEGE,
+    Stake.PERMISSION,
+    Stake.AUTHENTICATION,
+    Stake.ISOLATION,
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,7 +23,7 @@ from trueup.policy.direction import (
     is_any_address,
     is_one_of,
     reach,
-    wider_range,
+    wider_value,
 )
 from trueup.policy.edit import Edit, parsed
 from trueup.policy.statements import assess_in_statement, assess_statements
@@ -152,13 +152,15 @@ def _both_values(block: Mapping[str, Any], name: str, edit: Edit) -> tuple[Any, 
     )
     other = next(others, None)
     intended = edit.intended
+    if edit.intended_list == [] and not isinstance(edit.live, dict):
+        return [], [other, edit.live]  # an empty list may mean all, as one of ports does
     if intended is None and edit.intended_list:
-        intended = wider_range(edit.live, edit.intended_list)  # then it is that range, narrowed
+        intended = wider_value(edit.live, edit.intended_list)  # then it is that, narrowed
         if intended is None and other is None:  # it took the place of all that was there
             intended = edit.intended_list[0]
     live = edit.live
     if live is None:
-        live = wider_range(edit.intended, edit.replacements())  # then it is that range, widened
+        live = wider_value(edit.intended, edit.replacements())  # then it is that, widened
     return [other, intended], [other, live]
 
 

@@ -13,6 +13,8 @@ WORSE, SAME, SAFER = 1, 0, -1
 _OFF = ("", "0", "false", "off", "no", "none", "disabled", "suspended", "inactive")
 # The last is the top of a range that is given by its two ends.
 _ANY_ADDRESS = ("*", "any", "internet", "0.0.0.0", "::", "255.255.255.255")
+_EVERYTHING = ("*", "/", "all", "allUsers", "allAuthenticatedUsers")
+_PORTS = re.compile(r"([0-9]{1,5})(?:-([0-9]{1,5}))?")
 _SHARED = "100.64.0.0/10"  # a VPC may take pod addresses from here
 _WIDEST_PRIVATE = {4: 7, 6: 15}  # a shorter prefix than any private range has
 
@@ -54,6 +56,28 @@ def wider_range(source: Any, sources: Values) -> Any:
     return None
 
 
+def wider_value(value: Any, others: Values) -> Any:
+    """Find a range of addresses or ports, or a wildcard, that takes in all of the value."""
+    if not isinstance(value, str | int):
+        return None
+    ports = _ports(str(value))
+    for other in others:
+        if not isinstance(other, str):
+            continue
+        outer = _ports(other) if ports else None
+        if ports and outer and outer[0] <= ports[0] and ports[1] <= outer[1]:
+            return other
+        is_a_prefix = other.endswith("*") and str(value).startswith(other[:-1])
+        if is_a_prefix or (other in _EVERYTHING and value not in _EVERYTHING):
+            return other
+    return wider_range(value, others)
+
+
+def _ports(text: str) -> tuple[int, int] | None:
+    found = _PORTS.fullmatch(text)
+    return (int(found[1]), int(found[2] or found[1])) if found else None
+
+
 def is_one_of(patterns: str, value: Any) -> bool:
     """A list or a block counts as `true` if it holds anything."""
     text = str(bool(value) if isinstance(value, list | dict) else value).lower()
@@ -84,10 +108,13 @@ def _sign(left: Any, right: Any) -> int:
 
 
 def _gain(before: Values, after: Values) -> int:
-    had, has = ({repr(value) for value in side} for side in (before, after))
-    if has - had and "'*'" not in had:
+    had, has = ({repr(value): value for value in side} for side in (before, after))
+    gained = [has[key] for key in has.keys() - had.keys()]
+    if any(wider_value(value, before) is None for value in gained):
         return WORSE
-    return _sign(len(after), len(before)) or (SAFER if had - has else SAME)
+    if had.keys() - has.keys():
+        return SAFER
+    return SAME if gained else _sign(len(after), len(before))
 
 
 def _openings(worse: WorseWhen, sources: Values) -> int:

@@ -166,7 +166,12 @@ _SETTINGS = (
         "endpoint_public_access is_publicly_accessible public_connectivity create_public_ip "
         "public_access.type",
     ),
-    Setting(Stake.ANY_ADDRESS, Worse.SOURCES, "public_access_cidrs"),
+    Setting(
+        Stake.ANY_ADDRESS,
+        Worse.SOURCES,
+        "public_access_cidrs",
+        unless={"endpoint_public_access": "false"},
+    ),
     Setting(Stake.ANY_ADDRESS, Becomes("public"), "^endpoint_type", "aws_transfer_server"),
     Setting(Stake.ANY_ADDRESS, Leaves("private"), "endpoint_configuration.types"),
     Setting(Stake.ANY_ADDRESS, Becomes("public_only"), "^webserver_access_mode"),
@@ -251,6 +256,7 @@ _SETTINGS = (
         Worse.ON,
         "^enable_waf_fail_open ^direct_internet_access enable_*internet_access",
     ),
+    Setting(Stake.ISOLATION, Worse.OFF, "^cluster_subnet_group_name ^db_subnet_group_name"),
     Setting(Stake.ISOLATION, Becomes("enable"), "^auto_accept_shared_attachments"),
     Setting(Stake.ISOLATION, Climbs("strictest defensive monitor"), "^desync_mitigation_mode"),
     Setting(Stake.ISOLATION, Worse.OFF, "geo_restriction.restriction_type"),
@@ -268,6 +274,12 @@ _SETTINGS = (
         "*_kms_key_id *_kms_key_arn kms_key kms_key_identifier kms_arn *encryption_key "
         "*encryption_key_arn encryption_option *encryption_mode *encryption_type "
         "^encryption_config enforce_workgroup_configuration in_cluster transit_encryption",
+    ),
+    Setting(
+        Stake.ENCRYPTION,
+        Worse.ON,
+        "container_definitions.environment.value",
+        only={"name": "*password *secret *token *_key"},
     ),
     Setting(Stake.ENCRYPTION, Worse.OFF, "^key_id", "aws_ssm_parameter"),
     Setting(Stake.ENCRYPTION, Leaves("securestring"), "^type", "aws_ssm_parameter"),

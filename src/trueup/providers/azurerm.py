@@ -125,9 +125,11 @@ _SETTINGS = (
         Stake.PRIVILEGE,
         Worse.MORE,
         "key_permissions secret_permissions certificate_permissions storage_permissions "
-        "permissions.actions permissions.data_actions assignable_scopes admin_group_object_ids "
+        "permissions.data_actions assignable_scopes admin_group_object_ids "
         "azuread_administrator.object_id identity.identity_ids admin_ssh_key.public_key",
     ),
+    Setting(Stake.PERMISSION, Worse.MORE, "permissions.actions"),
+    Setting(Stake.PRIVILEGE, Becomes("*[*] */write */delete */action"), "permissions.actions"),
     Setting(Stake.PRIVILEGE, Worse.FEWER, "permissions.not_actions permissions.not_data_actions"),
     Setting(Stake.PRIVILEGE, Worse.OFF, "role_based_access_control_enabled root_squash_enabled"),
     Setting(Stake.PRIVILEGE, Worse.ON, "privilege_enabled root_access_enabled"),
@@ -186,6 +188,7 @@ _SETTINGS = (
     ),
     Setting(Stake.ENCRYPTION, Becomes("http"), "http_listener.protocol"),
     Setting(Stake.ENCRYPTION, Worse.LOWER, "*min*_tls_version* tls_min_version"),
+    Setting(Stake.ENCRYPTION, Becomes("1.[01] tls1_[01]"), "*min*_tls_version*"),
     Setting(Stake.ENCRYPTION, Climbs("disabled ftpsonly allallowed"), "ftps_state"),
     Setting(
         Stake.ENCRYPTION,

@@ -92,9 +92,11 @@ _SETTINGS = (
         Stake.PRIVILEGE,
         Worse.MORE,
         f"{_MEMBERS} ^permissions access.user_by_email access.group_by_email access.domain "
-        "service_account.scopes service_account.email service_account service_account_email "
+        "service_account.scopes service_account.email service_account_email "
         "metadata.ssh-keys",
     ),
+    Setting(Stake.PERMISSION, Worse.OTHER, "service_account"),
+    Setting(Stake.PRIVILEGE, Becomes("default *-compute@developer.*"), "service_account"),
     Setting(Stake.PRIVILEGE, Worse.FEWER, "^attribute_condition"),
     Setting(Stake.PRIVILEGE, Worse.OTHER, "metadata.startup-script ^metadata_startup_script"),
     Setting(Stake.PRIVILEGE, Worse.ON, "enable_legacy_abac"),
@@ -103,7 +105,7 @@ _SETTINGS = (
         Worse.OFF,
         "uniform_bucket_level_access auth_enabled metadata.enable-oslogin "
         "metadata.block-project-ssh-keys workload_identity_config mfa.state "
-        "enable_password_policy client_auth_enabled",
+        "enable_password_policy client_auth_enabled metadata.disable-legacy-endpoints",
     ),
     Setting(
         Stake.AUTHENTICATION,
@@ -120,6 +122,7 @@ _SETTINGS = (
         Stake.ISOLATION,
         Worse.ON,
         "ip_configuration.ipv4_enabled can_ip_forward internet_access.enabled external_ip.enabled "
+        "^auto_create_network "
         "enable_internet_access enable_outbound_public_ip service_external_ips_config.enabled",
     ),
     Setting(Stake.ISOLATION, Worse.OTHER, "^tags", _MACHINES),

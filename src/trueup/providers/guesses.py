@@ -87,6 +87,10 @@ GUESSES = (
         "*https_traffic_only",
     ),
     Setting(Stake.ENCRYPTION, Worse.LOWER, "min*_tls_version tls_min*_version"),
+    Setting(Stake.ENCRYPTION, Becomes("http"), "^protocol entry_protocol listener.protocol"),
+    Setting(Stake.CODE, Worse.OTHER, "user_data user_data_base64 custom_data startup_script"),
+    Setting(Stake.PERMISSION, Worse.OFF, "role_based_access_control.enabled rbac_enabled"),
+    Setting(Stake.SAFEGUARD, Worse.OFF, "auto_upgrade"),
     Setting(Stake.LOGGING, Worse.OFF, "*logging_enabled enable_*logging *audit*_enabled"),
     Setting(
         Stake.RECOVERY,

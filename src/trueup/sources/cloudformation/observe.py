@@ -159,6 +159,13 @@ def stack_claims(read: StackRead) -> Observation:
     return seen
 
 
+def listed_by(read: StackRead) -> Claims:
+    """All that the stack lists, also what it failed to delete or is still making."""
+    return Claims(
+        [_claim(read.stack, resource) for resource in read.resources or ()], read.children
+    )
+
+
 def owned_by(read: StackRead) -> Claims:
     """Only what exists: a stack also lists what it failed to make, or has deleted."""
     present = (r for r in read.resources or () if not _IS_ABSENT.match(r.get("ResourceStatus", "")))

@@ -92,7 +92,3 @@ def assessed_change(
     edit = Edit(difference.steps, intended, difference.live, difference.element, *lists)
     values = with_empty_spelled_out(resource.type, resource.values)
     return replace(change, assessment=assess(resource.type, values, edit))
-
-
-def subtle_differences(resource: PlannedResource) -> list[Difference]:
-    return []
