@@ -5,11 +5,12 @@ the cloud or the state agrees with the code, so an edit that nobody applied neve
 """
 
 import zlib
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import Any
 
 from trueup.diff.normalise import as_list, canonical, has_unknown
 from trueup.model.code import ResourceCode
+from trueup.model.secrets.hashing import compact_keyed_hash
 from trueup.sources.terraform.drift.evidence import WorkspaceEvidence
 from trueup.sources.terraform.drift.sides import declared_values, shaped
 from trueup.sources.terraform.plan.document import PlannedResource, Values
@@ -55,15 +56,39 @@ def digests_of(values: Values, former: Mapping[str, str] | None = None) -> Diges
     return {key: _digest(part, former or {}) for key, part in found.items() if part is not None}
 
 
-def _digest(value: Hashable, former: Mapping[str, str]) -> str:
-    """Two bytes: enough to notice an edit, and too few to confirm a guess at a secret."""
+def _digest(
+    value: Hashable, former: Mapping[str, str], hashed: Callable[[str], str] = compact_keyed_hash
+) -> str:
+    """Keyed, since the value may be a secret."""
     if isinstance(value, str) and value in former:
         return former[value]
     if isinstance(value, frozenset):
-        value = tuple(sorted(_digest(member, former) for member in value))
+        value = tuple(sorted(_digest(member, former, hashed) for member in value))
     elif isinstance(value, tuple):
-        value = tuple(_digest(member, former) for member in value)
-    return f"{zlib.crc32(ascii(value).encode()) & 0xFFFF:x}"
+        value = tuple(_digest(member, former, hashed) for member in value)
+    return hashed(ascii(value))
+
+
+def _with_keyed_digests(
+    record: Digests, evidence: WorkspaceEvidence, resource: PlannedResource
+) -> Digests:
+    """A store from before digests had a key holds two bytes of a CRC for each part.
+
+    Each becomes the digest of the value that it stands for, if code, state or cloud still has that.
+    """
+    if all(len(short) > 4 for short in record.values()):
+        return record
+
+    def crc(text: str) -> str:
+        return f"{zlib.crc32(text.encode()) & 0xFFFF:x}"
+
+    sides = [shaped(resource, side) for side in (resource.recorded, resource.live)]
+    sides.append(_with_ignores_lifted(evidence, resource)[0])
+    known = [(key, canonical(part)) for side in sides for key, part in parts(side).items()]
+    if block := evidence.block(resource):
+        known.append((ARGUMENTS, frozenset(block.lines)))
+    keyed = {(key, _digest(part, {}, crc)): _digest(part, {}) for key, part in known}
+    return {key: keyed.get((key, short), short) for key, short in record.items()}
 
 
 def arguments_digest(block: ResourceCode) -> str:
@@ -75,6 +100,7 @@ def remembered(evidence: WorkspaceEvidence, earlier: Mapping[str, str]) -> dict[
     entries = {}
     for address, resource in evidence.plan.by_address.items():
         before = parsed(earlier[address]) if address in earlier else None
+        before = before and _with_keyed_digests(before, evidence, resource)
         if digests := _updated(evidence, resource, before):
             entries[address] = " ".join(f"{key}={short}" for key, short in digests.items())
     return entries

@@ -6,6 +6,7 @@ from typing import Any
 
 from trueup.diff.exact import shape
 from trueup.diff.normalise import canonical
+from trueup.model.secrets.hashing import compact_keyed_hash
 
 # For each address, `attribute=digest` words. Empty values are left out.
 DeclaredDigests = Mapping[str, str]
@@ -18,13 +19,21 @@ def digests(entry: str) -> dict[str, str]:
 
 
 def digest(value: Any) -> str | None:
-    """Digest a declared value.
+    """Digest a declared value. It is keyed, since the value may be a secret."""
+    return compact_keyed_hash(_text(value)) if value else None
 
-    Two bytes: enough to notice an edit, and too few to confirm a guess at a secret.
-    """
+
+def is_digest_of(stored: str | None, value: Any) -> bool:
+    """A store from before digests had a key holds two bytes of a CRC, until its next scan."""
+    if stored and value and len(stored) <= 4:
+        return stored == f"{zlib.crc32(_text(value).encode()) & 0xFFFF:x}"
+    return stored == digest(value)
+
+
+def _text(value: Any) -> str:
     if isinstance(value, dict | list) or (isinstance(value, str) and value[:1] in "{[ \n"):
         value = _spelled(canonical(value))
-    return f"{zlib.crc32(repr(value).encode()) & 0xFFFF:x}" if value else None
+    return repr(value)
 
 
 def _exact_digest(value: Any) -> str | None:
@@ -35,7 +44,7 @@ def _exact_digest(value: Any) -> str | None:
 def was_declared(entry: str, name: str, value: Any, exactly: bool) -> bool:
     """Whether the code gave the attribute this value when a scan last saw it in the cloud."""
     before = digests(entry)
-    is_alike = before.get(name) == digest(value)
+    is_alike = is_digest_of(before.get(name), value)
     return is_alike and (not exactly or before.get(name + _EXACT) == _exact_digest(value))
 
 

@@ -7,7 +7,7 @@ from trueup.diff.normalise import has_unknown
 from trueup.model.cloud_object import ObjectIndex, may_be_equal, object_of
 from trueup.model.finding import Finding, Kind
 from trueup.model.workspace import Claim
-from trueup.sources.terraform.drift.declared_digests import DeclaredDigests, digest, digests
+from trueup.sources.terraform.drift.declared_digests import DeclaredDigests, digests, is_digest_of
 from trueup.sources.terraform.drift.sides import declared_values
 from trueup.sources.terraform.plan.document import Plan, PlannedResource, config_address
 
@@ -94,9 +94,9 @@ def _renamed_while_gone(
 def _declares(resource: PlannedResource, entry: Mapping[str, str]) -> bool:
     """Whether its code gives the remembered name, or else all of the remembered values."""
     values = declared_values(resource).items()
-    now = {name: digest(value) for name, value in values if value and not has_unknown(value)}
+    now = {name: value for name, value in values if value and not has_unknown(value)}
     compared = [name for name in _NAMES if name in now] or now
-    return all(now[name] == entry.get(name) for name in compared)
+    return all(is_digest_of(entry.get(name), now[name]) for name in compared)
 
 
 def _address_now(
