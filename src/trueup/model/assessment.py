@@ -52,7 +52,7 @@ _HARMS = {
 }
 WORLD_STAKES = (Stake.ANY_ADDRESS, Stake.ANY_PRINCIPAL)
 # Who can reach a resource, and what they may do there.
-ACCESS_STAKES = (
+ACCESS_STAKES: tuple[Stake, ...] = (
     *WORLD_STAKES,
     Stake.PUBLIC_BLOCK,
     Stake.PRIVILEGE,

@@ -46,7 +46,10 @@ def of_unmanaged(finding: Finding) -> Grade:
     """The inventory has ranked it by exposure. What exposes it also gives its category."""
     category = finding.category
     if category not in SECURITY_CATEGORIES and finding.severity.rank >= Severity.HIGH.rank:
-        found = {builtin.category_of(finding.resource_type, c.path) for c in finding.changes}
+        paths = (
+            c.path for c in finding.changes if c.attribute != "access"
+        )  # those only hold hashes
+        found = {builtin.category_of(finding.resource_type, path) for path in paths}
         exposed_by = [one for one in (Category.IDENTITY, Category.NETWORK) if one in found]
         category = next(iter(exposed_by), Category.NETWORK if found else category)
     return Grade(category, finding.severity, "unmanaged")

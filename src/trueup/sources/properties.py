@@ -18,10 +18,12 @@ from trueup.diff.exact import exact_differences
 from trueup.diff.mask import masked
 from trueup.diff.network_rules import as_rule
 from trueup.diff.noise import volatile
+from trueup.diff.secrets import passwords_in
 from trueup.diff.spelling import spelled_alike
 from trueup.model.finding import Change
 from trueup.model.order import order_counts
 from trueup.model.paths import Steps, join_path
+from trueup.model.secrets.known import KnownSecrets
 from trueup.policy.assess import assess
 from trueup.policy.edit import Edit
 from trueup.policy.routine import Surroundings, routine_reason
@@ -42,7 +44,7 @@ _RENAMED = {
     "policy_name": "name",
     "versioning_configuration": "versioning",
 }
-_KEPT_AS_WRITTEN = ("tags", "tags_all", "variables", "parameters", "options")
+_KEPT_AS_WRITTEN = ("tags", "tags_all", "variables", "parameters", "options", "body")
 _POLICIES = ("policy", "assume_role_policy")
 
 
@@ -110,6 +112,7 @@ def compare_properties(
         actual[name] = kept
     marks = [dict.fromkeys(secret, True)]
     expected, actual = spelled_alike(resource_type, expected, actual)
+    known = KnownSecrets(passwords_in([expected, actual]))
     around = Surroundings(resource_type, whole or expected)
     for difference in _differences(resource_type, expected, actual):
         if noise := _noise(resource_type, difference.steps):
@@ -117,7 +120,7 @@ def compare_properties(
         else:
             sides = (difference.declared, difference.live)
             edit = Edit(difference.steps, *sides, difference.element, *difference.lists[1:])
-            change = masked(difference, resource_type, marks)
+            change = masked(difference, resource_type, marks, known)
             assessment = None if difference.is_of_order else assess(resource_type, actual, edit)
             routine = routine_reason(around, change)
             found.changes.append(replace(change, assessment=assessment, routine=routine))

@@ -22,7 +22,7 @@ from trueup.model.scan import NOT_MENDABLE, Coverage, CoverageStatus, Dropped, G
 from trueup.model.target import Target
 from trueup.model.text import shortened, some
 from trueup.model.workspace import ChildClaim, Claim
-from trueup.sources.claims import Claims
+from trueup.ownership.claims import Claims
 from trueup.sources.cloudformation import stacks
 from trueup.sources.cloudformation.drift import CHECKED, NOTHING_TO_CHECK, arn_of, stack_finding
 from trueup.sources.cloudformation.false_drift import ALIASED, UNCHECKED
@@ -149,14 +149,6 @@ def _claim_children(read: StackRead, resource: Description, children: list[Child
         )
         is_own = child.parent == resource["PhysicalResourceId"] and FAMILIES[child.family].shown_in
         (read.inline if is_own else read.children).append(claim)
-
-
-def stack_claims(read: StackRead) -> Observation:
-    """What the stack owns, if its resources could be listed."""
-    seen = Observation(_coverage(read, {}), Tool.CLOUDFORMATION, child_claims=read.children)
-    if read.resources is not None:
-        seen.claims = [_claim(read.stack, resource) for resource in read.resources]
-    return seen
 
 
 def listed_by(read: StackRead) -> Claims:

@@ -10,7 +10,7 @@ from trueup.diff.summary import summarise
 from trueup.model.finding import Change, Finding, Kind, Tool, finding_id
 from trueup.model.scan import Dropped
 from trueup.model.text import counted, some
-from trueup.sources.claims import Claims, StateResource, claims_of, inline_claims
+from trueup.ownership.claims import Claims, StateResource, claims_of, inline_claims
 from trueup.sources.properties import Declared, as_attributes, attribute_name, compare_properties
 from trueup.sources.pulumi.refresh import Refresh, RefreshStep
 

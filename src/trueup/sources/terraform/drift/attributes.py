@@ -16,6 +16,7 @@ from trueup.model.code import IGNORE_ALL
 from trueup.model.finding import Change, Kind
 from trueup.model.order import is_reordering
 from trueup.model.paths import Steps, names_in, split_path, value_at
+from trueup.model.secrets.former_marks import has_same_secret
 from trueup.providers import provider_of, twin_of
 from trueup.sources.terraform.drift import declared_digests, mirrors
 from trueup.sources.terraform.drift.candidates import Candidate, ChildQuery
@@ -409,7 +410,7 @@ class AttributeJudge:
 
 def _is_same_drift(old: Change, change: Change) -> bool:
     if old.masked or change.masked:
-        return old.seal == change.seal
+        return has_same_secret(old, change)
     if is_reordering(change):
         return bool(old.live == change.live)
     same_live = same(old.live, change.live)

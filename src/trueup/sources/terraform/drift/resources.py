@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from trueup.aws.children.keys import SHOWN
 from trueup.diff.noise import Noise
 from trueup.diff.normalise import UNKNOWN
 from trueup.model.deployed_images import deployment_of
@@ -13,9 +12,7 @@ from trueup.model.scan import Dropped
 from trueup.model.workspace import ChildClaim, Claim
 from trueup.sources.terraform.drift import declared_digests as baseline
 from trueup.sources.terraform.drift.attached import (
-    attached,
-    inline_children,
-    plainly_attached,
+    attached_children,
     standalone_claims,
 )
 from trueup.sources.terraform.drift.attributes import AttributeJudge, PlanFacts
@@ -71,7 +68,9 @@ def judge(evidence: WorkspaceEvidence, remember: bool = True) -> JudgedPlan:
         if remember:
             _remember(judged, evidence, resource, verdicts)
     _drop_what_follows(judged, plan)
-    _add_children(judged, evidence)
+    inline, found = attached_children(evidence, judged.child_claims)
+    judged.child_claims += inline
+    judged.verdicts += found
     judged.verdicts += attached_in_mirrors(evidence, judged.child_claims)
     return judged
 
@@ -206,23 +205,3 @@ def _drop_what_follows(judged: JudgedPlan, plan: Plan) -> None:
         else:
             kept.append(verdict)
     judged.verdicts = kept
-
-
-def _add_children(judged: JudgedPlan, evidence: WorkspaceEvidence) -> None:
-    own = {(claim.family, claim.parent, claim.key) for claim in judged.child_claims}
-    families: dict[str, set[str]] = {}
-    for family, parent, _ in own:
-        families.setdefault(parent, set()).add(family)
-    for resource in evidence.plan.by_address.values():
-        if resource.type not in SHOWN or not resource.live:
-            continue
-        inline, others = inline_children(evidence, resource)
-        place = (evidence.target, resource.address)
-        judged.child_claims += [
-            ChildClaim(*place, child.family, child.parent, child.key, resource.account)
-            for child in inline
-        ]
-        others = [child for child in others if (child.family, child.parent, child.key) not in own]
-        if others and evidence.code is None:
-            others = plainly_attached(resource, others, families)
-        judged.verdicts += [attached(evidence, resource, child) for child in others]
