@@ -1,9 +1,10 @@
 import pytest
 
-from tests.support.plans import drifted, plan, rule, scan_document
+from tests.support.plans import drifted, plan, policy, rule, scan_document
 from trueup.config.decisions import RemedyLimits
 from trueup.model.finding import Change, Finding, Kind, Status
 from trueup.model.fix import Effect, Fix, Step
+from trueup.policy.harm import verdict_on_creation
 from trueup.remedy.guards.applied_before import only_applied_values
 from trueup.sources.cloudformation.revert import written_values
 from trueup.triage.plan_guards import judge
@@ -31,6 +32,18 @@ INDEX = {"name": "by-day", "read_capacity": 5}
         ("launch_template[0].version", "4", "3", "rollback"),
         ("function_version", "3", "4", "rollback"),
         ("engine_version", "15.10", "15.4", "downgrade"),
+        ("retention_in_days", 365, 30, "downgrade"),
+        ("retention_in_days", 0, 30, "downgrade"),
+        ("retention_in_days", 30, 365, None),
+        ("deletion_protection", True, False, "protection"),
+        ("deletion_protection", False, True, None),
+        ("enabled", False, True, "restart"),
+        ("desired_count", 0, 2, "restart"),
+        ("reserved_concurrent_executions", 0, -1, "restart"),
+        ("spec[0].suspend", True, False, "restart"),
+        ("tags.state", "stopped", "running", None),
+        ("environment.STRIPE_KEY", "(sensitive #2)", "(sensitive)", "rollback"),
+        ("environment.STRIPE_KEY", "(sensitive)", None, "irreversible"),
         ("timeout", 60, 10, None),
     ],
 )
@@ -38,6 +51,32 @@ def test_an_update_in_place_can_still_do_harm(path, live, declared, guard):
     step = Step("a.b", "a", Effect.UPDATE, (Change(path, declared, declared, live),))
     found = judge(FINDING, [step], RemedyLimits())
     assert [objection.guard for objection in found] == ([guard] if guard else [])
+
+
+@pytest.mark.parametrize(
+    ("kind", "values", "direction"),
+    [
+        ("aws_security_group_rule", rule(22, "10.0.0.0/8", type="ingress"), "worse"),
+        ("aws_network_acl_rule", {"cidr_block": "0.0.0.0/0", "rule_action": "deny"}, "better"),
+        ("aws_iam_role_policy", {"role": "app", "policy": policy({"Action": "s3:*"})}, "worse"),
+        ("aws_iam_role_policy", {"role": "app", "policy": policy({"Effect": "Deny"})}, "better"),
+        ("aws_iam_user_policy_attachment", {"policy_arn": "arn:aws:iam::aws:policy/A"}, "worse"),
+        ("aws_lambda_permission", {"principal": "s3.amazonaws.com"}, "worse"),
+        ("google_project_iam_member", {"member": "user:a", "role": "roles/owner"}, "worse"),
+        ("aws_s3_bucket_public_access_block", {"block_public_acls": True}, "better"),
+        (
+            "aws_s3_bucket_lifecycle_configuration",
+            {"rule": [{"status": "Enabled", "expiration": [{"days": 30}]}]},
+            "worse",
+        ),
+        ("aws_db_instance", {"publicly_accessible": True}, "worse"),
+        ("aws_security_group", {"ingress": [rule(22, "0.0.0.0/0")]}, "worse"),
+        ("aws_security_group", {"ingress": [rule(22, "10.0.0.0/8")]}, "unknown"),
+        ("aws_cloudwatch_event_rule", {"role_arn": "arn:aws:iam::1:role/a"}, "unknown"),
+    ],
+)
+def test_making_a_deleted_resource_again_is_graded_too(kind, values, direction):
+    assert verdict_on_creation(kind, values).direction == direction
 
 
 @pytest.mark.parametrize(("port", "status"), [(31000, Status.EXPECTED), (22, Status.OPEN)])

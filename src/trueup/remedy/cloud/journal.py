@@ -6,8 +6,9 @@ from dataclasses import replace
 from trueup.model.clock import now
 from trueup.model.decision import Action, Verb, Write, WriteState, changes_of
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Kind, Status
+from trueup.model.finding import Finding, Kind, Status
 from trueup.project import Project
+from trueup.remedy.cloud.child_record import undo_differences
 from trueup.remedy.rescan import reread, rescan
 from trueup.sources.registry import source_for
 from trueup.store import audit, findings
@@ -55,16 +56,41 @@ def _took_effect(project: Project, write: Write) -> bool | None:
     """None if the scan could not tell."""
     began = now()
     try:
-        rescan(project, reread(project, write.finding_id).workspace)
+        failures = rescan(project, reread(project, write.finding_id).workspace)
     except TrueupError:
         return None
     finding = reread(project, write.finding_id)
     seen = finding.last_seen is not None and finding.last_seen >= began
     if write.action is Action.UNDO:
-        return seen
+        return seen or (None if failures else _is_back(project, finding))
     if finding.status is Status.RESOLVED:
         return True
     return not any(c.path in write.attributes for c in changes_of(finding)) if seen else None
+
+
+def _is_back(project: Project, finding: Finding) -> bool | None:
+    """A scan that does not show the child may have failed to read it, so ask AWS itself."""
+    try:
+        return not undo_differences(project, finding)
+    except TrueupError:
+        return None
+
+
+def undo_fault(project: Project, write: Write) -> str:
+    """How what an undo has put back differs from the saved copy, if it does. That is audited."""
+    try:
+        differences = undo_differences(project, reread(project, write.finding_id))
+    except TrueupError as error:
+        fault = f"it could not be read and compared with the saved copy: {error}"
+    else:
+        if not differences:
+            return ""
+        fault = f"it differs from the saved copy: {'; '.join(differences)}"
+    detail = {"write": write.id}
+    entry = audit.AuditEntry(write.who, write.action, "inexact", write.finding_id, fault, detail)
+    with project.store.write() as connection:
+        audit.append(connection, entry)
+    return fault
 
 
 def _finish(

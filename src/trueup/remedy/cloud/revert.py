@@ -68,9 +68,8 @@ def _run(
             finding = reread(project, finding.id)
             if action is Action.REVERT and finding.status is Status.RESOLVED:
                 return _nothing(project, finding, earlier)
-            if action is Action.UNDO and any(map(_is_done_undo, earlier)):
-                message = f"The earlier undo had taken effect. {finding.id} is drift again."
-                return RemedyOutcome(Result.NOTHING, message, Proposal(finding, action))
+            if action is Action.UNDO and (done := next(filter(_is_done_undo, earlier), None)):
+                return _undone(project, Proposal(finding, action), done)
             changes = _to_revert(finding, request) if action is Action.REVERT else ()
             return _Attempt(project, finding, action, changes, request).run(confirm)
         except StoppedError as stopped:
@@ -85,6 +84,14 @@ def _run(
 
 def _is_done_undo(write: Write) -> bool:
     return write.action is Action.UNDO and write.state is WriteState.DONE
+
+
+def _undone(project: Project, proposal: Proposal, write: Write) -> RemedyOutcome:
+    again = f"{write.finding_id} is drift again."
+    if fault := journal.undo_fault(project, write):
+        return RemedyOutcome(Result.FAILED, f"Put back, but {fault}. {again}", proposal)
+    message = f"Put back, and AWS's answer equals the one that was saved. {again}"
+    return RemedyOutcome(Result.DONE, message, proposal)
 
 
 def _nothing(project: Project, finding: Finding, recovered: Sequence[Write]) -> RemedyOutcome:
@@ -287,8 +294,8 @@ class _Attempt:
             said = f"The write failed: {error}" if error else "A scan shows that it had no effect."
             return RemedyOutcome(Result.FAILED, said, proposal)
         if self.action is Action.UNDO:
-            message = f"Put back, and a scan confirms it. {finding.id} is drift again."
-        elif finding.status is Status.RESOLVED:
+            return _undone(self.project, proposal, write)
+        if finding.status is Status.RESOLVED:
             message = f"Reverted, and a scan confirms it. {finding.id} is resolved."
         else:
             message = f"Reverted, and a scan confirms it. What is left: {finding.summary}"

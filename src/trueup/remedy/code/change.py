@@ -57,7 +57,7 @@ def _run(
                 raise StoppedError(Stop.BUSY, "another run is working on this finding")
             proven = proven_edits(project, finding, action, request)
             proven_with = _sources(proven)
-            patch = Patch.against_disk(project.root, proven.edits)
+            patch = Patch.against_disk(project.root, proven.edits, proven.secrets)
             proposal = replace(proposal, caveat=proven.caveat)
             proposal = _proposal(project, proposal, request, patch)
             if proposal.objections:

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 from trueup.model.finding import Finding, Kind, Tool
 from trueup.model.scan import Coverage, CoverageStatus
+from trueup.ownership.index import ChildClaimIndex
+from trueup.ownership.owners import stored_child_claims
 from trueup.scan.gate.effects import child_writers, new_resources_by_name, without_destroys
-from trueup.sources.child_claim_index import ChildClaimIndex, parents_in
 from trueup.sources.observation import Observation
 from trueup.sources.terraform.drift import resources
-from trueup.sources.terraform.drift.candidates import assemble
+from trueup.sources.terraform.drift.candidates import assemble, parents_in
 from trueup.sources.terraform.drift.evidence import WorkspaceEvidence
 from trueup.sources.terraform.drift.history import history_of
 from trueup.sources.terraform.memory import BASELINE_TOPIC
@@ -40,7 +41,7 @@ def gather(connection: Connection, target: str, plan: Plan) -> GateEvidence:
         earlier=history.earlier,
     )
     judged = resources.judge(evidence, remember=False)
-    elsewhere = targets.children_of(connection, parents_in(judged.verdicts))
+    elsewhere = stored_child_claims(connection, parents_in(judged.verdicts))
     declared = [*judged.child_claims, *(claim for claim in elsewhere if claim.target != target)]
     found, _ = assemble(judged.verdicts, ChildClaimIndex(declared).of)
     coverage = Coverage(target, CoverageStatus.PARTIAL)

@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from trueup.aws.children.keys import SHOWN, child_of
+from trueup.aws.children.keys import MIRRORED, SHOWN, child_of
 from trueup.diff.summary import summarise
 from trueup.diff.user_rules import without_noise
 from trueup.model.change_records import records_of
@@ -17,11 +17,12 @@ from trueup.model.finding import Change, ChangeRecord, Finding, Kind, Status
 from trueup.model.gate import Effect, GateResult, UndoneDrift
 from trueup.model.text import counted
 from trueup.policy.classify import classify_all
+from trueup.policy.grade import may_be_absorbed_exposure
 from trueup.project import Project
 from trueup.scan.gate.effects import PlanEffects
 from trueup.scan.gate.evidence import GateEvidence, gather
 from trueup.scan.gate.workspace import name_by_place, workspace_of
-from trueup.scan.identity import keep_identities
+from trueup.scan.identity import with_stored_ids
 from trueup.sources.terraform.plan.document import Plan, read_plan
 from trueup.sources.terraform.plan.saved_file import read_plans
 from trueup.sources.terraform.plan.wrong_place import wrong_place
@@ -80,8 +81,8 @@ def _usable_plan(project: Project, document: dict[str, Any]) -> Plan:
 def _undone(
     project: Project, evidence: GateEvidence, effects: PlanEffects, at: datetime
 ) -> list[UndoneDrift]:
-    keep_identities(project, [evidence.observation])
-    seen, _ = without_noise(evidence.observation.findings, project.config.noise)
+    (observation,) = with_stored_ids(project, [evidence.observation])
+    seen, _ = without_noise(observation.findings, project.config.noise)
     # Only its grade tells new code from what may be an exposure that a refresh has absorbed.
     shown = [f for f in classify_all(seen, project.config, summarise) if f.is_drift]
     with project.store.write() as connection:
@@ -92,6 +93,7 @@ def _undone(
         history = decisions.about(connection, {finding.id for finding in known})
         connection.rollback()  # settling notes some decisions, and the gate changes nothing
     stored_ids = {finding.id for finding in evidence.stored}
+    attached = {(f.resource_id, f.child.family) for f in evidence.stored if f.child}
     listed: set[tuple[str | None, str]] = set()
     undone = []
     for finding in settled:
@@ -99,7 +101,7 @@ def _undone(
         groups: dict[tuple[Effect, Status, str | None], list[Change]] = {}
         for change, record in _with_records(finding):
             identity = (resource.address if resource else finding.id, _identity(finding, change))
-            effect = effects.on(finding, change)
+            effect = effects.on(finding, change) if _counts(finding, change, attached) else None
             if effect and identity not in listed:
                 listed.add(identity)
                 why = _why_kept(finding, record, history.get(finding.id, ()))
@@ -109,6 +111,15 @@ def _undone(
             for (effect, status, why), changes in groups.items()
         ]
     return undone
+
+
+def _counts(finding: Finding, change: Change, attached: set[tuple[str | None, str]]) -> bool:
+    """`attached` holds the parent and family of each child that a scan has found."""
+    if finding.kind is Kind.UNAPPLIED:
+        return may_be_absorbed_exposure(finding, change)
+    # A plan shows some children only as a moved attribute, of which the scan knows more.
+    family = MIRRORED.get(finding.resource_type, {}).get(change.attribute, "")
+    return bool(finding.child or change.planned or (finding.resource_id, family) not in attached)
 
 
 def _with_records(finding: Finding) -> Iterator[tuple[Change, ChangeRecord]]:

@@ -14,7 +14,7 @@ from trueup.model.refusal import Objection, Stop, StoppedError
 from trueup.model.text import some
 from trueup.project import Project
 from trueup.sources.source import RevertContext
-from trueup.sources.terraform.discovery.workspaces import workspace_for
+from trueup.sources.terraform.discovery.workspaces import cloud_for, workspace_for
 from trueup.sources.terraform.drift import applied_values
 from trueup.sources.terraform.drift.evidence import WorkspaceEvidence
 from trueup.sources.terraform.engine.session import (
@@ -39,6 +39,7 @@ from trueup.sources.terraform.revert.other_drift import apply_leaving_no_trace
 from trueup.sources.terraform.revert.steps import steps_of
 from trueup.sources.terraform.revert.unrecorded_content import unrecorded_content
 from trueup.sources.terraform.revert.written_values import WrittenValues
+from trueup.sources.terraform.wrong_account import wrong_account
 from trueup.store import targets
 
 _PENDING_MOVE = re.compile(r"Moved resource instances excluded by targeting")
@@ -119,6 +120,8 @@ def _narrowest_plan(
     writing = context.writing
     address = str(finding.address)
     saved, plan = _plan(session, address, writing)
+    if cause := wrong_account(session.workspace, plan, cloud_for(context.project), [finding]):
+        raise StoppedError(Stop.STALE, cause)
     code = read_modules(session.modules(), session.workspace.engine)
     code = with_purity(code, session.modules(), [config_address(address)])
     block = code.get(config_address(address))

@@ -1,13 +1,19 @@
+from pathlib import Path
+
 import pytest
 
 from tests.support.estate import Estate
 from trueup.model.finding import Tool
 from trueup.model.workspace import Workspace
-from trueup.sources.terraform.quick.code_fingerprint import fingerprint
+from trueup.sources.terraform.quick.code_fingerprint import digest_of, fingerprint, sources_of
+
+
+def workspace_in(tree):
+    return Workspace("app", tree.root, tree.root / "app", Tool.TOFU)
 
 
 def fingerprint_of(tree):
-    return fingerprint(Workspace("app", tree.root, tree.root / "app", Tool.TOFU))
+    return fingerprint(workspace_in(tree))
 
 
 @pytest.mark.parametrize(
@@ -29,9 +35,12 @@ def test_a_file_that_the_code_reads_is_watched(tmp_path, expression, file):
     tree.write("app/terraform.tfvars", 'path = "../given/by/a/variable"')
     tree.write(file, "old")
     before = fingerprint_of(tree).digest
+    sources = sources_of(workspace_in(tree))
     tree.write("unrelated/notes", "")
     assert fingerprint_of(tree).digest == before
+    assert all(digest_of(Path(source)) == digest for source, digest in sources.items())
     tree.write(file, "new")
+    assert any(digest_of(Path(source)) != digest for source, digest in sources.items())
     assert fingerprint_of(tree).digest != before
 
 
