@@ -4,6 +4,7 @@ from trueup.aws.services import FAMILIES
 from trueup.model.access import UserAction
 from trueup.model.change_records import records_of
 from trueup.model.decision import Write, WriteState, changes_of
+from trueup.model.deployed_images import deployment_of
 from trueup.model.finding import SECURITY_CATEGORIES, Finding, Kind, RemedyMode, Status, Tool
 from trueup.policy.harm import is_function_code
 from trueup.providers import is_mirrored
@@ -22,7 +23,7 @@ def available_actions(
     if not finding.is_drift:
         return []
     actions = [remedy for remedy in _remedies(finding) if not is_ruled_out(finding, remedy)]
-    if finding.kind is Kind.CHANGED:
+    if finding.kind is Kind.CHANGED or _hides_a_foreign_image(finding):
         actions.append(UserAction.EXEMPT)
     if finding.status is Status.BASELINED:
         actions.append(UserAction.SHRINK_BASELINE)
@@ -34,6 +35,12 @@ def available_actions(
         if in_security_team and any(r.category in SECURITY_CATEGORIES for r in records):
             actions.append(UserAction.SIGN_OFF)
     return [*actions, UserAction.ASSIGN]
+
+
+def _hides_a_foreign_image(finding: Finding) -> bool:
+    """An ignore leaves deployments to a pipeline, but not those from another repository."""
+    deployments = map(deployment_of, finding.changes)
+    return finding.kind is Kind.HIDDEN and any(d and d.foreign_images for d in deployments)
 
 
 def can_revert(finding: Finding) -> bool:

@@ -10,7 +10,7 @@ from trueup.model.assessment import ACCESS_STAKES, Direction, Stake
 from trueup.model.finding import Change, Finding, Kind
 from trueup.model.fix import Effect, Step, brief
 from trueup.model.paths import names_in
-from trueup.model.patterns import Attributes
+from trueup.model.patterns import Attributes, fits_type
 from trueup.model.refusal import Guard, Objection
 from trueup.model.text import counted, some
 from trueup.policy import harm
@@ -24,6 +24,7 @@ _HOLDS_DATA = re.compile(
     r"|secret|key|stream|domain|repository|snapshot|queue|user_pool|instance|server|dataset)$"
 )
 _DETACHES_OTHERS = re.compile(r"^aws_iam_(policy_attachment|group_membership)$|_exclusive$")
+_GUARDS = {Stake.EXPIRY: Guard.DATA, Stake.POWER: Guard.RESTART, Stake.CODE: Guard.ROLLBACK}
 _KEPT_FOR_A_TIME = (Stake.LOGGING, Stake.RECOVERY, Stake.EXPIRY)
 _EFFECTS = {"create": Effect.CREATE, "replace": Effect.REPLACE}
 
@@ -40,7 +41,7 @@ def foreseen_step(finding: Finding, changes: Sequence[Change]) -> Step:
 def judge(finding: Finding, steps: Sequence[Step], limits: RemedyLimits) -> list[Objection]:
     guards = (
         *(_scope, _destroy, _data, _direction, _protecting_child, _masked),
-        *(_harm, _cautions, _exclusive),
+        *(_unread_value, _harm, _cautions, _exclusive),
     )
     found = [objection for step in steps for guard in guards for objection in guard(finding, step)]
     if len(steps) > limits.max_per_run:
@@ -110,7 +111,7 @@ def _at_stake(finding: Finding, step: Step, change: Change) -> Stake | None:
 def _guard_for(stake: Stake) -> Guard:
     if stake in ACCESS_STAKES:
         return Guard.EXPOSURE
-    return {Stake.EXPIRY: Guard.DATA, Stake.POWER: Guard.RESTART}.get(stake, Guard.PROTECTION)
+    return _GUARDS.get(stake, Guard.PROTECTION)
 
 
 def _write(finding: Finding, change: Change) -> str:
@@ -150,6 +151,21 @@ def _masked(finding: Finding, step: Step) -> Iterator[Objection]:
         elif harm.holds_a_mask(change.live):
             message = f"{change.path} holds a masked value, of which no copy can be kept"
             yield Objection(Guard.IRREVERSIBLE, message)
+
+
+def _unread_value(finding: Finding, step: Step) -> Iterator[Objection]:
+    """An update sends again what the provider never reads back, such as an object's content."""
+    if step.address != finding.address or all(c.attribute == "tags" for c in step.changes):
+        return
+    rows = provider_of(step.resource_type).write_only
+    signs = {row.sign for row in rows if fits_type(row.types, step.resource_type)}
+    for change in finding.changes:
+        if change.path in signs and not change.planned:
+            message = (
+                f"its {change.path} shows that someone has written a value that no plan reads, "
+                "and this update would write over that; keep a copy of it first"
+            )
+            yield Objection(Guard.ROLLBACK, message)
 
 
 def _fields(step: Step) -> Iterator[Change]:

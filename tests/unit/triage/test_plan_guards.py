@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from tests.support.plans import drifted, plan, policy, rule, scan_document
@@ -7,7 +9,7 @@ from trueup.model.fix import Effect, Fix, Step
 from trueup.policy.harm import verdict_on_creation
 from trueup.remedy.guards.applied_before import only_applied_values
 from trueup.sources.cloudformation.revert import written_values
-from trueup.triage.plan_guards import judge
+from trueup.triage.plan_guards import foreseen_step, judge
 
 FINDING = Finding("id", Kind.CHANGED, "app", "a.b", "a", "")
 INDEX = {"name": "by-day", "read_capacity": 5}
@@ -77,6 +79,14 @@ def test_an_update_in_place_can_still_do_harm(path, live, declared, guard):
 )
 def test_making_a_deleted_resource_again_is_graded_too(kind, values, direction):
     assert verdict_on_creation(kind, values).direction == direction
+
+
+@pytest.mark.parametrize(("path", "guards"), [("content_type", ["rollback"]), ("tags.A", [])])
+def test_an_update_does_not_write_over_content_that_someone_has_replaced(path, guards):
+    changes = (Change(path, "a", "a", "b"), Change("etag", None, "1", "2", planned=False))
+    finding = replace(FINDING, resource_type="aws_s3_object", changes=changes)
+    found = judge(finding, [foreseen_step(finding, changes)], RemedyLimits())
+    assert [objection.guard for objection in found] == guards
 
 
 @pytest.mark.parametrize(("port", "status"), [(31000, Status.EXPECTED), (22, Status.OPEN)])

@@ -33,7 +33,8 @@ from trueup.triage.status_rules import is_about
 
 _NO_HISTORY = (
     "The store has no scan of this workspace. So a change that an earlier apply or refresh copied "
-    "into the state looks like new code, and is not listed. Run `trueup scan` with the same store."
+    "into the state looks like new code, and is listed only if it is an exposure. "
+    "Run `trueup scan` with the same store."
 )
 _NOT_SHOWN = (
     "The last scan found {} that this plan does not show. Either that has been put right, "

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 from tests.support.bench import APPLY, DRY, guards
 from tests.support.decisions import ID, project_with, resized, see
+from trueup.model.secrets.known import KnownSecrets
 from trueup.remedy.code import change
 from trueup.remedy.code.proof import ProvenEdit
 
@@ -12,12 +13,11 @@ def test_an_adoption_whose_masked_value_has_changed_since_its_preview_is_stale(
     project = project_with(store, tmp_path)
     see(project, resized())
     file = tmp_path / "main.tf"
-    file.write_text('url = "postgres://app@db"\n')
+    file.write_text('name = "old"\n')
 
     def adopt(password, request):
-        edit = ProvenEdit(
-            edits={file: f'url = "postgres://app:{password}@db"\n'.encode()}, workspace=None
-        )
+        edits = {file: f'name = "{password}"\n'.encode()}
+        edit = ProvenEdit(edits, secrets=KnownSecrets({password}))
         monkeypatch.setattr(change, "proven_edits", lambda *_: edit)
         return change.adopt(project, ID, request)
 
