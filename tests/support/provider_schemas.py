@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import tempfile
+from functools import cache
 from pathlib import Path
 
 from trueup.demo import tools
@@ -25,6 +26,7 @@ def package(name):
     return f"terraform-provider-{name}=={VERSIONS[name]}"
 
 
+@cache
 def resource_schemas(name):
     """Each of the provider's types, with its top block."""
     tofu = tools.install(tools.OPENTOFU) / "bin" / "tofu"

@@ -1,6 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
 from tests.support.plans import drifted, opened_port, resource, rule
+from trueup.config.policy import PolicySettings
+from trueup.model.finding import Change, Finding, Kind, Severity
+from trueup.policy.classify import classify
 
 WEB = rule(443, "10.0.0.0/8")
 
@@ -101,3 +106,14 @@ def test_new_code_is_low_unless_the_cloud_is_the_more_exposed_side(findings_in):
         ("unapplied", "critical"),
         ("unapplied", "low"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("path", "category"), [("policy", "identity"), ("publicly_accessible", "network")]
+)
+def test_what_exposes_an_unmanaged_resource_gives_its_category(path, category):
+    exposure = Change(path, None, None, "a", planned=False)
+    found = Finding("a", Kind.UNMANAGED, "w", None, "aws_s3_bucket", "", (exposure,))
+    assert (
+        classify(replace(found, severity=Severity.CRITICAL), PolicySettings()).category == category
+    )

@@ -8,7 +8,8 @@ from tests.support.secrets import in_the_work_folder
 SEVERITIES = {
     "critical": (
         "azure-nsg-inline-edited azure-storage-default-allow azure-container-public "
-        "azure-aks-api-open gcp-sql-world github-repo-public k8s-cluster-admin-anonymous"
+        "azure-aks-api-open gcp-sql-world github-repo-public k8s-cluster-admin-anonymous "
+        "second/okta-super-admin-added"
     ),
     "high": (
         "azure-https-only-off aws-deletion-protection-off github-protection-deleted "
@@ -18,7 +19,8 @@ SEVERITIES = {
     "low": "lambda-permission-account-id",
     None: (
         "azure-id-case k8s-restarted-at azure-vnet-mirrors-subnet gcp-sql-computed "
-        "apigw-auto-deploy"
+        "apigw-auto-deploy second/aws-rds-multi-az-failover second/aws-cloudfront-log-grant "
+        "second/cloudflare-zone-dev-mode-counter"
     ),
 }
 WITH_SECRETS = (

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.plans import drifted, policy, resource
+from tests.support.plans import drifted, policy, resource, rule
 
 SSH = {
     "name": "ssh",
@@ -298,3 +298,47 @@ def test_the_environment_comes_from_default_tags_and_labels(findings_in):
         drifted("google_compute_disk.a", labelled | {"size": 1}, labelled | {"size": 2}),
     )
     assert [(f["environment"], f["severity"]) for f in found] == [("prod", "high")] * 4
+
+
+def statement(**fields):
+    return {"policy": policy({"Action": "s3:GetObject", "Resource": "arn:a"} | fields)}
+
+
+def admits(*sources):
+    return {"ingress": [rule(9090, *sources)] if sources else []}
+
+
+@pytest.mark.parametrize(
+    ("kind", "was", "now", "severity"),
+    [
+        ("aws_security_group", admits(), admits("10.20.0.0/16"), "high"),
+        ("aws_security_group", admits(), admits("0.0.0.0/1", "128.0.0.0/1"), "critical"),
+        ("aws_security_group", admits("0.0.0.0/0"), admits("10.0.0.0/8"), "high"),
+        ("aws_iam_policy", statement(), statement(Action=["s3:GetObject", "s3:PutObject"]), "high"),
+        (
+            "aws_iam_policy",
+            statement(),
+            statement(Action=["s3:GetObject", "iam:PassRole"]),
+            "critical",
+        ),
+        ("aws_iam_policy", statement(), statement(Action="s3:*"), "critical"),
+        ("aws_iam_policy", statement(Action="*", Resource="*"), statement(), "medium"),
+        ("aws_kms_key", statement(Principal="1"), statement(Principal=["1", "2"]), "critical"),
+        ("aws_s3_bucket_policy", statement(Principal="*"), statement(Principal="1"), "medium"),
+        ("aws_s3_bucket_acl", {"acl": "public-read"}, {"acl": "private"}, "medium"),
+        ("aws_s3_bucket_acl", {"acl": "private"}, {"acl": "public-read"}, "critical"),
+        (
+            "google_storage_bucket_iam_binding",
+            {"members": ["allUsers"]},
+            {"members": ["a"]},
+            "medium",
+        ),
+        ("okta_group_role", {"role_type": "READ_ONLY"}, {"role_type": "SUPER_ADMIN"}, "critical"),
+        ("okta_policy_rule_signon", {"mfa_required": True}, {"mfa_required": False}, "high"),
+        ("okta_app_signon_policy_rule", {"factor_mode": "2FA"}, {"factor_mode": "1FA"}, "high"),
+        ("auth0_guardian", {"policy": "all-applications"}, {"policy": "never"}, "high"),
+        ("keycloak_user_roles", {"role_ids": ["a"]}, {"role_ids": ["a", "b"]}, "critical"),
+    ],
+)
+def test_by_who_gains_what(graded, kind, was, now, severity):
+    assert graded(kind, was, now)["severity"] == severity
