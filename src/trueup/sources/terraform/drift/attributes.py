@@ -159,7 +159,8 @@ class AttributeJudge:
         forgotten = resource.action == "replace" and difference.declared is None
         sets = self._evidence.sets(resource, difference.names)
         if forgotten:
-            return not (difference.element and sets is not False)
+            is_added_to_the_codes = bool(sets) and difference.moved  # a key in its map or document
+            return not (is_added_to_the_codes or (difference.element and sets is not False))
         if has_unknown(difference.declared):
             return sets is False or (sets is None and self._has_other_cause(difference))
         return resource.action == "replace" and sets is False and not difference.moved
