@@ -8,7 +8,9 @@ import pytest
 
 from tests.support import secrets
 from tests.support.plans import drifted, opened_port, plan, policy, resource, rule
+from tests.support.secret_sweep import sweep
 from tests.support.service import open_inbox
+from trueup.diff.mask import Evidence
 from trueup.model.clock import now
 from trueup.model.finding import Change, Child, Finding, Kind, Tool
 from trueup.model.scan import Coverage, CoverageStatus, Dropped
@@ -35,6 +37,22 @@ PLACES = {
     "tag with spaces": lambda secret: {"tags": {"Admin Password": secret}},
     "argument list": lambda secret: {"args": ["run", "--password", secret]},
     "header": lambda secret: {"header": [{"header_name": "X-Api-Key", "header_value": secret}]},
+    "listener's header": lambda secret: {
+        "condition": [
+            {"http_header": [{"http_header_name": "X-Origin-Verify", "values": [secret]}]}
+        ]
+    },
+    "firewall's header": lambda secret: {
+        "byte_match_statement": [
+            {
+                "search_string": secret,
+                "field_to_match": [{"single_header": [{"name": "authorization"}]}],
+            }
+        ]
+    },
+    "option": lambda secret: {"Settings": [{"OptionName": "DBPassword", "Value": secret}, {}]},
+    "redis": lambda secret: {"command": ["redis-server", "--requirepass", secret]},
+    "short flag": lambda secret: {"command": ["redis-cli", "-a", secret, "ping"]},
     "variable": lambda secret: {"container": [{"env": [{"name": "PLAIN", "value": secret}]}]},
     "manifest": lambda secret: {"object": {"kind": "Secret", "data": {"a": secret}}},
     "key called name": lambda secret: {"object": {"kind": "Secret", "data": {"name": secret}}},
@@ -110,6 +128,26 @@ def test_nothing_in_a_plan_comes_out(said, tmp_path):
     with open_project(tmp_path) as project:
         out += secrets.on_the_dashboard(project, ids)
     assert leaks(out + secrets.in_the_work_folder(tmp_path)) == set()
+
+
+def test_a_canary_in_each_attribute_takes_no_way_out(tmp_path):
+    """`python -m tools.secret_sweep` does this with the real schema of every listed type."""
+    text = {"type": "string", "optional": True}
+    attributes = {f"field_{number}": text for number in range(8)} | {
+        "db_password": text,
+        "material": text | {"sensitive": True},
+        "words": text | {"type": ["list", "string"]},
+        "tags": text | {"type": ["map", "string"]},
+    }
+    block = {
+        "attributes": attributes,
+        "block_types": {"part": {"block": {"attributes": attributes}}},
+    }
+    swept = sweep(tmp_path, {"a_thing": block}, {"a_family": "a_thing"})
+
+    assert swept.leaks() == {}
+    assert swept.evidence.keys() == set(Evidence)
+    assert swept.evidence.total() == len(swept.planted)
 
 
 def test_a_finding_with_a_masked_id_keeps_its_id_and_resolves(findings_in):

@@ -21,6 +21,7 @@ from trueup.model.decision import (
     sighting,
 )
 from trueup.model.finding import ActorKind, ChangeRecord, Finding, Kind, Status
+from trueup.model.secrets.text import mask_whole
 from trueup.project import Project
 from trueup.store import baseline, decisions, findings
 from trueup.store.database import Connection
@@ -211,7 +212,7 @@ class _Decisions:
                 return
         value = exception.value
         if value and any(candidate.change.masked for candidate in taken):
-            value = foreseen.hidden(value)
+            value = mask_whole(value)
         self._exceptions.change(
             exception,
             value=value,

@@ -14,7 +14,7 @@ from trueup.diff.summary import element_label
 from trueup.model.decision import DriftException
 from trueup.model.finding import Change, ChangeRecord, Finding
 from trueup.model.paths import split_path
-from trueup.model.secrets.text import MASK, has_name_hash, name_hash
+from trueup.model.secrets.text import has_name_hash, mask_whole, name_hash
 from trueup.policy.exposure import opens_to_world
 
 _WORD = re.compile(r"[\w*:/.-]+")
@@ -31,11 +31,7 @@ class Candidate(NamedTuple):
 def as_kept(value: str, resource_type: str, attribute: str) -> str:
     """The value that a person typed, as it may be stored."""
     is_secret = mask_value(value, resource_type, split_path(attribute)) != value
-    return hidden(value) if is_secret else value
-
-
-def hidden(value: str) -> str:
-    return f"{MASK[:-1]} #{name_hash(value)})"
+    return mask_whole(value) if is_secret else value
 
 
 def has_value(change: Change, typed: str) -> bool:

@@ -84,3 +84,38 @@ def test_an_engines_errors(bench):
         out = said(bench, "scan", "--only", "app")
     assert "(sensitive) and (sensitive) and (sensitive)" in " ".join(out.split())
     assert leaks(bench, out) == set()
+
+
+HOOKED = """
+locals {
+  hooks = {
+    "https://hooks.slack.com/services/T0MADEUP/B0MADEUP/PlantedOne" = { name = "one", days = 30 }
+    "https://hooks.slack.com/services/T0MADEUP/B0MADEUP/PlantedTwo" = { name = "two", days = 30 }
+  }
+}
+resource "aws_cloudwatch_log_group" "hook" {
+  for_each          = local.hooks
+  name              = each.value.name
+  retention_in_days = each.value.days
+}
+"""
+
+
+def test_a_secret_in_an_address_stays_out_and_commands_still_work(bench):
+    bench.deploy("hooks", HOOKED)
+    logs = bench.lab.client("logs")
+    for name in ("one", "two"):
+        logs.put_retention_policy(logGroupName=name, retentionInDays=7)
+    out = said(bench, "scan", "--only", "hooks", "--explain")
+    listed = bench.trueup("findings", "--workspace", "hooks", "--format", "json").stdout
+    ids = {finding["resource_id"]: finding["id"] for finding in json.loads(listed)["findings"]}
+
+    out += said(bench, "revert", ids["one"], "--apply", "--yes", "--reason", "test")
+    out += said(bench, "adopt", ids["two"], "--apply", "--yes", "--reason", "test")
+
+    days = {
+        g["logGroupName"]: g["retentionInDays"] for g in logs.describe_log_groups()["logGroups"]
+    }
+    assert days == {"one": 30, "two": 7}, out
+    assert 'name = "two", days = 7' in (bench.root / "hooks/main.tf").read_text(), out
+    assert leaks(bench, out + listed) == set()

@@ -86,7 +86,12 @@ _UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _DIGEST = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _RUN = re.compile(r"[A-Za-z0-9]{20,}")
 _SYLLABLE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
-_UNSPEAKABLE = re.compile(r"(?i)(?:\d[a-z]+){2}\d|(?:[a-z]\d+){3}|[b-df-hj-np-tv-xz]{7}")
+_UNSPEAKABLE = re.compile(
+    r"(?i)\d[a-z]{1,5}\d+[a-z]{1,5}\d|(?=\d{0,15}[a-f])(?=[a-f]{0,15}\d)[\da-f]{16}"
+    r"|[b-df-hj-np-tv-xz]{7}"
+)
+_NUMBER = re.compile(r"\d+")
+_RARE_LETTER = re.compile(r"(?i)[jqxz]")
 _IDENTIFIER = re.compile(
     r"arn:aws[\w-]*:[\w-]+:[\w-]*:(?:\d{12}|aws)?:[\w+=,.@:/*!$-]+"
     r"|(?:vpc|vpce|subnet|sg|sgr|i|ami|vol|snap|eni|igw|nat|rtb|acl|tgw|pcx|lt|fs|fsap|eipalloc|pl)"
@@ -172,9 +177,17 @@ def _is_a_token(text: str, start: int, end: int) -> bool:
     return not (_DIGEST.fullmatch(word) and _NAMES_A_DIGEST.search(before))
 
 
+def _is_noise(run: str) -> bool:
+    oddities = len(_NUMBER.findall(run)) + len(_RARE_LETTER.findall(run))
+    letters = _NUMBER.sub("", run).lower()
+    # Two letters in five of English are vowels, and one in five of a generator's.
+    lacks_vowels = len(letters) >= 14 and sum(map(letters.count, "aeiou")) < 0.27 * len(letters)
+    return oddities >= 4 or lacks_vowels or _UNSPEAKABLE.search(run) is not None
+
+
 def looks_random(word: str) -> bool:
     """Whether a generator made it. Names are words and numbers, which change kind only seldom."""
-    if _UUID.search(word) or any(map(_UNSPEAKABLE.search, _RUN.findall(word))):
+    if _UUID.search(word) or any(map(_is_noise, _RUN.findall(word))):
         return True
     if word.lower() == word or word.upper() == word:
         return False

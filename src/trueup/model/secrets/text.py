@@ -6,7 +6,7 @@ must still tell things apart. What sends text out of trueup takes `MaskedText`, 
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import Any, NewType
 
@@ -18,6 +18,7 @@ from trueup.model.secrets.shapes import Span
 from trueup.model.text import shortened, storable
 
 MaskedText = NewType("MaskedText", str)
+NameTest = Callable[[str], bool]
 MASK = "(sensitive)"
 ANY_MASK = re.compile(r"\(sensitive(?: #\w+)?\)")
 _NAME_HASH = re.compile(r"\(sensitive #([0-9a-f]{16})\)")
@@ -63,8 +64,9 @@ def mask_name(name: str, known: KnownSecrets = NONE_KNOWN) -> str:
 
 
 def secrets_in(text: str) -> set[str]:
-    """The parts that `mask_name` would hide: those that are secret beyond reasonable doubt."""
-    return {text[start:end] for start, end in _in_name(text)}
+    """The parts that are secret beyond reasonable doubt: by their look, or as plain passwords."""
+    passwords = _named(text, may_be_prose=False, is_wanted=is_password_name)
+    return {text[start:end] for start, end in (*_in_name(text), *passwords)}
 
 
 def outgoing(text: str, longest: int) -> MaskedText:
@@ -85,8 +87,13 @@ def mask_id(name: str, known: KnownSecrets = NONE_KNOWN) -> str:
     """Mask a name that tells things apart, so that it still does within one store."""
     hidden = mask_name(name, known)
     if hidden != name:
-        hidden = hidden.replace(MASK, f"(sensitive #{name_hash(name)})", 1)
+        hidden = hidden.replace(MASK, mask_whole(name), 1)
     return storable(hidden)
+
+
+def mask_whole(name: str) -> str:
+    """A mask for a name that is itself a secret, which still tells it from others."""
+    return f"(sensitive #{name_hash(name)})"
 
 
 def name_hash(name: str) -> str:
@@ -136,23 +143,23 @@ def _joined(text: str) -> Iterator[Span]:
             yield from _value_at(text, found.end())
 
 
-def _named(text: str, may_be_prose: bool) -> Iterator[Span]:
+def _named(text: str, may_be_prose: bool, is_wanted: NameTest = is_secret_name) -> Iterator[Span]:
     """Find the values that follow a secret's name, in the syntax of any config file or command."""
     for found in _ASSIGNED.finditer(text):
-        if _names_a_secret(found["name"]) and _assigns(found, may_be_prose):
+        if _names_a_secret(found["name"], is_wanted) and _assigns(found, may_be_prose):
             yield from _value_at(text, found.end())
     for found in _LISTED_FLAG.finditer(text):
-        if _names_a_secret(found["name"]):
+        if _names_a_secret(found["name"], is_wanted):
             yield from _value_at(text, found.end())
     for found in _PAIR.finditer(text):
-        if is_secret_name(found["name"]):
+        if is_wanted(found["name"]):
             yield from _value_at(text, found.start("value"))
 
 
-def _names_a_secret(dotted: str) -> bool:
+def _names_a_secret(dotted: str, is_wanted: NameTest = is_secret_name) -> bool:
     """The last part decides, as `aws_secretsmanager_secret.db` is an address and no setting."""
     *before, last = dotted.lstrip("-").split(".")
-    return is_secret_name(f"{before[-1]}_key" if before and last == "key" else last)
+    return is_wanted(f"{before[-1]}_key" if before and last == "key" else last)
 
 
 def _assigns(found: re.Match[str], may_be_prose: bool) -> bool:

@@ -17,7 +17,7 @@ from trueup.policy.harm import is_function_code
 from trueup.project import Project
 from trueup.remedy.code import adopt_import, adopt_value, proof
 from trueup.remedy.code.exempt_value import add_ignores
-from trueup.remedy.code.expect_value import expect_in_config
+from trueup.remedy.code.expect_value import expect_in_config, is_beyond_ignores
 from trueup.remedy.code.import_batch import import_resource
 from trueup.remedy.code.proof import Edits, PlanBeforeEdit, ProvenEdit
 from trueup.remedy.request import RemedyRequest
@@ -38,6 +38,11 @@ def proven_edits(
     """Raises StoppedError or UnsafeEditError where there is no such edit."""
     has_code = finding.tool.capabilities.edits_code
     why = finding.obstacles.ignore if has_code else f"this is from {finding.tool}"
+    if action is Action.EXEMPT and finding.kind in (Kind.CHANGED, Kind.HIDDEN):
+        changes = chosen_changes(finding, request.attributes)
+        if is_beyond_ignores(changes):
+            beyond = "an ignore covers only the repositories that the code names"
+            return expect_in_config(project, finding, changes, _owned_by(finding, request), beyond)
     if action is Action.EXEMPT and finding.kind is Kind.CHANGED and why:
         changes = chosen_changes(finding, request.attributes)
         return expect_in_config(project, finding, changes, _owned_by(finding, request), why)

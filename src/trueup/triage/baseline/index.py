@@ -10,14 +10,23 @@ from trueup.model.change_records import all_records
 from trueup.model.decision import changes_by_key, seen_in
 from trueup.model.finding import ChangeRecord, Finding, SeenValue
 from trueup.model.secrets.former_marks import aliases, remembered
-from trueup.model.secrets.text import MASK, mask_address, mask_name, with_bare_masks
+from trueup.model.secrets.text import (
+    MASK,
+    has_name_hash,
+    mask_address,
+    mask_name,
+    name_hash,
+    with_bare_masks,
+)
 from trueup.triage import decision_gate
 
 
 class BaselineIndex:
     def __init__(self, entries: Iterable[BaselineEntry]) -> None:
         self._by_resource: dict[tuple[str | None, ...], list[BaselineEntry]] = defaultdict(list)
+        self._by_id: dict[str, BaselineEntry] = {}
         for entry in entries:
+            self._by_id[entry.id] = entry
             self._by_resource[resource_key(entry)].append(entry)
 
     def covering(
@@ -26,7 +35,9 @@ class BaselineIndex:
         """The entry that covers each record, by the record's key."""
         if not self._by_resource:
             return {}
-        on_resource = self._by_resource.get(resource_key(finding), ())
+        on_resource = self._by_resource.get(resource_key(finding), [])
+        if not on_resource and (own := self._by_id.get(finding.id)) and is_about(own, finding):
+            on_resource = [own]
         return {key: e for e in reversed(on_resource) for key in covered_by(e, finding, records)}
 
 
@@ -80,6 +91,16 @@ def _first_readings(finding: Finding, accepted_at: datetime) -> dict[str, dateti
             path = with_bare_masks(record.path)
             first[path] = min(record.opened_at, first.get(path, record.opened_at))
     return first
+
+
+def is_about(entry: BaselineEntry, finding: Finding) -> bool:
+    """An entry may have in clear an id that has since been found to hold a secret."""
+    if resource_key(entry) == resource_key(finding):
+        return True
+    if entry.id != finding.id or not has_name_hash(finding.resource_id or ""):
+        return False
+    was_masked = entry.resource_id is None or MASK[:-1] in entry.resource_id
+    return was_masked or name_hash(str(entry.resource_id)) == name_hash(str(finding.resource_id))
 
 
 def resource_key(about: Finding | BaselineEntry) -> tuple[str | None, ...]:

@@ -13,7 +13,7 @@ from trueup.model.finding import Finding, Kind, SeenValue, Status, by_urgency
 from trueup.store import baseline, findings, targets
 from trueup.store.database import Connection
 from trueup.triage.baseline.file import read_entries
-from trueup.triage.baseline.index import covered_by, resource_key
+from trueup.triage.baseline.index import covered_by, is_about, resource_key
 
 
 class EntryState(StrEnum):
@@ -80,7 +80,7 @@ def listed_entries(connection: Connection, root: Path) -> list[ListedEntry]:
 def _beside(entry: BaselineEntry, in_file: bool, finding: Finding) -> ListedEntry:
     if finding.status is Status.RESOLVED:
         return ListedEntry(entry, in_file, finding, EntryState.GONE, {})
-    is_its_resource = resource_key(finding) == resource_key(entry)
+    is_its_resource = is_about(entry, finding)
     live = covered_by(entry, finding, records_of(finding)) if is_its_resource else {}
     is_whole = live and finding.status is not Status.OPEN
     state = EntryState.IN_FORCE if is_whole else EntryState.CHANGED
