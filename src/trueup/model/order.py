@@ -12,6 +12,9 @@ _UNORDERED = (
     "*_providers *_definitions *_indexes *_configurations *_settings *_variables *_keys "
     "*permissions *actions *resources *principals *members *users *roles *policies *records "
     "*aliases *_options *verbs *protocols *ports *_mappings *dimensions *events *values "
+    "*scopes *addresses *regions *metrics *targets *entries *includes *excludes *_servers *_fields "
+    "*intents *compatibilities *filters *filters_config archive_rules *_specification_list "
+    "vpc_zone_identifier "
     "ingress egress route inline_policy environment secrets parameter parameters setting"
 )
 _ORDERED = "dns_* *domain_name_servers ordered_* default_actions ^actions ^values key_schema"

@@ -385,7 +385,7 @@ _SETTINGS = (
     Setting(Stake.ISOLATION, Worse.ON, "action.allow default_action.allow", "aws_wafv2_*"),
     Setting(Stake.ISOLATION, Worse.ON, "override_action.count action_to_use.count", "aws_wafv2_*"),
     Setting(Stake.ISOLATION, Worse.MORE, "^vpc_security_group_ids ^security_groups"),
-    Setting(Stake.ISOLATION, Becomes("igw-*"), "gateway_id", "aws_route aws_*route_table"),
+    Setting(Stake.PUBLIC_BLOCK, Becomes("igw-*"), "gateway_id", "aws_route aws_*route_table"),
     Setting(Stake.POWER, Leaves("running"), "^state", "aws_ec2_instance_state"),
 )
 

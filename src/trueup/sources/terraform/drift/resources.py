@@ -193,7 +193,9 @@ def _drop_what_follows(judged: JudgedPlan, plan: Plan) -> None:
             change.declared == UNKNOWN if change else resource.reason == "replace_by_triggers"
         )
         is_new_code = verdict.kind is Kind.UNAPPLIED
-        return is_new_code and is_unknown and not causes.isdisjoint(resource.depends_on)
+        # A resource that drift makes anew also forgets all that the provider works out.
+        own = [resource.config_address] if change and resource.action == "replace" else []
+        return is_new_code and is_unknown and not causes.isdisjoint((*resource.depends_on, *own))
 
     kept = []
     for verdict in judged.verdicts:
