@@ -89,6 +89,8 @@ GUESSES = (
     Setting(Stake.ENCRYPTION, Worse.LOWER, "min*_tls_version tls_min*_version"),
     Setting(Stake.ENCRYPTION, Becomes("http"), "^protocol entry_protocol listener.protocol"),
     Setting(Stake.CODE, Worse.OTHER, "user_data user_data_base64 custom_data startup_script"),
+    Setting(Stake.CODE, Worse.ON, "*container*.image"),  # one more container, not another image
+    Setting(Stake.CODE, Worse.OTHER, "*container*.command *container*.entry_point image_config.*"),
     Setting(Stake.PERMISSION, Worse.OFF, "role_based_access_control.enabled rbac_enabled"),
     Setting(Stake.SAFEGUARD, Worse.OFF, "auto_upgrade"),
     Setting(Stake.LOGGING, Worse.OFF, "*logging_enabled enable_*logging *audit*_enabled"),

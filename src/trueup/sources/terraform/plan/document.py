@@ -14,7 +14,7 @@ from trueup.diff.user_rules import secret_marks
 from trueup.model.cloud_object import CloudObject
 from trueup.model.patterns import Attributes
 from trueup.model.secrets.known import NONE_KNOWN, KnownSecrets
-from trueup.model.secrets.text import mask_id
+from trueup.model.secrets.text import mask_id, mask_whole
 from trueup.sources.terraform.plan import known_secrets
 
 Values = dict[str, Any]
@@ -64,9 +64,9 @@ class PlannedResource:
     @property
     def safe_id(self) -> str | None:
         """The id as it may be stored. Some providers, such as `random`, use the secret itself."""
-        if self.id is None or (self.id in self.id_secrets and not self.arn):
-            return None
-        return mask_id(self.id, self.id_secrets)
+        if self.id is not None and self.id in self.id_secrets and not self.arn:
+            return mask_whole(self.id)
+        return self.id and mask_id(self.id, self.id_secrets)
 
     @property
     def safe_arn(self) -> str | None:
