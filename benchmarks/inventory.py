@@ -13,11 +13,11 @@ from trueup.aws.client import AwsClients
 from trueup.aws.inventory.lister import item_from
 from trueup.model.clock import now
 from trueup.model.inventory import ListingResult
+from trueup.ownership.index import ClaimIndex
+from trueup.ownership.owners import Holdings, save_claims
 from trueup.project import open_project
-from trueup.sources.claim_index import ClaimIndex
 from trueup.sources.inventory.unmanaged import RegionInventory, judge_inventory
-from trueup.sources.observation import store_knowledge
-from trueup.sources.state_files.observe import observe_states
+from trueup.sources.state_files.observe import read_state_files
 from trueup.store import targets
 
 ACCOUNT, REGION, TYPE = "111122223333", "eu-west-1", "aws_subnet"
@@ -38,8 +38,8 @@ def count_unmanaged(states: int) -> int:
     names = (f"subnet-{s}-{n}" for s in range(states) for n in range(LISTED_FOR_EACH_STATE))
     listed = ListingResult([item_from(TYPE, {"SubnetId": name}, ACCOUNT, REGION) for name in names])
     with open_project(Path()) as project:
-        for observation, _ in observe_states(project, AwsClients(project.config), lambda _: True):
-            store_knowledge(project, observation, now())
+        files = read_state_files(project, AwsClients(project.config), lambda _: True)
+        save_claims(project, [Holdings({file.target: file.held for file in files})], now())
         with project.store.read() as connection:
             owners = ClaimIndex(targets.claims_where(connection))
     return len(

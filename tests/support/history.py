@@ -9,8 +9,10 @@ from trueup.model.finding import Category, Change, Finding, Kind, Severity, Tool
 from trueup.model.proof import Proof, Reading, Seen
 from trueup.model.scan import Coverage, CoverageStatus, ManagedShare
 from trueup.model.workspace import Claim
+from trueup.ownership.claims import Claims
+from trueup.ownership.owners import Holdings, save_claims
 from trueup.scan.record import record
-from trueup.sources.observation import Observation, store_knowledge
+from trueup.sources.observation import Observation
 from trueup.store import findings
 
 ACCOUNT, REGION = "123456789012", "eu-west-1"
@@ -48,21 +50,29 @@ def checked(target, **fields):
     if target in INVENTORIES:
         fields = {"shares": [ManagedShare(ACCOUNT, "aws_instance", 9, 1)]} | fields
         return Observation(Coverage(target, CoverageStatus.CHECKED), Tool.INVENTORY, **fields)
+    return Observation(Coverage(target, CoverageStatus.CHECKED), Tool.TOFU, **fields)
+
+
+def _holdings(observation):
+    target = observation.coverage.target
+    if target in INVENTORIES or observation.coverage.status is not CoverageStatus.CHECKED:
+        return Holdings()
     arn = f"arn:aws:ec2:{REGION}:{ACCOUNT}:instance/i-{target}"
     claim = Claim(target, "aws_instance.web", "aws_instance", "i-web", arn, ACCOUNT, REGION)
-    return Observation(
-        Coverage(target, CoverageStatus.CHECKED), Tool.TOFU, claims=[claim], **fields
-    )
+    return Holdings({target: Claims([claim], [])})
 
 
 def scanned(project, *found, days_ago=0, trigger="manual", targets=("app", *INVENTORIES)):
     """A scan that saw these findings. A target is a name, checked in full, or an observation."""
     at = now() - timedelta(days=days_ago)
     observations = [checked(t) if isinstance(t, str) else t for t in targets]
-    for observation in observations:
-        if observation.coverage.status is CoverageStatus.CHECKED:
-            observation.proof = _of_a_full_look(project, observation.coverage.target)
-        store_knowledge(project, observation, at)
+    observations = [
+        replace(seen, proof=_of_a_full_look(project, seen.coverage.target))
+        if seen.coverage.status is CoverageStatus.CHECKED
+        else seen
+        for seen in observations
+    ]
+    save_claims(project, map(_holdings, observations), at)
     return record(project, observations, list(found), (), at, trigger)
 
 

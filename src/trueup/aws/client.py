@@ -271,7 +271,7 @@ def _refuse_missing_call(operation_model: Any, response_dict: dict[str, Any], **
     """An emulator answers a call that it lacks with an error page, which no retry will mend."""
     status = response_dict["status_code"]
     kind = response_dict["headers"].get("content-type", "")
-    if status == 501 or (status == 500 and kind.startswith("text/html")):
+    if status == 501 or (status in (404, 500) and kind.startswith("text/html")):
         raise AwsError(f"the endpoint does not serve {operation_model.name}", _NOT_IMPLEMENTED)
 
 

@@ -16,6 +16,7 @@ from trueup.model.scan import CoverageStatus, ScanResult
 from trueup.project import Project, open_project
 from trueup.report import long_scan
 from trueup.report.formats import Format, render
+from trueup.report.gaps import ways_to_mend
 from trueup.scan.trigger import trigger_in
 from trueup.sources.options import ScanOptions
 from trueup.triage.baseline.file import read_entries
@@ -42,7 +43,8 @@ def scan(
 ) -> int:
     """Compare code, state and cloud, and report the drift.
 
-    Exits 0 with no open drift, 2 with some, and 1 if any target could not be scanned.
+    Exits 0 if all was checked and is clean, 2 with open drift, and 1 if a target could not be
+    scanned or a gap that you can mend may hide drift.
 
     Parameters
     ----------
@@ -103,6 +105,9 @@ def scan(
         for entry in result.coverage:
             if entry.status is CoverageStatus.FAILED:
                 output.say(f"trueup: {entry.target} failed: {entry.reason}")
+    if format != "table" and result.exit_code(fail_on) == 1:
+        for line in ways_to_mend(result):
+            output.say(line)
     for problem in undelivered:
         output.say(f"trueup: a notice was not delivered, and stays in the outbox: {problem}")
     return 1 if undelivered else result.exit_code(fail_on)

@@ -171,6 +171,8 @@ class EstateSettings(Section):
     """How Pulumi stacks are checked."""
     attribution: AttributionSettings = AttributionSettings()
     """Who did it, and which identities are what."""
+    accepted_gaps: Many[Text] = ()
+    """What may stay unchecked without failing a scan, as a scan prints it. `*` is a wildcard."""
     config_rules: bool = True
     """Whether findings show the AWS Config rules that their resource fails."""
     repositories: Many[Repository] = ()

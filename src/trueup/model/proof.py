@@ -31,6 +31,7 @@ class Proof:
     by_object: ObjectIndex[Reading] = field(default_factory=ObjectIndex)
     listed_types: set[str] = field(default_factory=set)  # by an inventory, to the last page
     children_read_on: set[str] = field(default_factory=set)  # ids of parents that have no plan
+    gone: frozenset[str] = frozenset()  # ids of findings whose objects AWS no longer lists
     gaps: list[Callable[[Finding], bool]] = field(default_factory=list)  # findings left in doubt
 
     def add(self, address: str | None, reading: Reading) -> None:

@@ -24,6 +24,10 @@ class Gap:
     subject: str  # one word, such as a type. With the target's name, config accepts it by this.
     fix: str
 
+    def name_in(self, target: str) -> str:
+        """What `accepted_gaps` in trueup.yaml calls it."""
+        return f"{target} {self.subject}"
+
 
 NOT_MENDABLE: tuple[Gap, ...] = ()
 _UNEXPLAINED = Gap("unread", "Mend what the reason names, and scan again.")
@@ -37,6 +41,7 @@ class Coverage:
     # A `partial` or `skipped` target has a gap to mend, unless it is given NOT_MENDABLE.
     gaps: tuple[Gap, ...] | None = field(default=None, compare=False)
     code: CodeVersion | None = field(default=None, compare=False)
+    is_waiting: bool = field(default=False, compare=False)  # a scan soon after may tell more
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "target", storable(self.target))
@@ -108,4 +113,6 @@ class ScanResult:
         if any(entry.status is CoverageStatus.FAILED for entry in self.coverage):
             return 1
         drifted = any(f.is_open_drift and f.severity.rank >= fail_on.rank for f in self.findings)
-        return 2 if drifted else 0
+        if drifted:
+            return 2
+        return 1 if any(entry.open_gaps for entry in self.coverage) else 0

@@ -69,6 +69,9 @@ class ChildClaimIndex:
         for claim in claims:
             self._claims[claim.family, claim.parent, claim.key].append(claim)
 
+    def __iter__(self) -> Iterator[ChildClaim]:
+        return (claim for claims in self._claims.values() for claim in claims)
+
     def holder(self, query: ChildQuery, asker: Asker | None = None) -> ChildClaim | None:
         """Find the claim on a child. One by the asking resource itself does not count."""
         for claim in self._named_by(query):

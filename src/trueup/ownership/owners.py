@@ -22,6 +22,7 @@ from typing import Protocol
 from trueup.aws.children.keys import claim_of
 from trueup.aws.services import LISTINGS
 from trueup.diff.masking_gate import mask_claim
+from trueup.model.decision import resource_of
 from trueup.model.finding import Child, Finding
 from trueup.model.target import Place
 from trueup.model.text import some
@@ -32,9 +33,9 @@ from trueup.ownership.found_states import FoundStates, Listing
 from trueup.ownership.index import ChildClaimIndex, ClaimIndex
 from trueup.ownership.unread import UnreadOwner
 from trueup.project import Project
+from trueup.store import decisions, findings, targets
 from trueup.store import found_states as stored_states
 from trueup.store import ownership as stored_claims
-from trueup.store import targets
 from trueup.store.database import Connection
 
 
@@ -68,6 +69,10 @@ class OwnerFinder(Protocol):
         """The containers that hold other states, and the URLs of the source's own among them."""
         return (), ()
 
+    def backends(self) -> Collection[tuple[str, str]]:
+        """The type and name of each bucket and table that its states and their locks are in."""
+        return ()
+
 
 @dataclass(frozen=True, slots=True)
 class Holdings:
@@ -92,6 +97,9 @@ def save_claims(project: Project, holdings: Iterable[Holdings], at: datetime) ->
     """Store what a scan that began `at` has read, unless a later scan has already finished."""
     latest: dict[str, Claims] = {}
     for read in holdings:
+        for name, former in read.renamed.items():
+            with project.store.write() as connection:
+                _rename(connection, former, name, at)
         latest |= {**dict.fromkeys(read.gone, Claims([], [])), **read.claims}
     for target, held in latest.items():
         with project.store.write() as connection:
@@ -101,6 +109,16 @@ def save_claims(project: Project, holdings: Iterable[Holdings], at: datetime) ->
                 targets.replace_claims(connection, target, claims, held.children)
                 if held.lineage:
                     targets.save_lineage(connection, target, held.lineage)
+
+
+def _rename(connection: Connection, old: str, new: str, at: datetime) -> None:
+    """The state has a new name, so its findings, exceptions and memories get that name too."""
+    moved = [replace(finding, workspace=new) for finding in findings.of_target(connection, old)]
+    findings.save(connection, moved, at)
+    claims = targets.claims_where(connection, target=old)
+    addresses = {claim.address for claim in claims} | set(map(resource_of, moved))
+    decisions.move_exceptions(connection, {(old, a): (new, a) for a in addresses})
+    targets.hand_over(connection, old, new)
 
 
 def stored_object_claims(connection: Connection, names: Collection[str]) -> ClaimIndex:
@@ -134,6 +152,11 @@ class Ownership:
     def unread(self) -> Sequence[UnreadOwner]:
         """The targets that their sources could not read."""
         return self._unread
+
+    @cached_property
+    def backends(self) -> set[tuple[str, str]]:
+        """What must exist before the first apply, and so is seldom in a state."""
+        return {backend for finder in self._finders for backend in finder.backends()}
 
     def own_child_claims(self, parents: Collection[str]) -> ChildClaimIndex:
         with self._project.store.read() as connection:
@@ -184,17 +207,17 @@ class Ownership:
             unread = [owner for owner in unread if owner.may_use(finding.account, region)]
         return Verdict(holder, unread, [*latest.unsearched, *self._found.unsearched])
 
-    def what_was_searched(self, account: str | None) -> str:
-        """For a finding that nothing holds. Empty if there was only the project itself to ask."""
-        searches = (search for place, search in self._searches.items() if place[0] == account)
+    def with_search_noted(self, finding: Finding) -> Finding:
+        """Say on a finding that nothing holds where else was searched, and where not."""
+        searches = (s for place, s in self._searches.items() if place[0] == finding.account)
         places = [place for search in searches for place in search.unsearched]
         unsearched = list(dict.fromkeys([*self._found.unsearched, *places]))
-        said = []
+        said = [finding.note]
         if self._found.searched:
             said.append(f"Also searched: {some(self._found.searched)}.")
         if unsearched:
             said.append(f"Other code may own it, since this was not searched: {some(unsearched)}.")
-        return " ".join(said)
+        return replace(finding, note=" ".join(filter(None, said)) or None)
 
     @cached_property
     def _found(self) -> FoundStates:

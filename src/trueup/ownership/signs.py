@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from trueup.aws.inventory.lister import tag_map
 from trueup.diff.mask import mask_tags
 from trueup.model.finding import Finding, Kind
 from trueup.model.text import printable, shortened, some
@@ -37,9 +38,7 @@ def signs_in_tags(tags: Mapping[str, str]) -> list[str]:
 def tags_of(value: Any) -> dict[str, str]:
     """A child's own tags, in either of the shapes that AWS gives."""
     tags = (value.get("tags") or value.get("Tags")) if isinstance(value, dict) else None
-    if isinstance(tags, list):
-        return {t["Key"]: t.get("Value", "") for t in tags if isinstance(t, dict) and "Key" in t}
-    return tags if isinstance(tags, dict) else {}
+    return tag_map(tags) if tags else {}
 
 
 def with_signs(finding: Finding) -> Finding:

@@ -43,7 +43,7 @@ class UnreadOwner:
     def gaps(self) -> tuple[Gap, ...]:
         if self.is_applying or not self.is_mendable:
             return NOT_MENDABLE
-        return (Gap("unread-owner", f"Scan {self.target}, and mend it if that fails."),)
+        return (Gap(self.target, "Scan that target, and mend it if that fails."),)
 
     def may_use(self, account: str | None, region: str | None) -> bool:
         in_account = not self.accounts or account in self.accounts

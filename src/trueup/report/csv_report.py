@@ -20,7 +20,7 @@ def cell(text: object) -> str:
 
 
 def render(result: ScanResult) -> str:
-    """A target that failed gets a row too, of kind `coverage`, so no sheet looks falsely clean."""
+    """A failed target or a gap gets a row of kind `coverage`, so no sheet looks falsely clean."""
     out = io.StringIO()
     writer = csv.DictWriter(out, (*_COLUMNS, "first_seen"), lineterminator="\n")
     writer.writeheader()
@@ -28,7 +28,7 @@ def render(result: ScanResult) -> str:
         row = {name: cell(getattr(finding, name)) for name in _COLUMNS}
         writer.writerow(row | {"first_seen": timestamp(finding.first_seen or result.at)})
     for entry in result.coverage:
-        if entry.status is CoverageStatus.FAILED:
+        if entry.status is CoverageStatus.FAILED or entry.open_gaps:
             place = {"workspace": cell(entry.target), "summary": cell(entry.reason)}
             writer.writerow({"kind": "coverage", "status": entry.status, **place})
     return out.getvalue()

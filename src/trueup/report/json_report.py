@@ -16,6 +16,7 @@ _AS_THEY_ARE = (
     *("resource_id", "account", "region", "summary", "note", "arn", "tool", "rule"),
     *("environment", "owner", "channel", "remedy", "decision", "recurrences"),
 )
+_COVERAGE = ("target", "status", "reason")
 _SHARE = ("account", "resource_type", "managed", "unmanaged")
 _TIMES = ("first_seen", "opened_at", "last_seen", "resolved_at", "due")
 
@@ -50,13 +51,21 @@ def finding_json(finding: Finding) -> dict[str, Any]:
         "location": location and {"file": location.file, "line": location.line},
         "actor": actor and asdict(actor) | {"at": timestamp(actor.at)},
         "noncompliant": list(finding.noncompliant),
+        "signs": list(finding.signs),
+        "code": finding.code and asdict(finding.code),
         "tags": dict(finding.tags),
     }
 
 
 def _coverage_json(entry: Coverage) -> dict[str, Any]:
-    described = {"target": entry.target, "status": entry.status, "reason": entry.reason}
-    return described | ({"code": asdict(entry.code)} if entry.code else {})
+    described: dict[str, Any] = {name: getattr(entry, name) for name in _COVERAGE}
+    if entry.code:
+        described["code"] = asdict(entry.code)
+    if entry.open_gaps:
+        described["gaps"] = [
+            {"name": gap.name_in(entry.target), "fix": gap.fix} for gap in entry.open_gaps
+        ]
+    return described
 
 
 def report_json(result: ScanResult, explain: bool = False) -> dict[str, Any]:

@@ -33,6 +33,7 @@ def fitted(terminal: Terminal, result: ScanResult) -> str:
         *_worst(terminal, result),
         terminal.titled(f"All {counted(len(drift), 'open finding')}", groups),
         terminal.titled("Not fully checked", gaps),
+        terminal.ways_to_mend(result) if result.exit_code() == 1 else [],
         terminal.totals(result),
         terminal.titled("Next", _next_steps(terminal, result, drift)),
     )

@@ -15,6 +15,7 @@ from trueup.model.finding import Finding, Severity, Status
 from trueup.model.scan import CoverageStatus, ScanResult
 from trueup.model.text import printable, some
 from trueup.report import wording
+from trueup.report.gaps import ways_to_mend
 
 _SEVERITY = {
     Severity.CRITICAL: "bold red",
@@ -63,12 +64,19 @@ class Terminal:
             ]
             sections.append(self.titled("Differences that were dropped", dropped or ["  none"]))
         sections.append(self.titled("Not fully checked", self.gaps(result)))
+        sections += [self.titled("Notes", self._notes(result)), self.ways_to_mend(result)]
         return joined(*sections, self.totals(result))
+
+    def ways_to_mend(self, result: ScanResult) -> list[str]:
+        lines = [f"  {self.paint(line)}" for line in ways_to_mend(result)]
+        return self.titled("These gaps keep a scan from exit 0", lines)
 
     def totals(self, result: ScanResult) -> list[str]:
         managed = [_managed(result)] if result.shares else []
         style = "bold green" if result.exit_code() == 0 else "bold"
-        return [*managed, *self.wrapped(wording.headline(result), style, "")]
+        versions = dict.fromkeys(str(entry.code) for entry in result.coverage if entry.code)
+        code = self.wrapped(f"Code: {some(versions)}.", "dim", "") if versions else []
+        return [*code, *managed, *self.wrapped(wording.headline(result), style, "")]
 
     def finding(self, finding: Finding, at: datetime, most: int = _MOST_CHANGES) -> list[str]:
         place = str(finding.location or finding.workspace)
@@ -110,6 +118,7 @@ class Terminal:
             "classified by": finding.rule,
             "remedy": finding.remedy,
             "workspace": f"{finding.workspace} ({finding.tool})",
+            "code": finding.code,
             "resource": finding.arn or finding.resource_id,
             "account": " ".join(filter(None, (finding.account, finding.region))),
             "children read": children,
@@ -134,6 +143,15 @@ class Terminal:
 
     def titled(self, title: str, lines: list[str]) -> list[str]:
         return [self.paint(title, "bold"), *lines] if lines else []
+
+    def _notes(self, result: ScanResult) -> list[str]:
+        """What there is to know of the targets that were checked."""
+        by_reason: dict[str, list[str]] = {}
+        for entry in result.coverage:
+            if entry.status is CoverageStatus.CHECKED and entry.reason:
+                by_reason.setdefault(entry.reason, []).append(entry.target)
+        notes = (f"{some(names, _MOST_TARGETS)}: {reason}" for reason, names in by_reason.items())
+        return [line for note in notes for line in self.wrapped(note, "dim")]
 
     def _brief(self, findings: list[Finding]) -> list[str]:
         lines = []

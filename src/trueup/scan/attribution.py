@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from trueup.aws.client import AwsError
@@ -14,11 +14,11 @@ from trueup.aws.services import terraform_type
 from trueup.model.clock import now
 from trueup.model.finding import Finding, Kind, Tool
 from trueup.model.partitions import partition_of
-from trueup.model.scan import Coverage, CoverageStatus
+from trueup.model.scan import NOT_MENDABLE, Coverage, CoverageStatus
 from trueup.model.target import Target, TargetKind
 from trueup.sources.observation import Observation
-from trueup.sources.retire import retire
-from trueup.sources.source import RunningScan
+from trueup.sources.retire import targets_where
+from trueup.sources.source import ScanInputs
 from trueup.store import findings as stored_findings
 
 T = TypeVar("T")
@@ -27,10 +27,22 @@ _KINDS = (TargetKind.CLOUDTRAIL, TargetKind.CONFIG_RULES)
 _GLOBAL_SERVICES = ("iam", "route53", "cloudfront", "organizations")
 
 
-class Attribution:
+@dataclass(frozen=True, slots=True)
+class Attributed:
+    findings: list[Finding]
+    observations: list[Observation]  # the coverage of what was asked
+    gone: list[str]  # such targets that a scan of everything no longer had to ask
+
+
+def attribute(scan: ScanInputs, findings: list[Finding]) -> Attributed:
+    """Add who did it and what AWS Config says, before policy classifies the findings."""
+    return _Attribution(scan).of(findings)
+
+
+class _Attribution:
     """Each account and region is asked once, however many findings it has."""
 
-    def __init__(self, scan: RunningScan) -> None:
+    def __init__(self, scan: ScanInputs) -> None:
         self._scan = scan
         self._config = scan.project.config
         self._cloud = scan.cloud
@@ -38,8 +50,7 @@ class Attribution:
         self._gaps: dict[str, dict[str, str]] = defaultdict(dict)  # by target, then region
         self._answered: set[str] = set()
 
-    def attribute(self, findings: list[Finding]) -> list[Finding]:
-        """Add who did it and what AWS Config says, before policy classifies them."""
+    def of(self, findings: list[Finding]) -> Attributed:
         scan = self._scan
         with scan.project.store.read() as connection:
             earlier = stored_findings.by_ids(connection, [finding.id for finding in findings])
@@ -47,18 +58,14 @@ class Attribution:
         findings = self._with_actors(findings, earlier)
         scan.options.progress("cloudtrail", None)
         covered = [(account, region) for account, region in scan.accounts.regional_places if region]
-        return self._with_config_rules(findings, covered)
-
-    def observations(self) -> list[Observation]:
-        """The coverage of what `attribute` asked. What a full scan did not ask is retired."""
+        findings = self._with_config_rules(findings, covered)
         asked = {coverage.target: coverage for coverage in self._coverage()}
-        observations = [Observation(coverage, Tool.INVENTORY) for coverage in asked.values()]
-        if self._scan.options.only is None:
-            observations += retire(
-                self._scan,
-                lambda known: known.kind in _KINDS and known.coverage.target not in asked,
+        gone = []
+        if scan.options.only is None:
+            gone = targets_where(
+                scan.project, lambda t: t.kind in _KINDS and t.coverage.target not in asked
             )
-        return observations
+        return Attributed(findings, [Observation(c, Tool.INVENTORY) for c in asked.values()], gone)
 
     def _with_actors(
         self, findings: list[Finding], earlier: Mapping[str, Finding]
@@ -113,7 +120,9 @@ class Attribution:
             said = "; ".join(f"{', '.join(regions)}: {reason}" for reason, regions in gaps.items())
             lacking = CoverageStatus.PARTIAL if target in self._answered else CoverageStatus.SKIPPED
             found.append(
-                Coverage(target, lacking if gaps else CoverageStatus.CHECKED, said or None)
+                Coverage(
+                    target, lacking if gaps else CoverageStatus.CHECKED, said or None, NOT_MENDABLE
+                )
             )
         return found
 

@@ -13,8 +13,8 @@ from trueup.aws.services import LISTINGS
 from trueup.model.finding import Location, Tool
 from trueup.model.target import Target, TargetKind
 from trueup.model.workspace import Claim, Workspace
+from trueup.ownership.index import ClaimIndex
 from trueup.project import Project
-from trueup.sources.claim_index import ClaimIndex
 from trueup.sources.terraform.discovery.workspaces import cloud_for, discover
 from trueup.sources.terraform.hcl.outline import module_calls, outline
 from trueup.sources.terraform.terragrunt.units import read_unit

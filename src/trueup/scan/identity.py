@@ -119,8 +119,3 @@ def _has_ended_at(holder: Finding, seen: Finding) -> bool:
     same_place = (holder.workspace, holder.address) == (seen.workspace, seen.address)
     same_account = may_be_equal(holder.account, seen.account)
     return holder.status is Status.RESOLVED and same_place and same_account
-
-
-def keep_identities(project: Project, observations: Sequence[Observation]) -> None:
-    for seen, named in zip(observations, with_stored_ids(project, observations), strict=True):
-        seen.findings = named.findings

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from trueup.aws.children.keys import declarations_of
 from trueup.model.cloud_object import may_be_equal, object_of
 from trueup.model.finding import Finding, Kind
 from trueup.model.proof import Proof, Seen
-from trueup.sources.claim_index import ClaimIndex
+from trueup.ownership.index import ChildClaimIndex, ClaimIndex
+from trueup.ownership.owners import child_query
 from trueup.store import findings, targets
 from trueup.store.database import Connection
 
@@ -18,6 +18,8 @@ def proves(proof: Proof, earlier: Finding) -> bool:
     """Whether a look that did not raise this finding again saw it right, gone or declared."""
     if any(leaves_in_doubt(earlier) for leaves_in_doubt in proof.gaps):
         return False
+    if earlier.id in proof.gone:
+        return True
     if earlier.kind is Kind.UNMANAGED:
         return earlier.resource_type in proof.listed_types
     if earlier.child and earlier.resource_id in proof.children_read_on:
@@ -85,16 +87,11 @@ def _owned_resources(connection: Connection, target: str) -> list[Finding]:
 
 
 def _declared_children(connection: Connection, target: str) -> list[Finding]:
-    accounts = {
-        (claim.family, claim.parent, claim.key): claim.account
-        for claim in targets.children_declared_by(connection, target)
-    }
-    parents = {parent for _, parent, _ in accounts}
+    claims = ChildClaimIndex(targets.children_declared_by(connection, target))
+    parents = {claim.parent for claim in claims}
     return [
         finding
         for finding in findings.about_objects(connection, parents, Kind.ATTACHED)
         if finding.child and finding.workspace != target
-        for parent, key in declarations_of(finding.child)
-        if (child := (finding.child.family, parent, key)) in accounts
-        and may_be_equal(accounts[child], finding.account)
+        if claims.holder(child_query(finding.child, finding.account, finding.region))
     ]

@@ -1,6 +1,6 @@
 """Write what a scan saw into the store."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -13,6 +13,7 @@ from trueup.model.secrets.known import NONE_KNOWN
 from trueup.model.target import TargetKind, kind_of
 from trueup.project import Project
 from trueup.scan import proof
+from trueup.scan.coverage import without_accepted_gaps
 from trueup.sources.observation import Observation
 from trueup.store import decisions, findings, shares, targets
 from trueup.store.database import Connection
@@ -29,13 +30,17 @@ def record(
     passed_over: Sequence[Coverage],
     at: datetime,
     trigger: str,
+    gone: Collection[str] = (),
 ) -> ScanResult:
-    """`seen` are the observations' findings, classified. `at` is when the scan began."""
+    """`seen` are the observations' findings, classified. `at` is when the scan began.
+
+    `gone` are targets that no longer exist. Those that have no observation are forgotten.
+    """
     by_target = {observation.coverage.target: observation for observation in observations}
     seen = [_masked(project, finding, by_target.get(finding.workspace)) for finding in seen]
     covered = {entry.target: entry for entry in passed_over}
     covered |= {name: observation.coverage for name, observation in by_target.items()}
-    coverage = sorted(covered.values(), key=lambda entry: entry.target)
+    coverage = [without_accepted_gaps(covered[name], project.config) for name in sorted(covered)]
     with project.store.write() as connection:
         known = targets.known(connection, by_target)
         # A scan that began later has finished first, and knows better. Not so with saved plans,
@@ -64,6 +69,8 @@ def record(
         void_needless(connection)
         for name in by_target.keys() - outdated:
             _save_target(connection, project, by_target[name], known.get(name), at)
+        for name in set(gone) - by_target.keys():
+            targets.forget(connection, name)
         targets.add_scan(connection, at, trigger, coverage)
     return ScanResult(
         at,
@@ -129,7 +136,7 @@ def _move_exceptions(
         (earlier.workspace, resource_of(earlier)): (finding.workspace, resource_of(finding))
         for finding in after
         if (earlier := before.get(finding.id))
-        and (earlier.workspace, earlier.address) != (finding.workspace, finding.address)
+        and (earlier.workspace, resource_of(earlier)) != (finding.workspace, resource_of(finding))
     }
     decisions.move_exceptions(connection, moves)
 
@@ -164,5 +171,7 @@ def _save_target(
         observation.coverage, observation.tool, root, at, complete_at, warnings
     )
     targets.save(connection, target)
+    for topic, body in observation.memories.items():
+        targets.remember(connection, observation.coverage.target, topic, body)
     if kind_of(observation.coverage.target) is TargetKind.INVENTORY:
         shares.save(connection, observation.coverage.target, observation.shares)

@@ -1,9 +1,13 @@
-"""One scan: every source reads, then judges; the findings are attributed, graded and recorded."""
+"""One scan, as a line of steps: read, find the owners, compute findings, attribute, grade, record.
+
+Each step gives a new value and changes none of its arguments. The claims are stored as soon as
+they are read, for other scans to use. All else is stored by the last step, in one transaction.
+"""
 
 import threading
-from collections.abc import Callable, Collection, Sequence
-from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, replace
 
 from trueup.aws.account_pool import AccountPool
 from trueup.aws.children.reads import ChildReader
@@ -17,23 +21,24 @@ from trueup.model.scan import ScanResult
 from trueup.model.target import TargetKind
 from trueup.model.text import some
 from trueup.model.workspace import Workspace
+from trueup.ownership.owners import Holdings, Ownership, save_claims
+from trueup.ownership.signs import with_signs
+from trueup.ownership.unread import UnreadOwner
 from trueup.policy.classify import classify_all
 from trueup.project import Project
 from trueup.scan import coverage
-from trueup.scan.attribution import Attribution
-from trueup.scan.departed import look_for_departed
+from trueup.scan.attribution import attribute
+from trueup.scan.departed import with_departed
 from trueup.scan.homes import with_homes
-from trueup.scan.identity import keep_identities
+from trueup.scan.identity import with_stored_ids
 from trueup.scan.record import record
 from trueup.sources.accounts import AccountScan
 from trueup.sources.observation import Observation, drop_noise
 from trueup.sources.options import ScanOptions
 from trueup.sources.own_tags import without_own_writes
 from trueup.sources.registry import SOURCES, has_targets
-from trueup.sources.source import RunningScan
+from trueup.sources.source import ScanInputs, SourceScan
 from trueup.sources.terraform.discovery.workspaces import Discovery, cloud_for, discover
-from trueup.sources.terraform.latest_states import LatestStates
-from trueup.sources.unread import UnreadOwner
 from trueup.store import targets
 
 
@@ -56,52 +61,82 @@ def scan(
     context = context or ScanContext()
     with project.store.read() as connection:
         known_before = targets.known(connection, options.only or ()).keys()
-    with ExitStack() as background:
-        running = _begin(project, options, context)
-        background.callback(running.pool.close)
-        parts = [background.enter_context(closing(source.start(running))) for source in SOURCES]
-        running.accounts.start()
-        for part in parts:
-            part.read()
-        observations = [observation for part in parts for observation in part.judge()]
-        drop_noise(project, observations)
-        keep_identities(project, observations)
-        look_for_departed(project, running.lister, observations)
-        attribution = Attribution(running)
-        seen = attribution.attribute(context.attribute(_without_own_tags(project, observations)))
-        observations += attribution.observations()
-    observations += coverage.account_for_the_rest(running, observations, known_before)
-    classified = classify_all(with_homes(project, seen), project.config, summarise)
-    result = record(
-        project, observations, classified, running.passed_over, running.at, options.trigger
-    )
-    for part in parts:
-        part.recorded()
-    return result
+    with _started(project, options, context) as (inputs, sources):
+        holdings = _read(inputs, sources)
+        ownership = Ownership(project, [Holdings(unread=context.unread), *holdings])
+        observations = _compute_findings(inputs, sources, ownership, holdings)
+        found = [f for seen in observations for f in _with_code_version(seen)]
+        attributed = attribute(inputs, context.attribute(found))
+    observations += attributed.observations
+    gone = [*attributed.gone, *(name for read in holdings for name in read.gone)]
+    observations += coverage.account_for_the_rest(inputs, observations, known_before, gone)
+    found = with_homes(project, [with_signs(finding) for finding in attributed.findings])
+    graded = classify_all(found, project.config, summarise)
+    stored = [seen for seen in observations if seen.is_target]
+    passed_over = [seen.coverage for seen in observations if not seen.is_target]
+    return record(project, stored, graded, passed_over, inputs.at, options.trigger, gone)
 
 
-def _begin(project: Project, options: ScanOptions, context: ScanContext) -> RunningScan:
+@contextmanager
+def current_ownership(project: Project) -> Iterator[Ownership]:
+    """Who holds what just now, for a guard. It is a scan of no target, and records nothing."""
+    context = ScanContext(discover(project, fetch=False))
+    with _started(project, ScanOptions(only=frozenset()), context) as (inputs, sources):
+        yield Ownership(project, _read(inputs, sources))
+
+
+@contextmanager
+def _started(
+    project: Project, options: ScanOptions, context: ScanContext
+) -> Iterator[tuple[ScanInputs, list[SourceScan]]]:
+    """Begin what can run in the background, and stop it however the block ends."""
     at = now()
     discovery = context.discovery or discover(project, options.engine)
     _check_targets(project, discovery, options)
     cloud = context.cloud or cloud_for(project)
-    pool = AccountPool(project.config.account_limits.concurrency)
-    accounts = AccountScan(project.config, options, cloud, pool)
-    workspaces = context.workspaces or discovery.workspaces
-    states = LatestStates(project, [w for w in workspaces if not options.wants(w.target)])
-    return RunningScan(
-        project=project,
-        options=options,
-        at=at,
-        lister=Lister(cloud),
-        children=ChildReader(cloud),
-        pool=pool,
-        accounts=accounts,
-        discovery=discovery,
-        latest_states=states,
-        stop=context.stop,
-        unread=list(context.unread),
-    )
+    with ExitStack() as background:
+        pool = AccountPool(project.config.account_limits.concurrency)
+        background.callback(pool.close)
+        inputs = ScanInputs(
+            project=project,
+            options=options,
+            at=at,
+            lister=Lister(cloud),
+            children=ChildReader(cloud),
+            pool=pool,
+            accounts=AccountScan(project.config, options, cloud, pool),
+            discovery=discovery,
+            workspaces=context.workspaces or discovery.workspaces,
+            stop=context.stop,
+        )
+        sources = [background.enter_context(closing(source.start(inputs))) for source in SOURCES]
+        inputs.accounts.start()
+        yield inputs, sources
+
+
+def _read(inputs: ScanInputs, sources: Sequence[SourceScan]) -> list[Holdings]:
+    holdings: list[Holdings] = []
+    for source in sources:
+        holdings.append(source.read(tuple(holdings)))
+    save_claims(inputs.project, holdings, inputs.at)
+    affected = [source.read_affected() for source in sources]
+    save_claims(inputs.project, affected, inputs.at)
+    return holdings + affected
+
+
+def _compute_findings(
+    inputs: ScanInputs,
+    sources: Sequence[SourceScan],
+    ownership: Ownership,
+    holdings: Sequence[Holdings],
+) -> list[Observation]:
+    project = inputs.project
+    observations = [seen for source in sources for seen in source.compute_findings(ownership)]
+    observations += coverage.of_the_gone(project, [name for h in holdings for name in h.gone])
+    observations = [drop_noise(seen, project.config) for seen in observations]
+    observations = with_stored_ids(project, observations)
+    observations = with_departed(project, inputs.lister, observations)
+    return [_without_own_tags(project, seen) for seen in observations]
 
 
 def _check_targets(project: Project, discovery: Discovery, options: ScanOptions) -> None:
@@ -117,11 +152,14 @@ def _check_targets(project: Project, discovery: Discovery, options: ScanOptions)
         )
 
 
-def _without_own_tags(project: Project, observations: list[Observation]) -> list[Finding]:
-    seen = [finding for observation in observations for finding in observation.findings]
+def _without_own_tags(project: Project, seen: Observation) -> Observation:
+    if not seen.findings:
+        return seen
     with project.store.read() as connection:
-        seen, dropped = without_own_writes(connection, seen, project.config)
-    by_target = {observation.coverage.target: observation for observation in observations}
-    for difference in dropped:
-        by_target[difference.workspace].dropped.append(difference)
-    return seen
+        kept, dropped = without_own_writes(connection, list(seen.findings), project.config)
+    return replace(seen, findings=kept, dropped=[*seen.dropped, *dropped])
+
+
+def _with_code_version(seen: Observation) -> Sequence[Finding]:
+    code = seen.coverage.code
+    return [replace(finding, code=code) for finding in seen.findings] if code else seen.findings

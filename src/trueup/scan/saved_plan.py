@@ -13,9 +13,9 @@ from trueup.model.scan import ScanResult
 from trueup.model.text import storable
 from trueup.policy.classify import classify_all
 from trueup.project import Project
-from trueup.scan.identity import keep_identities
+from trueup.scan.identity import with_stored_ids
 from trueup.scan.record import record
-from trueup.sources.observation import Observation, drop_noise, failure, store_knowledge
+from trueup.sources.observation import Observation, drop_noise, failure
 from trueup.sources.terraform.plan.saved_file import read_plans
 from trueup.sources.terraform.saved_plan import observe_saved
 
@@ -28,11 +28,8 @@ _NOT_PROVEN = (
 def scan_saved(project: Project, file: Path, refreshed: bool = False) -> ScanResult:
     """`refreshed` is the user's word that the plans were not made with `-refresh=false`."""
     at = now()
-    observations = _observe(project, file, refreshed)
-    drop_noise(project, observations)
-    keep_identities(project, observations)
-    for observation in observations:
-        store_knowledge(project, observation, at)
+    observations = [drop_noise(seen, project.config) for seen in _observe(project, file, refreshed)]
+    observations = with_stored_ids(project, observations)
     found = [finding for observation in observations for finding in observation.findings]
     classified = classify_all(found, project.config, summarise)
     result = record(project, observations, classified, (), at, "plan")

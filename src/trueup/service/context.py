@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from trueup.aws.client import AwsClients
 from trueup.model.scan import Coverage
 from trueup.model.workspace import Workspace
+from trueup.ownership.unread import UnreadOwner
 from trueup.project import Project
 from trueup.service.engine_credentials import with_role
 from trueup.sources.terraform.discovery.workspaces import cloud_for, discover
-from trueup.sources.unread import UnreadOwner
 from trueup.store.service.health import bookmark
 
 CODE_MOVED = "code moved"  # a bookmark: when it changes, every process looks at the code again

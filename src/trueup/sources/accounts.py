@@ -9,10 +9,13 @@ from trueup.aws.account_pool import AccountPool
 from trueup.aws.client import AwsClients, AwsError
 from trueup.aws.organization import active_accounts
 from trueup.config.schema import Config
-from trueup.model.scan import Coverage, CoverageStatus
+from trueup.model.scan import Coverage, CoverageStatus, Gap
 from trueup.model.target import Place, Target, TargetKind
 from trueup.model.workspace import AwsAccess
 from trueup.sources.options import ScanOptions
+
+UNREACHABLE = Gap("unreachable", "Name the account under `accounts`, with a profile or a role.")
+NO_REGIONS = Gap("regions", "Give the account `regions` in trueup.yaml.")
 
 
 @dataclass(slots=True)
@@ -107,13 +110,14 @@ class AccountScan:
             if configured:
                 self._coverage[target] = Coverage(target, CoverageStatus.FAILED, str(error))
             reason = f"its inventory and stacks were not read: {error}"
-            self._coverage.setdefault(target, Coverage(target, CoverageStatus.SKIPPED, reason))
+            skipped = Coverage(target, CoverageStatus.SKIPPED, reason, (UNREACHABLE,))
+            self._coverage.setdefault(target, skipped)
             return
         if not regions and default_region:
             regions = [default_region]
         if configured and not regions:
             reason = "only its global resources were listed; give it `regions`"
-            self._coverage[target] = Coverage(target, CoverageStatus.PARTIAL, reason)
+            self._coverage[target] = Coverage(target, CoverageStatus.PARTIAL, reason, (NO_REGIONS,))
         elif configured:
             self._coverage[target] = Coverage(target, CoverageStatus.CHECKED)
         with self._lock:

@@ -33,6 +33,13 @@ def checkouts(project: Project, fetch: bool = True) -> dict[str, Path]:
     return folders
 
 
+def fetch_again(project: Project, folder: Path) -> None:
+    """Bring the checkout that holds a folder up to date."""
+    for repository in project.config.repositories:
+        if folder.is_relative_to(_checkout(project, repository, fetch=False)):
+            _checkout(project, repository, fetch=True)
+
+
 def _checkout(project: Project, repository: Repository, fetch: bool) -> Path:
     url = repository.url
     if ":" not in url:

@@ -1,9 +1,9 @@
 """The seam between a scan or a revert and each kind of infrastructure code."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Protocol
 
@@ -13,23 +13,21 @@ from trueup.aws.client import AwsClients
 from trueup.aws.inventory.lister import Lister
 from trueup.model.finding import Change, Finding, Kind, Tool
 from trueup.model.fix import Fix
-from trueup.model.refusal import Stop, StoppedError
-from trueup.model.scan import Coverage
-from trueup.model.target import Place
+from trueup.model.refusal import Objection, Stop, StoppedError
+from trueup.model.workspace import Workspace
+from trueup.ownership.owners import Holdings, Ownership
 from trueup.project import Project
 from trueup.sources.accounts import AccountScan
 from trueup.sources.observation import Observation
 from trueup.sources.options import ScanOptions
 from trueup.sources.own_tags import without_own_writes
 from trueup.sources.terraform.discovery.workspaces import Discovery
-from trueup.sources.terraform.latest_states import LatestStates
-from trueup.sources.unread import UnreadOwner
 from trueup.store import findings
 
 
-@dataclass(slots=True)
-class RunningScan:
-    """What the sources of one scan share."""
+@dataclass(frozen=True, slots=True)
+class ScanInputs:
+    """What each source of one scan is given."""
 
     project: Project
     options: ScanOptions
@@ -39,11 +37,8 @@ class RunningScan:
     pool: AccountPool
     accounts: AccountScan
     discovery: Discovery
-    latest_states: LatestStates  # of the workspaces that this scan leaves out
+    workspaces: Collection[Workspace]  # all of the project's, where `discovery` has only some
     stop: threading.Event | None = None
-    unread: list[UnreadOwner] = field(default_factory=list)
-    stack_places: set[Place] = field(default_factory=set)  # where stacks were looked for
-    passed_over: list[Coverage] = field(default_factory=list)  # reported, and not stored as targets
 
     @property
     def cloud(self) -> AwsClients:
@@ -51,20 +46,20 @@ class RunningScan:
 
 
 class SourceScan(Protocol):
-    """One source's part of one scan. Every source has read before any source judges."""
+    """One source's part of one scan. It never writes the store: it gives values to the scan."""
 
-    def read(self) -> None:
-        """Store what each target owns, and add those that cannot be read to `unread`."""
+    def read(self, earlier: Sequence[Holdings]) -> Holdings:
+        """Read the code, the states and the cloud. `earlier` is from the sources before it."""
 
-    def judge(self) -> Iterator[Observation]:
-        """Give each target's findings, now that the store says who declares what."""
+    def read_affected(self) -> Holdings:
+        """Read the targets that it skipped, if what the other sources hold now bears on them."""
+        return Holdings()
+
+    def compute_findings(self, ownership: Ownership) -> Iterator[Observation]:
+        """Give each target's findings from what was read."""
 
     def close(self) -> None:
         """Stop whatever still runs. Called after errors and Ctrl-C too."""
-        return
-
-    def recorded(self) -> None:
-        """Remember what may be relied on only now that the findings are in the store."""
         return
 
 
@@ -104,7 +99,7 @@ class Source(Protocol):
     def has_targets(self, project: Project, discovery: Discovery) -> bool:
         """Whether the project holds or names anything of this kind."""
 
-    def start(self, scan: RunningScan) -> SourceScan:
+    def start(self, scan: ScanInputs) -> SourceScan:
         """Begin whatever can run in the background."""
 
     def prepare_revert(self, context: RevertContext) -> AbstractContextManager[Fix]:
@@ -112,6 +107,10 @@ class Source(Protocol):
         raise StoppedError(
             Stop.UNFIXABLE, f"trueup cannot revert what {context.finding.tool} found"
         )
+
+    def objections_to_write(self, project: Project, finding: Finding) -> list[Objection]:
+        """Why the finding's own target must not be written now, such as an apply that runs."""
+        return []
 
     def may_be_writing(self, project: Project, finding: Finding) -> bool:
         """Whether a revert's program may have outlived trueup, and still be at work."""

@@ -66,6 +66,8 @@ class Repairer:
     policy: TagPolicy
     index: OwnershipIndex
     sleep: Callable[[float], None] = time.sleep
+    # Why a workspace must not be written just now. A worker has no backend to ask.
+    busy: Callable[[str], str | None] = lambda _: None
 
     def preview(self, requests: Sequence[TagRequest]) -> list[Repair]:
         return self._judge(requests, self._written(requests))
@@ -130,6 +132,10 @@ class Repairer:
         ]
         live |= self.api.read_from_services(doubted)
         stops = self.ledger.stops([request.resource for request in requests])
+        busy = {name: self.busy(name) for name in {r.resource.workspace for r in requests} if name}
+        for resource in (request.resource for request in requests):
+            if why := busy.get(resource.workspace or ""):
+                stops.setdefault(resource.arn, (TagOutcome.BUSY, why))
         return [
             self._judge_one(
                 request, live[request.resource.arn], written, stops.get(request.resource.arn)

@@ -7,8 +7,7 @@ from tests.support.history import ACCOUNT, checked, scanned
 from trueup.model.clock import now
 from trueup.model.target import Target, TargetKind
 from trueup.sources.options import ScanOptions
-from trueup.sources.retire import retire_unseen
-from trueup.store import targets
+from trueup.sources.retire import unseen_targets
 from trueup.store.service.health import WatchedTarget, watched
 
 
@@ -18,7 +17,5 @@ def test_the_record_of_a_watched_account_stays(store, tmp_path):
     scanned(project, targets=[checked(ours), checked(gone)])
     with store.write() as connection:
         watched.add(connection, WatchedTarget(ours, ACCOUNT, now(), 3600, now()))
-    scan = SimpleNamespace(project=project, options=ScanOptions(), unread=[], at=now())
-    retire_unseen(scan, TargetKind.ACCOUNT, [])
-    with store.read() as connection:
-        assert list(targets.known(connection)) == [ours]
+    scan = SimpleNamespace(project=project, options=ScanOptions())
+    assert unseen_targets(scan, TargetKind.ACCOUNT, []) == [gone]

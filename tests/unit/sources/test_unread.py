@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.decisions import ACCOUNT, project_with
 from trueup.model.inventory import InventoryItem
-from trueup.sources.unread import unread_owners
+from trueup.ownership.unread import unread_owners
 
 
 @pytest.mark.parametrize(

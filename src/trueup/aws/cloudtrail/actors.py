@@ -16,6 +16,21 @@ _CONSOLE_HOSTS = tuple(
 )
 _CONSOLE = (*_CONSOLE_HOSTS, "AWS Internal")
 _DEPLOYERS = ("cloudformation.amazonaws.com", "servicecatalog.amazonaws.com", "ssm.amazonaws.com")
+# By a word in the user agent. Pulumi, Crossplane and OpenTofu also name Terraform there.
+_TOOLS = {
+    "pulumi": "Pulumi",
+    "crossplane": "Crossplane",
+    "upjet": "Crossplane",
+    "opentofu": "OpenTofu",
+    "terraform": "Terraform",
+    "cloudformation.amazonaws.com": "CloudFormation",
+    "aws-controllers-k8s": "a Kubernetes controller",
+    "k8s.aws": "a Kubernetes controller",
+    "kubernetes": "a Kubernetes controller",
+    "externaldns": "external-dns",
+    "eksctl": "eksctl",
+    "ansible": "Ansible",
+}
 
 
 def actor_of(event: Record, settings: AttributionSettings) -> Actor:
@@ -29,7 +44,17 @@ def actor_of(event: Record, settings: AttributionSettings) -> Actor:
         datetime.fromisoformat(record["eventTime"]),
         session,
         record.get("eventID"),
+        _made_through(record, identity),
     )
+
+
+def _made_through(record: Record, identity: dict[str, Any]) -> str | None:
+    """The AWS service or the infrastructure tool that made the call on the caller's behalf."""
+    invoker = identity.get("invokedBy")
+    if isinstance(invoker, str) and invoker not in _CONSOLE:
+        return invoker
+    agent = str(record.get("userAgent")).lower()
+    return next((tool for word, tool in _TOOLS.items() if word in agent), None)
 
 
 def _name(identity: dict[str, Any]) -> tuple[str, str | None]:

@@ -15,9 +15,11 @@ from trueup.model.text import shortened, some
 from trueup.project import Project
 from trueup.remedy.refusals import checked
 from trueup.remedy.request import RemedyOutcome, RemedyRequest
+from trueup.service.context import CODE_MOVED
 from trueup.store import findings, targets
 from trueup.store.database import Connection
 from trueup.store.service import jobs, watchlist
+from trueup.store.service.health import set_bookmark
 from trueup.store.service.jobs import Job, JobState, Lane, Task
 
 REQUEST = TypeAdapter(RemedyRequest)
@@ -38,6 +40,8 @@ def ask_scan(project: Project, names: Collection[str] | None, trigger: str = "ma
         chosen = sorted(set(every if names is None else names))
         if missing := set(chosen) - set(every) - targets.known(connection, chosen).keys():
             raise TrueupError(f"no target is named {shortened(some(sorted(missing)), 300)}")
+        if names is None:  # so that a workspace which was just added is scanned too
+            set_bookmark(connection, CODE_MOVED, jobs.new_ticket())
         lane = Lane.ROUTINE if names is None else Lane.URGENT
         jobs.ask(connection, [scan_job(name, lane, trigger, full=True) for name in chosen])
     return chosen

@@ -4,24 +4,29 @@ import logging
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from datetime import timedelta
 
 from trueup.aws.client import AwsError
 from trueup.model.clock import now
 from trueup.model.finding import Tool
 from trueup.model.scan import Coverage, CoverageStatus
 from trueup.model.target import Target, TargetKind, kind_of
+from trueup.ownership.unread import UnreadOwner
 from trueup.scan.record import record
 from trueup.scan.run import ScanContext, scan
 from trueup.service.context import DiscoveredCode, WorkerContext
+from trueup.service.engine_credentials import stated_account
 from trueup.service.events.listener import WRITTEN, with_actors
 from trueup.service.jobs import scheduler
+from trueup.service.jobs.enqueue import scan_job
+from trueup.service.jobs.remedies import NotYetError
 from trueup.sources.observation import Observation
 from trueup.sources.options import ScanOptions
-from trueup.sources.state_files.observe import observe_states
+from trueup.sources.state_files.observe import list_state_files
 from trueup.sources.terraform.discovery.workspaces import Discovery
-from trueup.sources.terraform.findings import unread_workspace
 from trueup.sources.terraform.quick import change_detector
-from trueup.sources.unread import UnreadOwner
+from trueup.sources.terraform.reach import unread_workspace
+from trueup.sources.terraform.source import vanished
 from trueup.store import ownership, targets
 from trueup.store.database import Connection
 from trueup.store.service import jobs, watchlist
@@ -29,9 +34,7 @@ from trueup.store.service.health import bookmark, watched
 from trueup.store.service.jobs import AFTER_THE_REST, Job, Lane, Task
 
 _UNTRIED = "code that awaits its first scan"
-_VANISHED = (
-    "an earlier scan saw it and this one does not; `trueup forget` drops it and its findings"
-)
+_AFTER_AN_APPLY = timedelta(minutes=2)
 _log = logging.getLogger(__name__)
 
 
@@ -40,6 +43,8 @@ def scan_target(context: WorkerContext, job: Job) -> None:
     target = job.subject
     kind = kind_of(target)
     code = context.code(target if kind is TargetKind.WORKSPACE else None)
+    if kind is TargetKind.ACCOUNT and _watch_new_workspaces(context, code):
+        raise NotYetError
     with context.store.read() as connection:
         untried = _untried(connection)
     if kind is TargetKind.ACCOUNT:
@@ -59,9 +64,21 @@ def scan_target(context: WorkerContext, job: Job) -> None:
         if own and _UNTRIED in str(own.reason):
             again = jobs.job(Task.SCAN, target, Lane.ROUTINE, AFTER_THE_REST)
             jobs.ask(connection, [again])
+        elif any(entry.is_waiting for entry in coverage):
+            later = scan_job(target, Lane.ROUTINE, AFTER_THE_REST, now() + _AFTER_AN_APPLY)
+            jobs.ask(connection, [later])
     facts = {"target": target, "trigger": job.trigger, "seconds": (now() - began).total_seconds()}
     said = {"status": own.status, "reason": own.reason} if own else {}
     _log.info("scanned", extra={"facts": facts | said})
+
+
+def _watch_new_workspaces(context: WorkerContext, code: DiscoveredCode) -> bool:
+    """An account is judged last, so workspaces that are not yet watched get their turn first."""
+    with context.store.write() as connection:
+        new = code.workspaces.keys() - set(watchlist.names(connection))
+        accounts = {name: stated_account(code.workspaces[name]) for name in new}
+        scheduler.watch(connection, context.config, accounts)
+    return bool(new)
 
 
 def _scan(
@@ -94,7 +111,7 @@ def _untried(connection: Connection) -> list[UnreadOwner]:
         return []
     # One whose account is not known may own something in any.
     known = frozenset(filter(None, accounts)) if all(accounts) else frozenset()
-    return [UnreadOwner(_UNTRIED, known, None)]
+    return [UnreadOwner(_UNTRIED, known, is_mendable=False)]
 
 
 def _never_read(context: WorkerContext, code: DiscoveredCode, but: str) -> list[UnreadOwner]:
@@ -147,14 +164,7 @@ def _record_new_inventories(context: WorkerContext, inventories: set[str]) -> No
 
 
 def _state_files(context: WorkerContext, code: DiscoveredCode) -> list[str]:
-    listed: list[str] = []
-
-    def note(name: str) -> bool:
-        listed.append(name)
-        return False
-
-    list(observe_states(context.reading, code.cloud, note))
-    return listed
+    return list(list_state_files(context.reading, code.cloud)[0])
 
 
 def _record_absence(context: WorkerContext, code: DiscoveredCode, job: Job) -> Sequence[Coverage]:
@@ -162,7 +172,7 @@ def _record_absence(context: WorkerContext, code: DiscoveredCode, job: Job) -> S
     above = (
         e for name, e in code.failed.items() if f"{target}/".startswith((f"{name}/", f"{name}:"))
     )
-    cause = next(above, Coverage(target, CoverageStatus.SKIPPED, _VANISHED))
+    cause = next(above, vanished(target))
     with context.store.read() as connection:
         known = targets.known(connection, [target]).get(target)
     if known is None and cause.status is CoverageStatus.SKIPPED:

@@ -1,23 +1,60 @@
 """Turn what was read on a target's parents into candidates, gaps and explanations."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
-from trueup.aws.children.reads import ChildrenRead
+from trueup.aws.children.reads import ChildReader, ChildrenRead, SeenParents
+from trueup.aws.rows.children import ChildFamily
 from trueup.diff.compare import Difference
 from trueup.diff.mask import mask_text
 from trueup.diff.normalise import as_list, document
 from trueup.diff.summary import statement_label
 from trueup.model.finding import Change, Child, Finding, Kind
-from trueup.model.scan import Dropped
+from trueup.model.scan import NOT_MENDABLE, Dropped, Gap
 from trueup.model.text import shortened, some
+from trueup.model.workspace import ChildClaim, Claim
+from trueup.ownership.index import is_in_place
 from trueup.ownership.owners import child_query
 from trueup.sources.terraform.drift.candidates import Candidate
 
-Gap = tuple[str, Callable[[Finding], bool]]  # why something was not checked, and what that hides
 NO_PLAN_REMOVES_IT = "No code declares this, so no plan will remove it."
 BUILT_IN = "built-in"
 _LONGEST_LABEL = 240
+_LET_IT_READ = "Allow the read (`trueup guardrails iam` prints the policy), and scan again."
+
+
+class Unchecked(NamedTuple):
+    """A part of one target that was not checked."""
+
+    reason: str
+    hides: Callable[[Finding], bool]  # the earlier findings that it leaves in doubt
+    gaps: tuple[Gap, ...]  # what the user can do about it, if anything
+
+
+def read_by_place(
+    reader: ChildReader,
+    parents: Iterable[Claim],
+    declared: Iterable[ChildClaim],
+    is_wanted: Callable[[Claim, ChildFamily], bool],
+    seen: SeenParents,
+) -> ChildrenRead:
+    """Read what hangs on the parents. Only an applied claim in its own place excuses a child."""
+    applied = [claim for claim in declared if claim.unapplied is None]
+    by_place = defaultdict(list)
+    for parent in parents:
+        by_place[parent.account, parent.region].append(parent)
+    whole = ChildrenRead()
+    for place, here in by_place.items():
+        claims = (claim for claim in applied if is_in_place(claim, *place))
+        read = reader.read(here, claims, is_wanted, seen)
+        whole.found += read.found
+        whole.built_in += read.built_in
+        for joined, part in ((whole.unread, read.unread), (whole.unserved, read.unserved)):
+            for family, reasons in part.items():
+                joined[family] |= reasons
+    return whole
 
 
 def attached_to(
@@ -54,14 +91,22 @@ def _without_masked(label: str, value: object, shown: object) -> str:
     return mask_text(label)
 
 
-def gaps_in(read: ChildrenRead) -> list[Gap]:
+def unchecked_in(read: ChildrenRead) -> list[Unchecked]:
     """One for each family that could not be read. It hides that family's findings alone."""
 
-    def gap(family: str, reasons: dict[str, str]) -> Gap:
+    def entry(family: str, reasons: dict[str, str], gaps: tuple[Gap, ...]) -> Unchecked:
         why = f"{family} could not be read on {some(sorted(reasons))}: {reasons[min(reasons)]}"
-        return why, lambda f: bool(f.child and f.child.family == family and f.address in reasons)
+        return Unchecked(
+            why, lambda f: bool(f.child and f.child.family == family and f.address in reasons), gaps
+        )
 
-    return [gap(family, reasons) for family, reasons in sorted(read.unread.items())]
+    return [
+        *(
+            entry(name, why, (Gap(name, _LET_IT_READ),))
+            for name, why in sorted(read.unread.items())
+        ),
+        *(entry(name, why, NOT_MENDABLE) for name, why in sorted(read.unserved.items())),
+    ]
 
 
 def left_out_of(read: ChildrenRead) -> list[Dropped]:

@@ -1,75 +1,163 @@
-"""Turn a target's candidates into findings, now that every target's claims are known."""
+"""Turn a target's candidates into findings, by asking who holds each child."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import replace
 
+from trueup.aws.children.reads import ChildReader
+from trueup.aws.children.snapshots import take_snapshots
+from trueup.aws.client import AwsError
+from trueup.aws.services import FAMILIES
 from trueup.model.finding import Finding
-from trueup.model.scan import Coverage, CoverageStatus
+from trueup.model.scan import Coverage, Dropped
 from trueup.model.text import counted
-from trueup.model.workspace import ChildClaim
-from trueup.project import Project
-from trueup.sources.child_claim_index import ChildClaimIndex, parents_in
-from trueup.sources.children.candidates import Gap
+from trueup.model.workspace import ChildQuery
+from trueup.ownership.index import ChildClaimIndex, is_in_place
+from trueup.ownership.owners import Ownership
+from trueup.ownership.signs import signs_in_tags, tags_of
+from trueup.ownership.unread import UnreadOwner
+from trueup.sources.children.candidates import BUILT_IN, Unchecked
 from trueup.sources.observation import Observation
-from trueup.sources.terraform.drift.candidates import Candidate, assemble
-from trueup.sources.terraform.latest_states import LatestStates
-from trueup.sources.unread import UnreadOwner
-from trueup.store import targets
+from trueup.sources.properties import Declared
+from trueup.sources.terraform.drift.candidates import Candidate, assemble, parents_in
+
+_RULES = "security_group_rule"
 
 
-@dataclass(frozen=True, slots=True)
-class Doubts:
-    """What this scan did not read, in the target itself and in others."""
-
-    gaps: Sequence[Gap]
-    unread: Sequence[UnreadOwner]
-    latest_states: LatestStates
-
-
-def add_findings(
-    project: Project,
+def with_findings(
     observation: Observation,
     candidates: Sequence[Candidate],
     earlier: Iterable[Finding],
-    doubts: Doubts,
-) -> int:
-    """A new child that unread code may declare is withheld. Gives how many were."""
-    with project.store.read() as connection:
-        claims = list(targets.children_of(connection, parents_in(candidates)))
-    found, dropped = assemble(candidates, ChildClaimIndex(claims).of)
-    known = {(f.resource_id, f.child.family, f.child.key) for f in earlier if f.child}
-    new = [
-        f for f in found if f.child and (f.resource_id, f.child.family, f.child.key) not in known
+    unchecked: Sequence[Unchecked],
+    ownership: Ownership,
+    reader: ChildReader,
+) -> Observation:
+    """A new child that an unread owner may declare is withheld, and the coverage says so."""
+    reported = {(f.resource_id, f.child.family, f.child.key) for f in earlier if f.child}
+
+    def is_new(about: Finding, candidate: Candidate | Finding) -> bool:
+        child = candidate.child
+        return bool(child and (about.resource_id, child.family, child.key) not in reported)
+
+    parents = parents_in(candidates)
+    claims = ownership.own_child_claims(parents)
+    if _unheld(candidates, claims):
+        claims.add(ownership.found_child_claims(parents))
+    candidates, made_by_aws = _with_origins(candidates, claims, reader)
+    unread = list(ownership.unread)
+    new = (c.about for c in _unheld(candidates, claims) if is_new(c.about, c))
+    for place in {(about.account, about.region) for about in new}:
+        latest = ownership.latest(*place)
+        claims.add(latest.children)
+        unread += latest.unread
+    found, dropped = assemble(candidates, claims.of)
+    withheld = _possible_declarers([f for f in found if is_new(f, f)], unread)
+    shown = [_with_search(f, ownership) for f in found if f.id not in withheld]
+    coverage = _with_withheld(observation.coverage, list(withheld.values()))
+    for entry in reversed(unchecked):
+        coverage = coverage.lacking(entry.reason, entry.gaps)
+    proof = observation.proof
+    return replace(
+        observation,
+        coverage=coverage,
+        findings=[*observation.findings, *_with_tags_as_signs(shown, reader)],
+        dropped=[*observation.dropped, *made_by_aws, *dropped],
+        proof=replace(proof, gaps=[*proof.gaps, *(entry.hides for entry in unchecked)]),
+    )
+
+
+def declared_on(
+    ownership: Ownership, parents: Iterable[str | None], account: str | None, region: str | None
+) -> Declared:
+    """The children that any state or stack holds on these resources, which are in one place."""
+    names = [parent for parent in parents if parent]
+    if not names:
+        return {}
+    claims = [*ownership.found_child_claims(names), *ownership.own_child_claims(names)]
+    return {
+        (claim.family, claim.parent, claim.key): f"{claim.address} in {claim.target}"
+        for claim in claims
+        if not claim.unapplied and is_in_place(claim, account, region)
+    }
+
+
+def _unheld(candidates: Iterable[Candidate], claims: ChildClaimIndex) -> list[Candidate]:
+    """Only in AWS can a state beside the project's be matched with a child."""
+    return [
+        candidate
+        for candidate in candidates
+        if (query := candidate.unless)
+        and candidate.about.resource_type.startswith("aws_")
+        and not _is_held(candidate, query, claims)
     ]
-    doubtful = _possible_declarers(new, doubts.unread)
-    if applied := _just_applied([f for f in new if f.id not in doubtful], doubts.latest_states):
-        found, dropped = assemble(candidates, ChildClaimIndex(claims + applied).of)
-    observation.findings += [finding for finding in found if finding.id not in doubtful]
-    observation.dropped += dropped
-    observation.proof.gaps += [hides for _, hides in doubts.gaps]
-    reasons = [why for why, _ in doubts.gaps]
-    if doubtful:
-        reasons.append(
-            f"{counted(len(doubtful), 'attached item')} could not be judged, because "
-            f"{doubtful[min(doubtful)]} was not read and may declare them"
-        )
-    if reasons:
-        before = observation.coverage
-        reason = "; ".join(filter(None, (*reasons, before.reason)))
-        observation.coverage = Coverage(before.target, CoverageStatus.PARTIAL, reason)
-    return len(doubtful)
 
 
-def _just_applied(new: Sequence[Finding], latest_states: LatestStates) -> list[ChildClaim]:
-    asked = {(finding.account, finding.child.family) for finding in new if finding.child}
-    return [child for question in asked for child in latest_states.claims(*question).children]
+def _is_held(candidate: Candidate, query: ChildQuery, claims: ChildClaimIndex) -> bool:
+    return claims.holder(query, (candidate.about.workspace, candidate.about.address)) is not None
 
 
-def _possible_declarers(found: Sequence[Finding], unread: Sequence[UnreadOwner]) -> dict[str, str]:
-    """For each attached child that unread code may declare, the first such target."""
+def _with_origins(
+    candidates: Sequence[Candidate], claims: ChildClaimIndex, reader: ChildReader
+) -> tuple[list[Candidate], list[Dropped]]:
+    """Drop the children that AWS or a controller is proven to have added, and mark the likely."""
+    kept = []
+    dropped = []
+    for candidate in candidates:
+        about = candidate.about
+        query = candidate.unless
+        origin = None
+        if query and query.child and not _is_held(candidate, query, claims):
+            origin = reader.origin_of(query.child, about.account, about.region)
+        if origin is None or candidate.child is None:
+            kept.append(candidate)
+        elif origin.is_proven:
+            place = (about.workspace, about.address or "", candidate.child.family)
+            dropped.append(Dropped(*place, BUILT_IN, f"added by {origin.maker}"))
+        else:
+            sign = f"its likeness to what {origin.maker} adds"
+            kept.append(replace(candidate, about=replace(about, signs=(sign,))))
+    return kept, dropped
+
+
+def _possible_declarers(
+    found: Sequence[Finding], unread: Sequence[UnreadOwner]
+) -> dict[str, UnreadOwner]:
+    """For each attached child that an unread owner may declare, the first such owner."""
     declarers = {}
     for finding in found:
-        owner = next((owner for owner in unread if owner.may_declare(finding)), None)
-        if owner:
-            declarers[finding.id] = owner.target
+        if owner := next((owner for owner in unread if owner.may_declare(finding)), None):
+            declarers[finding.id] = owner
     return declarers
+
+
+def _with_withheld(coverage: Coverage, owners: Sequence[UnreadOwner]) -> Coverage:
+    for owner in dict.fromkeys(owners):
+        items = counted(owners.count(owner), "attached item")
+        reason = f"{items} could not be judged, because {owner.reason} and it may declare them"
+        coverage = coverage.lacking(reason, owner.gaps)
+    return replace(coverage, is_waiting=True) if any(o.is_applying for o in owners) else coverage
+
+
+def _with_search(finding: Finding, ownership: Ownership) -> Finding:
+    if not (finding.child and finding.resource_type.startswith("aws_")):
+        return finding
+    return ownership.with_search_noted(finding)
+
+
+def _with_tags_as_signs(found: Sequence[Finding], reader: ChildReader) -> list[Finding]:
+    """One call gives the tags of all of a region's rules. A revert reads other children's."""
+    signed = []
+    for finding in found:
+        if finding.child and finding.child.family == _RULES:
+            finding = replace(finding, signs=(*finding.signs, *signs_on_child(finding, reader)))
+        signed.append(finding)
+    return signed
+
+
+def signs_on_child(finding: Finding, reader: ChildReader) -> list[str]:
+    """Read an attached child's own tags. If they cannot be read, they give no sign."""
+    if finding.child and finding.account and finding.child.family in FAMILIES:
+        with suppress(AwsError):
+            alike = take_snapshots(reader, finding.child, finding.account, finding.region)
+            return [sign for one in alike for sign in signs_in_tags(tags_of(one.child.value))]
+    return []

@@ -1,11 +1,15 @@
-"""Read the children of what a stack, Pulumi or a bare state file owns, which no plan shows."""
+"""The children of what a stack, Pulumi or a bare state file owns, which no plan shows.
+
+`read_children` asks AWS while the source reads. `with_children` later adds the findings.
+"""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
-from trueup.aws.children.reads import SeenParents
-from trueup.aws.client import AwsError
+from trueup.aws.children.reads import ChildrenRead, SeenParents
+from trueup.aws.client import AwsClients, AwsError
 from trueup.aws.services import families_of
 from trueup.diff.mask import masked
 from trueup.model.finding import Child, Finding, Kind
@@ -13,28 +17,56 @@ from trueup.model.proof import Seen
 from trueup.model.text import some
 from trueup.model.workspace import Claim
 from trueup.ownership.claims import Claims
-from trueup.sources.children.candidates import attached_to, gaps_in, left_out_of
-from trueup.sources.children.undeclared import Doubts, add_findings
+from trueup.ownership.owners import Ownership
+from trueup.sources.accounts import UNREACHABLE
+from trueup.sources.children.candidates import (
+    Unchecked,
+    attached_to,
+    left_out_of,
+    read_by_place,
+    unchecked_in,
+)
+from trueup.sources.children.undeclared import with_findings
 from trueup.sources.observation import Observation
-from trueup.sources.source import RunningScan
+from trueup.sources.source import ScanInputs
 from trueup.store import findings, targets
 
 TOPIC = "children"
 _NOTE = "No code declares this, so no deployment will remove it."
 
 
-def with_children(scan: RunningScan, observation: Observation, owned: Claims) -> Observation:
+@dataclass(frozen=True, slots=True)
+class LiveChildren:
+    parents: Sequence[Claim]
+    out_of_reach: Sequence[Claim]  # parents in accounts that no credentials lead to
+    read: ChildrenRead
+    memory: dict[str, Any]
+
+
+def read_children(scan: ScanInputs, target: str, owned: Claims) -> LiveChildren | None:
+    """None if nothing that the target holds can have a child."""
+    held = [claim for claim in owned.claims if families_of(claim.resource_type)]
+    if not held:
+        return None
+    reached = {account for account in {c.account for c in held} if _reaches(scan.cloud, account)}
+    parents = [claim for claim in held if claim.account in reached and claim.resource_id]
+    with scan.project.store.read() as connection:
+        seen = SeenParents(targets.recall(connection, target, TOPIC) or {})
+    declared = [*owned.children, *owned.inline]
+    read = read_by_place(scan.children, parents, declared, lambda *_: True, seen)
+    others = [claim for claim in held if claim.account not in reached]
+    return LiveChildren(parents, others, read, seen.as_memory())
+
+
+def with_children(
+    scan: ScanInputs, observation: Observation, live: LiveChildren | None, ownership: Ownership
+) -> Observation:
     """Add to a target's observation what hangs on its resources and is declared nowhere."""
-    target = observation.coverage.target
-    gone = {f.address for f in observation.findings if f.kind is Kind.DELETED}
-    held = [c for c in owned.claims if families_of(c.resource_type) and c.address not in gone]
-    parents = _in_reach(scan, observation, held)
-    if not parents:
+    if live is None:
         return observation
     with scan.project.store.read() as connection:
-        earlier = findings.unresolved(connection, [target])
-        seen = SeenParents(targets.recall(connection, target, TOPIC) or {})
-    read = scan.children.read(parents, [*owned.children, *owned.inline], lambda *_: True, seen)
+        earlier = findings.unresolved(connection, [observation.coverage.target])
+    gone = {f.address for f in observation.findings if f.kind is Kind.DELETED}
     changed = [*observation.findings, *(f for f in earlier if _stays(observation, f))]
     candidates = [
         attached_to(
@@ -43,37 +75,34 @@ def with_children(scan: RunningScan, observation: Observation, owned: Claims) ->
             partial(masked, resource_type=parent.resource_type),
             _NOTE,
         )
-        for parent, child in read.found
+        for parent, child in live.read.found
+        if parent.address not in gone
         if not _is_a_change(parent, child, changed) or _was_attached(child, earlier)
     ]
-    observation.dropped += left_out_of(read)
-    observation.proof.children_read_on = {str(parent.resource_id) for parent in parents}
-    with scan.project.store.write() as connection:
-        targets.remember(connection, target, TOPIC, seen.as_memory())
-    doubts = Doubts(gaps_in(read), scan.unread, scan.latest_states)
-    add_findings(scan.project, observation, candidates, earlier, doubts)
-    return observation
+    read_on = {str(parent.resource_id) for parent in live.parents if parent.address not in gone}
+    observation = replace(
+        observation,
+        dropped=[*observation.dropped, *left_out_of(live.read)],
+        proof=replace(observation.proof, children_read_on=read_on),
+        memories={**observation.memories, TOPIC: live.memory},
+    )
+    unchecked = [*unchecked_in(live.read), *_unreached(live.out_of_reach)]
+    return with_findings(observation, candidates, earlier, unchecked, ownership, scan.children)
 
 
-def _in_reach(scan: RunningScan, observation: Observation, held: Sequence[Claim]) -> list[Claim]:
-    """Leave out, and name, the parents in accounts that no credentials lead to."""
-    reached = {account for account in {claim.account for claim in held} if _reaches(scan, account)}
-    parents = [claim for claim in held if claim.account in reached and claim.resource_id]
-    if others := [claim.address for claim in held if claim.account not in reached]:
-        coverage = observation.coverage
-        why = f"nothing was read on {some(others)}: no credentials are known to reach the account"
-        observation.coverage = replace(
-            coverage, reason="; ".join(filter(None, (coverage.reason, why)))
-        )
-        observation.proof.gaps.append(lambda f: bool(f.child) and f.address in others)
-    return parents
+def _unreached(parents: Sequence[Claim]) -> list[Unchecked]:
+    if not parents:
+        return []
+    addresses = [claim.address for claim in parents]
+    why = f"nothing was read on {some(addresses)}: no credentials are known to reach the account"
+    return [Unchecked(why, lambda f: bool(f.child) and f.address in addresses, (UNREACHABLE,))]
 
 
-def _reaches(scan: RunningScan, account: str | None) -> bool:
+def _reaches(cloud: AwsClients, account: str | None) -> bool:
     if account is None:
         return False
     try:
-        scan.cloud.verify(account)
+        cloud.verify(account)
     except AwsError:
         return False
     return True

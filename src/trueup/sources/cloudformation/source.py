@@ -1,35 +1,43 @@
 """CloudFormation as a source: list each region's stacks, and have AWS detect their drift."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import AbstractContextManager
+from dataclasses import replace
 
 from trueup.aws.client import AwsError
+from trueup.aws.pagination import is_unserved
 from trueup.model.finding import Tool
 from trueup.model.fix import Fix
-from trueup.model.scan import Coverage, CoverageStatus
+from trueup.model.scan import NOT_MENDABLE, Coverage, CoverageStatus, Gap
 from trueup.model.target import Place, Target, TargetKind
+from trueup.ownership.owners import Holdings, Ownership
+from trueup.ownership.unread import UnreadOwner, unread_owners
 from trueup.project import Project
-from trueup.sources.child_claim_index import declared_on
-from trueup.sources.children.unplanned import with_children
+from trueup.sources.children.undeclared import declared_on
+from trueup.sources.children.unplanned import LiveChildren, read_children, with_children
 from trueup.sources.cloudformation import stacks
+from trueup.sources.cloudformation.latest import StackFinder
 from trueup.sources.cloudformation.observe import (
     StackRead,
     judge_stack,
+    listed_by,
     owned_by,
     read_stack,
 )
 from trueup.sources.cloudformation.revert import change_set
-from trueup.sources.observation import Observation, store_knowledge
-from trueup.sources.retire import retire
-from trueup.sources.source import RevertContext, RunningScan, Source, SourceScan
+from trueup.sources.cloudformation.stacks import Description
+from trueup.sources.observation import Observation
+from trueup.sources.references import References
+from trueup.sources.retire import targets_where
+from trueup.sources.source import RevertContext, ScanInputs, Source, SourceScan
 from trueup.sources.terraform.discovery.workspaces import Discovery
-from trueup.sources.unread import UnreadOwner, unread_owners
 from trueup.store import targets
 from trueup.store.targets import TargetRecord
 
 _KINDS = (TargetKind.STACK, TargetKind.STACK_LIST)
+_LIST_DENIED = Gap("stacks", "Allow the read (`trueup guardrails iam` prints the policy).")
 
 
 class CloudFormationSource(Source):
@@ -39,7 +47,7 @@ class CloudFormationSource(Source):
         """Stacks are found in the accounts that other sources lead to."""
         return False
 
-    def start(self, scan: RunningScan) -> SourceScan:
+    def start(self, scan: ScanInputs) -> SourceScan:
         return CloudFormationScan(scan)
 
     def prepare_revert(self, context: RevertContext) -> AbstractContextManager[Fix]:
@@ -47,19 +55,22 @@ class CloudFormationSource(Source):
 
 
 class CloudFormationScan(SourceScan):
-    def __init__(self, scan: RunningScan) -> None:
+    def __init__(self, scan: ScanInputs) -> None:
         self._scan = scan
+        self._references = References(scan.cloud)
         self._lock = threading.Lock()
         self._listings: dict[Place, Future[list[Future[StackRead]]]] = {}
         self._stacks: list[StackRead] = []
-        self._others: list[Observation] = []  # lists that failed, and stacks that are gone
+        self._described: dict[str, Description] = {}
+        self._children: dict[str, LiveChildren | None] = {}
+        self._unlisted: list[Coverage] = []  # the places whose stacks could not be listed
         scan.accounts.on_place(self._list)
         for place in self._places_asked_for():
             self._list(place)
         for target in scan.options.named(TargetKind.STACK):
             self._list(target.place, every_stack=False)
 
-    def read(self) -> None:
+    def read(self, earlier: Sequence[Holdings]) -> Holdings:
         scan = self._scan
         scan.options.progress("stacks", "reading")
         scan.accounts.wait()
@@ -70,44 +81,52 @@ class CloudFormationScan(SourceScan):
                 listed.add(place)
             except AwsError as error:
                 name = Target.stack_list(*place).name
-                coverage = Coverage(name, CoverageStatus.PARTIAL, str(error))
-                self._others.append(Observation(coverage, Tool.CLOUDFORMATION))
-        scan.stack_places |= self._listings.keys()
-        unread = [observation.coverage.target for observation in self._others]
-        unread += [read.stack.name for read in self._stacks if read.resources is None]
-        scan.unread += unread_owners(scan.project, unread)
-        for read in self._stacks:
-            if read.resources is not None:
-                held = owned_by(read)
-                coverage = Coverage(read.stack.name, CoverageStatus.CHECKED)
-                seen = Observation(coverage, Tool.CLOUDFORMATION, [], held.claims, held.children)
-                store_knowledge(scan.project, seen, scan.at)
-            if read.unresolved:
-                families = frozenset(read.unresolved)
-                accounts = frozenset([read.stack.account])
-                owner = UnreadOwner(read.stack.name, accounts, families, may_own_resources=False)
-                scan.unread.append(owner)
-        if listed:
-            self._others += self._retire_gone(listed)
+                gaps = NOT_MENDABLE if is_unserved(error) else (_LIST_DENIED,)
+                self._unlisted.append(Coverage(name, CoverageStatus.PARTIAL, str(error), gaps))
+        readable = [read for read in self._stacks if read.resources is not None]
+        for read in readable:
+            if not read.skipped:
+                name = read.stack.name
+                self._children[name] = read_children(scan, name, owned_by(read))
         scan.options.progress("stacks", None)
+        return Holdings(
+            {read.stack.name: listed_by(read) for read in readable},
+            self._unread(),
+            self._gone(listed) if listed else (),
+            stack_places=set(self._listings),
+            finder=StackFinder(scan, self._described),
+        )
 
-    def judge(self) -> Iterator[Observation]:
-        drifted = [
-            drift.get("PhysicalResourceId")
-            for read in self._stacks
-            if read.detection
-            for drift in read.detection.drifts
-            if drift.get("PropertyDifferences")
-        ]
-        declared = declared_on(self._scan.project, drifted)
-        yield from self._others
+    def compute_findings(self, ownership: Ownership) -> Iterator[Observation]:
+        yield from (Observation(coverage, Tool.CLOUDFORMATION) for coverage in self._unlisted)
         for read in self._stacks:
-            observation = judge_stack(read, declared)
-            yield (
-                observation
-                if read.skipped
-                else with_children(self._scan, observation, owned_by(read))
+            drifts = read.detection.drifts if read.detection else ()
+            drifted = [d.get("PhysicalResourceId") for d in drifts if d.get("PropertyDifferences")]
+            observation = judge_stack(read, declared_on(ownership, drifted, *read.stack.place))
+            live = self._children.get(read.stack.name)
+            yield with_children(self._scan, observation, live, ownership)
+
+    def _unread(self) -> list[UnreadOwner]:
+        project = self._scan.project
+        unread = [
+            replace(owner, is_mendable=bool(coverage.open_gaps))
+            for coverage in self._unlisted
+            for owner in unread_owners(project, [coverage.target])
+        ]
+        unread += unread_owners(
+            project, [r.stack.name for r in self._stacks if r.resources is None]
+        )
+        return unread + [
+            UnreadOwner(
+                read.stack.name,
+                frozenset([read.stack.account]),
+                frozenset(read.unresolved),
+                may_own_resources=False,
+                is_mendable=False,
             )
+            for read in self._stacks
+            if read.unresolved
+        ]
 
     def _places_asked_for(self) -> set[Place]:
         """An inventory cannot be judged without the stacks that may own what it lists."""
@@ -140,11 +159,12 @@ class CloudFormationScan(SourceScan):
         for described in stacks.stacks(client):
             stack = Target.stack(account, region, described["StackName"])
             if every_stack or scan.options.wants(stack.name):
-                asked = (client, stack, described, settings, scan.pool.stopping)
+                self._described[stack.name] = described
+                asked = (client, stack, described, settings, scan.pool.stopping, self._references)
                 reads.append(scan.pool.submit(account, read_stack, *asked))
         return reads
 
-    def _retire_gone(self, listed: set[Place]) -> list[Observation]:
+    def _gone(self, listed: set[Place]) -> list[str]:
         seen = {read.stack.name for read in self._stacks}
 
         def is_gone(known: TargetRecord) -> bool:
@@ -152,4 +172,4 @@ class CloudFormationScan(SourceScan):
             in_sight = target.place in listed and self._scan.options.wants(target.name)
             return target.kind in _KINDS and in_sight and target.name not in seen
 
-        return retire(self._scan, is_gone)
+        return targets_where(self._scan.project, is_gone)

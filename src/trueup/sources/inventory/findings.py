@@ -6,8 +6,8 @@ from trueup.model.decision import ACCESS
 from trueup.model.finding import Category, Change, Finding, Kind, Severity, Tool, finding_id
 from trueup.model.inventory import FoundExposure, InventoryItem
 from trueup.model.workspace import Claim
+from trueup.ownership.index import ClaimIndex
 from trueup.providers import traits_of
-from trueup.sources.claim_index import ClaimIndex
 
 
 def owner_of(item: InventoryItem, owners: ClaimIndex) -> Claim | None:
@@ -62,10 +62,7 @@ def unmanaged_finding(item: InventoryItem, target: str) -> Finding:
 def _sign_note(item: InventoryItem) -> str | None:
     if not item.built_in:
         return None
-    return (
-        f"Its name or tags say that it is {item.built_in}. Anyone can set those, or open such a "
-        "resource later, so they hide nothing that is exposed."
-    )
+    return f"It looks to be {item.built_in}, and is reported all the same because it is exposed."
 
 
 def _changes(exposure: FoundExposure) -> list[Change]:

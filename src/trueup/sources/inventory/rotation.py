@@ -3,12 +3,13 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from typing import Any
 
 from pydantic import TypeAdapter
 
 from trueup.model.clock import spoken
 from trueup.model.inventory import ListingResult
-from trueup.model.scan import Coverage, CoverageStatus, Dropped
+from trueup.model.scan import NOT_MENDABLE, Dropped
 from trueup.sources.observation import Observation
 from trueup.store import targets
 from trueup.store.database import Connection
@@ -40,13 +41,11 @@ class EmptyTypes:
 _STORED = TypeAdapter(EmptyTypes)
 
 
-def empty_types(types: Collection[str], listed: ListingResult, at: datetime) -> EmptyTypes:
+def memory_of(types: Collection[str], listed: ListingResult, at: datetime) -> dict[str, Any]:
+    """For a place that was listed whole, by topic."""
     in_use = {item.resource_type for item in listed.items if not item.built_in}
-    return EmptyTypes(sorted(set(types) - in_use - listed.unread.keys()), at)
-
-
-def remember(connection: Connection, target: str, empty: EmptyTypes) -> None:
-    targets.remember(connection, target, TOPIC, _STORED.dump_python(empty, mode="json"))
+    empty = EmptyTypes(sorted(set(types) - in_use - listed.unread.keys()), at)
+    return {TOPIC: _STORED.dump_python(empty, mode="json")}
 
 
 def not_yet_due(
@@ -61,13 +60,17 @@ def not_yet_due(
     return replace(empty, types=rare) if rare and at - empty.at < reread_after else None
 
 
-def describe(observation: Observation, skipped: EmptyTypes, at: datetime) -> None:
+def with_skipped(observation: Observation, skipped: EmptyTypes, at: datetime) -> Observation:
     """Say which types were not listed, and how old their last listing is."""
-    target, reason = observation.coverage.target, observation.coverage.reason
+    coverage = observation.coverage
     age = spoken(at - skipped.at)
     said = f"{len(skipped.types)} rarer types were not listed; there were none {age} ago"
-    reason = f"{reason}; {said}" if reason else said
-    observation.coverage = Coverage(target, CoverageStatus.PARTIAL, reason)
-    observation.proof.is_whole = False
+    reason = f"{coverage.reason}; {said}" if coverage.reason else said
     why = f"it is listed in rotation, and there were none {age} ago"
-    observation.dropped += [Dropped(target, name, "", "not-read", why) for name in skipped.types]
+    dropped = [Dropped(coverage.target, name, "", "not-read", why) for name in skipped.types]
+    return replace(
+        observation,
+        coverage=replace(coverage, reason=None).lacking(reason, NOT_MENDABLE),
+        dropped=[*observation.dropped, *dropped],
+        proof=replace(observation.proof, is_whole=False),
+    )

@@ -2,9 +2,9 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
 from trueup.aws.client import AwsError
@@ -14,23 +14,25 @@ from trueup.aws.inventory.lister import types_in
 from trueup.aws.services import LISTINGS
 from trueup.model.finding import Tool
 from trueup.model.inventory import InventoryItem, ListingResult
-from trueup.model.scan import CoverageStatus
+from trueup.model.scan import Coverage, CoverageStatus
 from trueup.model.target import Place, Target, TargetKind, kind_of
 from trueup.model.workspace import Claim
+from trueup.ownership.index import ClaimIndex
+from trueup.ownership.owners import Holdings, Ownership
+from trueup.ownership.unread import UnreadOwner, unread_owners
 from trueup.project import Project
-from trueup.sources.claim_index import ClaimIndex
 from trueup.sources.inventory import rotation
 from trueup.sources.inventory.findings import owner_of, unmanaged_id
 from trueup.sources.inventory.unmanaged import RegionInventory, judge_inventory
 from trueup.sources.observation import Observation
-from trueup.sources.retire import retire_unseen
-from trueup.sources.source import RunningScan, Source, SourceScan
+from trueup.sources.retire import unseen_targets
+from trueup.sources.source import ScanInputs, Source, SourceScan
 from trueup.sources.terraform.discovery.workspaces import Discovery
-from trueup.sources.terraform.findings import unread_workspace
-from trueup.sources.unread import UnreadOwner, unread_owners
+from trueup.sources.terraform.reach import unread_workspace
 from trueup.store import findings, targets
 from trueup.store.targets import TargetRecord
 
+_BACKEND = "part of the backend that keeps the states"
 _NEVER_COVERED = "the states (no full scan has covered this place)"
 
 
@@ -41,7 +43,7 @@ class InventorySource(Source):
         config = project.config
         return bool(config.accounts or config.organization or config.regions)
 
-    def start(self, scan: RunningScan) -> SourceScan:
+    def start(self, scan: ScanInputs) -> SourceScan:
         return InventoryScan(scan)
 
 
@@ -64,70 +66,71 @@ class PendingInventory:
 
 
 class InventoryScan(SourceScan):
-    def __init__(self, scan: RunningScan) -> None:
+    def __init__(self, scan: ScanInputs) -> None:
         self._scan = scan
         self._settings = scan.project.config.inventory
         self._lock = threading.Lock()
         self._pending: dict[Place, PendingInventory] = {}
-        self._accounts: list[Observation] = []
-        self._empty: dict[str, rotation.EmptyTypes] = {}  # by each target that was listed whole
+        self._listed: dict[Place, ListingResult] = {}
+        self._accounts: list[Coverage] = []
         scan.accounts.on_place(self._list)
         for target in scan.options.named(TargetKind.INVENTORY):
             self._list(target.place)
 
-    def read(self) -> None:
-        covered = self._scan.accounts.wait()
-        self._accounts = [Observation(coverage, Tool.INVENTORY) for coverage in covered]
-        seen = {coverage.target for coverage in covered}
-        self._accounts += retire_unseen(self._scan, TargetKind.ACCOUNT, seen)
-
-    def judge(self) -> Iterator[Observation]:
-        yield from self._accounts
-        if not self._pending:
-            return
+    def read(self, earlier: Sequence[Holdings]) -> Holdings:
         scan = self._scan
+        self._accounts = scan.accounts.wait()
         scan.options.progress("inventory", "listing")
+        self._listed = {place: pending.result() for place, pending in self._pending.items()}
+        seen = {coverage.target for coverage in self._accounts}
+        return Holdings(gone=unseen_targets(scan, TargetKind.ACCOUNT, seen))
+
+    def compute_findings(self, ownership: Ownership) -> Iterator[Observation]:
+        yield from (Observation(coverage, Tool.INVENTORY) for coverage in self._accounts)
+        if self._listed:
+            yield from self._inventories(ownership)
+        self._scan.options.progress("inventory", None)
+
+    def _inventories(self, ownership: Ownership) -> Iterator[Observation]:
+        scan = self._scan
         with scan.project.store.read() as connection:
             known = targets.known(connection)
             claims = list(targets.claims_where(connection))
             inventories = [name for name in known if kind_of(name) is TargetKind.INVENTORY]
             open_ids = {finding.id for finding in findings.unresolved(connection, inventories)}
-        unread = [owner for owner in scan.unread if owner.may_own_resources]
+        unread = [owner for owner in ownership.unread if owner.may_own_resources]
         unread += self._failed_earlier(known)
         just_planned = self._types_just_planned(claims, known, unread)
         owners = ClaimIndex(claims)
-        for place in sorted(self._pending, key=str):
+        for place in sorted(self._listed, key=str):
             pending = self._pending.pop(place)
+            listed = self._listed.pop(place)
+            listed = replace(listed, items=[_marked(i, owners, ownership) for i in listed.items])
             target = Target.inventory(*place).name
             unread_here = [owner for owner in unread if owner.may_use(*place)]
             if scan.options.only is not None and target not in known:
                 unread_here.append(UnreadOwner(_NEVER_COVERED))
+            applying = _search_further(place, listed.items, owners, open_ids, ownership)
             inventory = RegionInventory(
                 target,
                 place.account,
                 pending.types,
-                pending.result(),
-                unread_here,
+                listed,
+                [*unread_here, *applying],
                 open_ids,
                 just_planned[place],
-                {region or "" for account, region in scan.stack_places if account == place.account},
+                {r or "" for account, r in ownership.stack_places if account == place.account},
             )
-            if any(_is_new_stray(item, owners, open_ids) for item in inventory.listed.items):
-                owners.add(scan.latest_states.claims(place.account).claims)
-            observation = judge_inventory(inventory, owners, self._with_details)
+            seen = judge_inventory(inventory, owners, self._with_details)
+            seen = replace(
+                seen,
+                coverage=replace(seen.coverage, is_waiting=bool(applying)),
+                findings=[ownership.with_search_noted(finding) for finding in seen.findings],
+            )
             if pending.skipped:
-                rotation.describe(observation, pending.skipped, scan.at)
+                yield rotation.with_skipped(seen, pending.skipped, scan.at)
             else:
-                self._empty[target] = rotation.empty_types(pending.types, inventory.listed, scan.at)
-            yield observation
-        scan.options.progress("inventory", None)
-
-    def recorded(self) -> None:
-        if not self._empty:
-            return
-        with self._scan.project.store.write() as connection:
-            for target, empty in self._empty.items():
-                rotation.remember(connection, target, empty)
+                yield replace(seen, memories=rotation.memory_of(pending.types, listed, scan.at))
 
     def _list(self, place: Place) -> None:
         account, region = place
@@ -177,7 +180,7 @@ class InventoryScan(SourceScan):
             and not self._scan.options.wants(name)
         }
         project = self._scan.project
-        workspaces = self._scan.latest_states.left_out
+        workspaces = {workspace.target: workspace for workspace in self._scan.workspaces}
         return [
             *(unread_workspace(project, workspaces[name]) for name in failed & workspaces.keys()),
             *unread_owners(project, failed - workspaces.keys()),
@@ -212,9 +215,10 @@ class InventoryScan(SourceScan):
 
     def _detailed(self, item: InventoryItem) -> InventoryItem | AwsError:
         try:
-            return with_details(self._scan.children, item)
+            detailed = with_details(self._scan.children, item)
         except AwsError as error:
             return error
+        return _as_backend(detailed) if item.built_in == _BACKEND else detailed
 
 
 def _is_never_listed(claim: Claim) -> bool:
@@ -222,5 +226,37 @@ def _is_never_listed(claim: Claim) -> bool:
     return bool(listing and listing.leaves_out and fnmatchcase(claim.arn or "", listing.leaves_out))
 
 
-def _is_new_stray(item: InventoryItem, owners: ClaimIndex, open_ids: set[str]) -> bool:
-    return not (item.built_in or owner_of(item, owners) or unmanaged_id(item) in open_ids)
+def _marked(item: InventoryItem, owners: ClaimIndex, ownership: Ownership) -> InventoryItem:
+    """The states' own bucket or lock table is reported only if it is exposed."""
+    may_be_one = item.resource_type in ("aws_s3_bucket", "aws_dynamodb_table")
+    if not may_be_one or item.built_in or owner_of(item, owners):
+        return item
+    if (item.resource_type, item.resource_id) not in ownership.backends:
+        return item
+    return _as_backend(item)
+
+
+def _as_backend(item: InventoryItem) -> InventoryItem:
+    return replace(item, built_in=_BACKEND, is_sign=True)
+
+
+def _search_further(
+    place: Place,
+    items: Sequence[InventoryItem],
+    owners: ClaimIndex,
+    open_ids: Collection[str],
+    ownership: Ownership,
+) -> Sequence[UnreadOwner]:
+    """Add to `owners` what other states and recent applies hold. Gives the applies that run."""
+
+    def strays(among: Iterable[InventoryItem]) -> list[InventoryItem]:
+        return [i for i in among if (i.is_sign or not i.built_in) and not owner_of(i, owners)]
+
+    unheld = strays(items)
+    if unheld:
+        owners.add(ownership.found_claims({key for item in unheld for key in item.keys}))
+    if all(item.built_in or unmanaged_id(item) in open_ids for item in strays(unheld)):
+        return ()
+    latest = ownership.latest(*place)
+    owners.add(latest.claims)
+    return latest.unread

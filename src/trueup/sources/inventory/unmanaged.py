@@ -12,10 +12,10 @@ from trueup.model.inventory import InventoryItem, ListingResult
 from trueup.model.proof import Proof
 from trueup.model.scan import Coverage, CoverageStatus, Dropped, Gap, ManagedShare
 from trueup.model.text import counted, shortened, some
-from trueup.sources.claim_index import ClaimIndex
+from trueup.ownership.index import ClaimIndex
+from trueup.ownership.unread import UnreadOwner
 from trueup.sources.inventory.findings import owner_of, unmanaged_finding, unmanaged_id
 from trueup.sources.observation import Observation
-from trueup.sources.unread import UnreadOwner
 
 # Gives each item with its details, or why they could not be read.
 Detailer = Callable[[Sequence[InventoryItem]], Iterator[InventoryItem | AwsError]]
@@ -28,7 +28,6 @@ _KNOWN_BY_DETAILS = (
     "aws_dynamodb_table",
 )
 _LET_IT_READ = "Allow the read (`trueup guardrails iam` prints the policy), and scan again."
-_READ_OWNER = "Mend that target, and scan again."
 
 
 @dataclass(frozen=True, slots=True)
@@ -164,13 +163,12 @@ def _coverage(inventory: RegionInventory, tally: _Tally) -> Coverage:
     ]
     if rest := [name for types in list(by_reason.values())[3:] for name in types]:
         problems.append(f"also not read: {some(rest, 10)}")
-    if inventory.unread_owners:
-        gaps += [Gap(owner.target, _READ_OWNER) for owner in inventory.unread_owners]
-        names = some(owner.target for owner in inventory.unread_owners)
+    if owners := inventory.unread_owners:
+        gaps += [gap for owner in owners for gap in owner.gaps]
         types = some((f"{number} {name}" for name, number in withheld.most_common()), 5)
         problems.append(
-            f"{names} could not be read, so {counted(withheld.total(), 'resource')} that may be "
-            "theirs went unreported" + (f": {types}" if types else "")
+            f"{some(owner.reason for owner in owners)}, so {counted(withheld.total(), 'resource')} "
+            "that may be theirs went unreported" + (f": {types}" if types else "")
         )
     if problems:
         return Coverage(inventory.target, CoverageStatus.PARTIAL, "; ".join(problems), tuple(gaps))

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatch, fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from trueup.diff.secrets import mask_text
 from trueup.integrations.process import stopped_by
 from trueup.model.errors import TrueupError
 from trueup.model.finding import Tool
-from trueup.model.scan import Coverage, CoverageStatus
+from trueup.model.scan import NOT_MENDABLE, Coverage, CoverageStatus
 from trueup.model.target import EVERY_STACK, Target
 from trueup.model.text import counted, storable
 from trueup.ownership.claims import Claims
@@ -97,32 +97,24 @@ def _read_stack(project: Project, pulumi: PulumiCli, stack: Target) -> PulumiRea
     return read
 
 
-def pulumi_claims(read: PulumiRead) -> Observation:
-    """What the stack owns, if its state could be read."""
-    seen = Observation(_coverage(read), Tool.PULUMI, memories=read.memories)
-    if read.owned:
-        seen.claims = read.owned.claims
-        seen.child_claims = read.owned.children
-    return seen
-
-
 def judge_pulumi(read: PulumiRead, declared: Declared) -> Observation:
-    seen = Observation(_coverage(read), Tool.PULUMI)
-    if read.owned and read.refresh:
-        seen.findings, seen.dropped = refresh_findings(
-            read.target, read.refresh, read.owned, declared
-        )
-        seen.proof = refresh_proof(read.owned, read.refresh)
-        seen.proof.gaps.append(lambda earlier: earlier.id in read.absorbed)
-    return seen
+    seen = Observation(_coverage(read), Tool.PULUMI, memories=read.memories)
+    if not (read.owned and read.refresh):
+        return seen
+    found, dropped = refresh_findings(read.target, read.refresh, read.owned, declared)
+    proof = refresh_proof(read.owned, read.refresh)
+    proof.gaps.append(lambda earlier: earlier.id in read.absorbed)
+    return replace(seen, findings=found, dropped=dropped, proof=proof)
 
 
 def _coverage(read: PulumiRead) -> Coverage:
     if read.problem or not read.owned:
         return Coverage(read.target, CoverageStatus.FAILED, read.problem or "")
     if read.refresh is None:
-        return Coverage(read.target, CoverageStatus.SKIPPED, "`pulumi.exclude` names it")
+        return Coverage(
+            read.target, CoverageStatus.SKIPPED, "`pulumi.exclude` names it", NOT_MENDABLE
+        )
     if unnamed := read.refresh.undescribed:
         reason = f"Pulumi did not describe {counted(unnamed, 'change')} that it counted"
-        return Coverage(read.target, CoverageStatus.PARTIAL, reason)
+        return Coverage(read.target, CoverageStatus.PARTIAL, reason, NOT_MENDABLE)
     return Coverage(read.target, CoverageStatus.CHECKED)

@@ -6,18 +6,14 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from trueup.aws.client import AwsClients
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Tool
-from trueup.model.proof import Proof
-from trueup.model.scan import Coverage, CoverageStatus
 from trueup.model.target import Target
 from trueup.model.workspace import AwsAccess
-from trueup.ownership.claims import Claims
+from trueup.ownership.claims import LARGEST_STATE, Claims, read_state
 from trueup.project import Project
-from trueup.sources.observation import Observation, failure
-from trueup.sources.state_files.parse import LARGEST_STATE, read_state
 from trueup.sources.state_files.s3 import read_object, state_keys
 
 _S3 = "s3://"
@@ -25,38 +21,52 @@ _READERS = 4
 _Source = tuple[str, Callable[[], bytes]]
 
 
-def observe_states(
-    project: Project, cloud: AwsClients, wanted: Callable[[str], bool]
-) -> Iterator[tuple[Observation, Claims | None]]:
-    sources: dict[str, Callable[[], bytes]] = {}
+class StateFile(NamedTuple):
+    target: str
+    held: Claims | None  # None if it could not be read
+    problem: str = ""
+
+
+def state_readers(
+    project: Project, cloud: AwsClients, pattern: str
+) -> dict[str, Callable[[], bytes]]:
+    """By target, a way to read each state that one entry of `states` names."""
+    found = _in_s3(cloud, pattern) if pattern.startswith(_S3) else _local(project, pattern)
+    return {Target.state_file(path).name: read for path, read in found}
+
+
+def list_state_files(
+    project: Project, cloud: AwsClients
+) -> tuple[dict[str, Callable[[], bytes]], list[StateFile]]:
+    """A way to read each file, by its target's name, and the patterns that could not be listed."""
+    readers: dict[str, Callable[[], bytes]] = {}
+    failed = []
     for pattern in project.config.states:
         try:
-            found = _in_s3(cloud, pattern) if pattern.startswith(_S3) else _local(project, pattern)
+            found = state_readers(project, cloud, pattern)
             if not found:
                 raise TrueupError("no state file is there; mend or remove its entry in `states`")
-            named = {Target.state_file(path).name: read for path, read in found}
-            sources |= {name: read for name, read in named.items() if wanted(name)}
+            readers |= found
         except TrueupError as error:
-            yield failure(Target.state_file(pattern).name, Tool.INVENTORY, str(error)), None
+            failed.append(StateFile(Target.state_file(pattern).name, None, str(error)))
+    return readers, failed
+
+
+def read_state_files(
+    project: Project, cloud: AwsClients, is_wanted: Callable[[str], bool]
+) -> Iterator[StateFile]:
+    readers, failed = list_state_files(project, cloud)
+    yield from failed
+    wanted = {name: read for name, read in readers.items() if is_wanted(name)}
     with ThreadPoolExecutor(_READERS) as pool:
-        yield from pool.map(_observe, sources, sources.values())
+        yield from pool.map(_read, wanted, wanted.values())
 
 
-def _observe(target: str, read: Callable[[], bytes]) -> tuple[Observation, Claims | None]:
+def _read(target: str, read: Callable[[], bytes]) -> StateFile:
     try:
-        held = read_state(target, read())
+        return StateFile(target, read_state(target, read()))
     except (TrueupError, OSError) as error:
-        return failure(target, Tool.INVENTORY, str(error)), None
-    coverage = Coverage(
-        target, CoverageStatus.SKIPPED, "read for what it owns; it has no code here"
-    )
-    return Observation(
-        coverage,
-        Tool.INVENTORY,
-        claims=held.claims,
-        child_claims=held.children,
-        proof=Proof(is_whole=True),
-    ), held
+        return StateFile(target, None, str(error))
 
 
 def _local(project: Project, pattern: str) -> list[_Source]:

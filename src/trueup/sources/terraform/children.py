@@ -1,6 +1,7 @@
 """Read the children that no plan shows, for each parent in a plan."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from trueup.aws.children.keys import declared_children
@@ -8,7 +9,7 @@ from trueup.aws.children.reads import ChildReader, ChildrenRead, SeenParents
 from trueup.aws.rows.children import ChildFamily
 from trueup.aws.services import FAMILIES
 from trueup.model.workspace import ChildClaim, Claim
-from trueup.sources.children.candidates import NO_PLAN_REMOVES_IT, attached_to
+from trueup.sources.children.candidates import NO_PLAN_REMOVES_IT, attached_to, read_by_place
 from trueup.sources.terraform.drift import resources
 from trueup.sources.terraform.drift.attached import governs
 from trueup.sources.terraform.drift.candidates import Candidate
@@ -20,11 +21,21 @@ _VERSIONS = {name for name, family in FAMILIES.items() if family.version_unless}
 
 def read_children(
     reader: ChildReader, evidence: WorkspaceEvidence, whole: Plan, seen: SeenParents
-) -> ChildrenRead:
-    """`whole` also has the resources that a quick scan leaves out, which may declare children."""
+) -> tuple[ChildrenRead, set[tuple[str, str]]]:
+    """Also gives each address and family that the code itself answers for, and was not read.
+
+    `whole` has the resources that a quick scan leaves out too, since they may declare children.
+    """
     plan = evidence.plan
+    left_to_code = set()
 
     def is_wanted(parent: Claim, family: ChildFamily) -> bool:
+        if is_left_to_others(parent, family):
+            return True
+        left_to_code.add((parent.address, family.name))
+        return False
+
+    def is_left_to_others(parent: Claim, family: ChildFamily) -> bool:
         resource = plan.by_address[parent.address]
         if family.shown_in or any(evidence.ignore_over(resource, (n,)) for n in family.waived_by):
             return False
@@ -38,7 +49,8 @@ def read_children(
         for r in plan.by_address.values()
         if r.live and r.declared and r.id
     )
-    return reader.read(parents, _declared(evidence, whole), is_wanted, seen)
+    read = read_by_place(reader, parents, _declared(evidence, whole), is_wanted, seen)
+    return read, left_to_code
 
 
 def candidates_in(read: ChildrenRead, evidence: WorkspaceEvidence) -> Iterator[Candidate]:
@@ -58,4 +70,4 @@ def _declared(evidence: WorkspaceEvidence, whole: Plan) -> Iterator[ChildClaim]:
         reported = {f.child.key for f in evidence.earlier.get(claim.address, ()) if f.child}
         for child in declared_children(resource.type, resource.recorded or resource.values):
             if child.key not in reported:
-                yield ChildClaim(claim.target, claim.address, child.family, child.parent, child.key)
+                yield replace(claim, family=child.family, parent=child.parent, key=child.key)

@@ -2,13 +2,11 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from trueup.model.cloud_object import ObjectIndex, object_of
-from trueup.model.decision import resource_of
 from trueup.model.finding import Finding, Kind, Tool
 from trueup.model.target import Target
 from trueup.model.workspace import ChildClaim, Claim, Workspace
@@ -17,7 +15,7 @@ from trueup.sources.terraform import departed
 from trueup.sources.terraform.engine.session import EngineError
 from trueup.sources.terraform.hcl.outline import code_files
 from trueup.sources.terraform.plan.document import Plan
-from trueup.store import decisions, findings, targets
+from trueup.store import findings, targets
 from trueup.store.database import Connection
 
 BASELINE_TOPIC = "baseline"
@@ -37,16 +35,14 @@ class WorkspaceMemory:
     child_claims: list[ChildClaim]
     unresolved: list[Finding]
     inherited: list[Finding]  # other targets' findings on objects that have just come here
+    former_name: str | None = None  # under which the store still knows it, after a rename
 
 
 class Memories:
     """For one scan. `present` names the workspaces that it found; `sees_all` if that is all."""
 
-    def __init__(
-        self, project: Project, at: datetime, present: Collection[str], sees_all: bool
-    ) -> None:
+    def __init__(self, project: Project, present: Collection[str], sees_all: bool) -> None:
         self._project = project
-        self._at = at
         self._present = present
         self._sees_all = sees_all
 
@@ -61,21 +57,24 @@ class Memories:
         target = workspace.target
         with self._project.store.read() as connection:
             is_new = targets.recall(connection, target, BASELINE_TOPIC) is None
-        if is_new and lineage in self._vanished:
-            self._take_over(self._vanished.pop(lineage), target)
+        former = self._vanished.pop(lineage, None) if is_new else None
+        stored_as = former or target
         with self._project.store.read() as connection:
-            baseline = targets.recall(connection, target, BASELINE_TOPIC) or {}
-            claims = list(targets.claims_where(connection, target=target))
+            baseline = targets.recall(connection, stored_as, BASELINE_TOPIC) or {}
+            claims = list(targets.claims_where(connection, target=stored_as))
             known = targets.known(connection, [target]).get(target)
-            if known and known.root != self._project.root:
+            if known and known.root != self._project.root and not former:
                 _check_is_ours(known.root, baseline, claims, plan, lineage)
+            children = targets.children_declared_by(connection, stored_as)
+            unresolved = findings.unresolved(connection, {target, stored_as})
             return WorkspaceMemory(
                 _of_this_state(baseline, plan, lineage),
-                targets.recall(connection, target, departed.TOPIC) or {},
-                claims,
-                list(targets.children_declared_by(connection, target)),
-                findings.unresolved(connection, [target]),
-                _inherited(connection, target, claims, plan),
+                targets.recall(connection, stored_as, departed.TOPIC) or {},
+                [replace(claim, target=target) for claim in claims],
+                [replace(claim, target=target) for claim in children],
+                [replace(finding, workspace=target) for finding in unresolved],
+                _inherited(connection, stored_as, claims, plan),
+                former,
             )
 
     @cached_property
@@ -97,16 +96,6 @@ class Memories:
             return True
         folder = root / Target.parse(name).folder
         return not folder.is_dir() or not (code_files(folder) or any(folder.glob("*.hcl")))
-
-    def _take_over(self, old: str, new: str) -> None:
-        """The state has a new name, so its findings, exceptions and memories get that name too."""
-        with self._project.store.write() as connection:
-            moved = [replace(f, workspace=new) for f in findings.of_target(connection, old)]
-            findings.save(connection, moved, self._at)
-            claims = targets.claims_where(connection, target=old)
-            addresses = {claim.address for claim in claims} | set(map(resource_of, moved))
-            decisions.move_exceptions(connection, {(old, a): (new, a) for a in addresses})
-            targets.hand_over(connection, old, new)
 
 
 def _check_is_ours(

@@ -1,4 +1,8 @@
-"""Look at one workspace: plan it, probe it if need be, read its children, and judge it all."""
+"""Look at one workspace: plan it, probe it if need be, and read its children.
+
+`Planner.look` gives a `PlannedWorkspace`. Its candidates become findings later, once every
+source has said what it holds.
+"""
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -6,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 from os.path import relpath
+from typing import Any
 
 from trueup.aws.children.reads import ChildReader, SeenParents
 from trueup.aws.client import AwsClients, AwsError
@@ -13,13 +18,14 @@ from trueup.diff.noise import read_only_names, usually_read_only
 from trueup.model.code import IGNORE_ALL, ResourceCode
 from trueup.model.errors import TrueupError
 from trueup.model.finding import Finding, Kind, Location
-from trueup.model.scan import CodeWarning, Coverage, CoverageStatus
+from trueup.model.scan import CodeWarning, Coverage, CoverageStatus, Gap
 from trueup.model.target import Place
 from trueup.model.workspace import Workspace
-from trueup.project import Project
-from trueup.sources.children.candidates import Gap, gaps_in, left_out_of
+from trueup.ownership.claims import Claims
+from trueup.sources.children.candidates import Unchecked, left_out_of, unchecked_in
 from trueup.sources.observation import Observation, failure
 from trueup.sources.options import Progress
+from trueup.sources.references import References
 from trueup.sources.tag_keys import manifest_memory
 from trueup.sources.terraform import departed
 from trueup.sources.terraform.children import candidates_in, read_children
@@ -27,14 +33,20 @@ from trueup.sources.terraform.discovery.workspaces import ACCESS_TOPIC
 from trueup.sources.terraform.drift import applied_values, resources
 from trueup.sources.terraform.drift.candidates import Candidate
 from trueup.sources.terraform.drift.evidence import WorkspaceEvidence
-from trueup.sources.terraform.drift.history import history_of, renamed
+from trueup.sources.terraform.drift.history import WorkspaceHistory, history_of, renamed
 from trueup.sources.terraform.drift.probe_values import doubts
+from trueup.sources.terraform.drift.upgrades import stored_state
 from trueup.sources.terraform.editing.editor import CodeEditor
 from trueup.sources.terraform.editing.shared_code import SharedCode
 from trueup.sources.terraform.engine.lazy_session import LazySession
 from trueup.sources.terraform.engine.offline_plan import probe, state_in
 from trueup.sources.terraform.engine.session import EngineError, EngineSession, SavedPlan
-from trueup.sources.terraform.memory import BASELINE_TOPIC, Memories, NameInUseError
+from trueup.sources.terraform.memory import (
+    BASELINE_TOPIC,
+    Memories,
+    NameInUseError,
+    WorkspaceMemory,
+)
 from trueup.sources.terraform.obstacles import with_obstacles
 from trueup.sources.terraform.own_code import read_code
 from trueup.sources.terraform.plan.document import Plan, read_plan
@@ -42,43 +54,83 @@ from trueup.sources.terraform.plan.provider_access import ProviderAccess, provid
 from trueup.sources.terraform.plan.wrong_place import wrong_place
 from trueup.sources.terraform.proof import plan_proof
 from trueup.sources.terraform.provider_outputs import plan_with_provider_outputs
-from trueup.sources.terraform.quick.knowledge import keep_the_unread
+from trueup.sources.terraform.quick import knowledge
 from trueup.sources.terraform.quick.readings import PlanReading, plan_readings
 from trueup.sources.terraform.quick.selection import Selection
 from trueup.sources.terraform.quick.targeted_plan import NeedsFullPlanError, plan_selection
+from trueup.sources.terraform.states import location
+from trueup.sources.terraform.states.location import WorkspaceStates
 from trueup.sources.terraform.tags.manifest import manifest_of
+from trueup.sources.terraform.wrong_account import wrong_account
 
 _BLINDS = "`ignore_changes = all` hides every change to it from plans"
+_UNREADABLE_CODE = Gap("code", "Mend the file that declares it, so that it is valid HCL.")
+_PROBE_FAILED = Gap("ignore_changes", "Mend what the engine names, and scan again.")
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class PlannedWorkspace:
-    """An observation whose candidates await the claims of all other workspaces."""
+    """An observation whose candidates await the claims of all other targets."""
 
     observation: Observation
-    candidates: list[Candidate] = field(default_factory=list)
-    places: set[Place] = field(default_factory=set)
-    named: list[str] = field(default_factory=list)  # the backend's named workspaces
-    gaps: list[Gap] = field(default_factory=list)
+    held: Claims | None = None  # None keeps the last scan's claims
+    candidates: Sequence[Candidate] = ()
+    unchecked: Sequence[Unchecked] = ()
     earlier: Mapping[str, Sequence[Finding]] = field(default_factory=dict)  # by address
-    name_in_use: bool = False  # the store knows another project's workspace by its name
-    has_withheld: bool = False  # unread code may declare some of its attached children
-    readings: dict[str, PlanReading] = field(default_factory=dict)  # by address
+    places: frozenset[Place] = frozenset()
+    named: Sequence[str] = ()  # the backend's named workspaces
+    readings: Mapping[str, PlanReading] = field(default_factory=dict)  # by address
     serial: int | None = None  # of the state that was planned
+    states: WorkspaceStates | None = None
+    former_name: str | None = None
+    is_behind: bool = False  # its state has moved, and so has the deployed branch
 
     @property
     def failed(self) -> bool:
         return self.observation.coverage.status is CoverageStatus.FAILED
 
+    @property
+    def is_waiting(self) -> bool:
+        return self.observation.coverage.is_waiting
+
+
+@dataclass(frozen=True, slots=True)
+class PlanContext:
+    """What a plan was judged by. It holds the whole plan, so it is not kept past its session."""
+
+    workspace: Workspace
+    evidence: WorkspaceEvidence
+    memory: WorkspaceMemory
+    left_to_code: frozenset[tuple[str, str]]  # each address, with a family that was not read
+
+
+# Has the last word on a plan, for what the plan cannot know: applies and branches.
+Review = Callable[[PlannedWorkspace, PlanContext], PlannedWorkspace]
+
+
+@dataclass(frozen=True, slots=True)
+class _Made:
+    """A plan that is known to be of the right state, in the right account."""
+
+    session: EngineSession
+    saved: SavedPlan
+    whole: Plan
+    selection: Selection | None
+    state: dict[str, Any]
+    states: WorkspaceStates
+    providers: Mapping[str, ProviderAccess]
+    memory: WorkspaceMemory
+    history: WorkspaceHistory
+
 
 @dataclass(frozen=True, slots=True)
 class Planner:
-    project: Project
     cloud: AwsClients
     children: ChildReader
     memories: Memories
     progress: Progress
     shared_code: SharedCode
+    review: Review
 
     def look(
         self, session: LazySession, selection: Selection | None, is_large: bool
@@ -89,23 +141,25 @@ class Planner:
         try:
             if selection:
                 with suppress(EngineError):
-                    return self._look(workspace, session.opened(), selection)
+                    return self._judge(workspace, self._plan(session, selection))
                 session.close()
             if is_large:
                 session.opened().tune_for_many_resources()
-            return self._look(workspace, session.opened(), None)
+            return self._judge(workspace, self._plan(session, None))
         except (TrueupError, OSError) as error:
             failed = failure(workspace.target, workspace.engine, str(error))
-            return PlannedWorkspace(failed, name_in_use=isinstance(error, NameInUseError))
+            # What the store has under a name that another project uses is not ours to touch.
+            is_ours = not isinstance(error, NameInUseError)
+            return PlannedWorkspace(replace(failed, is_target=is_ours))
         except (ValueError, KeyError, TypeError, RecursionError) as error:
             why = f"the engine's plan is cut short or unreadable ({type(error).__name__})"
             return PlannedWorkspace(failure(workspace.target, workspace.engine, why))
         finally:
             self.progress(workspace.target, None)
 
-    def _look(
-        self, workspace: Workspace, session: EngineSession, selection: Selection | None
-    ) -> PlannedWorkspace:
+    def _plan(self, lazy: LazySession, selection: Selection | None) -> _Made:
+        workspace = lazy.workspace
+        session = lazy.opened()
         if selection:
             last_declared = self.memories.last_declared(workspace)
             saved, selection = plan_selection(session, selection, last_declared)
@@ -113,84 +167,129 @@ class Planner:
             saved = plan_with_provider_outputs(session)
         plan = read_plan(saved.document, workspace.secret_attributes)
         state = state_in(saved) or {}
-        lineage = str(state.get("lineage") or "")
         providers = provider_access(plan, workspace.env)
         self._locate(plan, providers)
-        memory = self.memories.recall(workspace, plan, lineage)
+        memory = self.memories.recall(workspace, plan, str(state.get("lineage") or ""))
         remembered = memory.baseline.get("resources", {})
-        if cause := wrong_place(plan, bool(remembered)):
+        cause = wrong_account(workspace, plan, self.cloud, (*memory.claims, *memory.unresolved))
+        if cause := cause or wrong_place(plan, bool(remembered)):
             named = [name for name in session.names() if name != workspace.name]
             raise EngineError(cause + (f". Named workspaces: {', '.join(named)}" if named else ""))
         history = history_of(plan, memory.unresolved, memory.claims, remembered, memory.inherited)
-        places = {Place(r.account, r.region) for r in plan.resources if r.account}
         if selection and history.renames:
             raise NeedsFullPlanError("a resource has been renamed")
-        whole = plan
+        states = location.states_of(workspace, session, plan)
+        return _Made(session, saved, plan, selection, state, states, providers, memory, history)
+
+    def _judge(self, workspace: Workspace, made: _Made) -> PlannedWorkspace:
+        session, selection, memory = made.session, made.selection, made.memory
+        named = session.names()
+        evidence, unchecked = self._evidence(workspace, made)
+        plan = evidence.plan
+        judged = resources.judge(evidence)
+        seen = SeenParents(memory.baseline)
+        children, left_to_code = read_children(self.children, evidence, made.whole, seen)
+        applied = renamed(memory.baseline.get(applied_values.MEMORY_KEY, {}), made.history.renames)
+        applied = applied_values.remembered(evidence, applied)
+        editor = CodeEditor(workspace, session.modules(), self.shared_code)
+        whole = replace(evidence, plan=made.whole)
+        candidates = with_obstacles(judged.verdicts, whole, editor, applied)
+        candidates = [*candidates, *candidates_in(children, evidence)]
+        elsewhere = self._missed_in_another_account(plan, made.providers)
+        proof = plan_proof(plan, lambda r: r.address not in elsewhere, is_whole=not selection)
+        lineage = str(made.state.get("lineage") or "")
+        drifted = {c.about.address for c in candidates if c.kind is not Kind.UNAPPLIED}
+        memories: dict[str, Any] = {
+            BASELINE_TOPIC: {
+                "lineage": lineage,
+                "serial": made.state.get("serial"),
+                "resources": judged.baseline,
+                applied_values.MEMORY_KEY: applied,
+                **seen.as_memory(),
+            },
+            ACCESS_TOPIC: _ways_in(made.providers),
+            location.TOPIC: made.states.as_memory(),
+            departed.TOPIC: departed.stubs_of(evidence, made.state, drifted),
+        }
+        held = Claims(judged.claims, judged.child_claims, lineage=lineage)
         if selection:
-            plan = plan.narrowed(selection.chosen)
-        elsewhere = self._missed_in_another_account(plan, providers)
+            held = knowledge.claims_with_the_unread(held, memory, selection.chosen)
+            memories = knowledge.memories_with_the_unread(memories, memory, selection.chosen)
+        else:
+            manifest = manifest_of(session, plan, evidence.code or {}, evidence.probe)
+            memories |= manifest_memory(manifest)
+            memories[departed.TOPIC] |= departed.look_for_departed(
+                session, made.saved, proof, memory.unresolved, memory.stubs
+            )
         observation = Observation(
-            Coverage(workspace.target, CoverageStatus.CHECKED),
+            Coverage(workspace.target, CoverageStatus.CHECKED, "; ".join(judged.unwatched) or None),
             workspace.engine,
-            proof=plan_proof(plan, lambda r: r.address not in elsewhere, is_whole=not selection),
-            renames=history.renames,
-            secrets=plan.secrets,
+            dropped=judged.dropped + left_out_of(children),
+            warnings=list(_warnings(workspace, evidence.code or {})),
+            memories=memories,
+            proof=proof,
+            renames=made.history.renames,
             inherited={finding.id for finding in memory.inherited},
+            secrets=plan.secrets,
         )
         planned = PlannedWorkspace(
             observation,
-            places=places,
-            named=session.names(),
-            earlier=history.earlier,
-            serial=state.get("serial"),
+            held,
+            candidates,
+            [*unchecked, *unchecked_in(children)],
+            made.history.earlier,
+            frozenset(Place(r.account, r.region) for r in made.whole.resources if r.account),
+            named,
+            plan_readings(evidence, judged),
+            made.state.get("serial"),
+            made.states,
+            memory.former_name,
         )
-        code = read_code(session.modules(), session.workspace.engine, session.home)
+        context = PlanContext(workspace, evidence, memory, frozenset(left_to_code))
+        return self.review(planned, context)
+
+    def _evidence(
+        self, workspace: Workspace, made: _Made
+    ) -> tuple[WorkspaceEvidence, list[Unchecked]]:
+        """With a second plan that looks under `ignore_changes`, where the code calls for one."""
+        session, selection = made.session, made.selection
+        plan = made.whole.narrowed(selection.chosen) if selection else made.whole
         evidence = WorkspaceEvidence(
             workspace.target,
             workspace.engine,
             plan,
             workspace.root,
-            code,
-            baseline=history.digests,
-            earlier=history.earlier,
+            read_code(session.modules(), session.workspace.engine, session.home),
+            baseline=made.history.digests,
+            earlier=made.history.earlier,
             read_only=_read_only_by_schema(session),
+            stored_state=stored_state(session),
+            references=References(self.cloud),
             environment=workspace.environment,
             owner=workspace.owner,
         )
-        evidence = self._probed(evidence, session, saved, planned, selection)
-        judged = resources.judge(evidence)
-        seen = SeenParents(memory.baseline)
-        children = read_children(self.children, evidence, whole, seen)
-        planned.gaps += gaps_in(children)
-        planned.readings = plan_readings(evidence, judged)
-        observation.claims = judged.claims
-        observation.child_claims = judged.child_claims
-        observation.dropped = judged.dropped + left_out_of(children)
-        observation.warnings = list(_warnings(workspace, code))
-        applied = renamed(memory.baseline.get(applied_values.MEMORY_KEY, {}), history.renames)
-        applied = applied_values.remembered(evidence, applied)
-        editor = CodeEditor(workspace, session.modules(), self.shared_code)
-        verdicts = with_obstacles(judged.verdicts, replace(evidence, plan=whole), editor, applied)
-        planned.candidates = [*verdicts, *candidates_in(children, evidence)]
-        observation.memories = {
-            BASELINE_TOPIC: {
-                "lineage": lineage,
-                "resources": judged.baseline,
-                applied_values.MEMORY_KEY: applied,
-                **seen.as_memory(),
-            },
-            ACCESS_TOPIC: _ways_in(providers),
-        }
-        drifted = {c.about.address for c in planned.candidates if c.kind is not Kind.UNAPPLIED}
-        observation.memories[departed.TOPIC] = departed.stubs_of(evidence, state, drifted)
-        if selection:
-            keep_the_unread(observation, memory, selection.chosen)
-            return planned
-        observation.memories |= manifest_memory(manifest_of(session, plan, code, evidence.probe))
-        observation.memories[departed.TOPIC] |= departed.look_for_departed(
-            session, saved, observation.proof, memory.unresolved, memory.stubs
-        )
-        return planned
+        unchecked = []
+        if unread := [r.address for r in plan.resources if r.declared and not evidence.block(r)]:
+            why = f"the code of {unread[0]} could not be read, so its ignores were not lifted"
+            unchecked.append(Unchecked(why, lambda f: f.address in unread, (_UNREADABLE_CODE,)))
+        standalone = resources.child_claims(evidence.target, plan)
+        claimed = {(c.family, c.parent, c.key) for c in standalone if c.unapplied is None}
+        evidence = replace(evidence, doubts=doubts(evidence, claimed))
+        blocks = (evidence.block(resource) for resource in plan.resources if resource.live)
+        if not evidence.doubts and not any(block and block.ignores for block in blocks):
+            return evidence, unchecked
+        self.progress(evidence.target, "looking under ignore_changes")
+        targets = selection.targets if selection else ()
+        try:
+            probed = probe(session, made.saved, evidence.doubts, targets)
+        except TrueupError as error:
+            why = f"could not look under `ignore_changes` and `dynamic` blocks: {error}"
+            doubted = set(evidence.doubts)
+            entry = Unchecked(
+                why, lambda f: f.kind is Kind.HIDDEN or f.address in doubted, (_PROBE_FAILED,)
+            )
+            return evidence, [*unchecked, entry]
+        return replace(evidence, probe=read_plan(probed)), unchecked
 
     def _missed_in_another_account(
         self, plan: Plan, providers: Mapping[str, ProviderAccess]
@@ -223,35 +322,6 @@ class Planner:
             with suppress(AwsError):
                 return self.cloud.account_of(provider.access)
         return None
-
-    def _probed(
-        self,
-        evidence: WorkspaceEvidence,
-        session: EngineSession,
-        saved: SavedPlan,
-        planned: PlannedWorkspace,
-        selection: Selection | None,
-    ) -> WorkspaceEvidence:
-        plan = evidence.plan
-        if unread := [r.address for r in plan.resources if r.declared and not evidence.block(r)]:
-            why = f"the code of {unread[0]} could not be read, so its ignores were not lifted"
-            planned.gaps.append((why, lambda finding: finding.address in unread))
-        claimed = {
-            (c.family, c.parent, c.key) for c in resources.child_claims(evidence.target, plan)
-        }
-        evidence = replace(evidence, doubts=doubts(evidence, claimed))
-        blocks = (evidence.block(resource) for resource in plan.resources if resource.live)
-        if not evidence.doubts and not any(block and block.ignores for block in blocks):
-            return evidence
-        self.progress(evidence.target, "looking under ignore_changes")
-        try:
-            probed = probe(session, saved, evidence.doubts, selection.targets if selection else ())
-            return replace(evidence, probe=read_plan(probed))
-        except TrueupError as error:
-            why = f"could not look under `ignore_changes` and `dynamic` blocks: {error}"
-            doubted = evidence.doubts.keys()
-            planned.gaps.append((why, lambda f: f.kind is Kind.HIDDEN or f.address in doubted))
-            return evidence
 
 
 def _ways_in(providers: Mapping[str, ProviderAccess]) -> list[list[str | None]]:

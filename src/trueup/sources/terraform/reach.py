@@ -7,11 +7,14 @@ from trueup.aws.children.keys import families_declared_by
 from trueup.aws.services import terraform_type
 from trueup.model.finding import Tool
 from trueup.model.workspace import Workspace
+from trueup.ownership.unread import UnreadOwner
+from trueup.project import Project
 from trueup.providers import is_mirrored
 from trueup.sources.terraform import hcl
 from trueup.sources.terraform.engine.data_dir import kept_data, read_manifest, users_data
 from trueup.sources.terraform.engine.lock_file import DATA_FOLDER
 from trueup.sources.terraform.hcl.outline import Outline, code_files, outline, plain
+from trueup.store import targets
 
 _MOST_MODULE_CALLS = 5000
 
@@ -36,6 +39,25 @@ def reach_of(workspace: Workspace) -> Reach:
         frozenset(family for name in written for family in families_declared_by(name))
         | {name for name in written if is_mirrored(name)},
         _regions(modules),
+    )
+
+
+def unread_workspace(
+    project: Project, workspace: Workspace, may_own_resources: bool = True
+) -> UnreadOwner:
+    """What a workspace could own, going by its code and by its last claims."""
+    with project.store.read() as connection:
+        claims = list(targets.claims_where(connection, target=workspace.target))
+    reach = reach_of(workspace)
+    # Its state may still hold what has been taken out of its code.
+    held_types = {terraform_type(claim.resource_type) for claim in claims}
+    return UnreadOwner(
+        workspace.target,
+        accounts=frozenset(claim.account for claim in claims if claim.account),
+        families=reach.families,
+        may_own_resources=may_own_resources,
+        regions=reach.regions,
+        types=None if reach.types is None else reach.types | held_types,
     )
 
 

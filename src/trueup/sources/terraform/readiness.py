@@ -13,7 +13,7 @@ from trueup.model.errors import TrueupError
 from trueup.model.finding import Tool
 from trueup.model.text import counted, some
 from trueup.model.workspace import Workspace
-from trueup.sources.state_files.parse import read_state
+from trueup.ownership.claims import read_state
 from trueup.sources.terraform.discovery.environments import environments_of, missing_variables
 from trueup.sources.terraform.engine.backend import backend_of
 from trueup.sources.terraform.engine.cli_args import known_flags

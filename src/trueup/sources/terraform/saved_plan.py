@@ -5,10 +5,10 @@ from typing import Any
 
 from trueup.model.finding import Finding, Tool
 from trueup.model.proof import Proof
-from trueup.model.scan import Coverage, CoverageStatus
+from trueup.model.scan import NOT_MENDABLE, Coverage, CoverageStatus
 from trueup.model.text import counted
+from trueup.ownership.index import ChildClaimIndex
 from trueup.project import Project
-from trueup.sources.child_claim_index import ChildClaimIndex
 from trueup.sources.observation import Observation, failure
 from trueup.sources.terraform.drift import resources
 from trueup.sources.terraform.drift.candidates import assemble
@@ -60,7 +60,7 @@ def _observe(
     times = {name: shown_at[name] for name in map(_name, unresolved) if name in shown_at}
     times |= {name: max(made_at, shown_at.get(name, "")) for name in map(_name, found)}
     return Observation(
-        Coverage(target, CoverageStatus.PARTIAL, _reason(plan)),
+        Coverage(target, CoverageStatus.PARTIAL, _reason(plan), NOT_MENDABLE),
         Tool.PLAN_FILE,
         found,
         dropped=judged.dropped + dropped,

@@ -4,35 +4,53 @@ import os
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager, closing, suppress
+from dataclasses import replace
 
+from trueup.config.folders import repository_of
 from trueup.integrations.private_folder import sweep_leftovers
 from trueup.integrations.process import stopped_by
+from trueup.model.errors import TrueupError
 from trueup.model.finding import Finding, Tool
 from trueup.model.fix import Fix
-from trueup.model.scan import Coverage, CoverageStatus
+from trueup.model.refusal import Objection
+from trueup.model.scan import Coverage, CoverageStatus, Gap
 from trueup.model.target import Target
 from trueup.model.workspace import Workspace
+from trueup.ownership.owners import Holdings, Ownership
+from trueup.ownership.unread import UnreadOwner
 from trueup.project import Project
-from trueup.sources.observation import Observation, failure, store_knowledge
-from trueup.sources.source import RevertContext, RunningScan, Source, SourceScan
+from trueup.sources.checkouts import Checkouts
+from trueup.sources.children.undeclared import with_findings
+from trueup.sources.observation import Observation, failure, passed_over
+from trueup.sources.repositories import fetch_again
+from trueup.sources.source import RevertContext, ScanInputs, Source, SourceScan
+from trueup.sources.terraform.deployed import code_status
 from trueup.sources.terraform.discovery.workspaces import Discovery
 from trueup.sources.terraform.editing.shared_code import SharedCode
 from trueup.sources.terraform.engine.lazy_session import LazySession
-from trueup.sources.terraform.findings import conclude, unread_workspace
 from trueup.sources.terraform.memory import TOOLS, Memories
 from trueup.sources.terraform.planner import PlannedWorkspace, Planner
 from trueup.sources.terraform.quick import change_detector
 from trueup.sources.terraform.quick.change_detector import ChangeDetector
 from trueup.sources.terraform.quick.selection import Selection
+from trueup.sources.terraform.reach import unread_workspace
 from trueup.sources.terraform.revert.targeted_plan import state_is_locked, targeted_plan
-from trueup.sources.unread import UnreadOwner
+from trueup.sources.terraform.review import objections_to_write, reviewed
+from trueup.sources.terraform.states.finder import WorkspaceFinder
 from trueup.store import targets
 
-VANISHED = "an earlier scan saw it and this one does not; `trueup forget` drops it and its findings"
-_UNLISTED = "list it under `workspaces` in trueup.yaml, with its variables, to scan it"
+_VANISHED = "an earlier scan saw it and this one does not, so what it holds is no longer checked"
+_RESTORE_IT = Gap("vanished", "Put its folder back, or `trueup forget` it and its findings.")
+_UNLISTED = "it is a named workspace, and may need variables of its own"
+_LIST_IT = Gap("unlisted", "List it under `workspaces` in trueup.yaml, with its variables.")
 _MOST_JOBS = 8
 _LARGE = 200  # resources
+
+
+def vanished(target: str) -> Coverage:
+    """The coverage of a workspace whose code has gone."""
+    return Coverage(target, CoverageStatus.SKIPPED, _VANISHED, (_RESTORE_IT,))
 
 
 class TerraformSource(Source):
@@ -41,56 +59,106 @@ class TerraformSource(Source):
     def has_targets(self, project: Project, discovery: Discovery) -> bool:
         return bool(discovery.workspaces or discovery.failed)
 
-    def start(self, scan: RunningScan) -> SourceScan:
+    def start(self, scan: ScanInputs) -> SourceScan:
         return TerraformScan(scan)
 
     def prepare_revert(self, context: RevertContext) -> AbstractContextManager[Fix]:
         return targeted_plan(context)
+
+    def objections_to_write(self, project: Project, finding: Finding) -> list[Objection]:
+        return objections_to_write(project, finding)
 
     def may_be_writing(self, project: Project, finding: Finding) -> bool:
         return state_is_locked(project, finding)
 
 
 class TerraformScan(SourceScan):
-    def __init__(self, scan: RunningScan) -> None:
+    def __init__(self, scan: ScanInputs) -> None:
         self._scan = scan
         self._options = scan.options
         present = {workspace.target for workspace in scan.discovery.workspaces}
         present |= {entry.target for entry in scan.discovery.failed}
         self._present = present
-        memories = Memories(scan.project, scan.at, present, sees_all=scan.options.only is None)
-        shared_code = SharedCode(scan.discovery.workspaces)
-        progress = scan.options.progress
+        self._checkouts = Checkouts(scan.project.config)
         self._planner = Planner(
-            scan.project, scan.cloud, scan.children, memories, progress, shared_code
+            scan.cloud,
+            scan.children,
+            Memories(scan.project, present, sees_all=scan.options.only is None),
+            scan.options.progress,
+            SharedCode(scan.discovery.workspaces),
+            lambda planned, context: reviewed(scan.cloud, self._checkouts, planned, context),
         )
         self._detector = ChangeDetector(scan.project, scan.lister, scan.children, scan.at)
         self._chosen = [w for w in scan.discovery.workspaces if scan.options.wants(w.target)]
         self._plans: dict[str, PlannedWorkspace] = {}
 
-    def read(self) -> None:
+    def read(self, earlier: Sequence[Holdings]) -> Holdings:
         sweep_leftovers()
         self._look_at(self._chosen, may_carry=True)
+        self._catch_up()
+        return self._holdings(self._chosen)
 
-    def judge(self) -> Iterator[Observation]:
+    def read_affected(self) -> Holdings:
         scan = self._scan
-        affected = self._detector.affected_by_others()
-        self._look_at([w for w in self._chosen if w.target in affected], may_carry=False)
-        scan.unread[:0] = self._unread()
-        for planned in self._plans.values():
-            if planned.name_in_use:  # what the store has under that name is not ours to touch
-                scan.passed_over.append(planned.observation.coverage)
-            else:
-                yield conclude(scan.project, planned, scan.unread, scan.latest_states)
-        for entry in scan.discovery.failed:
+        names = self._detector.affected_by_others()
+        affected = [workspace for workspace in self._chosen if workspace.target in names]
+        self._look_at(affected, may_carry=False)
+        plans = self._plans.items()
+        states = {name: planned.states for name, planned in plans if planned.states}
+        read = {name for name, planned in plans if not planned.failed}
+        finder = WorkspaceFinder(scan.project, scan.cloud, scan.workspaces, states, read)
+        return replace(self._holdings(affected), unread=self._unread(), finder=finder)
+
+    def compute_findings(self, ownership: Ownership) -> Iterator[Observation]:
+        for workspace in self._chosen:
+            yield self._observation(workspace, ownership)
+        for entry in self._scan.discovery.failed:
             if self._options.wants(entry.target):
                 yield failure(entry.target, Tool.TOFU, entry.reason or "")
         if self._options.only is None:
             yield from self._vanished()
-            scan.passed_over += self._passed_over()
+            yield from map(passed_over, self._passed_over())
 
-    def recorded(self) -> None:
-        self._detector.remember(self._plans.values())
+    def _holdings(self, workspaces: Sequence[Workspace]) -> Holdings:
+        plans = {workspace.target: self._plans[workspace.target] for workspace in workspaces}
+        return Holdings(
+            {name: planned.held for name, planned in plans.items() if planned.held},
+            renamed={name: p.former_name for name, p in plans.items() if p.former_name},
+        )
+
+    def _observation(self, workspace: Workspace, ownership: Ownership) -> Observation:
+        planned = self._plans[workspace.target]
+        earlier = [finding for on_address in planned.earlier.values() for finding in on_address]
+        seen = with_findings(
+            planned.observation,
+            planned.candidates,
+            earlier,
+            planned.unchecked,
+            ownership,
+            self._scan.children,
+        )
+        # A quick scan may build only on a look that left nothing in doubt.
+        is_settled = seen.coverage == planned.observation.coverage
+        is_settled = is_settled and not (planned.failed or planned.is_waiting)
+        watch = self._detector.memory_of(planned) if is_settled else {}
+        version = code_status(workspace, self._checkouts).version
+        if version and planned.is_behind:
+            version = replace(version, is_deployed=False)
+        return replace(
+            seen,
+            coverage=replace(seen.coverage, code=version),
+            memories={**seen.memories, change_detector.TOPIC: watch},
+        )
+
+    def _catch_up(self) -> None:
+        """Where trueup keeps the checkout, it fetches the newer code and plans that instead."""
+        behind = [w for w in self._chosen if w.fetched_ref and self._plans[w.target].is_behind]
+        for top in {repository_of(workspace.directory) for workspace in behind}:
+            with suppress(TrueupError):  # its plans then stand, and say that they are behind
+                fetch_again(self._scan.project, top)
+        if behind:
+            self._checkouts = Checkouts(self._scan.project.config)
+            self._look_at([w for w in behind if w.directory.is_dir()], may_carry=False)
 
     def _look_at(self, workspaces: Sequence[Workspace], may_carry: bool) -> None:
         ended = threading.Event()
@@ -120,18 +188,10 @@ class TerraformScan(SourceScan):
         workspace = session.workspace
         selection = self._select(session) if may_carry else None
         if selection and not selection.chosen:
-            carried = self._detector.carry(workspace)
-            self._detector.note(carried)
             self._options.progress(workspace.target, None)
-            return carried
+            return self._detector.note(self._detector.carry(workspace))
         planned = self._planner.look(session, selection, self._is_large(workspace))
-        self._detector.note(planned)
-        if planned.name_in_use:
-            return planned
-        # The quick scan's memory is void until this plan's findings are recorded.
-        planned.observation.memories[change_detector.TOPIC] = {}
-        store_knowledge(self._scan.project, planned.observation, self._scan.at)
-        return planned
+        return self._detector.note(planned)
 
     def _select(self, session: LazySession) -> Selection | None:
         """Take the workspace's fingerprint, and choose what to read. None stands for all."""
@@ -176,7 +236,7 @@ class TerraformScan(SourceScan):
         with scan.project.store.read() as connection:
             known = targets.known(connection)
         return [
-            Observation(Coverage(name, CoverageStatus.SKIPPED, VANISHED), target.tool)
+            Observation(vanished(name), target.tool)
             for name, target in known.items()
             if name not in self._present
             and target.tool in TOOLS
@@ -192,5 +252,7 @@ class TerraformScan(SourceScan):
             for name in self._plans[workspace.target].named:
                 if name != "default" and (workspace.directory, name) not in scanned:
                     unlisted = Target.workspace(folder, name).name
-                    entries.append(Coverage(unlisted, CoverageStatus.SKIPPED, _UNLISTED))
+                    entries.append(
+                        Coverage(unlisted, CoverageStatus.SKIPPED, _UNLISTED, (_LIST_IT,))
+                    )
         return entries

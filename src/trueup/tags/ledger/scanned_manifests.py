@@ -11,6 +11,7 @@ from trueup.model.scan import CoverageStatus
 from trueup.model.tags import TagManifest, TagOwnership, TagResource, parse_arn
 from trueup.model.target import Target, TargetKind, kind_of
 from trueup.model.workspace import Claim
+from trueup.ownership.owners import stored_object_claims
 from trueup.store import ownership, targets
 from trueup.store.database import Connection, Store
 from trueup.store.tags.records import MANIFEST_JSON, TOPIC
@@ -32,8 +33,16 @@ def scanned_manifests(store: Store) -> list[TagManifest]:
         for claim in targets.claims_where(connection):
             claims[claim.target].append(claim)
         managed = [_managed(connection, name, t, claims[name]) for name, t in known.items()]
-        unmanaged = ownership.unmanaged(connection)
+        unmanaged = _still_unmanaged(connection)
     return [*filter(None, managed), *_unmanaged(unmanaged, known, claims)]
+
+
+def _still_unmanaged(connection: Connection) -> list[Finding]:
+    """A later scan of one workspace may have found a holder while the finding stayed open."""
+    standing = ownership.unmanaged(connection)
+    names = {f.id: [name for name in (f.resource_id, f.arn) if name] for f in standing}
+    owners = stored_object_claims(connection, {name for each in names.values() for name in each})
+    return [f for f in standing if not owners.of(f.resource_type, names[f.id], f.account, f.region)]
 
 
 def _managed(
@@ -67,17 +76,12 @@ def _unmanaged(
     known: Mapping[str, targets.TargetRecord],
     claims: Mapping[str, Sequence[Claim]],
 ) -> Iterator[TagManifest]:
-    # A later scan of one workspace may have claimed it while the finding stayed open.
-    claimed = {
-        (c.resource_type, c.resource_id, c.account) for listed in claims.values() for c in listed
-    }
     seen: dict[tuple[str, datetime], list[TagOwnership]] = defaultdict(list)
     unread = list(_unread_owners(known, claims))
     for finding in unmanaged:
         subject = _subject(finding, None, None)
         target = known.get(finding.workspace)
-        is_claimed = (finding.resource_type, finding.resource_id, finding.account) in claimed
-        if not (subject and target and finding.last_seen) or is_claimed:
+        if not (subject and target and finding.last_seen):
             continue
         doubts = (name for name, accounts in unread if not accounts or subject.account in accounts)
         doubt = next(doubts, None)
@@ -85,6 +89,8 @@ def _unmanaged(
             subject, owner=finding.owner, creator=finding.actor.name if finding.actor else None
         )
         unknown = doubt and f"{doubt} could not be read, and may hold it"
+        if finding.signs:
+            unknown = f"other code may own it, going by {finding.signs[0]}"
         # One that later listings could not confirm says nothing, and must not call for rescans.
         if finding.last_seen >= target.scanned_at:
             seen[finding.workspace, finding.last_seen].append(

@@ -8,7 +8,7 @@ import pytest
 
 from tests.support import pulumi
 from trueup.model.errors import TrueupError
-from trueup.sources.claims import Claims
+from trueup.ownership.claims import Claims
 from trueup.sources.pulumi.drift import read_export, refresh_findings
 from trueup.sources.pulumi.refresh import read_refresh
 
@@ -129,3 +129,18 @@ def test_a_stack_that_does_not_exist_is_not_reported_clean(project):
     code, out, _ = project.command("scan", "--only", "pulumi:shop:typo", "--format", "json")
     (entry,) = json.loads(out)["coverage"]
     assert (code, entry["target"], entry["status"]) == (1, "pulumi:shop:typo", "failed")
+
+
+def test_a_revert_gets_no_token_that_a_scan_withholds(project, tmp_path, monkeypatch):
+    names = {"GITHUB_TOKEN", "GITLAB_TOKEN", "PGPASSWORD", "ORDINARY"}
+    for name in names:
+        monkeypatch.setenv(name, "made-up")
+    program = tmp_path / "pulumi"
+    spy = f'env | cut -d= -f1 >> "{tmp_path}/seen.$1"\nexec'
+    program.write_text(program.read_text().replace("exec", spy, 1))
+    project.edit("live", "jobs", delaySeconds=60)
+    (finding,) = project.scan()["findings"]
+    assert project.command("revert", finding["id"], "--apply", "--yes", "--reason", "test")[0] == 0
+
+    for verb in ("preview", "up"):
+        assert set((tmp_path / f"seen.{verb}").read_text().split()) & names == {"ORDINARY"}

@@ -13,7 +13,7 @@ from trueup.config.schema import Config
 from trueup.config.workspaces import WorkspaceEntry
 from trueup.model.errors import TrueupError
 from trueup.model.finding import Finding, Tool
-from trueup.model.scan import Coverage, CoverageStatus
+from trueup.model.scan import NOT_MENDABLE, Coverage, CoverageStatus, Gap
 from trueup.model.target import Target
 from trueup.model.text import storable
 from trueup.model.workspace import AwsAccess, Workspace
@@ -31,6 +31,7 @@ from trueup.store import ownership, targets
 ACCESS_TOPIC = "access"
 _FOR_ENGINES = ("AWS_", "TF_", "HOME", "PATH", "PWD")
 _CHOOSES_STATE = {"workspace", "name", "var_files", "vars", "backend_config"}
+_UNREADABLE = Gap("code", "Mend the file, or list its projects under `workspaces`.")
 _REFERENCE = re.compile(r"\$\{(\w+)\}")
 
 
@@ -152,7 +153,9 @@ class _Tree:
         for folder, why in passed.items():
             if folder not in folders | sources and not self._entries(folder):
                 reason = f"taken for no root module, since {why}; list it under `workspaces` if not"
-                found.others.append(Coverage(self._target(folder), CoverageStatus.SKIPPED, reason))
+                found.others.append(
+                    Coverage(self._target(folder), CoverageStatus.SKIPPED, reason, NOT_MENDABLE)
+                )
 
     def _atlantis_projects(self, found: Discovery) -> dict[Path, list[WorkspaceEntry]]:
         file = atlantis_file(self._top)
@@ -160,7 +163,7 @@ class _Tree:
             return atlantis_projects(file) if file else {}
         except (TrueupError, OSError) as error:
             name = self._target(self._top / "atlantis.yaml")
-            found.others.append(Coverage(name, CoverageStatus.SKIPPED, str(error)))
+            found.others.append(Coverage(name, CoverageStatus.SKIPPED, str(error), (_UNREADABLE,)))
             return {}
 
     def _with_inferred(

@@ -32,7 +32,8 @@ def assemble(
     declarer: Callable[[ChildQuery, tuple[str, str | None]], str | None],
 ) -> tuple[list[Finding], list[Dropped]]:
     """One finding for each resource and kind, and one for each attached child."""
-    groups: dict[str, list[Candidate]] = {}
+    # Two addresses that differ only by a secret give one id, and are told apart later.
+    groups: dict[tuple[str, str | None], list[Candidate]] = {}
     dropped = []
     for verdict in verdicts:
         about = verdict.about
@@ -46,8 +47,8 @@ def assemble(
             verdict = replace(verdict, kind=Kind.UNAPPLIED, note=_FIGHT.format(owner))
         child = (verdict.child.family, verdict.child.key) if verdict.child else ()
         name = finding_id(about.workspace, about.address, verdict.kind, *child)
-        groups.setdefault(name, []).append(verdict)
-    return [_finding(name, group) for name, group in groups.items()], dropped
+        groups.setdefault((name, about.address), []).append(verdict)
+    return [_finding(name, group) for (name, _), group in groups.items()], dropped
 
 
 def _finding(name: str, group: list[Candidate]) -> Finding:

@@ -1,9 +1,10 @@
 """Tell, without planning, which of a workspace's resources have moved since they were last read."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from importlib.metadata import version
+from typing import Any
 
 from pydantic import TypeAdapter
 
@@ -14,6 +15,7 @@ from trueup.model.clock import now
 from trueup.model.errors import TrueupError
 from trueup.model.scan import Coverage, CoverageStatus
 from trueup.model.workspace import Workspace
+from trueup.ownership.owners import stored_child_claims
 from trueup.project import Project
 from trueup.sources.observation import Observation
 from trueup.sources.terraform.engine.lazy_session import LazySession
@@ -33,6 +35,7 @@ from trueup.store.database import Connection
 
 TOPIC = "watch"
 _VERSION = version("trueup")
+_FORM_OF_CLAIMS = 2  # raising it makes every workspace's next scan a full one
 _NOT_IN_THE_PLAN = PlanReading(0, is_settled=False)
 
 
@@ -70,9 +73,10 @@ class ChangeDetector:
         self._project = project
         limit = project.config.child_read_limit
         self._cloud = CloudReaders(lister.cloud, BulkReader(lister), children, limit)
+        self._afterwards = BulkReader(Lister(lister.cloud))  # for a second look, after the plans
         self._at = at
         file = project.config.file
-        self._settings = short_digest(_VERSION, file and file.read_bytes())
+        self._settings = short_digest(_VERSION, _FORM_OF_CLAIMS, file and file.read_bytes())
         self._watches: dict[str, _Watch] = {}
 
     def size_of(self, workspace: Workspace) -> int:
@@ -126,23 +130,26 @@ class ChangeDetector:
             warnings=list(known.warnings if known else ()),
         )
         named = watch.memory.named if watch.memory else []
-        return PlannedWorkspace(observation, places=watch.current.places, named=named)
+        return PlannedWorkspace(observation, places=frozenset(watch.current.places), named=named)
 
-    def note(self, planned: PlannedWorkspace) -> None:
-        """Call as soon as a workspace has been looked at."""
+    def note(self, planned: PlannedWorkspace) -> PlannedWorkspace:
+        """Call as soon as a workspace has been looked at. Its coverage then says what was read."""
         target = planned.observation.coverage.target
         watch = self._watches.get(target)
-        if watch is None:
-            return
+        if watch is None or planned.is_waiting:
+            return planned
         current, memory = watch.current, watch.memory
         watch.is_partly_read = not (planned.failed or planned.observation.proof.is_whole)
         if watch.is_partly_read and memory:
             times = (memory.planned_at, self._at)
             read = planned.readings.keys()
-            describe(planned.observation, current, read, memory.readings, times, watch.has_trail)
+            seen = planned.observation
+            seen = describe(seen, current, read, memory.readings, times, watch.has_trail)
+            planned = replace(planned, observation=seen)
         if planned.serial not in (None, current.serial) or not current.code.is_untouched():
             # The plan may have seen other code, or another state, than the fingerprint did.
             watch.current = replace(current, inputs="")
+        return planned
 
     def affected_by_others(self) -> set[str]:
         """Workspaces that were not wholly read, and on whose resources other code has moved."""
@@ -155,22 +162,15 @@ class ChangeDetector:
                 and watch.memory.claims != self._claims(connection, target)
             }
 
-    def remember(self, plans: Iterable[PlannedWorkspace]) -> None:
-        """Store the fingerprints for the next quick scan. Call once the findings are recorded."""
-        afterwards = BulkReader(Lister(self._cloud.clients))
-        memories = {
-            target: self._memory_after(self._watches[target], planned, afterwards)
-            for planned in plans
-            if (target := planned.observation.coverage.target) in self._watches
-            and not (planned.failed or planned.gaps or planned.has_withheld)
-        }
-        with self._project.store.write() as connection:
-            known = targets.known(connection, memories)
-            for target, memory in memories.items():
-                if target in known and known[target].scanned_at == self._at:
-                    whole = replace(memory, claims=self._claims(connection, target))
-                    body = _MEMORY.dump_python(whole, mode="json")
-                    targets.remember(connection, target, TOPIC, body)
+    def memory_of(self, planned: PlannedWorkspace) -> dict[str, Any]:
+        """The fingerprint for the next quick scan. Call only if nothing was left unchecked."""
+        target = planned.observation.coverage.target
+        if target not in self._watches:
+            return {}
+        memory = self._memory_after(self._watches[target], planned, self._afterwards)
+        with self._project.store.read() as connection:
+            whole = replace(memory, claims=self._claims(connection, target))
+        return dict(_MEMORY.dump_python(whole, mode="json"))
 
     def _recall(self, target: str) -> _Memory | None:
         with self._project.store.read() as connection:
@@ -204,10 +204,10 @@ class ChangeDetector:
         current, memory = watch.current, watch.memory
         earlier = memory.readings if memory else {}
         if memory is None or not watch.is_partly_read:
-            memory = _Memory("", "", self._at, self._at, planned.named)
+            memory = _Memory("", "", self._at, self._at, list(planned.named))
             read = {a: planned.readings.get(a, _NOT_IN_THE_PLAN) for a in current.held}
         else:
-            read = planned.readings
+            read = dict(planned.readings)
         if read:
             held = {address: current.held[address] for address in read}
             after = cloud_digests(afterwards, held, current.places)
@@ -217,6 +217,6 @@ class ChangeDetector:
         return replace(memory, digest=current.inputs, checked_at=self._at, children=children)
 
     def _claims(self, connection: Connection, target: str) -> str:
-        claims = targets.children_of(connection, self._watches[target].current.names)
+        claims = stored_child_claims(connection, self._watches[target].current.names)
         others = (claim for claim in claims if claim.target != target)
-        return short_digest(sorted((claim.family, claim.parent, claim.key) for claim in others))
+        return short_digest(sorted((c.family, c.parent, c.key, c.unapplied or "") for c in others))

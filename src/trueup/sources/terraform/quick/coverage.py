@@ -1,10 +1,11 @@
 """Say what a quick scan read, what it did not, and how old those readings are."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from trueup.model.clock import spoken
-from trueup.model.scan import Coverage, CoverageStatus, Dropped
+from trueup.model.scan import NOT_MENDABLE, Dropped
 from trueup.model.text import some
 from trueup.sources.observation import Observation
 from trueup.sources.terraform.quick.fingerprint import WorkspaceFingerprint
@@ -20,7 +21,7 @@ def describe(
     earlier: Mapping[str, LastReading],
     times: tuple[datetime, datetime],
     has_trail: bool,
-) -> None:
+) -> Observation:
     """`times` are those of the last full plan and of this scan."""
     target = observation.coverage.target
     planned_at, at = times
@@ -31,15 +32,14 @@ def describe(
     said += f" (last full plan {spoken(at - planned_at)} ago)"
     ages = {a: at - earlier[a].at for a in current.unwatched if a not in read}
     if not ages:
-        observation.coverage = Coverage(
-            target, CoverageStatus.CHECKED, f"{said}; every resource was watched"
-        )
-        return
+        reason = f"{said}; every resource was watched"
+        return replace(observation, coverage=replace(observation.coverage, reason=reason))
+    dropped = list(observation.dropped)
     oldest: dict[str, timedelta] = {}
     for address, age in sorted(ages.items(), key=lambda item: (-item[1], item[0])):
         oldest.setdefault(current.held[address].type, age)
         why = f"no bulk call shows all of it, and it was last read {spoken(age)} ago"
-        observation.dropped.append(Dropped(target, address, "", _RULE, why))
+        dropped.append(Dropped(target, address, "", _RULE, why))
     how = (
         "watched only through CloudTrail or in part"
         if has_trail
@@ -47,4 +47,7 @@ def describe(
     )
     types = some([f"{name} (read {spoken(age)} ago)" for name, age in oldest.items()], 5)
     gap = f"{len(ages)} of {total} resources were {how}: {types}"
-    observation.coverage = Coverage(target, CoverageStatus.PARTIAL, f"{said}, but {gap}")
+    coverage = replace(observation.coverage, reason=None).lacking(
+        f"{said}, but {gap}", NOT_MENDABLE
+    )
+    return replace(observation, coverage=coverage, dropped=dropped)

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 
 from trueup.aws.services import PARENT_TYPES
-from trueup.sources.state_files.parse import read_state
+from trueup.ownership.claims import read_state
 from trueup.sources.terraform.engine.offline_plan import state_instances
 
 

@@ -26,6 +26,7 @@ from trueup.sources.terraform.terragrunt.units import read_unit
 from trueup.store import targets
 
 _READERS = 4
+_BACKEND_RESOURCES = {"aws_s3_bucket": "bucket", "aws_dynamodb_table": "dynamodb_table"}
 
 
 class WorkspaceFinder(OwnerFinder):
@@ -45,7 +46,7 @@ class WorkspaceFinder(OwnerFinder):
         self._project = project
         self._cloud = cloud
         self._workspaces = workspaces
-        self._planned = planned
+        self._states: dict[str, WorkspaceStates | None] = dict(planned)
         self._just_read = just_read
         self._latest: dict[str, Search] = {}
 
@@ -78,6 +79,15 @@ class WorkspaceFinder(OwnerFinder):
             listings = list(pool.map(_listing, listed))
         return [*listings, *beyond.values(), *self._outside_dependencies()], own
 
+    def backends(self) -> Collection[tuple[str, str]]:
+        every = filter(None, map(self._states_of, self._workspaces))
+        in_s3 = (s for states in every for s in (states.own, *states.followed) if s.backend == "s3")
+        return {
+            (resource_type, state.text(setting))
+            for state in in_s3
+            for resource_type, setting in _BACKEND_RESOURCES.items()
+        }
+
     def _look_at(self, workspace: Workspace) -> Search:
         """The lock comes first: an apply that ends in between has by then written its state."""
         name = workspace.target
@@ -106,7 +116,9 @@ class WorkspaceFinder(OwnerFinder):
 
     def _states_of(self, workspace: Workspace) -> WorkspaceStates | None:
         name = workspace.target
-        return self._planned.get(name) or location.recall(workspace, self._memories.get(name))
+        if name not in self._states:
+            self._states[name] = location.recall(workspace, self._memories.get(name))
+        return self._states[name]
 
     def _is_own(self, followed: StateLocation) -> bool:
         return _name_of(followed) in self._own_names

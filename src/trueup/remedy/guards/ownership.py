@@ -1,0 +1,70 @@
+"""Guards that ask who else may own what a fix would touch, and whether an apply is running.
+
+They read the states, their locks and the stacks afresh, so call them just before a write.
+"""
+
+from collections.abc import Sequence
+
+from trueup.aws.children.reads import ChildReader
+from trueup.model.finding import Finding, Kind, Tool
+from trueup.model.refusal import Guard, Objection, Stop
+from trueup.model.text import some
+from trueup.ownership.owners import Verdict
+from trueup.project import Project
+from trueup.scan.run import current_ownership
+from trueup.sources.children.undeclared import signs_on_child
+from trueup.sources.registry import source_for
+from trueup.sources.terraform.discovery.workspaces import cloud_for
+
+
+def against_revert(project: Project, finding: Finding, is_automatic: bool) -> list[Objection]:
+    if busy := against_any_write(project, finding):
+        return busy
+    if finding.kind is not Kind.ATTACHED:
+        return _signed(finding.signs)
+    with current_ownership(project) as ownership:
+        verdict = ownership.holder_of(finding)
+    if held := _held(verdict):
+        return held
+    found = _signed([*finding.signs, *signs_on_child(finding, ChildReader(cloud_for(project)))])
+    unknown = [*verdict.unsearched, *(owner.target for owner in verdict.unread)]
+    if is_automatic and unknown:
+        message = f"only a person may remove it, since this could not be read: {some(unknown)}"
+        found.append(Objection(Guard.OWNER, message))
+    return found
+
+
+def against_imports(project: Project, findings: Sequence[Finding]) -> dict[str, list[Objection]]:
+    """By finding id. An object that two states hold is changed and destroyed by both."""
+    asked = [f for f in findings if f.kind in (Kind.ATTACHED, Kind.UNMANAGED)]
+    if not asked:
+        return {}
+    with current_ownership(project) as ownership:
+        return {f.id: _held(ownership.holder_of(f)) or _signed(f.signs) for f in asked}
+
+
+def against_any_write(project: Project, finding: Finding) -> list[Objection]:
+    if finding.tool is Tool.PLAN_FILE:
+        return []
+    return source_for(finding.tool).objections_to_write(project, finding)
+
+
+def _held(verdict: Verdict) -> list[Objection]:
+    if holder := verdict.holder:
+        message = f"{holder.address} in {holder.target} now declares it; scan again"
+        return [Objection(Stop.STALE, message)]
+    applying = (owner for owner in verdict.unread if owner.is_applying)
+    if owner := next(applying, None):
+        message = f"{owner.reason}, and may have just made it; try again when that has ended"
+        return [Objection(Stop.BUSY, message)]
+    return []
+
+
+def _signed(signs: Sequence[str]) -> list[Objection]:
+    if not signs:
+        return []
+    message = (
+        f"other code or a service may own it, going by {some(dict.fromkeys(signs))}; ask its "
+        "owner, or name its state under `states` in trueup.yaml"
+    )
+    return [Objection(Guard.OWNER, message)]
