@@ -31,18 +31,23 @@ def edits_of(block, seen=None):
     Web ACLs nest the same blocks to tens of thousands of paths, so a block that one type has
     twice, under the same name, is entered once.
     """
-    seen = set() if seen is None else seen
+    is_top = seen is None
+    seen = set() if is_top else seen
     for name, about in block.get("attributes", {}).items():
         is_settable = about.get("optional") or about.get("required")
         if is_settable and not about.get("write_only") and name != "id":
             nested = about.get("nested_type")
-            edits = _in_block(name, nested, nested, seen) if nested else _of_type(about["type"])
+            edits = (
+                _in_block(name, nested, nested, seen, is_top) if nested else _of_type(about["type"])
+            )
             yield from (edit.under(name, {}) for edit in edits)
     for name, about in block.get("block_types", {}).items():
-        yield from (edit.under(name, {}) for edit in _in_block(name, about, about["block"], seen))
+        yield from (
+            edit.under(name, {}) for edit in _in_block(name, about, about["block"], seen, is_top)
+        )
 
 
-def _in_block(name, about, block, seen):
+def _in_block(name, about, block, seen, is_top):
     fields = (*block.get("attributes", {}), *block.get("block_types", {}))
     if (name, fields) in seen:
         return
@@ -52,7 +57,9 @@ def _in_block(name, about, block, seen):
     if mode in ("list", "set"):
         yield Edit("empty block", [], [empty])
         yield Edit("empty block", [empty], [])
-    inner = [edit.wrapped(lambda side: empty | side) for edit in edits_of(block, seen)]
+    inner = list(edits_of(block, seen))
+    if is_top:  # such a block may be a child, which is known by its other fields
+        inner = [edit.wrapped(lambda side: empty | side) for edit in inner]
     yield from (edit.wrapped(_wrapper(mode)) for edit in inner)
     if mode == "list" and about.get("max_items") != 1:
         yield from _reordered(inner)

@@ -136,7 +136,8 @@ class AttributeJudge:
         twin = twin_of(self._resource.type, difference.attribute)
         if twin is None:
             return False
-        is_set = self._evidence.sets(self._resource, (twin,))
+        about = (self._resource, (twin,))
+        is_set = self._evidence.sets(*about) or self._evidence.ignore_over(*about)
         return any(d.attribute == twin and d.moved and (is_set or d.planned) for d in self._found)
 
     def _is_platforms(self, difference: Difference) -> bool:
@@ -361,7 +362,9 @@ class AttributeJudge:
                 ):
                     continue
                 past = Difference(steps, None, old.recorded, value_at(live, steps), False, names)
-                if volatile(resource.type, names, resource.values):
+                twin = twin_of(resource.type, names[0])
+                has_twin = any(c.planned and c.path == twin for c in finding.changes)
+                if has_twin or volatile(resource.type, names, resource.values):
                     continue
                 if names in self._signs:  # once it moves on, an apply has written the value again
                     again = self._overwritten(past)
