@@ -16,7 +16,7 @@ from trueup.model.finding import (
 from trueup.model.order import is_reordering, order_counts
 from trueup.model.paths import names_in, split_path
 from trueup.policy.direction import is_private_range
-from trueup.policy.exposure import is_more_exposed, opens_to_world, removes_protection
+from trueup.policy.exposure import is_more_exposed, opens_to_world
 from trueup.policy.harm import is_controllers_rule
 from trueup.providers import is_among, provider_of, traits_of
 
@@ -107,10 +107,9 @@ def _real_grade(finding: Finding, change: Change | None, production: bool) -> Gr
     category = category_of(finding.resource_type, change.path if change else "")
     if category is Category.COSMETIC or (change and is_cosmetic(finding.resource_type, change)):
         return Grade(Category.COSMETIC, Severity.LOW, "cosmetic")
-    if removes_protection(finding) or (change and opens_to_world(finding, change)):
-        kept = category if category is Category.IDENTITY else Category.NETWORK
-        if change is None or category in (Category.IDENTITY, Category.NETWORK):
-            return Grade(kept, Severity.CRITICAL, "world-open")
+    is_about_access = category in (Category.IDENTITY, Category.NETWORK)
+    if is_about_access and change and opens_to_world(finding, change):
+        return Grade(category, Severity.CRITICAL, "world-open")
     if category is Category.IDENTITY:
         return Grade(category, Severity.HIGH, "identity")
     if category is Category.ENCRYPTION:

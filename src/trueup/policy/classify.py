@@ -100,7 +100,7 @@ def _one(
         rule=f"built-in: {grade.rule}",
         remedy=RemedyMode.MANUAL,
         status=Status.OPEN,
-        may_be_drift=change is not None and may_be_absorbed_exposure(finding, change),
+        may_be_drift=may_be_absorbed_exposure(finding, change),
     )
     decided: dict[str, Any] = {}
     names = []

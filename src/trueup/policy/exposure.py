@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from trueup.model.assessment import WORLD_STAKES, Stake
-from trueup.model.finding import Change, Finding, Kind, Risk
+from trueup.model.finding import Change, Finding, Risk
 from trueup.model.paths import names_in
 from trueup.policy.direction import is_world_range
 
@@ -107,7 +107,3 @@ def _is_everyone(text: str) -> bool:
     if text.endswith(("/global/AllUsers", "/global/AuthenticatedUsers")) or text == "public-read":
         return True
     return is_world_range(text)
-
-
-def removes_protection(finding: Finding) -> bool:
-    return finding.kind is Kind.DELETED and finding.resource_type.endswith("public_access_block")

@@ -55,8 +55,10 @@ def of_unmanaged(finding: Finding) -> Grade:
     return Grade(category, finding.severity, "unmanaged")
 
 
-def may_be_absorbed_exposure(finding: Finding, change: Change) -> bool:
+def may_be_absorbed_exposure(finding: Finding, change: Change | None) -> bool:
     """Whether what looks like new code may be an outside change that left the cloud more open."""
+    if change is None:  # a whole resource is missing, and its source has said
+        return finding.may_be_drift
     if finding.kind is not Kind.UNAPPLIED or not change.may_be_absorbed:
         return False
     found = change.assessment
@@ -70,7 +72,7 @@ def may_be_absorbed_exposure(finding: Finding, change: Change) -> bool:
 
 
 def _of_all(finding: Finding, production: bool) -> Grade:
-    if finding.kind is Kind.DELETED:
+    if finding.kind is Kind.DELETED or finding.may_be_drift:
         for stake, types in provider_of(finding.resource_type).protections.items():
             if fits_type(types, finding.resource_type):
                 return _WHEN_WORSE[stake]

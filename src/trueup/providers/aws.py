@@ -395,6 +395,7 @@ PROVIDER = ProviderTraits(
     _EXPECTED,
     _SETTINGS,
     protections={
+        Stake.PUBLIC_BLOCK: "aws_s3_*_public_access_block",
         Stake.ISOLATION: "aws_wafv2_web_acl aws_wafv2_web_acl_association aws_shield_protection",
         Stake.LOGGING: "aws_*_logging aws_*_logging_configuration aws_flow_log aws_cloudtrail",
         Stake.RECOVERY: (

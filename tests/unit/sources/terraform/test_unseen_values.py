@@ -162,3 +162,12 @@ def test_an_edit_to_an_empty_block_is_new_code_and_the_same_in_the_cloud_is_drif
         return {candidate.kind for candidate in found.verdicts}
 
     assert (kinds(block, allow), kinds(allow, block)) == ({"unapplied"}, {"changed"})
+
+
+@pytest.mark.parametrize(("bucket", "severity"), [("logs", "critical"), ("new", "low")])
+def test_a_missing_block_on_a_live_bucket_may_be_an_absorbed_deletion(
+    findings_in, bucket, severity
+):
+    block = resource("aws_s3_bucket_public_access_block.a", None, declared={"bucket": bucket})
+    (found,) = findings_in(resource("aws_s3_bucket.a", {"id": "logs"}), block)
+    assert (found["kind"], found["severity"]) == ("unapplied", severity)

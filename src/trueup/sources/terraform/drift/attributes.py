@@ -1,10 +1,8 @@
 """Judge each difference in a resource that exists: changed, hidden, unapplied or noise."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
-from itertools import chain
+from functools import cached_property, partial
 
 from trueup.aws.children.keys import MIRRORED, SHOWN, child_of
 from trueup.aws.services import row_for
@@ -17,27 +15,21 @@ from trueup.model.finding import Change, Kind
 from trueup.model.order import is_reordering
 from trueup.model.paths import Steps, names_in, split_path, value_at
 from trueup.model.secrets.former_marks import has_same_secret
-from trueup.providers import provider_of, twin_of
+from trueup.providers import twin_of
 from trueup.sources.terraform.drift import declared_digests, mirrors
 from trueup.sources.terraform.drift.candidates import Candidate, ChildQuery
 from trueup.sources.terraform.drift.evidence import WorkspaceEvidence
+from trueup.sources.terraform.drift.plan_facts import PlanFacts
 from trueup.sources.terraform.drift.sides import (
     declared_values,
     differences,
     shaped,
-)
-from trueup.sources.terraform.drift.upgrades import (
-    is_a_harmless_first_value,
-    is_added_by_upgrade,
-    taken_for_drift,
-    upgraded_in,
 )
 from trueup.sources.terraform.drift.write_only import write_only_values
 from trueup.sources.terraform.plan.document import PlannedResource
 
 Judgement = Candidate | tuple[Steps, Noise]
 
-_REFERENCE = re.compile(r"'([\w-]+\.[\w-]+)'")
 _UNSET = "The code leaves {} unset, so no plan will put it back. The fix is a code change."
 _UNSEEN = "The provider plans nothing for this. The next apply that changes it will undo it."
 _OVERWRITTEN = (
@@ -51,17 +43,6 @@ _NO_HISTORY = (
 _NEVER_SETTLES = (
     "The value is worked out anew on each run, as with timestamp(), so this never settles."
 )
-
-
-class PlanFacts:
-    """What holds for a whole plan: the blocks that it acts on, and its providers' upgrades."""
-
-    def __init__(self, evidence: WorkspaceEvidence) -> None:
-        plan = evidence.plan
-        self.upgraded = upgraded_in(plan)
-        self.taken_for_drift = taken_for_drift(chain(*evidence.earlier.values()))
-        self.busy_blocks = {r.config_address for r in plan.resources if r.action != "no-op"}
-        self.busy_names = {".".join(address.split(".")[-2:]) for address in self.busy_blocks}
 
 
 class AttributeJudge:
@@ -127,8 +108,11 @@ class AttributeJudge:
     def _overwritten(self, sign: Difference) -> Candidate:
         row = self._signs[sign.names]
         unplanned = replace(sign, declared=None)
-        facts = {"planned": False, "assessment": Assessment(row.stake, None)}
-        found = self._verdict(Kind.CHANGED, unplanned, _OVERWRITTEN.format(row.attribute), **facts)
+        ignore_over = partial(self._evidence.ignore_over, self._resource)
+        ignored = ignore_over((row.attribute,)) or ignore_over(sign.names)
+        facts = {"planned": False, "ignored": ignored, "assessment": Assessment(row.stake, None)}
+        kind = Kind.HIDDEN if ignored else Kind.CHANGED
+        found = self._verdict(kind, unplanned, _OVERWRITTEN.format(row.attribute), **facts)
         return replace(found, summary=f"{row.attribute} was overwritten outside the code")
 
     def _follows_its_twin(self, difference: Difference) -> bool:
@@ -179,14 +163,15 @@ class AttributeJudge:
         if difference.moved:
             return self._verdict(Kind.CHANGED, difference, None)
         if has_unknown(difference.declared):
-            waits = self._awaits_new_code
+            waits = self._facts.awaits_new_code(resource)
             return self._verdict(Kind.UNAPPLIED, difference, None if waits else _NEVER_SETTLES)
         entry = self._evidence.baseline.get(resource.address)
         name = difference.attribute
         if self._was_drift(self._evidence.change(resource, difference)):
             return self._verdict(Kind.CHANGED, difference, _ABSORBED)
         is_a_default = self._evidence.sets(resource, difference.names) is False
-        if is_a_default and difference.live is None and self._is_new(difference):
+        is_unread = is_a_default and difference.live is None
+        if is_unread and self._facts.is_added_by_upgrade(resource, difference):
             return difference.steps, Noise.UPGRADE
         if difference.is_of_zero:
             return difference.steps, Noise.EQUIVALENT  # a default that an import left out
@@ -196,30 +181,6 @@ class AttributeJudge:
         if declared_digests.has_history(entry, name):
             return self._verdict(Kind.UNAPPLIED, difference, None)
         return self._verdict(Kind.UNAPPLIED, difference, _NO_HISTORY, may_be_absorbed=True)
-
-    def _is_new(self, difference: Difference) -> bool:
-        """Whether a newer provider has just added the attribute."""
-        evidence = self._evidence
-        resource = self._resource
-        provider = provider_of(resource.type)
-        if difference.recorded is None and difference.attribute in provider.upgrade_markers:
-            return True
-        if evidence.stored_state:
-            return is_added_by_upgrade(evidence.stored_state, resource, difference)
-        change = evidence.change(resource, difference, planned=False)
-        return provider.prefix in self._facts.upgraded and is_a_harmless_first_value(change)
-
-    @cached_property
-    def _awaits_new_code(self) -> bool:
-        """Whether the resource depends on, or its code refers to, a block that the plan acts on.
-
-        A resource that does not exist yet is in no state's list of dependencies.
-        """
-        if not self._facts.busy_blocks.isdisjoint(self._resource.depends_on):
-            return True
-        block = self._evidence.plan.blocks.get(self._resource.config_address) or {}
-        written = repr(block.get("expressions"))
-        return not self._facts.busy_names.isdisjoint(_REFERENCE.findall(written))
 
     def _was_drift(self, change: Change) -> bool:
         """Whether the cloud is still as an outside change left it, whatever the code now says."""
@@ -247,7 +208,7 @@ class AttributeJudge:
             return difference.steps, Noise.READ_ONLY
         elif runs_by_itself(resource.type, names[-1], difference.recorded, difference.live):
             return difference.steps, Noise.VOLATILE
-        elif self._is_new(difference):
+        elif self._facts.is_added_by_upgrade(resource, difference):
             return difference.steps, Noise.UPGRADE
         if ignored and ignored != IGNORE_ALL:
             return self._verdict(Kind.HIDDEN, difference, None, planned=False, ignored=ignored)
@@ -306,7 +267,7 @@ class AttributeJudge:
             actions=self._probed.actions,
             replace_paths=self._probed.replace_paths,
         )
-        return differences(lifted)
+        return differences(lifted, with_subtle=False)
 
     def _hidden(self) -> Iterator[Difference]:
         evidence = self._evidence
@@ -326,7 +287,6 @@ class AttributeJudge:
                 and difference.identity not in planned
                 and evidence.ignore_over(resource, difference.names)
                 and not has_unknown(difference.declared)
-                and not difference.is_of_zero
                 and not self._is_unread_default(difference)
                 and not (name in self._doubts and not (probed.declared or {}).get(name))
                 and not (probed.action == "replace" and unset and name not in {"tags", *forced})
@@ -348,7 +308,6 @@ class AttributeJudge:
         evidence = self._evidence
         resource = self._resource
         live = shaped(resource, resource.live)
-        was_upgrade = provider_of(resource.type).prefix in self._facts.taken_for_drift
         for finding in evidence.earlier.get(resource.address, ()):
             if finding.kind not in (Kind.CHANGED, Kind.HIDDEN):
                 continue
@@ -357,9 +316,7 @@ class AttributeJudge:
                 names = tuple(step for step in steps if isinstance(step, str))
                 if old.planned or names in in_sight or finding.resource_id != resource.safe_id:
                     continue
-                if self._is_read_apart(names[0]) or (
-                    was_upgrade and is_a_harmless_first_value(old)
-                ):
+                if self._is_read_apart(names[0]) or self._facts.was_added_by_upgrade(resource, old):
                     continue
                 past = Difference(steps, None, old.recorded, value_at(live, steps), False, names)
                 twin = twin_of(resource.type, names[0])

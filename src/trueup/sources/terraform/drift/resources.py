@@ -15,10 +15,11 @@ from trueup.sources.terraform.drift.attached import (
     attached_children,
     standalone_claims,
 )
-from trueup.sources.terraform.drift.attributes import AttributeJudge, PlanFacts
+from trueup.sources.terraform.drift.attributes import AttributeJudge
 from trueup.sources.terraform.drift.candidates import Candidate
 from trueup.sources.terraform.drift.evidence import WorkspaceEvidence
 from trueup.sources.terraform.drift.mirrors import attached_in_mirrors, mirror_claims
+from trueup.sources.terraform.drift.plan_facts import PlanFacts
 from trueup.sources.terraform.drift.sides import declared_values, shaped
 from trueup.sources.terraform.drift.write_only import unwatched
 from trueup.sources.terraform.plan.document import Plan, PlannedResource, config_address
@@ -90,7 +91,7 @@ def _outcomes(
         if resource.live is not None:
             yield whole(Kind.UNAPPLIED, "an old object from a replacement awaits deletion")
     elif resource.live is None:
-        yield from _absent(evidence, resource)
+        yield from _absent(evidence, resource, plan_facts)
     elif action in ("delete", "forget"):
         yield whole(Kind.UNAPPLIED, _PENDING[action])
     else:
@@ -110,7 +111,7 @@ def _outcomes(
 
 
 def _absent(
-    evidence: WorkspaceEvidence, resource: PlannedResource
+    evidence: WorkspaceEvidence, resource: PlannedResource, plan_facts: PlanFacts
 ) -> Iterator[Candidate | tuple[Steps, Noise]]:
     if resource.action != "create" and not (evidence.plan.is_refresh_only and resource.recorded):
         yield (), Noise.ALREADY_GONE
@@ -132,7 +133,10 @@ def _absent(
         note = "A refresh has dropped it from the state, so a plan shows it as new code."
         yield Candidate(about, Kind.DELETED, summary=_GONE, note=note)
     else:
-        history = None if evidence.baseline else _NO_HISTORY
+        was_in_doubt = any(f.may_be_drift for f in evidence.earlier.get(resource.address, ()))
+        history = _NO_HISTORY if was_in_doubt or not evidence.baseline else None
+        if history and plan_facts.would_block_public_access(resource):
+            about = replace(about, may_be_drift=True)
         yield Candidate(about, Kind.UNAPPLIED, summary=_PENDING["create"], note=history)
 
 

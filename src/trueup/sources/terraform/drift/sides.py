@@ -42,7 +42,10 @@ def declared_values(resource: PlannedResource) -> Values:
     return shaped(resource, with_unknown(resource.declared or {}, resource.unknown or {}))
 
 
-def differences(resource: PlannedResource, declared: Values | None = None) -> list[Difference]:
+def differences(
+    resource: PlannedResource, declared: Values | None = None, *, with_subtle: bool = True
+) -> list[Difference]:
+    """`with_subtle` looks harder where nothing else explains why the plan updates the resource."""
     sides = spelled_alike(
         resource.type,
         declared_values(resource) if declared is None else declared,
@@ -53,7 +56,7 @@ def differences(resource: PlannedResource, declared: Values | None = None) -> li
     if resource.action not in ("update", "replace"):
         return found
     exact = [d for d in exact_differences(*sides) if _is_meant(resource, d)]
-    if resource.action == "update" and not any(d.planned for d in (*found, *exact)):
+    if with_subtle and resource.action == "update" and not any(d.planned for d in (*found, *exact)):
         exact = _only_cause(resource)
     return found + exact
 

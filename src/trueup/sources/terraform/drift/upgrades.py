@@ -37,7 +37,7 @@ def stored_state(session: EngineSession) -> StoredState:
     return read
 
 
-def is_added_by_upgrade(
+def is_new_to_the_state(
     stored: StoredState, resource: PlannedResource, difference: Difference
 ) -> bool:
     if difference.recorded is not None and not difference.element:
