@@ -14,7 +14,7 @@ from typing import Any
 from trueup.model.assessment import WORLD_STAKES, Assessment, Stake
 from trueup.model.finding import Change
 from trueup.model.order import is_reordering
-from trueup.model.paths import block_names, split_path
+from trueup.model.paths import block_names, names_in, split_path
 from trueup.model.patterns import fits_path, fits_type
 from trueup.policy.direction import (
     SAME,
@@ -62,9 +62,9 @@ def assessment_of(resource_type: str, change: Change) -> Assessment | None:
     edit = Edit(split_path(change.path), intended, change.live, change.element)
     found = assess(resource_type, {}, edit)
     # A field that is out of sight may turn the answer round, as a rule's `action = "deny"` does.
-    is_in_doubt = len(edit.steps) > 1 or not isinstance(change.live or intended, dict)
-    has_qualifiers = any(setting.unless for setting in _own_settings(resource_type))
-    return replace(found, is_guess=True) if found and is_in_doubt and has_qualifiers else found
+    settings = _settings(resource_type)
+    is_in_doubt = any(settings[n].unless for n in _fitting(resource_type, names_in(change.path)))
+    return replace(found, is_guess=True) if found and is_in_doubt else found
 
 
 def _by_settings(resource_type: str, resource: Mapping[str, Any], edit: Edit) -> Assessment | None:
@@ -204,15 +204,10 @@ def _counts(setting: Setting, fields: Fields) -> bool:
 
 
 @cache
-def _own_settings(resource_type: str) -> tuple[Setting, ...]:
-    settings = provider_of(resource_type).settings
-    return tuple(setting for setting in settings if fits_type(setting.types, resource_type))
-
-
-@cache
 def _settings(resource_type: str) -> tuple[Setting, ...]:
-    guesses = (guess for guess in GUESSES if fits_type(guess.types, resource_type))
-    return (*_own_settings(resource_type), *guesses)
+    """The provider's own, and then the guesses."""
+    listed = (*provider_of(resource_type).settings, *GUESSES)
+    return tuple(setting for setting in listed if fits_type(setting.types, resource_type))
 
 
 @cache

@@ -170,6 +170,7 @@ _SETTINGS = (
         Stake.ANY_ADDRESS,
         Worse.SOURCES,
         "public_access_cidrs",
+        "aws_eks_cluster",
         unless={"endpoint_public_access": "false"},
     ),
     Setting(Stake.ANY_ADDRESS, Becomes("public"), "^endpoint_type", "aws_transfer_server"),
