@@ -67,31 +67,6 @@ def list_place(
     return Lister(cloud).place(account, region, types_in(region) if types is None else types)
 
 
-def with_details(cloud: AwsClients, item: InventoryItem) -> InventoryItem:
-    """The item, with what its type's further calls tell of its tags, origin and exposure."""
-    listing = LISTINGS.get(item.resource_type)
-    if not listing or not listing.details:
-        return item
-    client = cloud.client(item.account, listing.service, item.region)
-    raw = dict(item.raw)
-    for detail in listing.details:
-        arguments = {name: pick(value, raw) for name, value in detail.arguments.items()}
-        try:
-            for answer in answers(client, detail.call, arguments):
-                raw |= {
-                    k: raw[k] + v if _both_lists(raw.get(k), v) else v for k, v in answer.items()
-                }
-        except AwsError as error:
-            if error.code not in detail.absent:
-                raise
-    detailed = checked_item(cloud, item.resource_type, raw, item.account, item.region)
-    return replace(detailed, digest=item.digest, raw=None)
-
-
-def _both_lists(earlier: Any, later: Any) -> bool:
-    return isinstance(earlier, list) and isinstance(later, list)
-
-
 def _built_in_ids(items: list[InventoryItem]) -> set[str]:
     return {item.resource_id for item in items if item.built_in}
 

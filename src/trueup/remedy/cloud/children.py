@@ -10,7 +10,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from trueup.aws.children import writes as child_writes
-from trueup.aws.children.keys import declarations_of
 from trueup.aws.children.reads import ChildReader
 from trueup.aws.children.snapshots import Snapshot, take_snapshots
 from trueup.aws.client import AwsError
@@ -26,6 +25,8 @@ from trueup.model.secrets.text import ANY_MASK
 from trueup.model.target import Target
 from trueup.model.text import some
 from trueup.model.workspace import ChildClaim
+from trueup.ownership.index import ChildClaimIndex
+from trueup.ownership.owners import child_query, stored_child_claims
 from trueup.project import Project
 from trueup.remedy import rescan
 from trueup.remedy.cloud.child_record import as_record, children_in, writes_that_may_have_run
@@ -94,7 +95,7 @@ def _read_afresh(project: Project, finding: Finding, child: Child) -> list[Snaps
         return live
     is_default = FAMILIES[child.family].is_default
     by_hand = (one for one in live if not is_default(one.child.value))
-    undeclared = (one for one in by_hand if not _declaration(project, one.child))
+    undeclared = (one for one in by_hand if not _declaration(project, finding, one.child))
     return sorted(undeclared, key=lambda one: sorted(one.ids.values()))
 
 
@@ -129,20 +130,17 @@ def restoration(context: RevertContext) -> Iterator[Fix]:
     is_settled = last.state is WriteState.DONE
     if is_settled and rescan.reread(project, finding.id).status is not Status.RESOLVED:
         raise StoppedError(Stop.STALE, "it is already there")
-    if claim := _declaration(project, child):
+    if claim := _declaration(project, finding, child):
         raise StoppedError(Stop.STALE, f"{claim.address} in {claim.target} now declares it")
     shown = (mask_value(one.value, finding.resource_type, (child.attribute,)) for one in saved)
     labels = [created_line(child.label, value) for value in shown]
     yield _fix(project, finding, [child_writes.restoration(one) for one in saved], labels)
 
 
-def _declaration(project: Project, child: Child) -> ChildClaim | None:
-    declarations = declarations_of(child)
+def _declaration(project: Project, finding: Finding, child: Child) -> ChildClaim | None:
+    query = child_query(child, finding.account, finding.region)
     with project.store.read() as connection:
-        for claim in targets.children_of(connection, {parent for parent, _ in declarations}):
-            if claim.family == child.family and (claim.parent, claim.key) in declarations:
-                return claim
-    return None
+        return ChildClaimIndex(stored_child_claims(connection, query.parents)).holder(query)
 
 
 def _account(finding: Finding) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 
 from trueup.model.errors import TrueupError
 from trueup.model.finding import Finding
+from trueup.ownership.owners import stored_child_claims
 from trueup.project import Project
 from trueup.sources.terraform.discovery.workspaces import find_workspaces
 from trueup.sources.terraform.engine.session import current_state
@@ -16,7 +17,7 @@ def holders_of(project: Project, finding: Finding, ids: Collection[str]) -> list
     if not ids:
         return []
     with project.store.read() as connection:
-        holders = [f"{c.address} in {c.target}" for c in targets.children_of(connection, ids)]
+        holders = [f"{c.address} in {c.target}" for c in stored_child_claims(connection, ids)]
         near = {c.target for c in targets.claims_where(connection, account=finding.account or "")}
     for workspace in find_workspaces(project):
         if workspace.target in near:
