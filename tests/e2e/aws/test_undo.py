@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.bench import APPLY, DRY, guards, open_bench, said
 from tests.support.by_hand import ByHand
-from tests.support.families.by_hand import ROLE, STRANGER
+from tests.support.families.by_hand import ROLE, STRANGER, policy
 from trueup.demo.lab import ACCOUNT, REGION
 from trueup.model.refusal import Guard
 from trueup.remedy.cloud.child_record import undo_differences
@@ -14,7 +14,15 @@ from trueup.remedy.cloud.revert import revert, undo
 from trueup.remedy.request import RemedyRequest, Result
 
 TARGET = "state:old/all.tfstate"
-TYPES = ("aws_kms_key", "aws_lambda_function", "aws_lb", "aws_route53_zone", "aws_apigatewayv2_api")
+TYPES = (
+    "aws_kms_key",
+    "aws_lambda_function",
+    "aws_lb",
+    "aws_route53_zone",
+    "aws_apigatewayv2_api",
+    "aws_iam_user",
+    "aws_efs_file_system",
+)
 REPLY = {"StatusCode": "200", "ContentType": "text/plain"}
 
 
@@ -124,3 +132,32 @@ def test_a_record_with_a_secret_is_removed_from_a_fresh_read_and_not_kept(bench)
     outcome = revert(project, finding.id, forced)
     assert outcome.result is Result.DONE, said(outcome)
     assert b"not-for-reports" not in (bench.root / ".trueup/trueup.db").read_bytes()
+
+
+def test_a_deny_that_an_attachment_or_a_group_brings_is_not_lifted_unasked(bench):
+    user, project = bench.hand.made("aws_iam_user"), bench.project(states="old")
+    denial = bench.iam.create_policy(PolicyName="stop", PolicyDocument=policy(Effect="Deny"))
+    bench.iam.attach_user_policy(UserName=user, PolicyArn=denial["Policy"]["Arn"])
+    bench.iam.create_group(GroupName="stopped")
+    bench.iam.attach_group_policy(GroupName="stopped", PolicyArn=denial["Policy"]["Arn"])
+    bench.iam.add_user_to_group(GroupName="stopped", UserName=user)
+    for family in ("user_policy_attachment", "user_group"):
+        assert guards(revert(project, found(bench, family).id, DRY)) == {"protection"}
+
+
+def test_a_new_id_counts_where_a_state_holds_the_old_one(bench):
+    efs, system = bench.hand.aws("efs"), bench.hand.made("aws_efs_file_system")
+    point = efs.create_access_point(FileSystemId=system)["AccessPointId"]
+    finding, project = found(bench, "file_system_access_point"), bench.project(states="old")
+    outcome = revert(project, finding.id, DRY)
+    assert guards(outcome) == set()
+    assert "gets a new AccessPointArn" in " ".join(outcome.proposal.lines)
+    file = bench.root / "old/all.tfstate"
+    state = json.loads(file.read_text())
+    task = {"id": "app", "volume": [{"efs_volume_configuration": [{"access_point_id": point}]}]}
+    user = {"mode": "managed", "type": "aws_ecs_task_definition", "name": "app"}
+    state["resources"].append(user | {"instances": [{"attributes": task}]})
+    file.write_text(json.dumps(state))
+    outcome = revert(project, finding.id, DRY)
+    assert guards(outcome) == {"irreversible"}
+    assert "aws_ecs_task_definition.app" in said(outcome)

@@ -16,7 +16,7 @@ from trueup.aws.pagination import is_unserved
 from trueup.aws.rows.children import ChildFamily, Values
 from trueup.aws.rows.undo import fields_not_in, without_fields
 from trueup.aws.services import FAMILIES
-from trueup.aws.values import steady_value
+from trueup.aws.values import statements_of, steady_value
 from trueup.model.finding import Child
 from trueup.model.text import some
 
@@ -25,8 +25,9 @@ from trueup.model.text import some
 class Snapshot:
     child: Child  # its value has all that `restoration` takes, and may hold secrets
     ids: dict[str, str]  # by field, those that an undo would not bring back
-    losses: tuple[str, ...]  # each a reason why an undo would not be whole
+    losses: tuple[str, ...]  # why an undo would not be whole, where `can_restore` cannot tell
     unserved: tuple[str, ...] = ()  # reads that the endpoint lacks
+    denies: bool = False  # it applies a policy with a deny, which its own value does not show
 
 
 def take_snapshots(
@@ -71,7 +72,9 @@ def _snapshot(
     for dependent, parent in family.dependents_of(child):
         if labels := [one.label for one in reader.children(dependent, parent, account, region)]:
             losses.append(f"its {some(labels)} would go with it")
-    return Snapshot(whole, ids, tuple(losses), tuple(unserved))
+    policies = family.policies_of(reader.api(account, region), child)
+    denies = any(s.get("Effect") == "Deny" for policy in policies for s in statements_of(policy))
+    return Snapshot(whole, ids, tuple(losses), tuple(unserved), denies)
 
 
 def _not_written(family: ChildFamily) -> list[str]:
@@ -79,9 +82,7 @@ def _not_written(family: ChildFamily) -> list[str]:
 
 
 def _losses(family: ChildFamily, whole: Child, settings: Values) -> Iterator[str]:
-    if not family.can_restore(whole):
-        yield family.lossy_because
-    elif not family.is_switched_off:
+    if family.can_restore(whole) and not family.is_switched_off:
         call = family.restoration(whole)
         if lost := fields_not_in(settings, [one.arguments for one in (call, *call.then)]):
             yield f"`undo` could not put back its {some(lost, 8)}"

@@ -159,6 +159,10 @@ class ChildFamily(ABC):
         """What the child does for the parent's safety, where no policy text in it shows that."""
         return None
 
+    def policies_of(self, api: ReadApi, child: Child) -> list[Any]:
+        """The documents that a child applies by naming them, which may deny as well as allow."""
+        return []
+
     def can_restore(self, child: Child) -> bool:
         return True
 

@@ -33,7 +33,7 @@ from trueup.remedy.cloud.child_record import as_record, children_in, writes_that
 from trueup.remedy.cloud.held_ids import holders_of
 from trueup.sources.source import RevertContext
 from trueup.sources.terraform.discovery.workspaces import cloud_for, find_workspaces, workspace_for
-from trueup.sources.terraform.plan.changes import code_digest
+from trueup.sources.terraform.quick.code_fingerprint import code_digest
 from trueup.store import targets
 
 
@@ -67,20 +67,24 @@ def removal(context: RevertContext) -> Iterator[Fix]:
         label += f" ({family.reset})"
     calls = [child_writes.removal(one) for one in removed]
     fix = replace(_fix(project, finding, calls, [label, *_caveats(live)]), recheck=recheck)
-    is_secret = any(change.masked for change in finding.changes)
-    if is_secret or any(holds_secret_value(one.value, finding.resource_type) for one in removed):
-        losses = ["it holds a secret, so no copy can be kept for `undo`"]
-    else:
-        losses = []
-        if all(map(family.can_restore, removed)):
-            fix = replace(fix, removed=as_record(removed))
-    losses += [loss for snapshot in live for loss in snapshot.losses]
-    if not live and not family.can_restore(child):
+    is_secret = any(change.masked for change in finding.changes) or any(
+        holds_secret_value(one.value, finding.resource_type) for one in removed
+    )
+    can_restore = all(map(family.can_restore, removed))
+    losses = [loss for snapshot in live for loss in snapshot.losses]
+    if is_secret:
+        losses.append("it holds a secret, so no copy can be kept for `undo`")
+    elif can_restore:
+        fix = replace(fix, removed=as_record(removed))
+    if not can_restore:
         losses.append(family.lossy_because)
     ids = [name for snapshot in live for name in snapshot.ids.values()]
-    if family.is_ever_restored and (holders := holders_of(project, finding, ids)):
+    if can_restore and (holders := holders_of(project, finding, ids)):
         losses.append(f"`undo` would give it a new id, and {some(holders)} holds the old one")
-    objections = (Objection(Guard.IRREVERSIBLE, loss) for loss in dict.fromkeys(losses))
+    objections = [Objection(Guard.IRREVERSIBLE, loss) for loss in dict.fromkeys(losses)]
+    if any(snapshot.denies for snapshot in live):
+        message = f"{child.label} brings a policy that denies access, and that would be lifted"
+        objections.append(Objection(Guard.PROTECTION, message))
     yield replace(fix, objections=tuple(objections))
 
 

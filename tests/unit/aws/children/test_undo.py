@@ -166,6 +166,7 @@ def snapshot_of(name, api):
 def test_each_field_is_restored_or_read_only_or_objected_to(name):
     family = FAMILIES[name]
     snapshot = snapshot_of(name, FullApi(name))
+    assert family.can_restore(snapshot.child)
     said = " ".join(snapshot.losses).removeprefix("`undo` could not put back its ")
     assert " ".join(re.findall(r"\w+", said.replace(" and ", " "))) == LOST.get(name, "")
     call = family.restoration(snapshot.child)

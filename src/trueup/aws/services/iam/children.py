@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from trueup.aws.expressions import pick
 from trueup.aws.rows.children import (
     UNRESOLVED,
     ApiCall,
@@ -14,6 +15,7 @@ from trueup.aws.rows.children import (
     Translation,
     Values,
     comma_list,
+    first,
     naming,
     policy_text,
 )
@@ -21,6 +23,7 @@ from trueup.diff.normalise import as_list
 from trueup.model.finding import Child
 
 _READ_ACTIONS = ("iam:GetAccountAuthorizationDetails",)
+_POLICY_ACTIONS = ("iam:GetPolicy", "iam:GetPolicyVersion")
 
 
 @dataclass(slots=True)
@@ -45,6 +48,21 @@ def read_roles(api: ReadApi) -> dict[str, Values]:
     """Apart from the others, since only roles with no plan need it and an account has many."""
     answers = api.pages("iam", "get_account_authorization_details", Filter=["Role"])
     return {role["RoleName"]: role for page in answers for role in page.get("RoleDetailList", ())}
+
+
+def _managed_policy(api: ReadApi, arn: str) -> Any:
+    version = pick("Policy.DefaultVersionId", first(api, "iam", "get_policy", PolicyArn=arn))
+    if version is None:
+        return None
+    answer = first(api, "iam", "get_policy_version", PolicyArn=arn, VersionId=version)
+    return pick("PolicyVersion.Document", answer)
+
+
+def policies_of_group(api: ReadApi, name: str) -> list[Any]:
+    group = api.once_for_account(read_identities).details.get(("group", name), {})
+    inline = [policy["PolicyDocument"] for policy in group.get("GroupPolicyList", ())]
+    arns = (policy["PolicyArn"] for policy in group.get("AttachedManagedPolicies", ()))
+    return inline + [_managed_policy(api, arn) for arn in arns]
 
 
 class _HeldPolicy(ChildFamily):
@@ -87,6 +105,7 @@ class PolicyAttachment(_HeldPolicy):
         super().__init__(holder)
         self.name = f"{holder}_policy_attachment"
         self.resource_type = f"aws_iam_{self.name}"
+        self.read_actions += _POLICY_ACTIONS
         self.added_by = f"Attach{self.noun}Policy"
         self.write_actions = (f"iam:Detach{self.noun}Policy", f"iam:Attach{self.noun}Policy")
 
@@ -117,6 +136,9 @@ class PolicyAttachment(_HeldPolicy):
     def _translated(self, given: Values) -> Iterator[tuple[str, Values]]:
         for name in self._holders(given):
             yield self.resource_type, {self.holder: name, "policy_arn": given["id"]}
+
+    def policies_of(self, api: ReadApi, child: Child) -> list[Any]:
+        return [_managed_policy(api, child.key)]
 
     def removal(self, child: Child) -> ApiCall:
         return self._call("detach", child, PolicyArn=child.value)
@@ -193,7 +215,7 @@ class GroupMember(ChildFamily):
     in_bulk_read = True
     key_is_value = True
     added_by = "AddUserToGroup"
-    read_actions = _READ_ACTIONS
+    read_actions = _READ_ACTIONS + _POLICY_ACTIONS
     write_actions = ("iam:RemoveUserFromGroup", "iam:AddUserToGroup")
 
     def child(self, parent: str, attribute: str, item: Any) -> Child:
@@ -218,6 +240,9 @@ class GroupMember(ChildFamily):
 
     def _of_user(self, given: Values) -> Iterator[tuple[str, Values]]:
         yield self.resource_type, {"user": given["id"], "groups": comma_list(given.get("groups"))}
+
+    def policies_of(self, api: ReadApi, child: Child) -> list[Any]:
+        return policies_of_group(api, child.parent)
 
     def removal(self, child: Child) -> ApiCall:
         arguments = {"GroupName": child.parent, "UserName": child.value}

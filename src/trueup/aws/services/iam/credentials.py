@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.children import Declaration, ReadApi, Translation, Values, naming
-from trueup.aws.services.iam.children import GroupMember, read_identities
+from trueup.aws.services.iam.children import GroupMember, policies_of_group, read_identities
 from trueup.model.finding import Child, Risk
 
 _ACTIVE = "Status == 'Active' && @"
@@ -33,6 +34,9 @@ class _UnmanagedGroups(ApiFamily):
     def items(self, api: ReadApi, parent: str) -> Iterable[Values]:
         user = api.once_for_account(read_identities).details.get(("user", parent), {})
         return ({"GroupName": name} for name in user.get("GroupList", ()))
+
+    def policies_of(self, api: ReadApi, child: Child) -> list[Any]:
+        return policies_of_group(api, child.key)
 
     def claim(self, child: Child) -> tuple[str, str]:
         return f"group/{child.key}", child.parent
