@@ -1,8 +1,10 @@
 import pytest
 
+from trueup.aws.inventory.lister import item_from
 from trueup.aws.inventory.made_by import maker_of
 
 HERE = "111122223333-eu-west-1"
+UUID = "0a1b2c3d-0a1b-0a1b-0a1b-0a1b2c3d4e5f"
 
 
 @pytest.mark.parametrize(
@@ -19,6 +21,11 @@ HERE = "111122223333-eu-west-1"
         ("aws_iam_role", f"cdk-hnb659fds-cfn-exec-role-{HERE}", "the CDK bootstrap"),
         ("aws_ssm_parameter", "/cdk-bootstrap/hnb659fds/version", "the CDK bootstrap"),
         ("aws_iam_role", "AWS-QuickSetup-StackSet-Local-ExecutionRole", "Quick Setup"),
+        ("aws_ecs_cluster", f"AWSBatch-jobs-{UUID}", "AWS Batch"),
+        ("aws_ecs_cluster", f"jobs_Batch_{UUID}", "AWS Batch"),
+        ("aws_ssm_parameter", "/inspector-aws/service/inspector-linux-paths", "Inspector"),
+        ("aws_security_group", "CloudFront-VPCOrigins-Service-SG", "CloudFront"),
+        ("aws_kinesis_stream", "aws-rds-das-cluster-ABCDEF", "an RDS activity stream"),
     ],
 )
 def test_what_a_service_names_is_its_own(resource_type, name, maker):
@@ -31,3 +38,12 @@ def test_what_a_service_names_is_its_own(resource_type, name, maker):
 )
 def test_a_name_that_is_only_like_a_services_is_a_persons(name):
     assert maker_of("aws_iam_role", name, {"Name": name}) is None
+
+
+@pytest.mark.parametrize(
+    ("tag", "is_sign"), [("AWSMSKManaged", True), ("aws:autoscaling:groupName", False)]
+)
+def test_only_a_tag_that_no_user_can_set_is_proof(tag, is_sign):
+    listed = {"VpcEndpointId": "vpce-1", "Tags": [{"Key": tag, "Value": "true"}]}
+    item = item_from("aws_vpc_endpoint", listed, "111122223333", "eu-west-1")
+    assert (item.built_in is not None, item.is_sign) == (True, is_sign)

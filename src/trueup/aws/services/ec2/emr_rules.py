@@ -23,7 +23,7 @@ def _traffic(rule: Values) -> str:
 
 
 def _has_shape(child: Child) -> bool:
-    is_from_group = bool(child.value.get("security_groups"))
+    is_from_group = bool(pick("security_groups", child.value))  # a masked rule is a text
     return is_from_group and _traffic(child.value) in (*_BETWEEN_NODES, _FROM_SERVICE, *_ON_SERVICE)
 
 
