@@ -1,6 +1,7 @@
 """The whole type table, against the emulator."""
 
 import json
+import re
 from types import SimpleNamespace
 
 import pytest
@@ -83,9 +84,10 @@ def test_every_type_is_found_paged_and_subtracted(lab, estate):
     # Not the VPC's own group, ACL and table, the group's instances, or any root volume.
     assert found.keys() == made
     assert report["exit"] == 2
-    assert (
-        statuses(report)[INVENTORY] == statuses(report)[f"inventory:{ACCOUNT}/global"] == "checked"
-    )
+    # The emulator lacks some of the calls that read access. Each is named, and is no "has none".
+    reasons = " ".join(e["reason"] or "" for e in report["coverage"] if "inventory:" in e["target"])
+    assert set(re.findall(r"(aws_\w+): ", reasons)) == {"aws_iam_user"}, reasons
+    assert "does not serve ListServiceSpecificCredentials" in reasons
     assert statuses(report)[f"cloudtrail:{ACCOUNT}"] == "skipped"
     assert {name for (name, _), f in found.items() if f["severity"] == "critical"} == {
         "aws_iam_user",
