@@ -1,6 +1,7 @@
 """Read a listing to its end."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from trueup.aws.client import AwsError, aws_errors
@@ -25,7 +26,7 @@ _CUT_SHORT = ("IsTruncated", "HasMoreDeliveryStreams")
 def pages(client: Any, operation: str, **arguments: Any) -> Iterator[dict[str, Any]]:
     """Read every page, empty ones too. An error on any page raises: half a list is no list."""
     arguments = _page_size(client, operation, arguments) | arguments
-    with aws_errors():
+    with _naming_unserved(client, operation), aws_errors():
         if client.can_paginate(operation):
             answers = client.get_paginator(operation).paginate(**arguments)
         else:
@@ -43,6 +44,18 @@ def listed(client: Any, operation: str, key: str, **arguments: Any) -> list[Any]
 def is_unserved(error: AwsError) -> bool:
     """Whether the endpoint or the region lacks the call, so that no permission or retry helps."""
     return error.unsupported or error.code in _UNSERVED_CODES or _UNKNOWN_CALL in str(error)
+
+
+@contextmanager
+def _naming_unserved(client: Any, operation: str) -> Iterator[None]:
+    """An endpoint answers a path that it does not know with a whole web page."""
+    try:
+        yield
+    except AwsError as error:
+        if error.code != "404":
+            raise
+        call = client.meta.method_to_api_mapping[operation]
+        raise AwsError(f"the endpoint does not serve {call}", error.code) from None
 
 
 def _page_size(client: Any, operation: str, arguments: dict[str, Any]) -> dict[str, int]:

@@ -86,8 +86,8 @@ def test_every_type_is_found_paged_and_subtracted(lab, estate):
     assert report["exit"] == 2
     # The emulator lacks some of the calls that read access. Each is named, and is no "has none".
     reasons = " ".join(e["reason"] or "" for e in report["coverage"] if "inventory:" in e["target"])
-    assert set(re.findall(r"(aws_\w+): ", reasons)) == {"aws_iam_user"}, reasons
-    assert "does not serve ListServiceSpecificCredentials" in reasons
+    assert re.findall(r"aws_(\w+): ", reasons) == re.findall(r"aws_(\w+): the endpoint do", reasons)
+    assert "aws_iam_user: the endpoint does not serve ListServiceSpecificCredentials" in reasons
     assert statuses(report)[f"cloudtrail:{ACCOUNT}"] == "skipped"
     assert {name for (name, _), f in found.items() if f["severity"] == "critical"} == {
         "aws_iam_user",
