@@ -2,7 +2,7 @@
 
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
-from trueup.aws.rows.listing import Listing
+from trueup.aws.rows.listing import Detail, Listing
 from trueup.aws.rows.service import AggregatedType, AwsService, MutatingActions, ResourceType
 from trueup.model.finding import Risk
 
@@ -30,9 +30,14 @@ PROJECT = ResourceType(
     listing=Listing(
         "codebuild",
         "ListProjects",
-        "projects",
-        id="@",
+        "projects[].{Name: @}",
+        id="Name",
         arn="arn:aws:codebuild:{region}:{account}:project/{id}",
+        access={
+            "service_role": "projects[0].serviceRole",
+            "project_visibility": "projects[0].projectVisibility",
+        },
+        access_details=(Detail("BatchGetProjects", {"names": "[Name]"}),),
     ),
     children=(WEBHOOK,),
     writes=MutatingActions(

@@ -1,6 +1,6 @@
 """Elastic Container Service."""
 
-from trueup.aws.rows.listing import Listing, Within
+from trueup.aws.rows.listing import Detail, Listing, Within
 from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
 from trueup.aws.rows.tags import LOWER_PAIRS, TagActions, tag_resource_calls
 
@@ -24,6 +24,11 @@ ECS_SERVICE = ResourceType(
         within=Within("ListClusters", "clusterArns", "cluster"),
         id="join('/', [tail(Parent), tail(Item)])",
         arn="Item",
+        access={
+            "network_configuration": "services[0].networkConfiguration",
+            "enable_execute_command": "services[0].enableExecuteCommand",
+        },
+        access_details=(Detail("DescribeServices", {"cluster": "Parent", "services": "[Item]"}),),
     ),
     writes=MutatingActions("ecs", change="UpdateService", delete="DeleteService"),
 )

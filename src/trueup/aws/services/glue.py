@@ -1,13 +1,19 @@
 """Glue."""
 
-from trueup.aws.rows.listing import Listing
+from trueup.aws.rows.listing import Detail, Listing
 from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
 
 JOB = ResourceType(
     "aws_glue_job",
     cloudformation="AWS::Glue::Job",
     listing=Listing(
-        "glue", "ListJobs", "JobNames", id="@", arn="arn:aws:glue:{region}:{account}:job/{id}"
+        "glue",
+        "ListJobs",
+        "JobNames[].{Name: @}",
+        id="Name",
+        arn="arn:aws:glue:{region}:{account}:job/{id}",
+        access={"role_arn": "Job.Role"},
+        access_details=(Detail("GetJob", {"JobName": "Name"}),),
     ),
     writes=MutatingActions(
         "glue", change="UpdateJob UpdateJobFromSourceControl", delete="DeleteJob"

@@ -24,6 +24,11 @@ CLUSTER = ResourceType(
         arn="ClusterArn",
         name="ClusterName",
         created_by=("CreateClusterV2",),
+        access={
+            "sign_in": "Provisioned.ClientAuthentication",
+            "public_access": "Provisioned.BrokerNodeGroupInfo.ConnectivityInfo.PublicAccess.Type",
+            "security_groups": "Provisioned.BrokerNodeGroupInfo.SecurityGroups",
+        },
     ),
     children=(POLICY,),
     writes=MutatingActions(

@@ -1,13 +1,21 @@
 """Amazon MQ."""
 
-from trueup.aws.rows.listing import Listing
+from trueup.aws.rows.listing import Detail, Exposure, Listing
 from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
 
 BROKER = ResourceType(
     "aws_mq_broker",
     cloudformation="AWS::AmazonMQ::Broker",
     listing=Listing(
-        "mq", "ListBrokers", "BrokerSummaries", id="BrokerId", arn="BrokerArn", name="BrokerName"
+        "mq",
+        "ListBrokers",
+        "BrokerSummaries",
+        id="BrokerId",
+        arn="BrokerArn",
+        name="BrokerName",
+        access={"security_groups": "SecurityGroups", "users": "Users[].Username"},
+        access_details=(Detail("DescribeBroker", {"BrokerId": "BrokerId"}),),
+        exposures=(Exposure("publicly_accessible", "PubliclyAccessible", "internet-facing"),),
     ),
     writes=MutatingActions(
         "mq",

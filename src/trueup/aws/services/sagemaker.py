@@ -1,6 +1,6 @@
 """SageMaker."""
 
-from trueup.aws.rows.listing import Listing
+from trueup.aws.rows.listing import Detail, Listing
 from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
 
 NOTEBOOK = ResourceType(
@@ -12,6 +12,15 @@ NOTEBOOK = ResourceType(
         "NotebookInstances",
         id="NotebookInstanceName",
         arn="NotebookInstanceArn",
+        access={
+            "role_arn": "RoleArn",
+            "direct_internet_access": "DirectInternetAccess",
+            "root_access": "RootAccess",
+            "security_groups": "SecurityGroups",
+        },
+        access_details=(
+            Detail("DescribeNotebookInstance", {"NotebookInstanceName": "NotebookInstanceName"}),
+        ),
     ),
     writes=MutatingActions(
         "sagemaker",

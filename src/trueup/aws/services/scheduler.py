@@ -14,6 +14,7 @@ SCHEDULE = ResourceType(
         arn="Arn",
         name="Name",
         other_ids="[Name]",
+        access={"target": "Target.Arn"},
     ),
     writes=MutatingActions(
         "scheduler",

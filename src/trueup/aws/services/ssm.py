@@ -2,7 +2,7 @@
 
 from trueup.aws.rows.api_family import ALWAYS, ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
-from trueup.aws.rows.listing import Listing
+from trueup.aws.rows.listing import Detail, Exposure, Listing
 from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
 from trueup.aws.rows.tags import TagActions, add_tags_calls
 from trueup.model.finding import Risk
@@ -118,6 +118,13 @@ DOCUMENT = ResourceType(
         arn="arn:aws:ssm:{region}:{account}:document/{id}",
         arguments={"Filters": [{"Key": "Owner", "Values": ["Self"]}]},
         signs={"Session Manager's settings": "Name == 'SSM-SessionManagerRunShell'"},
+        access={"shared_with": "AccountIds"},
+        access_details=(
+            Detail("DescribeDocumentPermission", {"Name": "Name", "PermissionType": "'Share'"}),
+        ),
+        exposures=(
+            Exposure("permissions", "AccountIds[?@ == 'all' || @ == 'All']", "shared with anyone"),
+        ),
     ),
     writes=MutatingActions(
         "ssm",

@@ -1,6 +1,6 @@
 """Step Functions."""
 
-from trueup.aws.rows.listing import Listing
+from trueup.aws.rows.listing import Detail, Listing
 from trueup.aws.rows.service import AggregatedType, AwsService, MutatingActions, ResourceType
 from trueup.aws.rows.tags import LOWER_PAIRS, TagActions, tag_resource_calls
 
@@ -14,6 +14,8 @@ STATE_MACHINE = ResourceType(
         id="stateMachineArn",
         arn="stateMachineArn",
         name="name",
+        access={"role_arn": "roleArn"},
+        access_details=(Detail("DescribeStateMachine", {"stateMachineArn": "stateMachineArn"}),),
     ),
     writes=MutatingActions(
         "states",
