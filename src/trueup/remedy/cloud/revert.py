@@ -207,7 +207,7 @@ class _Attempt:
     def _against(self, steps: Sequence[Step]) -> list[Objection]:
         config = self.project.config
         found = judge(self.finding, steps, config.remedies)
-        if self._is_automatic:
+        if self._is_automatic and not found:
             found += not_known_safe(config, self.finding, steps)
         return found
 

@@ -58,6 +58,7 @@ resource "aws_iam_group" "scripted" {
 """
 ATTACHMENT = "aws_iam_user_policy_attachment.app"
 RULE = "aws_vpc_security_group_ingress_rule.child"
+REGRANT = replace(APPLY, overrides=frozenset({"exposure"}))
 FORCED = replace(APPLY, overrides=frozenset(Guard))
 
 
@@ -109,7 +110,7 @@ def test_a_detached_policy_does_not_come_back_as_another_unless_the_gate_is_gone
     assert policies(bench) == []
     monkeypatch.setattr(reverting, "only_applied_values", lambda finding, fix: [])
     with bench.edited("app/main.tf", "ReadOnlyAccess", "AdministratorAccess"):
-        attempt(bench, ATTACHMENT)
+        attempt(bench, ATTACHMENT, REGRANT)
     assert policies(bench) == ["AdministratorAccess"]
     bench.apply("app", f"-target={ATTACHMENT}")
 
@@ -141,7 +142,8 @@ def test_a_reference_may_follow_its_own_parent_and_no_other(bench):
     assert guards(early) == {"unapplied"}, said(early)
     assert attempt(bench, "aws_security_group.parent").result is Result.DONE
     refused_after_edit(bench, RULE, "aws_security_group.parent.id", "aws_security_group.other.id")
-    outcome = attempt(bench, RULE)
+    assert guards(attempt(bench, RULE, DRY)) == {"exposure"}
+    outcome = attempt(bench, RULE, REGRANT)
     assert outcome.result is Result.DONE, said(outcome)
     assert bench.ports("aws_security_group.parent") == [443]
 
@@ -161,7 +163,7 @@ def test_an_absorbed_change_goes_back_to_the_applied_value_and_not_to_a_third(be
 def test_a_mask_does_not_hide_an_edit(bench):
     outcome = refused_after_edit(bench, "aws_ssm_parameter.secret", "first-", "third-")
     assert "hunter2" not in repr(outcome)
-    assert attempt(bench, "aws_ssm_parameter.secret", DRY).result is Result.PREVIEW
+    assert guards(attempt(bench, "aws_ssm_parameter.secret", DRY)) == {"rollback"}
 
 
 def test_a_revert_runs_no_provisioner(bench):
