@@ -12,8 +12,8 @@ from trueup.triage.plan_guards import foreseen_step, judge
 def suggested_remedies(finding: Finding) -> list[UserAction]:
     """Those that end the drift, or else an exemption. Taking a deletion in comes last too."""
     refused = {
-        UserAction.REVERT: _is_guarded(finding),
-        UserAction.ADOPT: finding.is_obstructed(finding.obstacles.adopt),
+        UserAction.REVERT: finding.signs or _is_guarded(finding),
+        UserAction.ADOPT: finding.signs or finding.is_obstructed(finding.obstacles.adopt),
     }
     working = [a for a in available_actions(finding) if a in REMEDIES and not refused.get(a)]
     last_resort = UserAction.ADOPT if finding.kind is Kind.DELETED else UserAction.EXEMPT

@@ -41,7 +41,9 @@ def test_the_map_of_a_clusters_roles_may_both_lock_out_and_let_in():
     ("kind", "path"), [("azurerm_key_vault_secret", "value"), ("kubernetes_secret_v1", "data.a")]
 )
 def test_a_secret_that_may_have_been_rotated_is_not_put_back(kind, path):
-    change = masked(Difference(split_path(path), "first-hunter2", None, "second-hunter2"), kind)
+    steps = split_path(path)
+    rotated = Difference(steps, "first-hunter2", None, "second-hunter2")
+    change = masked(rotated, kind, [{steps[0]: True}])  # as the provider marks it
     assert guards(kind, change) == {"rollback"}
 
 

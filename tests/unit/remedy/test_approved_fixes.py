@@ -12,6 +12,7 @@ from trueup.model.clock import now
 from trueup.model.fix import Fix
 from trueup.remedy import auto_heal
 from trueup.remedy.cloud import revert as reverting
+from trueup.remedy.guards import ownership
 from trueup.service.context import WorkerContext
 from trueup.service.jobs import remedies
 from trueup.store import decisions
@@ -32,6 +33,7 @@ def source(monkeypatch):
 
     stand_in = SimpleNamespace(code="first", prepare_revert=prepare_revert)
     monkeypatch.setattr(reverting, "source_for", lambda tool: stand_in)
+    monkeypatch.setattr(ownership, "against_any_write", lambda *_: [])
     return stand_in
 
 

@@ -78,6 +78,7 @@ def adopt(
     reason: Reason = "",
     yes: Yes = False,
     attribute: Attributes = (),
+    override: Overrides = (),
     comment: Annotated[bool, Parameter(help="Add a dated comment above the edit.")] = False,
     workspace: Annotated[
         str | None,
@@ -89,7 +90,14 @@ def adopt(
     """Write the live value into the code, and prove it with a plan. With filters, import many."""
     selection.check(finding, attribute)
     request = RemedyRequest(
-        person(), reason, apply, attribute, pull_request=pr, comment=comment, workspace=workspace
+        person(),
+        reason,
+        apply,
+        attribute,
+        _guards(override),
+        pull_request=pr,
+        comment=comment,
+        workspace=workspace,
     )
     if finding is None:
         with project_at(path) as project:

@@ -15,7 +15,7 @@ from trueup.model.refusal import Objection, Stop, StoppedError
 from trueup.project import Project
 from trueup.remedy.cloud import children, journal
 from trueup.remedy.cloud.attached_policies import with_policies_read
-from trueup.remedy.guards import approval_policy, context_guards
+from trueup.remedy.guards import approval_policy, context_guards, ownership
 from trueup.remedy.guards.applied_before import only_applied_values
 from trueup.remedy.guards.automation import not_known_safe
 from trueup.remedy.refusals import checked, objected, refused, stale_preview
@@ -141,6 +141,9 @@ class _Attempt:
             proposal = objected(proposal, request, objections)
         if proposal.objections and (request.apply or finding.remedy is RemedyMode.NEVER):
             return refused(project, proposal, request)
+        proposal = self._guarded_by_owners(proposal, finding)
+        if any(isinstance(objection.guard, Stop) for objection in proposal.objections):
+            return refused(project, proposal, request)
         with self._prepared() as fix:
             proposal = self._judged(proposal, fix)
             if proposal.objections:
@@ -153,6 +156,9 @@ class _Attempt:
                 return RemedyOutcome(Result.PREVIEW, "Called off. Nothing was changed.", proposal)
             if fix.recheck:
                 fix.recheck()
+            proposal = self._guarded_by_owners(proposal, reread(project, finding.id))
+            if proposal.objections:
+                return refused(project, proposal, request)
             approval = None
             if finding.remedy in approval_policy.NEED_APPROVAL:
                 approval = approval_policy.approval_for(project, proposal, request)
@@ -235,6 +241,14 @@ class _Attempt:
                 connection, project.config, finding, self.changes, is_automatic
             )
         return objected(proposal, request, found)
+
+    def _guarded_by_owners(self, proposal: Proposal, finding: Finding) -> Proposal:
+        """This reads backends and stacks, so it must not run inside a transaction."""
+        if self.action is Action.REVERT:
+            found = ownership.against_revert(self.project, finding, self._is_automatic)
+        else:
+            found = ownership.against_any_write(self.project, finding)
+        return objected(proposal, self.request, found)
 
     def _begin(
         self, proposal: Proposal, fix: Fix, approval: Approval | None

@@ -16,11 +16,12 @@ from trueup.remedy.code.edits import proven_edits
 from trueup.remedy.code.patch import Patch
 from trueup.remedy.code.proof import Edits, ProvenEdit
 from trueup.remedy.code.pull_request import open_pull_request
+from trueup.remedy.guards import ownership
 from trueup.remedy.refusals import checked, objected, refused, stale_preview
 from trueup.remedy.request import Confirm, Proposal, RemedyOutcome, RemedyRequest, Result
 from trueup.sources.terraform.editing.editor import UnsafeEditError
 from trueup.sources.terraform.quick.code_fingerprint import sources_of
-from trueup.store import audit
+from trueup.store import audit, targets
 from trueup.triage import tickets
 from trueup.triage.decide import missing_sign_off, note
 
@@ -55,6 +56,10 @@ def _run(
         try:
             if not free:
                 raise StoppedError(Stop.BUSY, "another run is working on this finding")
+            if action is Action.ADOPT:
+                proposal = objected(proposal, request, _against_adoption(project, finding))
+                if proposal.objections:
+                    return refused(project, proposal, request)
             proven = proven_edits(project, finding, action, request)
             proven_with = _sources(proven)
             patch = Patch.against_disk(project.root, proven.edits, proven.secrets)
@@ -78,6 +83,12 @@ def _run(
         if request.pull_request:
             return _propose(project, proposal, request, proven.edits)
         return _write(project, proposal, request, proven, patch)
+
+
+def _against_adoption(project: Project, finding: Finding) -> list[Objection]:
+    if busy := ownership.against_any_write(project, finding):
+        return busy
+    return ownership.against_imports(project, [finding]).get(finding.id, [])
 
 
 def _sources(proven: ProvenEdit) -> dict[str, str]:
@@ -125,6 +136,7 @@ def _propose(
         "",
         *tickets.facts(finding),
     ]
+    body += [f"Overridden, {objection}" for objection in proposal.overridden]
     with project.store.read() as connection:
         if missing := missing_sign_off(connection, project, finding, request.who):
             body.append(f"Before merging: {missing}")
@@ -147,9 +159,10 @@ def _write(
     def record(outcome: str, reason: str) -> None:
         if outcome == "intent":
             reason = request.why
-        entry = audit.AuditEntry(
-            request.who, action, outcome, finding.id, reason, {"changes": proposal.lines}
-        )
+        detail = {"changes": proposal.lines}
+        if proposal.overridden:
+            detail["overridden"] = tuple(map(str, proposal.overridden))
+        entry = audit.AuditEntry(request.who, action, outcome, finding.id, reason, detail)
         with project.store.write() as connection:
             audit.append(connection, entry)
 
@@ -174,4 +187,8 @@ def _status_after(project: Project, finding: Finding, proven: ProvenEdit) -> str
     rescan.rescan(project, *dict.fromkeys((*edited, finding.workspace)))
     status = rescan.reread(project, finding.id).status
     is_settled = status is (Status.EXPECTED if proven.config else Status.RESOLVED)
+    with project.store.read() as connection:
+        scanned = targets.known(connection, edited).values()
+    if not is_settled and any(t.coverage.code and not t.coverage.code.is_deployed for t in scanned):
+        return f"{finding.id} stays {status} until the edit is on the deployed branch."
     return f"A scan shows {finding.id} as {status if is_settled else f'still {status}'}."

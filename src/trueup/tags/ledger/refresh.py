@@ -11,6 +11,7 @@ from trueup.scan.run import scan
 from trueup.sources.options import Progress, ScanOptions, no_progress
 from trueup.sources.terraform.discovery.workspaces import cloud_for, find_workspaces
 from trueup.sources.terraform.quick.code_fingerprint import settings_of
+from trueup.sources.terraform.review import why_busy
 from trueup.sources.terraform.tags.manifest import NEEDS_FULL_SCAN
 from trueup.store import targets
 from trueup.tags.aws.api import TagApi
@@ -33,7 +34,12 @@ class TagEstate:
 
     def repairer(self) -> Repairer:
         api = TagApi(cloud_for(self.project))
-        return Repairer(api, self.ledger, self.project.config.tags, self.index)
+        workspaces = {workspace.target: workspace for workspace in find_workspaces(self.project)}
+
+        def busy(name: str) -> str | None:
+            return why_busy(self.project, workspaces[name]) if name in workspaces else None
+
+        return Repairer(api, self.ledger, self.project.config.tags, self.index, busy=busy)
 
 
 def read_estate(

@@ -12,6 +12,7 @@ def test_an_adoption_whose_masked_value_has_changed_since_its_preview_is_stale(
 ):
     project = project_with(store, tmp_path)
     see(project, resized())
+    monkeypatch.setattr(change.ownership, "against_any_write", lambda *_: [])
     file = tmp_path / "main.tf"
     file.write_text('name = "old"\n')
 

@@ -10,12 +10,19 @@ from trueup.config.schema import Config
 from trueup.config.yaml_text import read_yaml
 from trueup.model.assessment import Direction, Verdict
 from trueup.model.finding import Change, Kind, RemedyMode
+from trueup.policy.assess import assess
 from trueup.policy.classify import classify
+from trueup.policy.edit import Edit
 from trueup.remedy.guards.automation import not_known_safe
 from trueup.triage.plan_guards import foreseen_step
 
 TIMEOUT = resized(resource_type="aws_lambda_function", changes=(Change("timeout", 10, 10, 60),))
 NAMED = {"resource_type": "aws_lambda_function", "attribute": "timeout"}
+
+
+def assessed(name, declared, live):
+    found = assess("aws_instance", {name: live}, Edit((name,), declared, live))
+    return Change(name, declared, declared, live, assessment=found)
 
 
 def waits(finding, *matches, creation=None):
@@ -28,7 +35,7 @@ def waits(finding, *matches, creation=None):
     "finding",
     [
         group(port(22), tag()),
-        resized(changes=(Change("disable_api_termination", True, True, False),)),
+        resized(changes=(assessed("disable_api_termination", True, False),)),
     ],
 )
 def test_closing_an_exposure_restoring_a_protection_and_a_tag_need_no_name(finding):
