@@ -38,6 +38,7 @@ _RESOURCES = {
     "sts": f"arn:aws:iam::{ACCOUNT}:role/reader",
     "s3": "arn:aws:s3:::states/a.tfstate",
     "sqs": _QUEUE,
+    "dynamodb": f"arn:aws:dynamodb:eu-west-1:{ACCOUNT}:table/locks",
     "apigateway": "arn:aws:apigateway:eu-west-1::/restapis",
 }
 # Where IAM's name is not the API's, as AWS's API references give them.
@@ -127,7 +128,8 @@ def not_allowed(calls):
 @cache
 def _policies():
     stack = ManagedResource(Claim(f"stack:{ACCOUNT}/eu-west-1/a", "Topic", "AWS::SNS::Topic", None))
-    made = iam_policies(ManagedEstate(set(TYPES), [stack]), roles_of(EVERY_FEATURE), EVERY_FEATURE)
+    estate = ManagedEstate(set(TYPES), [stack], backends=[("aws_dynamodb_table", "locks")])
+    made = iam_policies(estate, roles_of(EVERY_FEATURE), EVERY_FEATURE)
 
     def of(role):
         return [d.body for d in made.documents if d.name.startswith(f"trueup-{role}")]

@@ -20,6 +20,7 @@ class StateServer:
     variables: list = field(default_factory=list)
     set_variables: list = field(default_factory=list)
     execution_mode: str = "local"
+    runs: dict = field(default_factory=dict)  # by workspace, the status of the run that locks it
     writes: list = field(default_factory=list)
 
     def http(self, method, path, body):
@@ -42,6 +43,9 @@ class StateServer:
             return 200, _page([self._workspace(name) for name in self.states])
         if path == "/varsets/set-1/relationships/vars":
             return 200, _page([_record("vars", "var", v) for v in self.set_variables])
+        if path.startswith("/runs/run-"):
+            status = self.runs[path.removeprefix("/runs/run-")]
+            return 200, {"data": _record("runs", "run", {"status": status})}
         found = re.fullmatch(r".*/(?:workspaces|files)/(?:ws-)?([\w-]+)(.*)", path)
         if not found or found[1] not in self.states:
             return 404, {"errors": [{"status": "404", "title": "not found"}]}
@@ -72,8 +76,12 @@ class StateServer:
             "execution-mode": self.execution_mode,
             "terraform-version": "latest",
             "tag-names": ["app"],
+            "locked": name in self.runs,
         }
-        return _record("workspaces", f"ws-{name}", attributes)
+        record = _record("workspaces", f"ws-{name}", attributes)
+        if name in self.runs:
+            record["relationships"] = {"locked-by": {"data": {"type": "runs", "id": f"run-{name}"}}}
+        return record
 
 
 def _record(kind, name, attributes):

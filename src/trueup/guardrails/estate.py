@@ -1,7 +1,7 @@
 """What the estate manages: its types, from the code, and its resources, from plans."""
 
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from os import cpu_count
@@ -16,11 +16,12 @@ from trueup.model.tags import find_key
 from trueup.model.workspace import Claim, Workspace
 from trueup.project import Project
 from trueup.sources.options import Progress, no_progress
-from trueup.sources.terraform.discovery.workspaces import discover
+from trueup.sources.terraform.discovery.workspaces import cloud_for, discover
 from trueup.sources.terraform.engine.session import open_session
 from trueup.sources.terraform.hcl.module_usage import usage_of
 from trueup.sources.terraform.hcl.outline import outline
 from trueup.sources.terraform.plan.document import PlannedResource, read_plan
+from trueup.sources.terraform.states.finder import WorkspaceFinder
 from trueup.store.managed_resources import every_claim
 
 
@@ -42,6 +43,7 @@ class ManagedEstate:
     resources: list[ManagedResource] = field(default_factory=list)
     unread: dict[str, str] = field(default_factory=dict)  # by target: why it was not planned
     regions: tuple[str | None, ...] = ()  # those that config and the environment name
+    backends: Collection[tuple[str, str]] = ()  # the type and name of what holds the states
 
     @property
     def partition(self) -> Partition:
@@ -55,6 +57,7 @@ def read_estate(project: Project, plan: bool, progress: Progress = no_progress) 
     failed = (entry for entry in found.others if entry.status is CoverageStatus.FAILED)
     estate = ManagedEstate(unread={entry.target: entry.reason or "" for entry in failed})
     estate.regions = (*project.config.named_places, default_region())
+    estate.backends = WorkspaceFinder(project, cloud_for(project), found.workspaces).backends()
     for workspace in found.workspaces:
         for folder in usage_of(workspace, project.root).folders:
             estate.types |= {name.partition(".")[0] for name in outline(folder).resources}

@@ -31,8 +31,9 @@ SIZE_LIMIT = 6144  # of one managed policy
 _READ_APIS = "apigateway:GET"  # on every resource, it would give the values of API keys
 _APIS = [f"arn:aws:apigateway:*::/{path}*" for path in ("apis", "domainnames", "restapis")]
 _NOTES = (
-    "Add what your state backend needs: read for the scanner; read, write and lock for the "
-    "remediator. Attach the scanner's policies to the remediator too, since it plans first.",
+    "The scanner may read the S3 backends' buckets and lock tables. Add what any other backend or "
+    "a bucket's key needs, and write and lock for the remediator.",
+    "Attach the scanner's policies to the remediator too, since it plans first.",
     "No policy here reads a secret's value, a parameter or an object, states apart. A plan that "
     "refreshes one needs that right on that resource, as one that assumes a role needs that role.",
     "The remediator changes resources in place. To let it make a deleted resource again, or "
@@ -49,7 +50,7 @@ def iam_policies(estate: ManagedEstate, roles: Roles, config: Config) -> Guardra
         kind_of(resource.claim.target) is TargetKind.STACK for resource in estate.resources
     )
     by_role = {
-        "scanner": _scanner(rows, config),
+        "scanner": _scanner(rows, estate.backends, config),
         "remediator": _remediator(rows, estate.types, has_stacks, roles, config),
         "tag-worker": _tag_worker(config),
     }
@@ -89,7 +90,9 @@ def _statement(
     return {"Sid": sid, "Effect": "Allow", **allowed, **rest}
 
 
-def _scanner(rows: list[str], config: Config) -> Iterator[Statement]:
+def _scanner(
+    rows: list[str], backends: Collection[tuple[str, str]], config: Config
+) -> Iterator[Statement]:
     inventory = config.inventory
     features = {
         "organization": config.organization,
@@ -117,9 +120,14 @@ def _scanner(rows: list[str], config: Config) -> Iterator[Statement]:
     }
     if reads := reads - {_READ_APIS}:
         yield _statement("Plan", reads)
-    if states := [url.removeprefix("s3://") for url in config.states if url.startswith("s3://")]:
+    states = [url.removeprefix("s3://") for url in config.states if url.startswith("s3://")]
+    states += [f"{name}/" for kind, name in backends if kind == "aws_s3_bucket"]
+    if states:
         arns = {f"arn:aws:s3:::{part}" for s in states for part in (s.partition("/")[0], f"{s}*")}
         yield _statement("ReadStates", ACTIONS["states"], arns)
+    if tables := [name for kind, name in backends if kind == "aws_dynamodb_table"]:
+        arns = {f"arn:aws:dynamodb:*:*:table/{name}" for name in tables}
+        yield _statement("ReadLocks", ("dynamodb:GetItem", "dynamodb:Scan"), arns)
     if queue := config.events.queue:
         arn = f"arn:aws:sqs:*:*:{queue.rstrip('/').rpartition('/')[2]}"
         yield _statement("Events", EVENT_QUEUE_ACTIONS, [queue if parse_arn(queue) else arn])

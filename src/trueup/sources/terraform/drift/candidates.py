@@ -44,7 +44,9 @@ def assemble(
                 place = (about.workspace, about.address or "", change.path)
                 dropped.append(Dropped(*place, Noise.ECHO.rule, f"{owner} declares it"))
                 continue
-            verdict = replace(verdict, kind=Kind.UNAPPLIED, note=_FIGHT.format(owner))
+            declared = replace(change, may_be_absorbed=False)
+            note = _FIGHT.format(owner)
+            verdict = replace(verdict, kind=Kind.UNAPPLIED, change=declared, note=note)
         child = (verdict.child.family, verdict.child.key) if verdict.child else ()
         name = finding_id(about.workspace, about.address, verdict.kind, *child)
         groups.setdefault((name, about.address), []).append(verdict)

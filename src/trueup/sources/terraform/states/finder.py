@@ -40,13 +40,13 @@ class WorkspaceFinder(OwnerFinder):
         project: Project,
         cloud: AwsClients,
         workspaces: Collection[Workspace],
-        planned: Mapping[str, WorkspaceStates],
-        just_read: Collection[str],
+        planned: Mapping[str, WorkspaceStates] | None = None,
+        just_read: Collection[str] = (),
     ) -> None:
         self._project = project
         self._cloud = cloud
         self._workspaces = workspaces
-        self._states: dict[str, WorkspaceStates | None] = dict(planned)
+        self._states: dict[str, WorkspaceStates | None] = dict(planned or {})
         self._just_read = just_read
         self._latest: dict[str, Search] = {}
 
@@ -86,6 +86,7 @@ class WorkspaceFinder(OwnerFinder):
             (resource_type, state.text(setting))
             for state in in_s3
             for resource_type, setting in _BACKEND_RESOURCES.items()
+            if state.text(setting)
         }
 
     def _look_at(self, workspace: Workspace) -> Search:
