@@ -58,7 +58,7 @@ def test_every_type_is_found_paged_and_subtracted(lab, estate):
     assert MAKERS.keys() == LISTINGS.keys()
     estate.write("trueup.yaml", f"regions: {REGION}\n")
     untouched = estate.scan()
-    assert (untouched["exit"], untouched["findings"]) == (0, [])
+    assert (untouched["exit"], untouched["findings"]) == (0, []), untouched["coverage"]
     assert set(statuses(untouched).values()) == {"checked"}
 
     hand = ByHand(lab)
@@ -126,7 +126,7 @@ def test_every_type_is_found_paged_and_subtracted(lab, estate):
     estate.write("old/all.tfstate", json.dumps({"version": 4, "resources": resources}))
     estate.write("trueup.yaml", f"regions: {REGION}\nstates: old\n")
     owned = estate.scan()
-    assert (owned["exit"], owned["findings"]) == (0, [])
+    assert (owned["exit"], owned["findings"]) == (0, []), owned["coverage"]
 
 
 @pytest.fixture
