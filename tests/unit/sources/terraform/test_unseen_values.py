@@ -104,11 +104,11 @@ def test_clocks_and_counters_of_a_provider_with_no_table(findings_in, name, was,
     assert findings_in(drifted("other_thing.b", {name: was}, {name: now}))
 
 
-def test_the_note_names_the_field_that_is_unset(findings_in):
+def test_the_note_does_not_call_a_block_unset_when_one_field_is(findings_in):
     was, now = ({"vpc_config": [{"mode": mode}]} for mode in "ab")
     block = resource("aws_eks_cluster.a", now, was)
     block["block"]["expressions"] = {"vpc_config": [{"subnet_ids": {"references": []}}]}
-    assert "leaves vpc_config.mode unset" in findings_in(block)[0]["note"]
+    assert findings_in(block)[0]["note"].startswith("The code leaves this field unset")
 
 
 def pending(kind, live, declared):

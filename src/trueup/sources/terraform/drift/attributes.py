@@ -30,7 +30,7 @@ from trueup.sources.terraform.plan.document import PlannedResource
 
 Judgement = Candidate | tuple[Steps, Noise]
 
-_UNSET = "The code leaves {} unset, so no plan will put it back. The fix is a code change."
+_UNSET = "The code leaves this field unset, so no plan will put it back. The fix is a code change."
 _UNSEEN = "The provider plans nothing for this. The next apply that changes it will undo it."
 _OVERWRITTEN = (
     "The provider never reads {} back, so this is the only sign that someone has written it. "
@@ -212,8 +212,7 @@ class AttributeJudge:
             return difference.steps, Noise.UPGRADE
         if ignored and ignored != IGNORE_ALL:
             return self._verdict(Kind.HIDDEN, difference, None, planned=False, ignored=ignored)
-        note = _UNSET.format(".".join(names))
-        return self._verdict(Kind.CHANGED, difference, note, planned=False)
+        return self._verdict(Kind.CHANGED, difference, _UNSET, planned=False)
 
     def _is_read_apart(self, attribute: str) -> bool:
         """Whether the attribute mirrors children that this scan reads from AWS."""
@@ -334,7 +333,7 @@ class AttributeJudge:
                 if past.moved and not self._now_declared(past):
                     past = replace(past, element=old.element)
                     facts = {"planned": False, "ignored": old.ignored}
-                    note = None if old.ignored else _UNSET.format(".".join(names))
+                    note = None if old.ignored else _UNSET
                     yield self._verdict(finding.kind, past, note, **facts)
 
     def _now_declared(self, past: Difference) -> bool:
