@@ -21,6 +21,7 @@ from trueup.model.finding import Change, Finding, Kind, Location, Severity, Tool
 from trueup.model.fix import Effect, Fix, Step
 from trueup.model.inventory import InventoryItem
 from trueup.model.scan import ManagedShare
+from trueup.model.secrets import hashing
 from trueup.model.tags import (
     ACCEPTED,
     SEEN,
@@ -130,6 +131,14 @@ def test_the_baseline_of_declared_values_is_still_read():
     known = [name for name, value in declared.items() if was_declared(released, name, value, False)]
     assert known == ["name", "tags", "ports"]
     assert not was_declared(released, "name", "another", False)
+
+
+def test_the_keyed_hashes_stay(monkeypatch):
+    monkeypatch.setattr(hashing, "_key", bytes(range(32)))
+    assert hashing.keyed_hash({"b": 1, "a": "é"}) == (
+        "ff3016147d1f17d2ea449a6b2eb8c212eefdd46b2f09a04e3a12022601165207"
+    )
+    assert hashing.compact_keyed_hash("é") == "bc970e852785a4ea"
 
 
 POLICY_ARN = "arn:aws:iam::aws:policy/ReadOnlyAccess"

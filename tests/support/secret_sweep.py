@@ -38,6 +38,8 @@ from trueup.triage import tickets
 
 CANARY = re.compile(r"Kx[a-z]{5}q")
 _DEEPEST = 4
+# AWS knows a resource or a child by these, so the store keeps them as they are.
+_NAMES_OF_THINGS = ("id", "region", "managed_policy_arns", "inline_policy.name")
 _COPIED = "deploy with {} today"
 # `{}` is the canary, and `{random}` makes it long and random.
 CARRIERS = (
@@ -68,7 +70,11 @@ class Planter:
         values, marks = {}, {}
         for name, attribute in block.get("attributes", {}).items():
             is_settable = attribute.get("optional") or attribute.get("required")
-            if is_settable and name not in ("id", "region", "tags_all"):
+            if (
+                is_settable
+                and name != "tags_all"
+                and ".".join((*steps, name)) not in _NAMES_OF_THINGS
+            ):
                 is_marked = attribute.get("sensitive", False)
                 if value := self._value(kind, (*steps, name), attribute.get("type"), is_marked):
                     values[name] = value
@@ -186,7 +192,7 @@ def _drive(root, written, children, families, known):
 def _attached(family, kind, values, marks, known):
     about = Finding("", Kind.ATTACHED, "children", f"a_parent.{family}", kind, "")
     label = " ".join(text for text in values.values() if isinstance(text, str))
-    child = Child(family, "parent", "key", "child", values, label, risk=Risk.MINOR)
+    child = Child(f"like_{family}", "parent", "key", "child", values, label, risk=Risk.MINOR)
     mask = partial(masked, resource_type=kind, marks=[{"child": marks}], secrets=known)
     made = attached_to(about, child, mask, "")
     name = hashlib.sha256(family.encode()).hexdigest()[:12]

@@ -12,14 +12,17 @@ from tests.support.secret_sweep import sweep
 from tests.support.service import open_inbox
 from trueup.diff.mask import Evidence
 from trueup.model.clock import now
+from trueup.model.deployment import Deployment
 from trueup.model.finding import Change, Child, Finding, Kind, Tool
 from trueup.model.scan import Coverage, CoverageStatus, Dropped
 from trueup.model.workspace import Claim
+from trueup.ownership.claims import Claims
+from trueup.ownership.owners import Holdings, save_claims
 from trueup.project import open_project
 from trueup.report.formats import render
 from trueup.scan.record import record
 from trueup.service import logs
-from trueup.sources.observation import Observation, store_knowledge
+from trueup.sources.observation import Observation
 
 # Where a piece of text can sit in a resource.
 HOLDERS = {
@@ -49,6 +52,12 @@ PLACES = {
                 "field_to_match": [{"single_header": [{"name": "authorization"}]}],
             }
         ]
+    },
+    "map of headers": lambda secret: {"header_parameters": {"X-Key": secret}},
+    "query": lambda secret: {"query_string_parameters": {"k": f"{secret}Zq8Lm3Xv7Rt2"}},
+    "path": lambda secret: {"resource_path": f"/ping/{secret}Zq8Lm3Xv7Rt2"},
+    "referer": lambda secret: {
+        "Condition": {"StringEquals": {"aws:Referer": f"{secret}Zq8Lm3Xv7"}}
     },
     "option": lambda secret: {"Settings": [{"OptionName": "DBPassword", "Value": secret}, {}]},
     "redis": lambda secret: {"command": ["redis-server", "--requirepass", secret]},
@@ -162,7 +171,17 @@ def test_a_source_that_masks_nothing_leaks_nothing(tmp_path):
     url = f"https://app:{secret('source')}@example.test"
     finding = Finding(
         *("f1", Kind.ATTACHED, "app", "a_thing.a", "a_thing", url),
-        changes=(Change("link", None, None, {"url": url, "password": secret("field")}),),
+        changes=(
+            Change(
+                "link",
+                None,
+                None,
+                {"url": url, "password": secret("field")},
+                routine=url,
+                deployment=Deployment((url,), (url,), (url,)),
+            ),
+        ),
+        signs=(url,),
         resource_id=url,
         arn=url,
         tags={"token": secret("tag"), url: "a"},
@@ -173,11 +192,11 @@ def test_a_source_that_masks_nothing_leaks_nothing(tmp_path):
         Coverage("app", CoverageStatus.PARTIAL, url),
         Tool.PULUMI,
         [finding],
-        claims=[Claim("app", "a_thing.a", "a_thing", url, url)],
         dropped=[Dropped("app", url, url, "rule", "reason")],
     )
     with open_project(tmp_path) as project:
-        store_knowledge(project, observation, now())
+        claims = Claims([Claim("app", f'a_thing.a["{url}"]', "a_thing", url, url)], [])
+        save_claims(project, [Holdings({"app": claims})], now())
         result = record(project, [observation], [finding], (), now(), "test")
     assert "example.test" in secrets.in_the_work_folder(tmp_path)
     assert leaks(repr(result) + render(result, "json", True)) == set()

@@ -14,19 +14,20 @@ def work_folder(root: Path) -> Path:
     """`.trueup/` in the scanned folder: private, and ignoring itself in git."""
     folder = root / WORK_FOLDER
     folder.mkdir(mode=0o700, exist_ok=True)
+    keep_from_others(folder)
     if not (folder / ".gitignore").exists():
         (folder / ".gitignore").write_text("*\n")
     return folder
 
 
-def keep_from_others(file: Path) -> None:
-    """Let only its owner read a file, and its group too if that was given the right to write."""
-    mode = stat.S_IMODE(file.stat().st_mode)
-    is_shared = mode & stat.S_IWGRP and file.stat().st_size
-    wanted = mode & (0o660 if is_shared else 0o600)
+def keep_from_others(path: Path) -> None:
+    """Let only its owner use a file or folder, and its group too if that may write to it."""
+    mode = stat.S_IMODE(path.stat().st_mode)
+    is_shared = mode & stat.S_IWGRP and path.stat().st_size  # an empty file has just been made
+    wanted = mode & ~(0o007 if is_shared else 0o077)
     if wanted != mode:
         with suppress(OSError):  # it is another user's file, or on a disk that is read-only
-            file.chmod(wanted)
+            path.chmod(wanted)
 
 
 def cache_folder(name: str) -> Path:

@@ -10,7 +10,8 @@ from typing import Any
 
 from trueup.diff.mask import mask_change, mask_tags
 from trueup.diff.summary import summarise
-from trueup.model.finding import Child, Finding, Kind
+from trueup.model.deployment import Deployment
+from trueup.model.finding import Change, Child, Finding, Kind
 from trueup.model.scan import Dropped
 from trueup.model.secrets.known import NONE_KNOWN, KnownSecrets
 from trueup.model.secrets.text import mask_address, mask_id, mask_name
@@ -34,7 +35,8 @@ def mask_finding(
         address=finding.address and mask_address(finding.address),
         summary=storable(mask_name(summary, known)),
         note=finding.note and storable(mask_name(finding.note, known.distinctive)),
-        changes=changes,
+        changes=tuple(_with_masked_remarks(change, known) for change in changes),
+        signs=tuple(mask_name(sign, known.distinctive) for sign in finding.signs),
         resource_id=_masked_id(finding.resource_id),
         arn=_masked_id(finding.arn),
         tags=mask_tags(finding.tags, marks, known),
@@ -53,6 +55,18 @@ def mask_claim(claim: Claim) -> Claim:
 def mask_dropped(dropped: Dropped) -> Dropped:
     """The address of what an inventory leaves out holds its id."""
     return replace(dropped, address=mask_id(dropped.address), path=mask_id(dropped.path))
+
+
+def _with_masked_remarks(change: Change, known: KnownSecrets) -> Change:
+    """What a source says about a change may quote its values."""
+    if not change.routine and not change.deployment:
+        return change
+    known = known.distinctive
+    deployment = change.deployment
+    if deployment:
+        texts = (deployment.images, deployment.former, deployment.other_edits)
+        deployment = Deployment(*(tuple(mask_name(text, known) for text in part) for part in texts))
+    return replace(change, routine=mask_name(change.routine, known), deployment=deployment)
 
 
 def _masked_child(child: Child, known: KnownSecrets) -> Child:

@@ -30,6 +30,7 @@ _VARIABLES = {"env", "env_vars", "environment_variable", "environment_variables"
 _PASSWORD_WORDS = re.compile(r"pass|pw|pin\b|masterauth")
 _ARGUMENTS = re.compile(
     r"(?i)(^|_)(commands?|cmd|args?|arguments?|entry_?point|script|search_?string)$|header"
+    r"|query_?string|referer|user_?agent|(resource|url|request)_?path"
 )
 
 
@@ -49,11 +50,15 @@ def _is_secret_place(resource_type: str, names: tuple[str, ...]) -> bool:
         return False
     if any(dotted.startswith(f"{secret}.") for secret in traits_of(resource_type).secrets):
         return True
+    if resource_type.endswith("_secret") and names[:1] in (("value",), ("data",)):
+        return True
     if lists_access(names):  # `access_keys` holds ids, and a policy may be called `read-secrets`
         return False
     if "Condition" in names:  # AWS's keys, such as aws:TokenIssueTime, name facts about a request
         start = names.index("Condition")
         names = (*names[:start], *(name for name in names[start:] if ":" not in name))
+    if len(names) > 1 and "header" in names[-2].lower() and "-" in names[-1]:
+        return is_secret_header(names[-1]) or any(map(is_secret_name, names))
     return _is_a_variable(names) or any(map(is_secret_name, names))
 
 

@@ -30,7 +30,9 @@ def covers(seen: SeenValue | None, record: ChangeRecord, *, after_return: bool =
     It must have the same value and be no worse. Drift that went and came back is covered only
     `after_return`.
     """
-    if seen is None or seen.mark != record.mark or record.is_worse_than(seen):
+    if seen is None or seen.mark != record.mark:
+        return False
+    if record.severity and record.is_worse_than(seen):
         return False
     # A secret that was replaced may have leaked, so its return is not what anyone accepted.
     if record.masked and seen.value_since not in (None, record.value_since):

@@ -20,7 +20,7 @@ _ABOUT_A_SECRET = re.compile(
     r"_(arns?|ids?|names?|policy|length|enabled|required|version|validity|units?|age|type|ttl|mode"
     r"|prevention|endpoint|status|count|permissions|ref|days|seconds|date|method|issuer|file"
     r"|source|expression|format|algorithm|lifetime|duration|expiry|expiration|timeout|limit"
-    r"|scopes?|revocation|authentication|fingerprint|thumbprint|usage|on_change|stdin)$"
+    r"|scopes?|revocation|authentication|fingerprint|thumbprint|usage|encryption|on_change|stdin)$"
     r"|^(http_tokens|binary_authorization|manage_|require_(?!pass$)|allow_|secret_scanning)"
     r"|^(enable|disable|no|skip)_|(^|_)public_key(_pem|_openssh)?$"
 )

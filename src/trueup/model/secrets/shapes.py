@@ -17,7 +17,7 @@ _SHAPES = re.compile(
     r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:[^-]|-(?!----))*(?:-----END [A-Z0-9 ]*-----)?"
     r"|PuTTY-User-Key-File-\d[\s\S]*"
     r"|://([^\s/:@]{0,200}:(?!\d{1,5}[/?])(?!\*\*\*@)[^\s\"']{1,200})@"
-    r"|https?://([\w-]{20,200})@"
+    r"|(?:https?|amqps?|wss?|rediss?|nats)://([\w-]{20,200})@"
     r"|:([^\s:]{1,200})@tcp\("
     r"|\b(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-\d|[sr]k_(?:live|test)_|whsec_|GOCSPX-"
     r"|hvs\.|ya29\.|AGE-SECRET-KEY-)[\w.-]{10,}"
@@ -159,6 +159,12 @@ def random_arguments(text: str, before: str) -> Iterator[Span]:
 
     `before` is the argument that precedes the text, which may say that it is an id.
     """
+    if (
+        text.startswith("/") and " " not in text and not is_identifier(text)
+    ):  # the path of a URL, with no host
+        host = "://host"
+        yield from ((a - len(host), b - len(host)) for a, b in random_parts(host + text))
+        return
     lead = f"{before[-_CONTEXT:]} "
     command = lead + text
     for word in _ARGUMENT.finditer(command, len(lead)):

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
+from pathlib import Path
 
 from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, EnqueueOptions
 from dbos import error as engine_errors
@@ -136,6 +137,7 @@ def _settings(context: WorkerContext, worker_id: str) -> DBOSConfig:
     url = context.store.url
     if context.store.is_sqlite:  # a file of its own, so that the two never wait for each other
         url = url.set(database=f"{url.database}.queues")
+        Path(str(url.database)).touch(0o600)
     return DBOSConfig(
         name="trueup",
         system_database_url=url.render_as_string(hide_password=False),
