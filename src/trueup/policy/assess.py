@@ -28,7 +28,7 @@ from trueup.policy.direction import (
 from trueup.policy.edit import Edit, parsed
 from trueup.policy.statements import assess_in_statement, assess_statements
 from trueup.policy.traffic import assess_traffic
-from trueup.providers import provider_of
+from trueup.providers import provider_of, traits_of
 from trueup.providers.guesses import GUESSES
 from trueup.providers.traits import Setting, Worse
 
@@ -43,6 +43,9 @@ def assess(resource_type: str, resource: Mapping[str, Any], edit: Edit) -> Asses
     """Give the gravest way in which the edit is worse; or else, in which it is safer."""
     if not edit.steps:
         return None
+    default = traits_of(resource_type).defaults.get(str(edit.steps[0]))
+    if default and edit.intended is None and len(edit.steps) == 1:
+        edit = replace(edit, intended=default)
     if "Statement" in edit.steps[:-2]:
         inside = edit.steps.index("Statement") + 2
         _, fields = _block_at(resource, edit.steps[:inside])

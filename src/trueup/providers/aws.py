@@ -24,6 +24,8 @@ NETWORK = Category.NETWORK
 # CloudFront gives its log delivery account a grant on each bucket that it logs to.
 _CLOUDFRONT_LOG_DELIVERY = ("c4c1ede66af53448b93c283ce9448c4ba468c9432aa01d700d3878632f77d2d0",)
 
+_PUBLIC_BLOCKS = "block_public_acls block_public_policy ignore_public_acls restrict_public_buckets"
+
 _TYPES = {
     "aws_apigatewayv2_stage": TypeTraits(volatile_while={"deployment_id": "auto_deploy"}),
     "aws_autoscaling_group": TypeTraits(CAPACITY),
@@ -100,6 +102,7 @@ _TYPES = {
     "aws_s3_bucket": TypeTraits(
         categories={"grant": IDENTITY, "acl": IDENTITY},
         holds_data=True,
+        defaults={"public_access_block": dict.fromkeys(_PUBLIC_BLOCKS.split(), True)},
         added_by_platform={"grant": _CLOUDFRONT_LOG_DELIVERY},
     ),
     "aws_s3_bucket_public_access_block": TypeTraits(NETWORK),
@@ -194,8 +197,7 @@ _SETTINGS = (
     Setting(
         Stake.PUBLIC_BLOCK,
         Worse.OFF,
-        "block_public_acls block_public_policy ignore_public_acls restrict_public_buckets "
-        "block_public_security_group_rules",
+        f"{_PUBLIC_BLOCKS} block_public_security_group_rules",
     ),
     Setting(
         Stake.PUBLIC_BLOCK,

@@ -6,6 +6,7 @@ Types and attributes are patterns, parted by spaces: see `model/patterns.py`.
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import Any
 
 from trueup.model.assessment import Stake
 from trueup.model.finding import Category
@@ -25,6 +26,8 @@ class TypeTraits:
     all_when_empty: str = ""  # lists that then mean everything, as its empty selectors do
     # Attributes that move alone while another, which is named beside each, is on.
     volatile_while: Mapping[str, str] = field(default_factory=dict)
+    # By attribute, what a child stands in place of, where that is more than nothing.
+    defaults: Mapping[str, Any] = field(default_factory=dict)
     # By attribute, the ids of the elements that the platform adds to it.
     added_by_platform: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 

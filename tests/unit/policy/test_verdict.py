@@ -125,6 +125,7 @@ def test_what_no_table_knows_is_unknown_and_a_tag_is_cosmetic():
         ("aws_iam_role", "inline_policy", {"policy": policy(DENY)}, None, "worse", False),
         ("aws_iam_role", "inline_policy", {"policy": policy(READ, DENY)}, None, "worse", False),
         ("aws_iam_role", "managed_policy_arns", "arn:aws:iam::1:policy/x", None, "better", False),
+        ("aws_s3_bucket", "public_access_block", {"block_public_acls": True}, None, "better", True),
         ("aws_iam_user", "access_key", {"AccessKeyId": "a"}, Risk.ACCESS, "better", True),
         ("aws_s3_bucket", "point", {"Policy": policy(DENY)}, Risk.ACCESS, "worse", False),
         ("aws_s3_bucket", "logging", {"TargetBucket": "a"}, Risk.MINOR, "worse", False),
