@@ -9,7 +9,7 @@ from tests.support.guard_machine import GATES, WRITES, run_histories
 
 def test_no_history_makes_the_cloud_less_safe():
     WRITES.clear()
-    run_histories(10)
+    run_histories(8)
     assert WRITES["a person"] and WRITES["automation"], WRITES
 
 

@@ -199,6 +199,8 @@ class Engine:
             declared = live | {name: value for name, value in block.items() if name not in kept}
             if target in (None, address):
                 planned.append(resource(address, live, recorded, declared, code=block))
+            elif address == _TABLE:  # a dependency of all, which is read and not written
+                planned.append(resource(address, live, recorded, code=block))
         held = [one["change"] | {"values": one["change"]["change"]["before"]} for one in planned]
         return plan(*planned, prior_state={"values": {"root_module": {"resources": held}}})
 

@@ -10,6 +10,7 @@ from trueup.model.errors import TrueupError
 from trueup.model.finding import Change, Kind, Obstacles
 from trueup.sources.terraform.drift.candidates import Candidate
 from trueup.sources.terraform.drift.evidence import WorkspaceEvidence
+from trueup.sources.terraform.drift.write_only import write_only_values
 from trueup.sources.terraform.editing.adoption import Adoption
 from trueup.sources.terraform.editing.editor import CodeEditor
 from trueup.sources.terraform.plan.document import PlannedResource
@@ -78,8 +79,12 @@ class _Forecast:
 
     def _without_a_draft(self, resource: PlannedResource) -> Iterator[str]:
         probe = self._evidence.probe
+        signs = {row.sign for row in write_only_values(self._evidence, resource)}
         for candidate in self._drift[resource.address]:
             change = candidate.change
+            if change and change.path in signs:  # the value behind it cannot be read
+                yield change.path
+                continue
             plan = probe if probe and candidate.kind is Kind.HIDDEN else self._plan
             try:
                 seen = plan.by_address.get(resource.address, resource)
