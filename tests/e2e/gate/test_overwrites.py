@@ -63,6 +63,7 @@ resource "aws_s3_bucket_cors_configuration" "new" {
   cors_rule {
     allowed_methods = [each.value]
     allowed_origins = ["https://example.com"]
+    max_age_seconds = 60
   }
 }
 resource "aws_iam_user_policy" "new" {
@@ -102,6 +103,7 @@ class ByHand:
         s3 = self.client("s3")
         s3.put_bucket_versioning(Bucket=name, VersioningConfiguration={"Status": "Enabled"})
         rule = {"AllowedMethods": ["GET"], "AllowedOrigins": ["https://example.com"]}
+        rule["MaxAgeSeconds"] = 60
         s3.put_bucket_cors(Bucket=name, CORSConfiguration={"CORSRules": [rule]})
         reads = policy({"Action": "s3:GetObject", "Resource": "*"})
         self.client("iam").put_user_policy(UserName="app", PolicyName=name, PolicyDocument=reads)
