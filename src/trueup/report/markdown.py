@@ -7,6 +7,7 @@ from trueup.model.finding import Finding, Status
 from trueup.model.scan import ScanResult
 from trueup.model.text import printable, shortened, some
 from trueup.report import wording
+from trueup.report.gaps import ways_to_mend
 
 _ROOM = 55_000  # GitHub refuses a comment over 65,536 characters
 _MOST_LISTED = 20
@@ -26,6 +27,9 @@ def render(result: ScanResult, explain: bool = False) -> str:
         for status, names, reason in wording.gaps(result)
     ]
     lines += _listed("Not fully checked", gaps)
+    if mending := ways_to_mend(result):
+        lines += ["", "These gaps keep a scan from exit 0:", ""]
+        lines += [f"    {printable(line)}" for line in mending]
     room = _ROOM - sum(map(len, lines))
     listed = [finding for finding in result.findings if finding.status is not Status.BASELINED]
     lines += ["", "### Findings", ""] if listed else []

@@ -116,7 +116,7 @@ def headline(result: ScanResult) -> str:
             f"{drift[level]} {level}" for level in reversed(Severity) if drift[level]
         )
         said = [f"{counted(drift.total(), 'open finding')}: {levels}."]
-    elif CoverageStatus.FAILED in gaps:
+    elif result.exit_code() == 1:
         said = ["The scan is incomplete, so drift cannot be ruled out."]
     elif result.is_filtered:
         said = ["No open drift matches the filters."]

@@ -6,7 +6,7 @@ its remote is asked only for what the checkout itself cannot say.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from trueup.integrations.git.runner import Git
 from trueup.model.errors import TrueupError
 from trueup.model.finding import CodeVersion
 from trueup.model.secrets.text import mask_text
-from trueup.model.text import storable
+from trueup.model.text import some, storable
 
 _SETTINGS = {"GIT_OPTIONAL_LOCKS": "0", "GIT_ALLOW_PROTOCOL": "https:http:ssh:git:file"}
 _USUAL_DEFAULTS = ("main", "master")
@@ -34,6 +34,33 @@ class Checkout:
     changed: frozenset[Path] = frozenset()  # tracked files that differ from that commit
     untracked: frozenset[Path] = field(default=frozenset(), repr=False)
     problem: str | None = None  # why it could not be compared
+
+
+@dataclass(frozen=True, slots=True)
+class CodeStatus:
+    """How one target's code stands to what is deployed."""
+
+    checkout: Checkout | None = None
+    why_not: str | None = None  # why the code does not count as deployed
+
+    @property
+    def version(self) -> CodeVersion | None:
+        if self.checkout is None:
+            return None
+        return replace(self.checkout.version, is_deployed=self.why_not is None)
+
+
+def status_in(checkout: Checkout | None, differing: Callable[[Checkout], set[Path]]) -> CodeStatus:
+    """`differing` picks the target's own files from those that are changed or untracked."""
+    if checkout is None:
+        return CodeStatus()
+    if checkout.problem or checkout.deployed_ref is None:
+        return CodeStatus(checkout, checkout.problem)
+    files = sorted(str(file.relative_to(checkout.top)) for file in differing(checkout))
+    if not files:
+        return CodeStatus(checkout)
+    deployed = f"{checkout.remote}/{checkout.deployed_ref}"
+    return CodeStatus(checkout, f"its code differs from {deployed} in {some(files)}")
 
 
 class Checkouts:

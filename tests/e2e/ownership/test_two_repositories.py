@@ -190,7 +190,7 @@ def test_code_that_a_teammate_has_merged_and_applied_is_no_drift(bench, tmp_path
 def test_a_workspace_whose_folder_is_deleted_fails_the_scan(bench):
     bench.look("core")
     away = (bench.root / "core").rename(bench.root.with_name("away"))
-    result = whole_scan(bench, regions=[REGION])
+    result = scan(bench.project(regions=[REGION], inventory={"enabled": False}), ScanOptions())
     away.rename(bench.root / "core")
     assert (result.exit_code(), [e.target for e in result.coverage if e.open_gaps]) == (1, ["core"])
 
@@ -210,4 +210,4 @@ def test_another_accounts_credentials_fail_the_target(bench, monkeypatch, in_pro
         result = scan(bench.project(), ScanOptions(only=frozenset(["core"])))
     assert not [finding for finding in result.findings if finding.kind is Kind.DELETED]
     assert result.coverage[0].status == "failed"
-    assert "for account 444455556666" in result.coverage[0].reason
+    assert "another account, 444455556666" in result.coverage[0].reason

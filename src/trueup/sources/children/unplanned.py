@@ -14,6 +14,7 @@ from trueup.aws.services import families_of
 from trueup.diff.mask import masked
 from trueup.model.finding import Child, Finding, Kind
 from trueup.model.proof import Seen
+from trueup.model.scan import NOT_MENDABLE
 from trueup.model.text import some
 from trueup.model.workspace import Claim
 from trueup.ownership.claims import Claims
@@ -95,7 +96,9 @@ def _unreached(parents: Sequence[Claim]) -> list[Unchecked]:
         return []
     addresses = [claim.address for claim in parents]
     why = f"nothing was read on {some(addresses)}: no credentials are known to reach the account"
-    return [Unchecked(why, lambda f: bool(f.child) and f.address in addresses, (UNREACHABLE,))]
+    # No setting helps where the state does not say which account a resource is in.
+    gaps = (UNREACHABLE,) if any(claim.account for claim in parents) else NOT_MENDABLE
+    return [Unchecked(why, lambda f: bool(f.child) and f.address in addresses, gaps)]
 
 
 def _reaches(cloud: AwsClients, account: str | None) -> bool:

@@ -59,7 +59,11 @@ class StackFinder(OwnerFinder):
             for described in stacks.stacks(client)
         }
         with scan.project.store.read() as connection:
-            known = targets.known(connection, [stack.name for stack in listed])
+            names = [stack.name for stack in listed]
+            # One whose resources no scan could list has no claims, and counts as new.
+            known = targets.known(
+                connection, [n for n in names if targets.accounts_of(connection, n)]
+            )
         searches = []
         for stack, described in listed.items():
             read_at = known[stack.name].scanned_at if stack.name in known else None

@@ -11,12 +11,13 @@ from typing import Any
 from trueup.diff.secrets import mask_text
 from trueup.integrations.process import stopped_by
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Tool
+from trueup.model.finding import CodeVersion, Tool
 from trueup.model.scan import NOT_MENDABLE, Coverage, CoverageStatus
 from trueup.model.target import EVERY_STACK, Target
 from trueup.model.text import counted, storable
 from trueup.ownership.claims import Claims
 from trueup.project import Project
+from trueup.sources.checkouts import Checkouts, status_in
 from trueup.sources.folders import folders_with
 from trueup.sources.observation import Observation
 from trueup.sources.properties import Declared
@@ -36,6 +37,7 @@ class PulumiRead:
     owned: Claims | None = None
     refresh: Refresh | None = None  # None if it failed or is turned off
     problem: str | None = None
+    code: CodeVersion | None = None
     absorbed: set[str] = field(default_factory=set)  # ids of findings that the state now hides
     memories: dict[str, Any] = field(default_factory=dict)
 
@@ -73,11 +75,23 @@ def read_project(
             stacks = [Target.pulumi(name, stack) for stack in pulumi.stacks()]
         except TrueupError as error:
             return [PulumiRead(Target.pulumi(name, EVERY_STACK).name, problem=str(error))]
-        return [_read_stack(project, pulumi, stack) for stack in stacks if wanted(stack)]
+        code = _code_version(project, name, folder)
+        return [_read_stack(project, pulumi, stack, code) for stack in stacks if wanted(stack)]
 
 
-def _read_stack(project: Project, pulumi: PulumiCli, stack: Target) -> PulumiRead:
-    read = PulumiRead(stack.name)
+def _code_version(project: Project, name: str, folder: Path) -> CodeVersion | None:
+    """A program can read any file, and those in its own folder are what can be told."""
+    config = project.config
+    is_fetched = not folder.is_relative_to(project.root)
+    refs = (r.ref for r in config.repositories if is_fetched and Path(name).parts[0] == r.prefix)
+    checkout = Checkouts(config).of(folder, config.deployed_branch, next(refs, None))
+    return status_in(checkout, lambda c: {f for f in c.changed if folder in f.parents}).version
+
+
+def _read_stack(
+    project: Project, pulumi: PulumiCli, stack: Target, code: CodeVersion | None
+) -> PulumiRead:
+    read = PulumiRead(stack.name, code=code)
     names = (stack.label, f"{stack.folder}:{stack.label}")
     excluded = project.config.pulumi.exclude
     try:
@@ -91,14 +105,18 @@ def _read_stack(project: Project, pulumi: PulumiCli, stack: Target) -> PulumiRea
         if read.refresh:
             with project.store.read() as connection:
                 unresolved = findings.unresolved(connection, [stack.name])
-            read.absorbed = absorbed(pulumi, stack.label, export, read.refresh, unresolved)
+            is_deployed = code is None or code.is_deployed
+            asked = (stack.label, export, read.refresh, unresolved, is_deployed)
+            read.absorbed = absorbed(pulumi, *asked)
     except TrueupError as error:
         read.problem = mask_text(str(error))
     return read
 
 
 def judge_pulumi(read: PulumiRead, declared: Declared) -> Observation:
-    seen = Observation(_coverage(read), Tool.PULUMI, memories=read.memories)
+    seen = Observation(
+        replace(_coverage(read), code=read.code), Tool.PULUMI, memories=read.memories
+    )
     if not (read.owned and read.refresh):
         return seen
     found, dropped = refresh_findings(read.target, read.refresh, read.owned, declared)

@@ -34,10 +34,12 @@ def absorbed(
     export: dict[str, Any],
     refresh: Refresh,
     unresolved: Sequence[Finding],
+    is_deployed: bool = True,
 ) -> set[str]:
     """The findings that someone's `pulumi refresh` may have copied into the state.
 
     Where the state does not hold the old value, only a preview shows whether the program agrees.
+    The word of a program that is not deployed does not count.
     """
     resources = (export.get("deployment") or {}).get("resources") or ()
     by_urn = {resource["urn"]: resource for resource in resources}
@@ -49,8 +51,8 @@ def absorbed(
         urn = resource["urn"] if resource else finding.address
         if urn not in still_shown and not _is_restored(resource, finding):
             doubtful[finding.id] = urn
-    if not doubtful:
-        return set()
+    if not (doubtful and is_deployed):
+        return set(doubtful)
     try:
         pending = pulumi.pending_urns(stack)
     except TrueupError:

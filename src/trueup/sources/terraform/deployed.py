@@ -7,17 +7,17 @@ remembered as applied.
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from trueup.aws.children.keys import SHOWN, live_children
 from trueup.diff.normalise import same
 from trueup.diff.restored import is_restored
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Change, CodeVersion, Finding, Kind, Tool
-from trueup.model.text import some
+from trueup.model.finding import Change, Finding, Kind, Tool
 from trueup.model.workspace import Workspace
-from trueup.sources.checkouts import Checkout, Checkouts
+from trueup.sources.checkouts import Checkout, Checkouts, CodeStatus, status_in
 from trueup.sources.terraform.drift.candidates import Candidate
 from trueup.sources.terraform.drift.declared_digests import digest, digests
 from trueup.sources.terraform.drift.evidence import WorkspaceEvidence
@@ -39,31 +39,9 @@ _NOT_CREATED = "in this code, and in neither the state nor the cloud"
 _NEWER_CODE = "The deployed branch has commits that this checkout lacks, and one may have set this."
 
 
-@dataclass(frozen=True, slots=True)
-class CodeStatus:
-    """How one workspace's code stands to what is deployed."""
-
-    checkout: Checkout | None = None
-    why_not: str | None = None  # why the code does not count as deployed
-
-    @property
-    def version(self) -> CodeVersion | None:
-        if self.checkout is None:
-            return None
-        return replace(self.checkout.version, is_deployed=self.why_not is None)
-
-
 def code_status(workspace: Workspace, checkouts: Checkouts) -> CodeStatus:
     checkout = checkouts.of(workspace.directory, workspace.deployed_branch, workspace.fetched_ref)
-    if checkout is None:
-        return CodeStatus()
-    if checkout.problem or checkout.deployed_ref is None:
-        return CodeStatus(checkout, checkout.problem)
-    files = sorted(str(f.relative_to(checkout.top)) for f in _differing(workspace, checkout))
-    if not files:
-        return CodeStatus(checkout)
-    deployed = f"{checkout.remote}/{checkout.deployed_ref}"
-    return CodeStatus(checkout, f"its code differs from {deployed} in {some(files)}")
+    return status_in(checkout, partial(_differing, workspace))
 
 
 def _differing(workspace: Workspace, checkout: Checkout) -> set[Path]:

@@ -16,11 +16,10 @@ from trueup.model.workspace import Workspace
 from trueup.ownership.claims import Claims
 from trueup.ownership.unread import StateLock
 from trueup.project import Project
-from trueup.sources.checkouts import Checkouts
+from trueup.sources.checkouts import Checkouts, CodeStatus
 from trueup.sources.children.candidates import Unchecked
 from trueup.sources.observation import Observation
 from trueup.sources.terraform import deployed
-from trueup.sources.terraform.deployed import CodeStatus
 from trueup.sources.terraform.discovery.workspaces import cloud_for, workspace_for
 from trueup.sources.terraform.drift import applied_values
 from trueup.sources.terraform.memory import BASELINE_TOPIC

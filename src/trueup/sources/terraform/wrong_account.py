@@ -44,7 +44,7 @@ def wrong_account(
             account = account or signed_in_to(workspace, key, providers[key], cloud)
             if account and account not in homes:
                 return (
-                    f"the credentials of provider {key} are for account {account}, and its "
+                    f"the credentials of provider {key} are for another account, {account}. Its "
                     f"resources are in {some(sorted(map(str, homes)))}"
                 )
         if cause := _wrong_region(key, providers[key], resources):

@@ -51,6 +51,9 @@ def test_a_recorded_export_gives_claims_in_terraforms_terms(samples):
     assert sum(child.family == "role_policy_attachment" for child in held.children) == 9
 
 
+NO_CLOUD = 'accepted_gaps: ["pulumi:shop:prod unreachable"]\n'
+
+
 class Project:
     def __init__(self, folder, command):
         self.file, self.command = folder / "stack.json", command
@@ -75,7 +78,9 @@ class Project:
 def project(tmp_path, command, monkeypatch):
     (tmp_path / "shop").mkdir()
     (tmp_path / "shop/Pulumi.yaml").write_text("name: shop\n")
-    (tmp_path / "trueup.yaml").write_text("attribution: {enabled: false}\nconfig_rules: false\n")
+    (tmp_path / "trueup.yaml").write_text(
+        "attribution: {enabled: false}\nconfig_rules: false\n" + NO_CLOUD
+    )
     program = tmp_path / "pulumi"
     program.write_text(f'#!/bin/sh\nexec "{sys.executable}" -I "{pulumi.__file__}" "$@"\n')
     program.chmod(0o755)

@@ -59,14 +59,13 @@ class WorkspaceFinder(OwnerFinder):
         return Search.joined(self._latest[workspace.target] for workspace in near)
 
     def other_states(self) -> tuple[Sequence[Listing], Collection[str]]:
-        own = set()
+        own = self.own_urls()
         wanted: dict[str, dict[str, StoredState]] = defaultdict(dict)  # by container, then URL
         beyond: dict[str, Listing] = {}
         for workspace in self._workspaces:
             states = self._states_of(workspace)
             if states and (state := open_state(states.own, self._cloud)):
                 wanted[state.container].setdefault(state.url, state)
-                own.add(state.url)
             for followed in states.followed if states else ():
                 if state := open_state(followed, self._cloud):
                     wanted[state.container].setdefault(state.url, state)
@@ -78,6 +77,10 @@ class WorkspaceFinder(OwnerFinder):
         with ThreadPoolExecutor(_READERS) as pool:
             listings = list(pool.map(_listing, listed))
         return [*listings, *beyond.values(), *self._outside_dependencies()], own
+
+    def own_urls(self) -> set[str]:
+        every = filter(None, map(self._states_of, self._workspaces))
+        return {s.url for states in every if (s := open_state(states.own, self._cloud))}
 
     def backends(self) -> Collection[tuple[str, str]]:
         every = filter(None, map(self._states_of, self._workspaces))
