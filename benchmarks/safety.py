@@ -5,6 +5,7 @@ import os
 import time
 
 from benchmarks.measure import print_table
+from tests.support import ownership_machine
 from tests.support.safety_machine import GATES, STEPS, broken_without, run_histories
 from trueup.demo.lab import emulator_settings, without_user_settings
 
@@ -19,6 +20,14 @@ def with_every_gate(steps: int, round_seed: int) -> None:
         round_seed += 1
     rows = [*sorted(STEPS.items()), ("minutes", f"{(time.monotonic() - began) / 60:.1f}")]
     print_table("No rule was broken", ("", "number"), rows)
+
+
+def with_other_owners(steps: int, round_seed: int) -> None:
+    while ownership_machine.STEPS["steps"] < steps:
+        ownership_machine.run_histories(HISTORIES_IN_A_ROUND, round_seed)
+        round_seed += 1
+    rows = sorted(ownership_machine.STEPS.items())
+    print_table("No rule of ownership was broken", ("", "number"), rows)
 
 
 def without_each_gate() -> None:
@@ -39,6 +48,7 @@ def main() -> None:
     os.environ.clear()
     os.environ.update(kept | emulator_settings("http://127.0.0.1:9"))
     with_every_gate(given.steps, given.seed)
+    with_other_owners(given.steps // 20, given.seed)
     without_each_gate()
 
 

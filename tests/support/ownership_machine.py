@@ -55,6 +55,7 @@ _CONFIG = Config.model_validate(
         "attribution": {"enabled": False},
         "cloudformation": {"detect_drift": False},
         "config_rules": False,
+        "rules": [{"match": {"kind": "attached"}, "remedy": "auto"}],
         "remedies": {"max_per_account": 1000, "max_repeats": 1000},
     }
 )
@@ -255,8 +256,7 @@ class OwnershipMachine(RuleBasedStateMachine):
         if is_blind:
             request = RemedyRequest("trueup", "test", True, unattended=True)
         self.cloud.denies_listing = is_blind
-        with mock.patch("trueup.remedy.guards.approval_policy.forbidden", lambda *_: []):
-            revert(self.project, finding.id, request)
+        revert(self.project, finding.id, request)
         self.cloud.denies_listing = False
         removed = before.keys() - self.cloud.children.keys()
         assert removed <= {slot}, f"rule 4: it also removed {removed}"

@@ -6,7 +6,7 @@ gives those of a Terraform state file, and `claims_of` those of any resources in
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from trueup.aws.children.keys import declared_children, inline_children
@@ -33,15 +33,22 @@ class Claims(NamedTuple):
     # What parents declare themselves. A state also holds there what a refresh took in.
     inline: Sequence[ChildClaim] = ()
     lineage: str | None = None  # a copy of a state keeps this
+    accounts_read: Collection[str] = ()  # those that its data sources show it to reach
 
 
 def read_state(target: str, content: bytes) -> Claims:
     state = parse_state(content)
     try:
         held = list(_instances(state, "managed"))
-        callers = [r for r in _instances(state, "data") if r.resource_type == "aws_caller_identity"]
-        found = claims_of(target, held, callers)
-        return found._replace(inline=inline_claims(target, held), lineage=_text(state, "lineage"))
+        data = list(_instances(state, "data"))
+        callers = [source for source in data if source.resource_type == "aws_caller_identity"]
+        accounts = {_place(source.attributes)[0] for source in data}
+        accounts |= {_text(caller.attributes, "account_id") for caller in callers}
+        return claims_of(target, held, callers)._replace(
+            inline=inline_claims(target, held),
+            lineage=_text(state, "lineage"),
+            accounts_read=set(filter(None, accounts)),
+        )
     except (KeyError, TypeError, AttributeError):
         raise TrueupError("its resources are not in the form that a state has") from None
 

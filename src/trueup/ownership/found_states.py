@@ -171,7 +171,7 @@ def _ids_only(held: Claims) -> Claims:
         for child in held.children
         if not is_too_vague(child)
     ]
-    return Claims(claims, children, lineage=held.lineage or "unnamed")
+    return Claims(claims, children, (), held.lineage or "unnamed", held.accounts_read)
 
 
 def _save(
@@ -188,7 +188,7 @@ def _save(
         found_states.save(connection, row)
         return row
     held = answer.held or Claims([], [])
-    accounts = {claim.account for claim in held.claims if claim.account}
+    accounts = {claim.account for claim in held.claims if claim.account} | set(held.accounts_read)
     row = FoundState(state.url, container, state.version, held.lineage, sorted(accounts), problem)
     found_states.save(connection, row)
     found_states.replace_claims(connection, state.url, held.claims, held.children)

@@ -8,7 +8,7 @@ from trueup.aws.children.reads import ChildReader
 from trueup.aws.children.snapshots import take_snapshots
 from trueup.aws.client import AwsError
 from trueup.aws.services import FAMILIES
-from trueup.model.finding import Finding
+from trueup.model.finding import Child, Finding
 from trueup.model.scan import Coverage, Dropped
 from trueup.model.text import counted
 from trueup.model.workspace import ChildQuery
@@ -33,11 +33,10 @@ def with_findings(
     reader: ChildReader,
 ) -> Observation:
     """A new child that an unread owner may declare is withheld, and the coverage says so."""
-    reported = {(f.resource_id, f.child.family, f.child.key) for f in earlier if f.child}
+    reported = {_identity(finding, finding.child) for finding in earlier if finding.child}
 
-    def is_new(about: Finding, candidate: Candidate | Finding) -> bool:
-        child = candidate.child
-        return bool(child and (about.resource_id, child.family, child.key) not in reported)
+    def is_new(about: Finding, child: Child | None) -> bool:
+        return child is not None and _identity(about, child) not in reported
 
     parents = parents_in(candidates)
     claims = ownership.own_child_claims(parents)
@@ -45,13 +44,13 @@ def with_findings(
         claims.add(ownership.found_child_claims(parents))
     candidates, made_by_aws = _with_origins(candidates, claims, reader)
     unread = list(ownership.unread)
-    new = (c.about for c in _unheld(candidates, claims) if is_new(c.about, c))
+    new = (c.about for c in _unheld(candidates, claims) if is_new(c.about, c.child))
     for place in {(about.account, about.region) for about in new}:
         latest = ownership.latest(*place)
         claims.add(latest.children)
         unread += latest.unread
     found, dropped = assemble(candidates, claims.of)
-    withheld = _possible_declarers([f for f in found if is_new(f, f)], unread)
+    withheld = _possible_declarers([f for f in found if is_new(f, f.child)], unread)
     shown = [_with_search(f, ownership) for f in found if f.id not in withheld]
     coverage = _with_withheld(observation.coverage, list(withheld.values()))
     for entry in reversed(unchecked):
@@ -79,6 +78,10 @@ def declared_on(
         for claim in claims
         if not claim.unapplied and is_in_place(claim, account, region)
     }
+
+
+def _identity(parent: Finding, child: Child) -> tuple[str | None, ...]:
+    return parent.account, parent.region, parent.resource_id, child.family, child.key
 
 
 def _unheld(candidates: Iterable[Candidate], claims: ChildClaimIndex) -> list[Candidate]:

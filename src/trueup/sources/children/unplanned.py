@@ -78,7 +78,7 @@ def with_children(
         )
         for parent, child in live.read.found
         if parent.address not in gone
-        if not _is_a_change(parent, child, changed) or _was_attached(child, earlier)
+        if not _is_a_change(parent, child, changed) or _was_attached(parent, child, earlier)
     ]
     read_on = {str(parent.resource_id) for parent in live.parents if parent.address not in gone}
     observation = replace(
@@ -127,11 +127,11 @@ def _is_a_change(parent: Claim, child: Child, found: Sequence[Finding]) -> bool:
     )
 
 
-def _was_attached(child: Child, earlier: Sequence[Finding]) -> bool:
+def _was_attached(parent: Claim, child: Child, earlier: Sequence[Finding]) -> bool:
     return any(
         (f.child.family, f.child.parent, f.child.key) == (child.family, child.parent, child.key)
         for f in earlier
-        if f.child
+        if f.child and f.address == parent.address
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from trueup.model.clock import now
-from trueup.model.finding import Tool
+from trueup.model.finding import CodeVersion, Tool
 from trueup.model.scan import CoverageStatus, ManagedShare
 from trueup.store import targets
 from trueup.store.database import Connection
@@ -23,6 +23,7 @@ class TargetStatus:
     scanned_at: datetime | None = None
     complete_at: datetime | None = None
     warnings: int = 0
+    code: CodeVersion | None = None
 
     @property
     def is_checked(self) -> bool:
@@ -57,5 +58,6 @@ def target_statuses(connection: Connection) -> list[TargetStatus]:
         if late and status == CoverageStatus.CHECKED:
             status, reason = "stale", "Its last scan is older than its schedule allows."
         times = (target.scanned_at, target.complete_at)
-        found.append(TargetStatus(name, status, reason, target.tool, *times, len(target.warnings)))
+        more = (len(target.warnings), target.coverage.code)
+        found.append(TargetStatus(name, status, reason, target.tool, *times, *more))
     return sorted(found, key=lambda target: (_WORST_FIRST.index(target.status), target.name))
