@@ -158,7 +158,8 @@ def _both_values(block: Mapping[str, Any], name: str, edit: Edit) -> tuple[Any, 
     if edit.intended_list == [] and not isinstance(edit.live, dict):
         return [], [other, edit.live]  # an empty list may mean all, as one of ports does
     if intended is None and edit.intended_list:
-        intended = wider_value(edit.live, edit.intended_list)  # then it is that, narrowed
+        wider = () if edit.is_in_a_long_list else edit.intended_list
+        intended = wider_value(edit.live, wider)  # then it is that, narrowed
         if intended is None and other is None:  # it took the place of all that was there
             intended = edit.intended_list[0]
     live = edit.live

@@ -25,13 +25,28 @@ class Edit:
     intended_list: Any = None  # for an element, the whole list as it should be
     live_list: Any = None  # and as it is
 
+    @property
+    def is_in_a_long_list(self) -> bool:
+        return (
+            max(len(items_of(self.intended_list)), len(items_of(self.live_list))) > _MOST_COMPARED
+        )
+
+    def whole_values(self) -> tuple[Any, Any]:
+        """The attribute as it should be and as it is. Of a long list, one more element will do."""
+        if not self.is_element:
+            return self.intended, self.live
+        if not self.is_in_a_long_list:
+            return self.intended_list or self.intended, self.live_list or self.live
+        if not self.intended_list or not self.live_list:
+            return self.intended, self.live
+        other = next((item for item in self.live_list if item != self.live), None)
+        return [other, self.intended], [other, self.live]
+
     def replacements(self) -> list[Any]:
         """For an element that came, those that went from its list; for one that went, the new."""
-        if not self.is_element or None not in (self.intended, self.live):
+        if not self.is_element or None not in (self.intended, self.live) or self.is_in_a_long_list:
             return []
         intended, live = items_of(self.intended_list), items_of(self.live_list)
-        if max(len(intended), len(live)) > _MOST_COMPARED:
-            return []
         others, own = (intended, live) if self.intended is None else (live, intended)
         held = set(map(repr, own))
         return [item for item in others if repr(item) not in held]

@@ -18,7 +18,7 @@ _WHEN_WORSE = {
     Stake.PUBLIC_BLOCK: Grade(Category.NETWORK, Severity.CRITICAL, "network-exposure"),
     Stake.PRIVILEGE: Grade(Category.IDENTITY, Severity.CRITICAL, "identity"),
     Stake.PERMISSION: Grade(Category.IDENTITY, Severity.HIGH, "more-permissions"),
-    Stake.CODE: Grade(Category.IDENTITY, Severity.HIGH, "runs-other-code"),
+    Stake.CODE: Grade(Category.OTHER, Severity.HIGH, "runs-other-code"),
     Stake.AUTHENTICATION: Grade(Category.IDENTITY, Severity.HIGH, "weaker-sign-in"),
     Stake.ISOLATION: Grade(Category.NETWORK, Severity.HIGH, "network"),
     Stake.ENCRYPTION: Grade(Category.ENCRYPTION, Severity.HIGH, "weaker-encryption"),
@@ -30,7 +30,7 @@ _WHEN_WORSE = {
 }
 _COSMETIC = Grade(Category.COSMETIC, Severity.LOW, "cosmetic")
 _DEPLOY = Grade(Category.OTHER, Severity.MEDIUM, "deploy")
-_FOREIGN_CODE = _WHEN_WORSE[Stake.CODE]
+_FOREIGN_CODE = Grade(Category.IDENTITY, Severity.HIGH, "foreign-image")
 _GUESS = " (a guess)"
 
 

@@ -102,10 +102,7 @@ def assess_in_statement(statement: Mapping[str, Any], steps: Steps, edit: Edit) 
     """Assess an edit to a part of a live statement. The steps lead from the statement to it."""
     if "Effect" not in statement:
         return Assessment(Stake.PRIVILEGE, None)
-    values = [edit.intended, edit.live]
-    if edit.is_element:
-        values = [edit.intended_list or edit.intended, edit.live_list or edit.live]
-    before, after = ([_statement(_with(statement, steps, value))] for value in values)
+    before, after = ([_statement(_with(statement, steps, value))] for value in edit.whole_values())
     return _between(before, after)
 
 

@@ -73,13 +73,15 @@ def assess_traffic(
         )
         return _between(before, after, others)
     if resource_type in _STANDALONE and name in _FIELDS:
-        values = [edit.intended, edit.live]
-        if edit.is_element:
-            values = [edit.intended_list or edit.intended, edit.live_list or edit.live]
-        before, after = (
-            _flows([{**resource, str(name): value}], _STANDALONE[resource_type]) for value in values
+        # Of a list of peers, only the one that differs. Any other field holds for all of them.
+        same = {
+            k: v for k, v in resource.items() if not (edit.is_element and k in (*_PEERS, "self"))
+        }
+        before, after, others = (
+            _flows([same | {str(name): value}], _STANDALONE[resource_type])
+            for value in (edit.intended, edit.live, edit.replacements())
         )
-        return _between(before, after, [])
+        return _between(before, after, others if edit.is_element else [])
     return None
 
 

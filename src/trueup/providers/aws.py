@@ -282,7 +282,7 @@ _SETTINGS = (
         Stake.ENCRYPTION,
         Worse.ON,
         "container_definitions.environment.value",
-        only={"name": "*password *secret *token *_key"},
+        only={"name": "*password *secret"},
     ),
     Setting(Stake.ENCRYPTION, Worse.OFF, "^key_id", "aws_ssm_parameter"),
     Setting(Stake.ENCRYPTION, Leaves("securestring"), "^type", "aws_ssm_parameter"),

@@ -61,7 +61,7 @@ GUESSES = (
         "*realm_roles composite_roles ^roles *redirect_uris ^callbacks",
     ),
     Setting(Stake.PRIVILEGE, Becomes("*admin *administrator *owner root"), "role role_type"),
-    Setting(Stake.PRIVILEGE, Worse.MORE, "^members ^users ^user_ids ^group_ids ^groups"),
+    Setting(Stake.PERMISSION, Worse.MORE, "^members ^users ^user_ids ^group_ids ^groups"),
     Setting(Stake.ANY_PRINCIPAL, Worse.ON, "registration_allowed"),
     Setting(Stake.ANY_PRINCIPAL, Worse.OFF, "disable_signup"),
     Setting(Stake.AUTHENTICATION, Climbs("2fa 1fa"), "factor_mode"),

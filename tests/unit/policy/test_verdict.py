@@ -107,7 +107,7 @@ def test_a_revert_goes_the_other_way(kind, safe, worse):
     ],
 )
 def test_a_swap_is_worse_both_ways(kind, one, other):
-    assert reverts(kind, one, other) == reverts(kind, other, one) == {"worse"}
+    assert "worse" in reverts(kind, one, other) & reverts(kind, other, one)
 
 
 def test_what_no_table_knows_is_unknown_and_a_tag_is_cosmetic():

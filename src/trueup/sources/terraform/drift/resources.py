@@ -190,7 +190,7 @@ def _drop_what_follows(judged: JudgedPlan, plan: Plan) -> None:
         if change and resource.address in deployed and resource.arn in revisions:
             # A pipeline registers a new revision, which starts with no tags.
             return change.attribute == "tags" and change.live is None
-        if change and change.path == "task_definition" and change.live in revisions:
+        if change and change.path == "task_definition" and str(change.live) in revisions:
             # With `track_latest`, the revision that a service now runs has a finding of its own.
             return revisions[change.live] in deployed or change.declared == UNKNOWN
         is_unknown = (
