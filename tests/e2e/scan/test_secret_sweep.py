@@ -107,6 +107,7 @@ def test_a_secret_in_an_address_stays_out_and_commands_still_work(bench):
     for name in ("one", "two"):
         logs.put_retention_policy(logGroupName=name, retentionInDays=7)
     out = said(bench, "scan", "--only", "hooks", "--explain")
+    out += said(bench, "scan", "--only", "hooks", "--quick")
     listed = bench.trueup("findings", "--workspace", "hooks", "--format", "json").stdout
     ids = {finding["resource_id"]: finding["id"] for finding in json.loads(listed)["findings"]}
 

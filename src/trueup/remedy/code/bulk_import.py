@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from trueup.model.access import Principal
@@ -19,6 +19,7 @@ from trueup.remedy.code import edits, proof
 from trueup.remedy.code.import_batch import ImportBatch
 from trueup.remedy.code.patch import Patch
 from trueup.remedy.code.pull_request import open_pull_request
+from trueup.remedy.guards import ownership
 from trueup.remedy.refusals import checked
 from trueup.remedy.request import RemedyRequest
 from trueup.sources.terraform.discovery.workspaces import find_workspaces
@@ -53,7 +54,7 @@ def prepare(
         )
     result = BulkResult()
     everywhere = find_workspaces(project)
-    homes = _by_home(project, chosen, request, result)
+    homes = _unopposed(project, _by_home(project, chosen, request, result), request, result)
     written: dict[Path, bytes] = {}
     for workspace, members in homes:
         with proof.plan_before(workspace, everywhere) as before:
@@ -118,6 +119,32 @@ def _by_home(
         else:
             homes.setdefault(home.target, (home, []))[1].extend(members)
     return list(homes.values())
+
+
+def _unopposed(
+    project: Project,
+    homes: Sequence[tuple[Workspace, list[Finding]]],
+    request: RemedyRequest,
+    result: BulkResult,
+) -> list[tuple[Workspace, list[Finding]]]:
+    """Leave out what other code may own, and all of a workspace that is being applied."""
+    owned = ownership.against_imports(project, [f for _, members in homes for f in members])
+    left = []
+    for home, members in homes:
+        at_home = replace(members[0], workspace=home.target, tool=home.engine)
+        busy = ownership.against_any_write(project, at_home)
+        free = []
+        for finding in members:
+            objections = (
+                o for o in (*busy, *owned[finding.id]) if o.guard not in request.overrides
+            )
+            if objection := next(objections, None):
+                result.refused.append((finding, objection.message))
+            else:
+                free.append(finding)
+        if free:
+            left.append((home, free))
+    return left
 
 
 def _propose(project: Project, prepared: BulkImport) -> str:
