@@ -79,6 +79,8 @@ class Planter:
                 if value := self._value(kind, (*steps, name), attribute.get("type"), is_marked):
                     values[name] = value
                     marks[name] = is_marked
+            elif steps and name == "name":
+                values[name] = "plain"
         for name, nested in block.get("block_types", {}).items() if len(steps) < _DEEPEST else ():
             if name != "timeouts":
                 inner, inner_marks = self.values(kind, nested["block"], (*steps, name))

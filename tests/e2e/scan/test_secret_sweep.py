@@ -73,7 +73,17 @@ def test_a_scan_and_its_fixes(bench):
     out += listed + secrets.on_the_dashboard(bench.project(), ids)
     out += said(bench, "adopt", bench.one("aws_security_group.it", "attached").id)
     parameter = bench.one("aws_ssm_parameter.it")
-    out += said(bench, "revert", parameter.id, "--apply", "--yes", "--reason", "test")
+    out += said(
+        bench,
+        "revert",
+        parameter.id,
+        "--override",
+        "rollback",
+        "--apply",
+        "--yes",
+        "--reason",
+        "test",
+    )
     assert bench.resolved(parameter)
     assert leaks(bench, out) == set()
 
