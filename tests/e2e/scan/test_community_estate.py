@@ -6,16 +6,16 @@ import pytest
 
 from tests.support.community import community_estate, make_changes, refresh
 
-# The state bucket, a parameter that the code only reads, and two keys that the emulator makes.
-LEFTOVERS = ["aws_kms_key", "aws_kms_key", "aws_s3_bucket", "aws_ssm_parameter"]
+# A parameter that the code only reads, and two keys that the emulator makes.
+LEFTOVERS = ["aws_kms_key", "aws_kms_key", "aws_ssm_parameter"]
 ADDED = [
     *("active_keys", "bucket_notification", "db_snapshot_share", "dns_record", "function_url"),
     *("ingress", "kms_grant", "lambda_permission", "lifecycle_rule", "listener_rule"),
     *("login_profile", "managed_policy_arns", "policy", "replication_configuration", "route"),
 ]
-# The other 21. Two changes to one function, to one key and to one database make one finding each.
+# The other 21. Two changes to one resource make one finding.
 EDITED = {
-    "aws_autoscaling_group": 2,  # the capacity that an autoscaler moves is expected, and apart
+    "aws_autoscaling_group": 1,  # its new size is above the declared maximum, so it is not expected
     "aws_cloudwatch_log_group": 2,
     "aws_db_instance": 1,
     "aws_dynamodb_table": 1,
@@ -49,6 +49,8 @@ def test_untouched_it_raises_no_false_alarm(estate):
     report = estate.scan()
     assert sorted(finding["resource_type"] for finding in drift(report)) == LEFTOVERS
     assert {finding["kind"] for finding in drift(report)} == {"unmanaged"}
+    pending = [finding for finding in report["findings"] if finding["kind"] == "unapplied"]
+    assert [finding["summary"] for finding in pending if finding["severity"] != "low"] == []
     assert {entry["status"] for entry in report["coverage"]} <= {"checked", "skipped"}
 
 

@@ -108,7 +108,7 @@ def test_the_note_does_not_call_a_block_unset_when_one_field_is(findings_in):
     was, now = ({"vpc_config": [{"mode": mode}]} for mode in "ab")
     block = resource("aws_eks_cluster.a", now, was)
     block["block"]["expressions"] = {"vpc_config": [{"subnet_ids": {"references": []}}]}
-    assert findings_in(block)[0]["note"].startswith("The code leaves this field unset")
+    assert findings_in(block)[0]["note"].startswith("The code leaves vpc_config.mode unset")
 
 
 def pending(kind, live, declared):

@@ -15,6 +15,7 @@ from trueup.model.finding import Change, Kind
 from trueup.model.order import is_reordering
 from trueup.model.paths import Steps, names_in, split_path, value_at
 from trueup.model.secrets.former_marks import has_same_secret
+from trueup.model.text import some
 from trueup.providers import twin_of
 from trueup.sources.terraform.drift import declared_digests, mirrors
 from trueup.sources.terraform.drift.candidates import Candidate, ChildQuery
@@ -30,7 +31,7 @@ from trueup.sources.terraform.plan.document import PlannedResource
 
 Judgement = Candidate | tuple[Steps, Noise]
 
-_UNSET = "The code leaves this field unset, so no plan will put it back. The fix is a code change."
+_UNSET = "The code leaves {} unset, so no plan will put it back. The fix is a code change."
 _UNSEEN = "The provider plans nothing for this. The next apply that changes it will undo it."
 _OVERWRITTEN = (
     "The provider never reads {} back, so this is the only sign that someone has written it. "
@@ -59,6 +60,17 @@ class AttributeJudge:
         }
 
     def outcomes(self) -> Iterator[Judgement]:
+        found = list(self._outcomes())
+        # One note names all the fields that are unset.
+        changes = (o.change for o in found if isinstance(o, Candidate) and o.note == _UNSET)
+        unset = dict.fromkeys(".".join(names_in(change.path)) for change in changes if change)
+        for outcome in found:
+            if isinstance(outcome, Candidate) and outcome.note == _UNSET:
+                yield replace(outcome, note=_UNSET.format(some(unset)))
+            else:
+                yield outcome
+
+    def _outcomes(self) -> Iterator[Judgement]:
         resource = self._resource
         hidden = {d.identity: d for d in self._hidden()}
         for difference in hidden.values():
