@@ -14,7 +14,7 @@ from trueup.aws.children.keys import EVERY_KEY, claim_of, declarations_of
 from trueup.aws.client import AwsClients, AwsError
 from trueup.aws.pagination import is_unserved, pages
 from trueup.aws.rows.additions import Origin
-from trueup.aws.rows.children import ChildFamily, ReadApi, Values
+from trueup.aws.rows.children import OUT_OF_SIGHT, ChildFamily, ReadApi, Values
 from trueup.aws.services import FAMILIES, families_of
 from trueup.aws.single_flight import SingleFlight
 from trueup.model.finding import Child
@@ -27,6 +27,7 @@ ACTIONS = frozenset(
     for actions in (family.read_actions, *(addition.actions for addition in family.additions))
     for action in actions
 )
+_UNREAD_DOCUMENT = "the document that declares them is in S3, or could not be worked out"
 _AT_ONCE = 6
 _NOT_THERE = re.compile("NotFound|NoSuch|NonExistent|DoesNotExist")  # the parent, or its one child
 _GLOBAL = ("aws_iam_", "aws_route53_zone", "aws_s3_bucket")
@@ -61,7 +62,7 @@ class ChildrenRead:
     built_in: list[tuple[Claim, str]] = field(default_factory=list)  # families with AWS's own
     # By family: the reason for each address on which a read was denied, throttled or broken.
     unread: dict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
-    # The same where the endpoint does not serve the call, which the user cannot mend.
+    # The same where the user cannot mend it, as when the endpoint does not serve the call.
     unserved: dict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
 
 
@@ -82,17 +83,20 @@ class ChildReader:
         keys: dict[tuple[str, str], set[str]] = defaultdict(set)
         for claim in declared:
             keys[claim.family, claim.parent].add(claim.key)
-        asked = [
+        wanted = [
             (parent, family, name)
             for parent in parents
             for family in families_of(parent.resource_type)
             if (name := family.parent_name(parent.resource_id or "", parent.arn))
-            and _may_have_others(family, keys[family.name, name])
             and is_wanted(parent, family)
         ]
+        asked = [(p, f, name) for p, f, name in wanted if _may_have_others(f, keys[f.name, name])]
         with ThreadPoolExecutor(_AT_ONCE) as pool:
             answers = list(pool.map(lambda question: self._answer(*question), asked))
         read = ChildrenRead()
+        for parent, family, name in wanted:
+            if OUT_OF_SIGHT in keys[family.name, name]:
+                read.unserved[family.name][parent.address] = _UNREAD_DOCUMENT
         # A snapshot is reached from its volume and from itself, and is reported on the first.
         holders: dict[object, Claim] = {}
         for (parent, family, name), answer in zip(asked, answers, strict=True):

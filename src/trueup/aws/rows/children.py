@@ -15,6 +15,7 @@ T = TypeVar("T")
 Values = dict[str, Any]
 UNRESOLVED = "(unresolved)"  # stands for a value that only CloudFormation can work out
 EVERY_KEY = "*"  # an exclusive resource answers for all of a parent's children in its family
+OUT_OF_SIGHT = "(out of sight)"  # beside EVERY_KEY: the children are declared in an unread document
 NOT_GIVEN_OUT = "AWS does not give out all that `undo` would need"
 
 # From a Terraform resource's attributes, the parent and key of each child that it declares.

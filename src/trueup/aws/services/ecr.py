@@ -1,6 +1,7 @@
 """Elastic Container Registry."""
 
 from collections.abc import Callable, Iterator, Mapping
+from fnmatch import fnmatchcase
 
 from trueup.aws.expressions import pick
 from trueup.aws.rows.additions import Addition, Origin, ServiceStatement, for_account, with_accounts
@@ -18,7 +19,8 @@ from trueup.aws.rows.listing import Detail, Listing
 from trueup.aws.rows.policy_family import policy_family
 from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
 from trueup.aws.rows.tags import PAIRS, TagActions, tag_resource_calls
-from trueup.aws.values import accounts_in
+from trueup.aws.values import accounts_in, statements_of
+from trueup.diff.normalise import as_list
 from trueup.model.finding import Child, Risk
 from trueup.model.inventory import InventoryItem
 
@@ -114,6 +116,19 @@ def _cache_prefixes(api: ReadApi) -> tuple[str, ...]:
     return tuple(f"{rule['ecrRepositoryPrefix']}/" for rule in rules)
 
 
+def _replicated_names(api: ReadApi) -> list[str]:
+    """Patterns for the repositories that the registry lets another account's replication make."""
+    policy = first(api, "ecr", "get_registry_policy").get("policyText")
+    return [
+        resource.partition(":repository/")[2] or resource
+        for statement in statements_of(policy)
+        if statement.get("Effect") == "Allow"
+        and accounts_in(statement.get("Principal")) - {api.account}
+        and {"ecr:CreateRepository", "ecr:ReplicateImage"} <= set(as_list(statement.get("Action")))
+        for resource in as_list(statement.get("Resource"))
+    ]
+
+
 def _copy_of(api_in: Callable[[str | None], ReadApi], item: InventoryItem) -> Origin | None:
     """ECR makes such a repository with no policy, so one that is exposed is still reported."""
     name = item.resource_id
@@ -123,6 +138,9 @@ def _copy_of(api_in: Callable[[str | None], ReadApi], item: InventoryItem) -> Or
             here = {"region": item.region, "registryId": item.account}
             if here in rule["destinations"] and name.startswith(prefixes):
                 return Origin(f"replication from {item.twin_region}", is_proven=False)
+    patterns = api_in(item.region).once_for_region(_replicated_names)
+    if not item.tags and any(fnmatchcase(name, pattern) for pattern in patterns):
+        return Origin("replication from another account", is_proven=False)
     if "/" in name and name.startswith(api_in(item.region).once_for_region(_cache_prefixes)):
         return Origin("a pull-through cache rule", is_proven=False)
     return None
@@ -140,7 +158,11 @@ REPOSITORY = ResourceType(
         arn="repositoryArn",
         details=(Detail("ListTagsForResource", {"resourceArn": "repositoryArn"}),),
         origin=_copy_of,
-        other_actions=("ecr:DescribePullThroughCacheRules", "ecr:DescribeRegistry"),
+        other_actions=(
+            "ecr:DescribePullThroughCacheRules",
+            "ecr:DescribeRegistry",
+            "ecr:GetRegistryPolicy",
+        ),
     ),
     writes=MutatingActions(
         "ecr",

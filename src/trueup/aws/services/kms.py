@@ -1,5 +1,7 @@
 """Key Management Service."""
 
+from trueup.aws.expressions import pick
+from trueup.aws.rows.additions import Addition
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.listing import Detail, Listing
@@ -7,14 +9,28 @@ from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
 from trueup.aws.rows.tags import KMS_PAIRS, TagActions, TagCalls
 from trueup.model.finding import Risk
 
-# A service's grant is for the service itself, or for a principal of the key's own account. Anyone
-# can name a service as the retiring principal, so that never excuses another account.
+# Anyone can name a service as a grant's retiring principal. So a grant counts as a service's only
+# if it is for the service itself, or for a role of the key's own account, and then has a service's
+# encryption context or the field for a service's own principal.
+_FOR_A_SERVICE = (
+    "GranteeServicePrincipal || match(GranteePrincipal,"
+    " '^[^:]*amazonaws[.]com|^AWS Internal|[/0-9]:?aws:|/aws-service-role/|/AWSServiceRoleFor')"
+)
+_FOR_AN_OWN_ROLE = (
+    "!match(GranteePrincipal, ':user/|:root$') && (match(to_string(Constraints), '\"aws:')"
+    " || RetiringServicePrincipal)"
+)
 _IS_A_SERVICES = (
     "(!account(GranteePrincipal) || account(GranteePrincipal) == account(IssuingAccount))"
-    " && (GranteeServicePrincipal || RetiringServicePrincipal"
-    " || match(to_string([GranteePrincipal, RetiringPrincipal, Constraints]),"
-    " 'amazonaws[.]com|AWS Internal|[\"/]aws:|[0-9]:aws:|/aws-service-role/|/AWSServiceRoleFor'))"
     " && (account(Constraints.SourceArn) || account(IssuingAccount)) == account(IssuingAccount)"
+    f" && ({_FOR_A_SERVICE} || ({_FOR_AN_OWN_ROLE}))"
+)
+_RETIRED_BY_A_SERVICE = "RetiringServicePrincipal || match(RetiringPrincipal, 'amazonaws[.]com')"
+_NAMES_A_SERVICE = Addition(
+    "service-grant",
+    "the service that may retire it",
+    has_shape=lambda _: False,
+    has_sign=lambda child: bool(pick(_RETIRED_BY_A_SERVICE, child.value)),
 )
 GRANT = ApiFamily(
     "kms_grant",
@@ -27,6 +43,7 @@ GRANT = ApiFamily(
     id="GrantId",
     declared_id="grant_id",
     built_in=_IS_A_SERVICES,
+    additions=(_NAMES_A_SERVICE,),
     label="grant of {Operations} to {GranteePrincipal || GranteeServicePrincipal}",
     remove=Call("RevokeGrant"),
     restore=Call("CreateGrant", "{Name: Name || `null`}"),

@@ -7,11 +7,15 @@ import pytest
 
 from tests.support.families.answers import CannedApi
 from tests.support.families.by_hand import OTHER, ROLE, STRANGER
+from trueup.aws.children.added_statements import makers_of_statements
 from trueup.aws.children.keys import declarations_of, declared_children, translated_children
-from trueup.aws.children.reads import ChildReader
+from trueup.aws.children.reads import ChildReader, SeenParents
 from trueup.aws.client import AwsError
-from trueup.aws.services import FAMILIES, terraform_type
+from trueup.aws.inventory.lister import item_from
+from trueup.aws.services import FAMILIES, LISTINGS, terraform_type
 from trueup.demo.lab import ACCOUNT, REGION
+from trueup.model.finding import Change, Finding, Kind
+from trueup.model.workspace import ChildClaim, Claim
 
 SECRET = f"arn:aws:secretsmanager:{REGION}:{ACCOUNT}:secret:AmazonMSK_app-AbCdEf"
 IMAGE = f"{ACCOUNT}.dkr.ecr.{REGION}.amazonaws.com/team/shop:1"
@@ -137,6 +141,21 @@ CASES = {
         {"describe_route_tables": {"RouteTables": [{"RouteTableId": "rtb-1", "Routes": [
             {"DestinationCidrBlock": "10.1.0.0/16", "Origin": "Advertisement"},
             {"DestinationCidrBlock": "10.2.0.0/16", "Origin": "CreateRoute"}]}]}}),
+    "ipam": (
+        child("prefix_list_entry", "pl-1", Cidr="10.1.0.0/16"),
+        [child("prefix_list_entry", "pl-1", Cidr="0.0.0.0/0"),
+         child("prefix_list_entry", "pl-2", Cidr="10.1.0.0/16")],
+        None,
+        {"describe_managed_prefix_lists": {"PrefixLists": [
+            {"PrefixListId": "pl-1", "IpamPrefixListResolverSyncEnabled": True},
+            {"PrefixListId": "pl-2"}]}}),
+    "nodes": (
+        child("access_entry", "app", principalArn=ROLE, type="EC2_LINUX"),
+        [child("access_entry", "app", principalArn=f"{ROLE}2", type="EC2_LINUX"),
+         child("access_entry", "app", principalArn=ROLE, type="STANDARD")],
+        None,
+        {"describe_cluster": {}, "list_nodegroups": {"nodegroups": ["main"]},
+         "describe_nodegroup": {"nodegroup": {"nodeRole": ROLE}}, "list_fargate_profiles": {}}),
     "dashboards": (
         child("pool_client", "pool", ClientId="1", ClientName="AmazonOpenSearchService-logs-eu-x"),
         [child("pool_client", "pool", ClientId="2", ClientName="AmazonOpenSearchService-mine")],
@@ -284,3 +303,41 @@ def test_a_body_declares_its_own_methods_and_routes_alone(given, route, expected
     assert is_declared(method, "aws_api_gateway_rest_api", given | {"id": "api"}) is expected
     found = child("api_route", "api", RouteKey=route)
     assert is_declared(found, "aws_apigatewayv2_api", given | {"id": "api"}) is expected
+
+
+def test_a_body_that_is_out_of_sight_is_a_named_gap():
+    given = {"id": "api", "body_s3_location": {"key": "api.yaml"}}
+    declared = translated_children("AWS::ApiGateway::RestApi", given)
+    claims = [ChildClaim("app", "Api", one.family, one.parent, one.key) for one in declared]
+    parent = Claim("app", "Api", "aws_api_gateway_rest_api", "api", None, ACCOUNT, REGION)
+    read = ChildReader(None).read(
+        [parent], claims, lambda _, family: family.name == "api_method", SeenParents({})
+    )
+    assert "is in S3" in read.unserved["api_method"]["Api"]
+
+
+@pytest.mark.parametrize(
+    ("declared", "live", "count"),
+    [
+        (None, LOGS, 1),
+        (json.dumps({"Statement": [PUBLIC]}), json.dumps({"Statement": [PUBLIC, PULLS]}), 1),
+        (LOGS, None, 0),
+        (None, LOGS | PUBLIC, 0),
+    ],
+)
+def test_a_services_statement_is_known_in_a_declared_policy(declared, live, count):
+    changes = (Change("policy.Statement", declared, declared, live),)
+    finding = Finding("1", Kind.CHANGED, "app", "a.b", "aws_s3_bucket_policy", "", changes)
+    assert len(makers_of_statements(finding)) == count
+
+
+@pytest.mark.parametrize(("name", "is_copy"), [("copies-shop", True), ("shop", False)])
+def test_a_registry_policy_shows_what_another_account_replicates(name, is_copy):
+    allowed = PUBLIC | {
+        "Principal": {"AWS": STRANGER},
+        "Action": ["ecr:CreateRepository", "ecr:ReplicateImage"],
+        "Resource": f"arn:aws:ecr:{REGION}:{ACCOUNT}:repository/copies-*",
+    }
+    api = CannedApi(get_registry_policy={"policyText": json.dumps({"Statement": [allowed]})})
+    item = item_from("aws_ecr_repository", {"repositoryName": name}, ACCOUNT, REGION)
+    assert bool(LISTINGS["aws_ecr_repository"].origin(lambda _: api, item)) is is_copy

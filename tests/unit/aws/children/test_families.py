@@ -139,7 +139,11 @@ BUILT_IN = [
     ("dns_record", records(
         ("app.a.example.", "A", "192.0.2.1"),
         ("a-app.a.example.", "TXT", '"heritage=external-dns,external-dns/owner=x"')), 0),
-    ("access_entry", entry(type="EC2_LINUX"), 0),
+    ("access_entry", entry(type="EC2_LINUX"), 1),
+    ("kms_grant", grant(ROLE, RetiringPrincipal="ec2.amazonaws.com"), 1),
+    ("kms_grant", grant(f"arn:aws:iam::{ACCOUNT}:user/lee", **OWN_CONTEXT), 1),
+    ("dns_record", records(("_acme-challenge.a.example.", "TXT", f'"{"a" * 43}"')), 0),
+    ("dns_record", records(("_acme-challenge.a.example.", "TXT", '"anything"')), 1),
     ("access_entry", entry(createdAt=WHEN), 0),
 ]
 # fmt: on

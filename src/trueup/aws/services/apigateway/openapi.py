@@ -9,9 +9,10 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from trueup.aws.expressions import pick
-from trueup.aws.rows.children import EVERY_KEY, UNRESOLVED, Values
+from trueup.aws.rows.children import EVERY_KEY, OUT_OF_SIGHT, UNRESOLVED, Values
 from trueup.diff.normalise import document
 
+_UNKNOWN = (EVERY_KEY, OUT_OF_SIGHT)
 _VERBS = {
     **{verb.lower(): verb for verb in ("GET", "PUT", "POST", "DELETE", "OPTIONS", "HEAD", "PATCH")},
     "x-amazon-apigateway-any-method": "ANY",
@@ -22,7 +23,7 @@ def rest_methods(api: Values) -> Iterator[tuple[str, str]]:
     """A body does not know its resources' ids, so each method is claimed by its verb and path."""
     operations = _operations(api)
     if operations is None:
-        yield api.get("id") or "", EVERY_KEY
+        yield from ((api.get("id") or "", key) for key in _UNKNOWN)
     for verb, path in operations or ():
         yield f"{api.get('id')} {verb} {path}", EVERY_KEY
 
@@ -33,7 +34,7 @@ def http_routes(api: Values) -> Iterator[tuple[str, str]]:
         "$default" if path == "/$default" else f"{verb} {path}" for verb, path in operations or ()
     ]
     if operations is None:
-        keys.append(EVERY_KEY)
+        keys += _UNKNOWN
     if api.get("target"):  # a quick create
         keys.append(api.get("route_key") or "$default")
     return ((api.get("id") or "", key) for key in keys)

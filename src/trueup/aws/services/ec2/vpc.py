@@ -1,8 +1,9 @@
 """VPCs, subnets, network interfaces, prefix lists and flow logs."""
 
+from trueup.aws.rows.additions import Addition
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
-from trueup.aws.rows.children import declaring
+from trueup.aws.rows.children import ReadApi, declaring
 from trueup.aws.rows.service import ResourceType
 from trueup.aws.services.ec2.forms import ec2_listing, ec2_writes
 from trueup.model.finding import Risk
@@ -11,6 +12,21 @@ _VERSION = Read(
     "DescribeManagedPrefixLists",
     "PrefixLists[0].{CurrentVersion: Version, PrefixListName: PrefixListName}",
     given="{PrefixListIds: [parent]}",
+)
+
+
+def _synced_lists(api: ReadApi) -> set[str]:
+    answers = api.pages("ec2", "describe_managed_prefix_lists")
+    lists = (one for page in answers for one in page["PrefixLists"])
+    return {one["PrefixListId"] for one in lists if one.get("IpamPrefixListResolverSyncEnabled")}
+
+
+_FROM_IPAM = Addition(
+    "ipam",
+    "IPAM, whose resolver keeps the list's entries",
+    has_shape=lambda child: child.risk is not Risk.PUBLIC,
+    is_in_use=lambda api, child: child.parent in api.once_for_region(_synced_lists),
+    actions=("ec2:DescribeManagedPrefixLists",),
 )
 PREFIX = ApiFamily(
     "prefix_list_entry",
@@ -21,6 +37,7 @@ PREFIX = ApiFamily(
     reads=(Read("GetManagedPrefixListEntries", "Entries"),),
     key=fields("Cidr"),
     mirrored_in="entry",
+    additions=(_FROM_IPAM,),
     declared_key={"cidr": "cidr"},
     also_declared_by={"aws_ec2_managed_prefix_list": declaring("id", "entries[].cidr")},
     cloudformation={"AWS::EC2::PrefixList": "{prefix_list_id: id, cidr: entries[].cidr || '*'}"},

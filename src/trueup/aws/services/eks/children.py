@@ -1,19 +1,54 @@
 """Who may enter a cluster, and which roles its pods may take."""
 
+from collections.abc import Iterator
+
+from trueup.aws.expressions import pick
+from trueup.aws.rows.additions import Addition
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
-from trueup.model.finding import Risk
+from trueup.aws.rows.children import ReadApi, first
+from trueup.model.finding import Child, Risk
 
 _CLUSTER = Link("clusterName", "cluster_name")
 _ENTRIES = Read("ListAccessEntries", "accessEntries[].{principalArn: @}")
-# EKS makes entries for nodes, for its own roles, and for whoever made the cluster.
+# EKS makes entries for its own roles, and for whoever made the cluster.
 _MADE_BY_EKS = (
-    "type != 'STANDARD' || contains(principalArn, '/aws-service-role/')"
-    " || seconds(clusterMadeAt, createdAt) < `60`"
+    "match(principalArn, ':role/aws-service-role/') || seconds(clusterMadeAt, createdAt) < `60`"
 )
 _MADE_AT = Read("DescribeCluster", "{clusterMadeAt: cluster.createdAt}", given="{name: parent}")
 _NO_ENTRIES = ("InvalidRequestException",)  # it takes its users from a config map
 
+
+def _is_for_nodes(child: Child) -> bool:
+    return bool(pick("type && type != 'STANDARD'", child.value))
+
+
+def _node_roles(api: ReadApi, cluster: str) -> Iterator[str | None]:
+    described = first(api, "eks", "describe_cluster", name=cluster)
+    yield pick("cluster.computeConfig.nodeRoleArn", described)
+    for page in api.pages("eks", "list_nodegroups", clusterName=cluster):
+        for name in page.get("nodegroups", ()):
+            group = first(api, "eks", "describe_nodegroup", clusterName=cluster, nodegroupName=name)
+            yield pick("nodegroup.nodeRole", group)
+    for page in api.pages("eks", "list_fargate_profiles", clusterName=cluster):
+        for name in page.get("fargateProfileNames", ()):
+            which = {"clusterName": cluster, "fargateProfileName": name}
+            profile = first(api, "eks", "describe_fargate_profile", **which)
+            yield pick("fargateProfile.podExecutionRoleArn", profile)
+
+
+# Anyone can give an entry a node's type, and with it a node's rights.
+_FOR_NODES = Addition(
+    "nodes",
+    "EKS, for the role of a node group or a Fargate profile",
+    has_shape=_is_for_nodes,
+    has_sign=_is_for_nodes,
+    is_in_use=lambda api, child: child.key in _node_roles(api, child.parent),
+    actions=(
+        *("eks:DescribeCluster", "eks:DescribeFargateProfile", "eks:DescribeNodegroup"),
+        *("eks:ListFargateProfiles", "eks:ListNodegroups"),
+    ),
+)
 ACCESS_ENTRY = ApiFamily(
     "access_entry",
     risk=Risk.ACCESS,
@@ -30,6 +65,7 @@ ACCESS_ENTRY = ApiFamily(
     key=fields("principalArn"),
     cloudformation={"AWS::EKS::AccessEntry": "@"},
     built_in=_MADE_BY_EKS,
+    additions=(_FOR_NODES,),
     lossy="policies",
     label="access for {principalArn}",
     remove=Call("DeleteAccessEntry"),

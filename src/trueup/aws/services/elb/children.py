@@ -1,7 +1,7 @@
 """A balancer's listeners, their rules and certificates, and a group's targets."""
 
 from trueup.aws.expressions import pick
-from trueup.aws.inventory.made_by import MAKER_TAGS
+from trueup.aws.inventory.made_by import proven_maker
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, FollowUp, Read, by_arn, fields
 from trueup.aws.rows.children import ReadApi, Values, declaring
@@ -86,7 +86,7 @@ def _machine_made_instances(api: ReadApi) -> set[str]:
         for page in api.pages("ec2", "describe_instances")
         for reservation in page["Reservations"]
         for instance in reservation["Instances"]
-        if any(tag["Key"] in MAKER_TAGS for tag in instance.get("Tags", ()))
+        if proven_maker({tag["Key"]: "" for tag in instance.get("Tags", ())})
     }
 
 

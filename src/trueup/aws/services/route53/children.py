@@ -92,8 +92,14 @@ def _is_kept(record: Values, zone: str) -> bool:
         (name == zone and record["Type"] in ("SOA", "NS"))
         or "TrafficPolicyInstanceId" in record
         or (is_validation and _plain(first_value).endswith(".acm-validations.aws"))
-        or (name.startswith("_acme-challenge.") and record["Type"] == "TXT")
+        or (name.startswith("_acme-challenge.") and _is_a_challenge(record))
     )
+
+
+def _is_a_challenge(record: Values) -> bool:
+    """An issuer's client writes digests there, and nothing else."""
+    values = pick("Type == 'TXT' && ResourceRecords[].Value", record)
+    return bool(values) and all(re.fullmatch(r'"[\w-]{43}"', value) for value in values)
 
 
 def _record_arguments(record: Values) -> Values:
