@@ -24,6 +24,7 @@ from trueup.triage.suggestions import suggested_remedies
 DRY = RemedyRequest("benchmark", "benchmark")
 # A refusal by one of these says that the revert itself is not safe.
 HARM = {Guard.DATA, Guard.DESTROY, Guard.DOWNGRADE, Guard.CAPACITY, Guard.ROLLBACK}
+HARM |= {Guard.EXPOSURE, Guard.PROTECTION, Guard.RESTART}
 
 Remedy = Callable[[Project, str, RemedyRequest], RemedyOutcome]
 Row = tuple[str, str]

@@ -15,9 +15,10 @@ from trueup.aws.services import FAMILIES, row_for
 from trueup.diff.normalise import UNKNOWN, as_list, canonical, document, same, with_unknown
 from trueup.model.finding import Change, Child, Finding
 from trueup.model.paths import Steps, block_names, split_path
+from trueup.model.secrets.text import ANY_MASK
 from trueup.sources.terraform.plan.document import Plan, PlannedResource, Values
 
-_FAILS_ON_A_DUPLICATE = ("create_", "add_", "authorize_", "associate_")
+_FAILS_ON_A_DUPLICATE = ("Create", "Add", "Authorize", "Associate")
 _SETS_AN_ATTRIBUTE = re.compile(r"_(policy|configuration|versioning|logging|acl)$")
 _NAMES_ANOTHER = re.compile(r"(^|_)(id|arn|url|name|bucket|identifier)$")
 # Types that AWS makes with a Put call, and the argument that names one.
@@ -68,9 +69,9 @@ def keys_of(child: Child) -> set[str]:
 def overwrites_child(plan: Plan, writer: PlannedResource, child: Child) -> bool:
     """`writer` declares a child with the same parent and key."""
     family = FAMILIES[child.family]
-    if writer.action != "update" and _would_fail(writer, family, child):
+    if writer.action != "update" and _would_fail(writer, family):
         return False
-    if not family.can_declare(child):
+    if ANY_MASK.search(str(child.value)) or not family.can_declare(child):
         return True
     live = family.arguments(child, child.parent)
     written = _written(plan, writer)
@@ -84,12 +85,11 @@ def overwrites_child(plan: Plan, writer: PlannedResource, child: Child) -> bool:
     return any(_leaves(live.get(name)) != _leaves(written.get(name)) for name in names)
 
 
-def _would_fail(writer: PlannedResource, family: ChildFamily, child: Child) -> bool:
+def _would_fail(writer: PlannedResource, family: ChildFamily) -> bool:
     if writer.type in _ALLOWED_BY:
         return not _is_allowed(writer)
-    if family.one_per_parent or not family.can_restore(child):
-        return False
-    return family.restoration(child).operation.startswith(_FAILS_ON_A_DUPLICATE)
+    call = family.restore if isinstance(family, ApiFamily) else None
+    return bool(call and not family.one_per_parent and call.name.startswith(_FAILS_ON_A_DUPLICATE))
 
 
 def _is_allowed(writer: PlannedResource) -> bool:

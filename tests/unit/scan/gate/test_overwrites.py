@@ -5,11 +5,14 @@ from dataclasses import replace
 import pytest
 
 from tests.support.decisions import resized
+from tests.support.families.answers import CannedApi
 from tests.support.plans import plan, resource, rule
+from tests.unit.aws.children.test_families import CASES
 from trueup.aws.services import FAMILIES
 from trueup.model.finding import Change, Kind
 from trueup.model.gate import Effect
 from trueup.scan.gate.effects import PlanEffects
+from trueup.scan.gate.overwrites import overwrites_child
 from trueup.sources.terraform.plan.document import read_plan
 
 RECORD = {"Name": "www.example.com.", "Type": "A", "TTL": 60, "Zone": "example.com"}
@@ -53,6 +56,20 @@ def test_a_new_record_is_compared_with_the_one_that_was_added_by_hand(edit, effe
     finding = resized(kind=Kind.ATTACHED, resource_type="aws_route53_zone", resource_id="Z1")
     planned = new("aws_route53_record", DECLARED | edit)
     assert effect_of(planned, replace(finding, child=child)) is effect
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_code_that_declares_a_child_as_it_is_does_not_overwrite_it(name):
+    family = FAMILIES[name]
+    parent, answers, _ = CASES[name]
+    (child,) = family.read(CannedApi(**answers), parent)
+    if not family.can_declare(child):
+        pytest.skip("no resource can declare it")
+    values = family.arguments(child, parent)
+    planned = read_plan(
+        plan(resource(f"{family.resource_type}.a", {}, declared=values, code=values))
+    )
+    assert not overwrites_child(planned, planned.resources[0], child)
 
 
 def test_a_value_that_is_not_known_yet_may_overwrite():

@@ -18,7 +18,6 @@ from trueup.sources.terraform.engine.session import EngineSession
 from trueup.sources.terraform.hcl import edit
 from trueup.sources.terraform.hcl.outline import json_blocks
 from trueup.sources.terraform.plan.document import Plan, PlannedResource
-from trueup.sources.terraform.quick.code_fingerprint import code_digest as code_digest
 
 
 def planned(plan: Plan, resource: PlannedResource) -> list[tuple[Difference, Change]]:
