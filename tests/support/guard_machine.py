@@ -179,6 +179,8 @@ class Engine:
             said = zipfile.ZipFile(command[-1]).read("document")
         elif command[1] == "apply":
             self._apply(folder, json.loads(zipfile.ZipFile(command[-1]).read("document")))
+        elif command[1:3] == ["state", "pull"]:
+            said = (folder / _STATE).read_bytes()
         elif command[1:3] == ["state", "push"]:
             (folder / _STATE).write_bytes(Path(command[-1]).read_bytes())
         return process.ProcessResult(0, said, "")

@@ -28,16 +28,21 @@ def apply_leaving_no_trace(session: EngineSession, saved: SavedPlan, plan: Plan)
     if not (_outputs_to_keep(plan) or any(map(_has_other_drift, plan.by_address.values()))):
         session.apply(saved)
         return
-    before = session.read_state()
+    before = _read(session)
     try:
         session.apply(saved)
     finally:  # an apply that fails has recorded its refresh too
         _put_back(session, plan, before)
 
 
+def _read(session: EngineSession) -> bytes:
+    """Through the engine, since OpenTofu may have encrypted even a local state."""
+    return session.run("state", "pull")
+
+
 def _put_back(session: EngineSession, plan: Plan, before: bytes) -> None:
     try:
-        if restored := without_other_drift(before, session.read_state(), plan):
+        if restored := without_other_drift(before, _read(session), plan):
             session.push_state(restored)
     except TrueupError as error:
         message = f"other drift was copied into the state, and could not be taken out: {error}"
