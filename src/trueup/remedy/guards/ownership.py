@@ -5,6 +5,7 @@ They read the states, their locks and the stacks afresh, so call them just befor
 
 from collections.abc import Sequence
 
+from trueup.aws.children.added_statements import makers_of_statements
 from trueup.aws.children.reads import ChildReader
 from trueup.model.finding import Finding, Kind, Tool
 from trueup.model.refusal import Guard, Objection, Stop
@@ -21,7 +22,8 @@ def against_revert(project: Project, finding: Finding, is_automatic: bool) -> li
     if busy := against_any_write(project, finding):
         return busy
     if finding.kind is not Kind.ATTACHED:
-        return _signed(finding.signs)
+        makers = makers_of_statements(finding)
+        return _signed([*finding.signs, *(f"a statement added by {maker}" for maker in makers)])
     with current_ownership(project) as ownership:
         verdict = ownership.holder_of(finding)
     if held := _held(verdict):

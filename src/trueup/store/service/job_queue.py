@@ -8,7 +8,7 @@ from sqlalchemy.exc import DBAPIError
 from trueup.model.clock import now
 from trueup.model.target import TargetKind, kind_of
 from trueup.store.service import watchlist
-from trueup.store.service.jobs import AFTER_THE_REST, Job, JobState, Lane, jobs, table
+from trueup.store.service.jobs import AFTER_THE_REST, Job, JobState, Lane, Task, jobs, table
 
 DriverError = DBAPIError  # the work engine lets these through from its own tables
 
@@ -25,6 +25,8 @@ def due(connection: Connection, most: int) -> list[Job]:
         # An inventory is judged against what every owner holds.
         if watchlist.has_untried_owner(connection):
             wanted.append(_is_not_an_account(connection))
+    if _is_scanning_everything(connection):
+        wanted.append(_is_not_an_account(connection) | ~_ROW.full)
     first = select(_ROW.key).where(*wanted).order_by(_ROW.lane == Lane.ROUTINE, _ROW.start_at)
     return jobs.where(connection, _ROW.key.in_(first.limit(most)))
 
@@ -46,6 +48,16 @@ def handed_over(connection: Connection, tickets: Collection[str]) -> list[Job]:
 def queued_lanes(connection: Connection) -> list[str]:
     query = select(_ROW.lane).where(_ROW.state == JobState.QUEUED).distinct()
     return list(connection.scalars(query))
+
+
+def _is_scanning_everything(connection: Connection) -> bool:
+    """Whether an account awaits a full scan while a workspace's is unfinished. It goes last."""
+    asked = select(_ROW.subject).where(_ROW.task == Task.SCAN, _ROW.full, _ROW.lane == Lane.ROUTINE)
+    alike = _ROW.subject.startswith(f"{TargetKind.ACCOUNT}:")
+    return bool(
+        connection.scalar(asked.where(_WAITING, alike).limit(1))
+        and connection.scalar(asked.where(_ROW.state != JobState.DONE, ~alike).limit(1))
+    )
 
 
 def _is_not_an_account(connection: Connection) -> ColumnElement[bool]:
