@@ -58,14 +58,11 @@ def finding_json(finding: Finding) -> dict[str, Any]:
 
 
 def _coverage_json(entry: Coverage) -> dict[str, Any]:
-    described: dict[str, Any] = {name: getattr(entry, name) for name in _COVERAGE}
-    if entry.code:
-        described["code"] = asdict(entry.code)
-    if entry.open_gaps:
-        described["gaps"] = [
-            {"name": gap.name_in(entry.target), "fix": gap.fix} for gap in entry.open_gaps
-        ]
-    return described
+    return {
+        **{name: getattr(entry, name) for name in _COVERAGE},
+        "code": entry.code and asdict(entry.code),
+        "gaps": [{"name": gap.name_in(entry.target), "fix": gap.fix} for gap in entry.open_gaps],
+    }
 
 
 def report_json(result: ScanResult, explain: bool = False) -> dict[str, Any]:
