@@ -16,7 +16,7 @@ from trueup.model.finding import (
 from trueup.model.order import is_reordering, order_counts
 from trueup.model.paths import names_in, split_path
 from trueup.policy.direction import is_private_range
-from trueup.policy.exposure import is_more_exposed, opens_to_world
+from trueup.policy.exposure import opens_to_world
 from trueup.policy.harm import is_controllers_rule
 from trueup.providers import is_among, provider_of, traits_of
 
@@ -96,7 +96,7 @@ def grade(finding: Finding, change: Change | None, production: bool) -> Grade:
     found = _real_grade(finding, change, production)
     if finding.kind is not Kind.UNAPPLIED:
         return found
-    if change and found.category in SECURITY_CATEGORIES and is_more_exposed(finding, change):
+    if change and found.category in SECURITY_CATEGORIES and opens_to_world(finding, change):
         return found
     return Grade(found.category, Severity.LOW, "unapplied")
 

@@ -12,7 +12,6 @@ from trueup.model.paths import names_in
 from trueup.policy.direction import is_world_range
 
 _PUBLIC_WHEN_TRUE = re.compile(r"publicly_accessible|public_ip|(endpoint|network)_public_access$")
-_SAFE_WHEN_TRUE = re.compile(r"_public_(acls|policy|buckets)$|encrypt|rotation|logging|validation")
 _OUTBOUND = ("egress", "route", "aws_route", "aws_vpc_security_group_egress_rule")
 _ROUTES = re.compile(r"_route(_table|r|r_peer|r_nat)?$")
 # Fields that say where traffic goes, or hold free text.
@@ -42,17 +41,6 @@ def opens_to_world(finding: Finding, change: Change) -> bool:
     return _admits_anyone(change.path, change.live) and not _admits_anyone(
         change.path, _intended(change)
     )
-
-
-def is_more_exposed(finding: Finding, change: Change) -> bool:
-    """For a change that no table assesses: whether the cloud lacks a protection, by its name."""
-    live = change.live
-    intended = _intended(change)
-    if opens_to_world(finding, change):
-        return True
-    if isinstance(live, bool) or isinstance(intended, bool):
-        return bool(intended and not live and _SAFE_WHEN_TRUE.search(change.path))
-    return not live and bool(re.search(r"kms|encrypt|logging|boundary", change.path))
 
 
 def adds_only_denials(change: Change) -> bool:

@@ -140,6 +140,11 @@ def test_what_may_be_an_absorbed_exposure_fails_every_scan(command, tmp_path, pl
         assert (exit_code, "No drift" in out) == (code, code == 0)
 
 
+def test_new_code_is_not_graded_by_a_name_alone(findings_in):
+    logging = ({"logging_config": held} for held in ([], [{"log_format": "Text"}]))
+    assert findings_in(pending("aws_lambda_function", *logging))[0]["severity"] == "low"
+
+
 def test_it_is_in_doubt_until_a_scan_has_seen_code_and_cloud_agree():
     def may_be_absorbed(*earlier_scans):
         baseline = {}
