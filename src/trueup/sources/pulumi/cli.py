@@ -3,6 +3,7 @@
 import json
 import re
 import time
+from collections.abc import Collection
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -26,7 +27,9 @@ _NEEDS_TOKEN = re.compile(r'"pulumi:providers:(\w+)"|"(github|gitlab)://')
 
 
 class PulumiCli:
-    def __init__(self, folder: Path, timeout: timedelta) -> None:
+    def __init__(self, folder: Path, timeout: timedelta, withheld: Collection[str] = ()) -> None:
+        """`withheld` names the variables from which trueup.yaml takes secrets."""
+        self._withheld = withheld
         self._folder = folder
         self._timeout = timeout
         self._tokens: set[str] = set()  # for the stack that was last exported
@@ -47,7 +50,8 @@ class PulumiCli:
 
     def environment(self) -> dict[str, str]:
         """What any command on the stack that was last exported may run with."""
-        return pulumi_environment(self._tokens)
+        env = pulumi_environment(self._tokens)
+        return {name: value for name, value in env.items() if name not in self._withheld}
 
     def preview_refresh(self, stack: str) -> bytes:
         """Never `--expect-no-changes`, which writes the state before it fails."""
