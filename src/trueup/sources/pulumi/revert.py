@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from trueup.diff.mask import mask_value
+from trueup.integrations.git.environment import secret_variables
 from trueup.model.decision import digest_of
 from trueup.model.errors import TrueupError
 from trueup.model.finding import Change, Finding, Kind
@@ -45,7 +46,7 @@ def update(context: RevertContext) -> Iterator[Fix]:
         raise StoppedError(Stop.STALE, f"there is no Pulumi project in {folder} any more")
     place = find_projects(project)[folder]
     timeout = project.config.timeout
-    cli = PulumiCli(place, timeout)
+    cli = PulumiCli(place, timeout, secret_variables(project.config))
     resources = cli.export(stack)["deployment"].get("resources") or ()
     deployed: dict[str, Any] = next((r for r in resources if r["urn"] == urn), {})
     targeted = TargetedUpdate(place, stack, urn, timeout, cli.environment())
