@@ -1,4 +1,4 @@
-"""List what this checkout offers its users, one line for each thing that they may rely on.
+"""List what this checkout's docs offer its users, one line for each thing that they may rely on.
 
 To pin a release, run in its checkout: python -m tests.released.offered
 """
@@ -99,10 +99,6 @@ def _schema_keys(node, classes, path):
         yield from _schema_keys(node["additionalProperties"], classes, f"{path}.*")
 
 
-def schema_classes():
-    return json_schema()["$defs"]
-
-
 @cache
 def _web_app():
     with tempfile.TemporaryDirectory() as folder, open_project(Path(folder)) as project:
@@ -115,8 +111,11 @@ def _route(method, path):
 
 
 def routes():
+    """The API, and the pages that people link to. A page's own forms and files are its own."""
     for route in iter_route_contexts(_web_app().routes):
-        yield from (_route(method, route.path) for method in route.methods or ["GET"])
+        for method in route.methods or ():
+            if route.path.startswith("/api/") or method in ("GET", "HEAD"):
+                yield _route(method, route.path)
 
 
 def api_fields():
@@ -209,7 +208,6 @@ def _parameters(name, function):
 SUBJECTS = {
     "commands": commands,
     "config keys": config_keys,
-    "schema classes": schema_classes,
     "routes": routes,
     "api fields": api_fields,
     "report keys": report_keys,

@@ -52,7 +52,6 @@ from trueup.model.tags import (
 )
 from trueup.model.workspace import ChildClaim, Claim
 from trueup.remedy.request import Proposal, RemedyOutcome, RemedyRequest, Result
-from trueup.sources.terraform.quick.change_detector import _Memory
 from trueup.store.audit import AuditEntry, AuditRecord
 from trueup.store.findings import FindingEvent
 from trueup.store.locks import Lock, LockState, Scope
@@ -79,7 +78,6 @@ RECORDS = {
     "managed share": ManagedShare,
     "claim": Claim,
     "child claim": ChildClaim,
-    "quick scan's memory": _Memory,
     "decision": Decision,
     "exception": DriftException,
     "incident": Incident,

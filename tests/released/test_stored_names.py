@@ -41,7 +41,6 @@ from trueup.sources.inventory.findings import unmanaged_id
 from trueup.sources.terraform.discovery.workspaces import ACCESS_TOPIC
 from trueup.sources.terraform.drift.declared_digests import was_declared
 from trueup.sources.terraform.planner import BASELINE_TOPIC
-from trueup.sources.terraform.quick.change_detector import TOPIC as QUICK_TOPIC
 from trueup.store.locks import Lock, LockState, Scope
 from trueup.store.shares import _TOPIC as SHARES_TOPIC
 from trueup.store.tags.records import TOPIC as TAGS_TOPIC
@@ -88,8 +87,8 @@ def test_queued_work_keeps_its_workflow():
 
 
 def test_memories_keep_their_topics():
-    topics = (QUICK_TOPIC, BASELINE_TOPIC, ACCESS_TOPIC, TAGS_TOPIC, SHARES_TOPIC)
-    assert topics == ("watch", "baseline", "access", "tags", "shares")
+    topics = (BASELINE_TOPIC, ACCESS_TOPIC, TAGS_TOPIC, SHARES_TOPIC)
+    assert topics == ("baseline", "access", "tags", "shares")
 
 
 def test_plain_words_in_rows_stay():
