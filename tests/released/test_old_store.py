@@ -102,7 +102,9 @@ def test_every_table_keeps_its_rows(opened, facts):
     counts = old_store.row_counts(opened.url)
     # SQLite adds a segment to these two whenever its search index is written.
     segments = ("finding_words_data", "finding_words_idx")
-    kept = {table: rows for table, rows in facts["rows"].items() if table not in segments}
+    # Their rows have moved, and other tests follow them.
+    moved = ("tallies", "place_counts", "exceptions", "incident_changes")
+    kept = {table: rows for table, rows in facts["rows"].items() if table not in segments + moved}
     assert {table: counts.get(table) for table in kept} == kept
 
 
