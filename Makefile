@@ -20,7 +20,7 @@ bench: .venv/.ready
 
 docs: .venv/.ready
 	$(BIN)/trueup schema > docs/trueup.schema.json
-	$(BIN)/python -m trueup.aws.coverage_page > docs/coverage.md
+	$(BIN)/python -m trueup.aws.coverage.page > docs/coverage.md
 	$(BIN)/python -m tools.reference.pages
 
 lint: .venv/.ready

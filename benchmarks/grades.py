@@ -22,10 +22,10 @@ from ruamel.yaml import YAML
 
 from benchmarks.measure import print_table
 from tests.support.plans import drifted, plan, scan_document
-from trueup.model.finding import Severity
+from trueup.model.drift.finding import Severity
 from trueup.providers import has_table
-from trueup.sources.terraform import hcl
-from trueup.sources.terraform.hcl import syntax
+from trueup.terraform import hcl
+from trueup.terraform.hcl import syntax
 
 Values = dict[str, Any]
 

@@ -12,13 +12,13 @@ from benchmarks.measure import measure, print_table
 from trueup.aws.client import AwsClients
 from trueup.aws.inventory.lister import item_from
 from trueup.model.clock import now
-from trueup.model.inventory import ListingResult
+from trueup.model.estate.inventory import ListingResult
 from trueup.ownership.index import ClaimIndex
 from trueup.ownership.owners import Holdings, save_claims
 from trueup.project import open_project
-from trueup.sources.inventory.unmanaged import RegionInventory, judge_inventory
+from trueup.sources.inventory.unmanaged import RegionInventory, compute_inventory_findings
 from trueup.sources.state_files.observe import read_state_files
-from trueup.store import targets
+from trueup.store.estate import targets
 
 ACCOUNT, REGION, TYPE = "111122223333", "eu-west-1", "aws_subnet"
 LISTED_FOR_EACH_STATE, HELD_BY_EACH_STATE = 100, 95
@@ -43,7 +43,7 @@ def count_unmanaged(states: int) -> int:
         with project.store.read() as connection:
             owners = ClaimIndex(targets.claims_where(connection))
     return len(
-        judge_inventory(
+        compute_inventory_findings(
             RegionInventory("inventory", ACCOUNT, [TYPE], listed), owners, iter
         ).findings
     )

@@ -12,8 +12,8 @@ from tests.support.community import community_estate, make_changes
 from trueup.demo import tools
 from trueup.demo.lab import start_lab
 from trueup.model.access import UserAction
-from trueup.model.finding import Finding, Kind
-from trueup.model.refusal import Guard
+from trueup.model.drift.finding import Finding, Kind
+from trueup.model.remedies.refusal import Guard
 from trueup.project import Project, open_project
 from trueup.remedy.cloud.revert import revert
 from trueup.remedy.code.change import adopt, exempt

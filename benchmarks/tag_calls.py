@@ -14,8 +14,8 @@ from trueup.aws.client import AwsClients
 from trueup.config.schema import Config
 from trueup.demo.lab import ACCOUNT, REGION, Lab, start_lab
 from trueup.model.clock import now
-from trueup.model.finding import Tool
-from trueup.model.tags import TagManifest, TagOutcome, TagOwnership, TagResource
+from trueup.model.drift.finding import Tool
+from trueup.model.estate.tags import TagManifest, TagOutcome, TagOwnership, TagResource
 from trueup.store.database import Store
 from trueup.tags import backfill
 from trueup.tags.aws.api import TagApi

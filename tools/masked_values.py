@@ -13,8 +13,8 @@ from trueup.diff.compare import Difference
 from trueup.diff.mask import marked_strings, masked
 from trueup.diff.normalise import document
 from trueup.model.errors import TrueupError
-from trueup.sources.terraform.plan.document import read_plan
-from trueup.sources.terraform.plan.saved_file import read_plans
+from trueup.terraform.plan.document import read_plan
+from trueup.terraform.plan.saved_file import read_plans
 
 
 def as_plan(state):

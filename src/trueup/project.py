@@ -11,8 +11,8 @@ from trueup.config.folders import WORK_FOLDER, real_path
 from trueup.config.load import find_config, load_config
 from trueup.config.schema import Config
 from trueup.model.errors import TrueupError
-from trueup.model.text import some, storable
-from trueup.model.workspace import Credentials
+from trueup.model.estate.workspace import Credentials
+from trueup.model.text import join_truncated, storable
 from trueup.store.database import STORE_FILE, Store, open_store
 
 
@@ -76,6 +76,6 @@ def _scanned_around(start: Path) -> Path | None:
             return folder
     below = [file.parents[1] for depth in (1, 2, 3) for file in start.glob("*/" * depth + store)]
     if len(below) > 1:
-        names = some(str(folder.relative_to(start)) for folder in sorted(below))
+        names = join_truncated(str(folder.relative_to(start)) for folder in sorted(below))
         raise TrueupError(f"several folders here were scanned ({names}); choose one with --path")
     return below[0] if below else None

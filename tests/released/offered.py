@@ -19,8 +19,8 @@ from fastapi.routing import iter_route_contexts
 import trueup
 from trueup.cli.app import build
 from trueup.config.schema import json_schema
-from trueup.model.finding import Actor, ActorKind, Change, Finding, Kind, Location
-from trueup.model.scan import (
+from trueup.model.drift.finding import Actor, ActorKind, Change, Finding, Kind, Location
+from trueup.model.drift.scan import (
     CodeWarning,
     Coverage,
     CoverageStatus,

@@ -10,7 +10,7 @@ from pathlib import Path
 from pydantic_core import to_jsonable_python
 
 from trueup.model.access import Role
-from trueup.model.decision import (
+from trueup.model.drift.decision import (
     Action,
     Approval,
     ApprovalState,
@@ -22,7 +22,7 @@ from trueup.model.decision import (
     Write,
     WriteState,
 )
-from trueup.model.finding import (
+from trueup.model.drift.finding import (
     Actor,
     ActorKind,
     Category,
@@ -36,10 +36,8 @@ from trueup.model.finding import (
     Status,
     Tool,
 )
-from trueup.model.fix import Effect, Step
-from trueup.model.refusal import Guard, Objection, Stop
-from trueup.model.scan import CodeWarning, Coverage, CoverageStatus, ManagedShare
-from trueup.model.tags import (
+from trueup.model.drift.scan import CodeWarning, Coverage, CoverageStatus, ManagedShare
+from trueup.model.estate.tags import (
     Compliance,
     ComplianceCount,
     Quarantine,
@@ -50,17 +48,19 @@ from trueup.model.tags import (
     TagResource,
     TagWrite,
 )
-from trueup.model.workspace import ChildClaim, Claim
+from trueup.model.estate.workspace import ChildClaim, Claim
+from trueup.model.remedies.fix import Effect, Step
+from trueup.model.remedies.refusal import Guard, Objection, Stop
 from trueup.remedy.request import Proposal, RemedyOutcome, RemedyRequest, Result
-from trueup.store.audit import AuditEntry, AuditRecord
-from trueup.store.findings import FindingEvent
-from trueup.store.locks import Lock, LockState, Scope
+from trueup.store.drift.findings import FindingEvent
+from trueup.store.drift.tallies import Topic
 from trueup.store.service.health import Alarm, CanaryRun, OngoingFailure, WatchedTarget, Worker
 from trueup.store.service.jobs import Job, JobState, Lane, Task
 from trueup.store.service.notices import Notice, NoticeKind
 from trueup.store.service.sessions import SignIn
 from trueup.store.service.tokens import Token
-from trueup.store.tallies import Topic
+from trueup.store.triage.audit import AuditEntry, AuditRecord
+from trueup.store.triage.locks import Lock, LockState, Scope
 from trueup.tags.worker.dispatch import WorkerAction
 
 PINNED = Path(__file__).with_name("stored_shapes.json")

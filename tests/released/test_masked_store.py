@@ -16,9 +16,9 @@ from trueup.demo.tools import OPENTOFU
 from trueup.project import open_project
 from trueup.scan.run import scan
 from trueup.scan.saved_plan import scan_saved
-from trueup.store import findings
-from trueup.triage.baseline import changes
-from trueup.triage.baseline.listing import listed_entries
+from trueup.store.drift import findings
+from trueup.triage.suppressions.baseline import changes
+from trueup.triage.suppressions.baseline.listing import listed_entries
 
 pytestmark = pytest.mark.e2e
 

@@ -15,8 +15,8 @@ from tests.support.service import SECRET, Fleet, Inbox, eventually, open_inbox
 from trueup.demo.lab import Lab, start_lab
 from trueup.demo.tools import OPENTOFU
 from trueup.project import open_project
-from trueup.store import browse
-from trueup.store.finding_filter import FindingFilter
+from trueup.store.drift import browse
+from trueup.store.drift.finding_filter import FindingFilter
 from trueup.web.app import create_app
 
 pytestmark = pytest.mark.e2e

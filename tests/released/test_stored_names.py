@@ -14,15 +14,13 @@ from tests.released.stored_shapes import ENUMS, PINNED, RECORDS, REQUIRED, defau
 from tests.support.plans import drifted, opened_port, plan, resource, scan_document
 from tests.support.service import open_inbox
 from trueup.aws.children.keys import child_of, declared_children
-from trueup.aws.tag_table import DynamoRecords
+from trueup.aws.tags.tag_table import DynamoRecords
 from trueup.config.service import Channel
-from trueup.model.decision import AUTOMATION, mark, sighting
-from trueup.model.finding import Change, Finding, Kind, Location, Severity, Tool, finding_id
-from trueup.model.fix import Effect, Fix, Step
-from trueup.model.inventory import InventoryItem
-from trueup.model.scan import ManagedShare
-from trueup.model.secrets import hashing
-from trueup.model.tags import (
+from trueup.model.drift.decision import AUTOMATION, finding_hash, value_hash
+from trueup.model.drift.finding import Change, Finding, Kind, Location, Severity, Tool, finding_id
+from trueup.model.drift.scan import ManagedShare
+from trueup.model.estate.inventory import InventoryItem
+from trueup.model.estate.tags import (
     ACCEPTED,
     SEEN,
     WRITING,
@@ -33,17 +31,19 @@ from trueup.model.tags import (
     TagResource,
     TagWrite,
 )
-from trueup.model.target import Target
+from trueup.model.estate.target import Target
+from trueup.model.remedies.fix import Effect, Fix, Step
+from trueup.model.secrets import hashing
 from trueup.notify.channels import ChannelMessage, send
 from trueup.service.jobs.queues import _VERSION as WORKFLOW_VERSION
 from trueup.service.jobs.queues import _WORKFLOW as WORKFLOW_NAME
+from trueup.sources.cloud import ACCESS_TOPIC
 from trueup.sources.inventory.findings import unmanaged_id
-from trueup.sources.terraform.discovery.workspaces import ACCESS_TOPIC
-from trueup.sources.terraform.drift.declared_digests import was_declared
-from trueup.sources.terraform.planner import BASELINE_TOPIC
-from trueup.store.locks import Lock, LockState, Scope
-from trueup.store.shares import _TOPIC as SHARES_TOPIC
+from trueup.sources.workspaces.drift.declared_digests import was_declared
+from trueup.sources.workspaces.planning.planner import BASELINE_TOPIC
+from trueup.store.estate.shares import _TOPIC as SHARES_TOPIC
 from trueup.store.tags.records import TOPIC as TAGS_TOPIC
+from trueup.store.triage.locks import Lock, LockState, Scope
 from trueup.tags.ledger.ledger import Ledger
 from trueup.tags.ledger.manifests import imported, imported_heads, manifest_text, read_manifests
 
@@ -111,17 +111,17 @@ def test_the_digest_behind_an_approval_stays():
 
 
 def test_the_marks_behind_an_exception_stay():
-    assert mark(RESIZED) == "993e2b3aaaebea29dd13"
-    assert mark(MISSING) == "ed8199644acd9da8e017"
-    assert mark(SECRET) == "f99db6e240991779277a"
+    assert value_hash(RESIZED) == "993e2b3aaaebea29dd13"
+    assert value_hash(MISSING) == "ed8199644acd9da8e017"
+    assert value_hash(SECRET) == "f99db6e240991779277a"
 
 
 def test_the_sighting_behind_a_decision_stays():
     changed = Finding("id", Kind.CHANGED, "app", "aws_instance.web", "aws_instance", "", CHANGES)
     deleted = replace(changed, kind=Kind.DELETED, changes=())
 
-    assert sighting(changed) == "141cd51895a44a3a8585"
-    assert sighting(deleted) == "1818a01ce1af480669be"
+    assert finding_hash(changed) == "141cd51895a44a3a8585"
+    assert finding_hash(deleted) == "1818a01ce1af480669be"
 
 
 def test_the_baseline_of_declared_values_is_still_read():

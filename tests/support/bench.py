@@ -7,13 +7,14 @@ import pytest
 
 from tests.support.estate import Estate
 from trueup.config.schema import Config
-from trueup.model.finding import Status
+from trueup.model.drift.finding import Status
 from trueup.project import Project
 from trueup.remedy.request import RemedyRequest
 from trueup.scan.run import scan
 from trueup.sources.options import ScanOptions
-from trueup.store import audit, findings
 from trueup.store.database import open_store
+from trueup.store.drift import findings
+from trueup.store.triage import audit
 
 DRY = RemedyRequest("lee")
 APPLY = RemedyRequest("lee", "test", apply=True)

@@ -6,8 +6,8 @@ from datetime import timedelta
 
 from tests.support.history import ACCOUNT, INVENTORIES, drift, scanned
 from trueup.model.clock import now
-from trueup.model.decision import Action, Approval
-from trueup.model.finding import (
+from trueup.model.drift.decision import Action, Approval
+from trueup.model.drift.finding import (
     Actor,
     ActorKind,
     Category,
@@ -18,14 +18,16 @@ from trueup.model.finding import (
     Status,
     Tool,
 )
-from trueup.model.tags import Compliance, ComplianceCount, Quarantine, TagResource
+from trueup.model.estate.tags import Compliance, ComplianceCount, Quarantine, TagResource
 from trueup.sources.observation import failure
-from trueup.store import audit, findings, tallies
-from trueup.store.decisions import approvals
+from trueup.store.drift import findings, tallies
 from trueup.store.service import health
 from trueup.store.tags import reports
 from trueup.store.tags.records import SqlRecords
-from trueup.triage import exceptions, incidents
+from trueup.store.triage import audit
+from trueup.store.triage.decisions import approvals
+from trueup.triage.incidents import incidents
+from trueup.triage.suppressions import exceptions
 
 WORKSPACES = [f"{team}/{env}" for team in ("web", "data", "billing", "net") for env in range(10)]
 OWNERS = ("platform", "payments", "data", "security", None)

@@ -6,15 +6,17 @@ from datetime import timedelta
 from trueup.config.schema import Config
 from trueup.diff.summary import summarise
 from trueup.model.clock import now
-from trueup.model.finding import Change, Finding, Kind, Status, Tool
-from trueup.model.scan import Coverage, CoverageStatus
-from trueup.model.workspace import Claim
+from trueup.model.drift.finding import Change, Finding, Kind, Status, Tool
+from trueup.model.drift.scan import Coverage, CoverageStatus
+from trueup.model.estate.workspace import Claim
 from trueup.policy.classify import classify_all
 from trueup.project import Project
-from trueup.store import audit, findings, targets
-from trueup.triage import ages
-from trueup.triage.apply_decisions import settle
-from trueup.triage.approvals import void_needless
+from trueup.store.drift import findings
+from trueup.store.estate import targets
+from trueup.store.triage import audit
+from trueup.triage import change_history
+from trueup.triage.approvals.approvals import void_obsolete_requests
+from trueup.triage.suppressions.apply_decisions import apply_decisions
 
 ID = "a1b2c3d4e5f6"
 ACCOUNT = "123456789012"
@@ -62,12 +64,12 @@ def see(project, *seen, ago=timedelta()):
     with project.store.write() as connection:
         classified = classify_all(seen, project.config, summarise)
         ids = [finding.id for finding in classified]
-        dated = ages.dated(classified, findings.by_ids(connection, ids), at)
-        settled = settle(connection, project.config, project.root, dated, at)
+        dated = change_history.with_history(classified, findings.by_ids(connection, ids), at)
+        settled = apply_decisions(connection, project.config, project.root, dated, at)
         gone = [f for f in findings.unresolved(connection) if f.id not in ids]
         resolved = [replace(f, status=Status.RESOLVED, resolved_at=at) for f in gone]
         findings.save(connection, settled + resolved, at)
-        void_needless(connection)
+        void_obsolete_requests(connection)
         checked = Coverage("app", CoverageStatus.CHECKED)
         targets.save(connection, targets.TargetRecord(checked, Tool.TOFU, project.root, at, at))
         claim = Claim("app", "aws_instance.web", "aws_instance", "i-1", account=ACCOUNT)

@@ -21,11 +21,11 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_sta
 
 from tests.support.plans import plan, resource
 from tests.support.plans import rule as ingress_rule
-from trueup.aws.children.reads import ChildReader, ChildrenRead
+from trueup.aws.children.reads import ChildReader, ChildReadResult
 from trueup.config.schema import Config
 from trueup.integrations import process
+from trueup.model.drift.finding import Kind
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Kind
 from trueup.project import Project
 from trueup.remedy import auto_heal
 from trueup.remedy.cloud.revert import revert
@@ -51,7 +51,7 @@ GATES = {
     "masked values": ("trueup.triage.plan_guards._masked", lambda *_: ()),
     "automation": ("trueup.remedy.cloud.revert.not_known_safe", lambda *_: ()),
     "other drift": (
-        "trueup.sources.terraform.revert.other_drift.without_other_drift",
+        "trueup.sources.workspaces.revert.other_drift.without_other_drift",
         lambda *_: None,
     ),
 }
@@ -225,7 +225,9 @@ class GuardMachine(RuleBasedStateMachine):
         self.cloud = {}
         self.engine = Engine(self.cloud)
         self._exits.enter_context(mock.patch.object(process, "run", self.engine.run))
-        self._exits.enter_context(mock.patch.object(ChildReader, "read", lambda *_: ChildrenRead()))
+        self._exits.enter_context(
+            mock.patch.object(ChildReader, "read", lambda *_: ChildReadResult())
+        )
 
     def teardown(self):
         self._exits.close()

@@ -4,16 +4,16 @@ from dataclasses import replace
 from datetime import timedelta
 
 from trueup.model.clock import now
-from trueup.model.cloud_object import object_of
-from trueup.model.finding import Category, Change, Finding, Kind, Severity, Tool, finding_id
-from trueup.model.proof import Proof, Reading, Seen
-from trueup.model.scan import Coverage, CoverageStatus, ManagedShare
-from trueup.model.workspace import Claim
+from trueup.model.drift.finding import Category, Change, Finding, Kind, Severity, Tool, finding_id
+from trueup.model.drift.proof import Proof, Reading, Seen
+from trueup.model.drift.scan import Coverage, CoverageStatus, ManagedShare
+from trueup.model.estate.cloud_object import object_of
+from trueup.model.estate.workspace import Claim
 from trueup.ownership.claims import Claims
 from trueup.ownership.owners import Holdings, save_claims
 from trueup.scan.record import record
 from trueup.sources.observation import Observation
-from trueup.store import findings
+from trueup.store.drift import findings
 
 ACCOUNT, REGION = "123456789012", "eu-west-1"
 INVENTORIES = (f"inventory:{ACCOUNT}/{REGION}", f"inventory:{ACCOUNT}/global")

@@ -9,14 +9,14 @@ import pytest
 
 from tests.support.call_log.trueup_call_log import LOG
 from tests.support.policies import ACCOUNT, ALLOWED, judge, request
-from trueup.aws import tag_actions
 from trueup.aws.services import TYPES
+from trueup.aws.tags import tag_actions
 from trueup.config.schema import Config
 from trueup.guardrails.documents import policy
 from trueup.guardrails.estate import ManagedEstate, ManagedResource
 from trueup.guardrails.iam import iam_policies
 from trueup.guardrails.roles import roles_of
-from trueup.model.workspace import Claim
+from trueup.model.estate.workspace import Claim
 
 _PLUGIN = Path(__file__).with_name("call_log")
 _QUEUE = f"arn:aws:sqs:eu-west-1:{ACCOUNT}:events"
@@ -76,7 +76,7 @@ _ROLES = (
     ("trueup.scan.", "scanner"),
     ("trueup.service.events", "scanner"),
     ("trueup.service.canary", "remediator"),
-    ("trueup.aws.tag_", "tag-worker"),
+    ("trueup.aws.tags.", "tag-worker"),
     ("trueup.aws.sqs_queue", "tag-worker"),
     ("trueup.tags.", "tag-worker"),
     ("trueup.aws.children.writes", "remediator"),

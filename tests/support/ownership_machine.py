@@ -36,16 +36,16 @@ from tests.support.organisation.teams import APP, PLATFORM, Repository, Team, ru
 from trueup.aws.client import AwsClients
 from trueup.config.schema import Config
 from trueup.integrations import process
-from trueup.model.finding import Kind
-from trueup.model.partitions import COMMERCIAL
-from trueup.model.refusal import Guard
+from trueup.model.drift.finding import Kind
+from trueup.model.estate.partitions import COMMERCIAL
+from trueup.model.remedies.refusal import Guard
 from trueup.project import Project
 from trueup.remedy.cloud.revert import revert
 from trueup.remedy.request import RemedyRequest
 from trueup.scan.run import scan
 from trueup.sources.options import ScanOptions
-from trueup.store import findings
 from trueup.store.database import Store
+from trueup.store.drift import findings
 
 STEPS = Counter()  # over all runs in this process, by what was done
 _CONFIG = Config.model_validate(

@@ -34,21 +34,21 @@ from trueup.aws.services import LISTINGS
 from trueup.config.schema import Config
 from trueup.integrations import process
 from trueup.model.access import Principal, Role
-from trueup.model.change_records import records_of, revision
 from trueup.model.clock import now
-from trueup.model.decision import Action
+from trueup.model.drift.change_records import records_of, revision
+from trueup.model.drift.decision import Action
+from trueup.model.drift.finding import Kind, Status
+from trueup.model.drift.scan import CoverageStatus
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Kind, Status
-from trueup.model.partitions import COMMERCIAL
-from trueup.model.scan import CoverageStatus
+from trueup.model.estate.partitions import COMMERCIAL
 from trueup.project import Project
 from trueup.remedy.actions import run_remedy
 from trueup.remedy.request import RemedyRequest, Result
 from trueup.scan.gate.run import gate
 from trueup.scan.run import scan
 from trueup.sources.options import ScanOptions
-from trueup.store import findings
 from trueup.store.database import Store
+from trueup.store.drift import findings
 from trueup.triage import actions
 
 STEPS = Counter()  # over all runs in this process, by what was done
@@ -73,16 +73,19 @@ GATES = {
     ),
     "rule 2: proof": ("trueup.scan.proof.proves", lambda *_: True),
     "rule 3: copies to write to": (
-        "trueup.sources.terraform.engine.session.EngineSession._detach_if_it_writes",
+        "trueup.terraform.engine.session.EngineSession._detach_if_it_writes",
         lambda *_: None,
     ),
-    "rule 4: applied before": ("trueup.remedy.cloud.revert.only_applied_values", lambda *_: []),
+    "rule 4: applied before": (
+        "trueup.remedy.cloud.revert.unapplied_value_objections",
+        lambda *_: [],
+    ),
     "rule 5: still as it was shown": (
-        "trueup.triage.decision_gate.require_unchanged",
+        "trueup.triage.suppressions.decision_gate.require_unchanged",
         lambda *_: None,
     ),
     "rule 5: covers only what was seen": (
-        "trueup.triage.decision_gate.covers",
+        "trueup.triage.suppressions.decision_gate.covers",
         lambda seen, *_, **__: seen is not None,
     ),
 }

@@ -23,17 +23,17 @@ from trueup.cli.app import run
 from trueup.diff.mask import evidence_in, masked
 from trueup.diff.secrets import is_secret_path
 from trueup.model.clock import now
-from trueup.model.finding import Child, Finding, Kind, Risk, Tool
-from trueup.model.scan import Coverage, CoverageStatus
+from trueup.model.drift.finding import Child, Finding, Kind, Risk, Tool
+from trueup.model.drift.scan import Coverage, CoverageStatus
 from trueup.project import open_project
 from trueup.remedy.code.patch import Patch
 from trueup.scan.record import record
 from trueup.service import logs
 from trueup.sources.children.candidates import attached_to
 from trueup.sources.observation import Observation
-from trueup.sources.terraform.editing.editor import UnsafeEditError
-from trueup.sources.terraform.plan.document import read_plan
-from trueup.store import findings
+from trueup.store.drift import findings
+from trueup.terraform.editing.editor import UnsafeEditError
+from trueup.terraform.plan.document import read_plan
 from trueup.triage import tickets
 
 CANARY = re.compile(r"Kx[a-z]{5}q")

@@ -9,8 +9,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from trueup.demo.lab import ACCOUNT
 from trueup.model.clock import now
-from trueup.model.finding import Tool
-from trueup.model.tags import TagManifest, TagOwnership, TagResource, parse_arn
+from trueup.model.drift.finding import Tool
+from trueup.model.estate.tags import TagManifest, TagOwnership, TagResource, parse_arn
 from trueup.tags.ledger.manifests import manifest_text
 
 JSON = {"Content-Type": "application/x-amz-json-1.1"}

@@ -10,9 +10,9 @@ from tests.support.plans import drifted, opened_port, plan, policy, resource
 from trueup.config.load import load_config
 from trueup.model.errors import TrueupError
 from trueup.project import open_project
-from trueup.sources.terraform import hcl
-from trueup.sources.terraform.discovery.workspaces import discover
-from trueup.sources.terraform.drift import attributes
+from trueup.sources.workspaces.drift import attributes
+from trueup.terraform import hcl
+from trueup.terraform.discovery.workspaces import discover
 
 LATIN = os.fsdecode(b"caf\xe9")
 ROOT_MODULE = 'terraform {\n  backend "local" {}\n}\n'

@@ -12,10 +12,10 @@ from tests.support.secret_sweep import sweep
 from tests.support.service import open_inbox
 from trueup.diff.mask import Evidence
 from trueup.model.clock import now
-from trueup.model.deployment import Deployment
-from trueup.model.finding import Change, Child, Finding, Kind, Tool
-from trueup.model.scan import Coverage, CoverageStatus, Dropped
-from trueup.model.workspace import Claim
+from trueup.model.drift.deployment import Deployment
+from trueup.model.drift.finding import Change, Child, Finding, Kind, Tool
+from trueup.model.drift.scan import Coverage, CoverageStatus, Dropped
+from trueup.model.estate.workspace import Claim
 from trueup.ownership.claims import Claims
 from trueup.ownership.owners import Holdings, save_claims
 from trueup.project import open_project

@@ -1,8 +1,8 @@
 """Every key of the JSON report. A test holds this table against a real report."""
 
 from tools.reference.markdown import GENERATED, codes, page, table
-from trueup.model.finding import ActorKind, Category, Kind, RemedyMode, Severity, Status, Tool
-from trueup.model.scan import CoverageStatus
+from trueup.model.drift.finding import ActorKind, Category, Kind, RemedyMode, Severity, Status, Tool
+from trueup.model.drift.scan import CoverageStatus
 from trueup.report.json_report import SCHEMA
 
 _INTRODUCTION = f"""# The JSON report

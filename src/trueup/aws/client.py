@@ -23,14 +23,14 @@ from botocore.exceptions import (
 from botocore.parsers import ResponseParserError
 from cachetools import LRUCache, TTLCache
 
-from trueup.aws.answers import is_genuine
 from trueup.aws.models import BUILDING, loader
+from trueup.aws.responses import is_aws_response
 from trueup.config.estate import AccountAccess
 from trueup.config.schema import Config
 from trueup.integrations.rate_limit import RateLimiter
 from trueup.model.errors import TrueupError
-from trueup.model.partitions import COMMERCIAL, Partition, partition_of
-from trueup.model.workspace import AwsAccess
+from trueup.model.estate.partitions import COMMERCIAL, Partition, partition_of
+from trueup.model.estate.workspace import AwsAccess
 
 NO_ENDPOINT = "NoEndpoint"
 _ATTEMPTS = 5
@@ -281,7 +281,7 @@ def _refuse_foreign_answer(
     """A page, an empty body or half a document with status 200 is no empty list."""
     status = response_dict["status_code"]
     kind = response_dict["headers"].get("content-type", "")
-    if status < 300 and not is_genuine(operation_model, status, kind, response_dict["body"]):
+    if status < 300 and not is_aws_response(operation_model, status, kind, response_dict["body"]):
         raise AwsError(f"{operation_model.name}: {_FOREIGN}")
 
 

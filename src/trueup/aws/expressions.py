@@ -86,7 +86,7 @@ def pick(expression: str | None, value: Any) -> Any:
     return _INTERPRETER.visit(_parsed(expression), value) if expression else None
 
 
-def filled(template: str, value: Any) -> str:
+def fill_template(template: str, value: Any) -> str:
     """Replace each `{expression}` in a template. A list's items are joined with commas."""
 
     def said(found: re.Match[str]) -> str:

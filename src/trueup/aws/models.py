@@ -66,19 +66,19 @@ def _has_zero(member: Any) -> bool:
     return member.type_name in _ZEROS and not member.metadata.get("idempotencyToken")
 
 
-def fitted(shape: Any, value: Any) -> Any:
+def fit_to_shape(shape: Any, value: Any) -> Any:
     """Cut a value down to what a call takes, and give an empty required member its zero.
 
     That lets what one call described be handed to the call that makes it again.
     """
     if shape.type_name == "list" and isinstance(value, list):
-        return [fitted(shape.member, item) for item in value]
+        return [fit_to_shape(shape.member, item) for item in value]
     if shape.type_name != "structure" or not isinstance(value, dict):
         return value
     kept = {}
     for name, member in shape.members.items():
         if value.get(name) is not None:
-            kept[name] = fitted(member, value[name])
+            kept[name] = fit_to_shape(member, value[name])
         elif name in shape.required_members and _has_zero(member):
             kept[name] = _ZEROS[member.type_name]
     return kept

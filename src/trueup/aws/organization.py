@@ -6,7 +6,7 @@ from typing import Any
 from trueup.aws.client import AwsClients
 from trueup.aws.pagination import listed
 from trueup.config.estate import Organization
-from trueup.model.workspace import AwsAccess
+from trueup.model.estate.workspace import AwsAccess
 
 
 def active_accounts(cloud: AwsClients, organization: Organization) -> list[str]:

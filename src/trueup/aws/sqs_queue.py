@@ -11,7 +11,7 @@ from trueup.aws.client import AwsClients, AwsError, aws_errors
 from trueup.config.schema import Config
 from trueup.model.batches import batches
 from trueup.model.errors import TrueupError
-from trueup.model.workspace import AwsAccess
+from trueup.model.estate.workspace import AwsAccess
 
 BATCH = 10
 LONGEST_DELAY = 900

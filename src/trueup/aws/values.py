@@ -20,11 +20,13 @@ def accounts_in(value: Any) -> set[str]:
     return set(re.findall(r'(?<=["/:])\d{12}(?=["/:\\])', json.dumps(value)))
 
 
-def steady_value(value: Any) -> Any:
+def canonical_value(value: Any) -> Any:
     """The same for the same settings, however AWS orders a list or spaces a document."""
     value = document(value) or value
     if isinstance(value, dict):
-        return {name: steady_value(inner) for name, inner in value.items() if inner is not None}
+        return {name: canonical_value(inner) for name, inner in value.items() if inner is not None}
     if isinstance(value, list):
-        return sorted(map(steady_value, value), key=lambda item: json.dumps(item, sort_keys=True))
+        return sorted(
+            map(canonical_value, value), key=lambda item: json.dumps(item, sort_keys=True)
+        )
     return value

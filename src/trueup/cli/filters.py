@@ -5,9 +5,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from trueup.model.drift.finding import Category, Kind, Severity, Status
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Category, Kind, Severity, Status
-from trueup.store.finding_filter import FindingFilter
+from trueup.store.drift.finding_filter import FindingFilter
 from trueup.triage.inputs import checked_name, target_name
 
 

@@ -8,17 +8,17 @@ from typing import Literal
 from trueup.cli import output
 from trueup.cli.filters import NO_FILTERS, Filters
 from trueup.model.clock import now, timestamp
+from trueup.model.drift.finding import Status
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Status
 from trueup.project import open_project, scanned_root
 from trueup.report.depth import depth_of
 from trueup.report.formats import Format, render
 from trueup.report.json_report import finding_json
 from trueup.scan.stored import stored_result
-from trueup.store import findings as stored
-from trueup.store import targets
-from trueup.triage.exceptions import expire
+from trueup.store.drift import findings as stored
+from trueup.store.estate import targets
 from trueup.triage.history import history_of
+from trueup.triage.suppressions.exceptions import expire
 
 
 def findings(

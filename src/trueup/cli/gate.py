@@ -45,8 +45,8 @@ def gate(
         result = run.gate(project, plan_json, workspace and target_name(workspace))
         output.emit(render(result, format, output.terminal()))
         if comment_on:
-            from trueup.scan.gate.comment import keep_comment
+            from trueup.scan.gate.run import upsert_comment
 
-            if url := keep_comment(project, comment_on, result, markdown(result)):
+            if url := upsert_comment(project, comment_on, result, markdown(result)):
                 output.say(f"The comment is at {url}")
     return result.exit_code

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.text import Text
 
-from trueup.model.text import printable, some
+from trueup.model.text import join_truncated, printable
 from trueup.report.terminal import Terminal
 from trueup.sources.options import Progress
 
@@ -56,7 +56,7 @@ def progress() -> Iterator[Progress]:
                 count = f"[{sum(steps[name] is None for name in queued)}/{len(queued)}]"
                 busy = [f"{name}: {s}" for name, s in steps.items() if s not in (None, "waiting")]
                 if console.is_terminal:
-                    status.update(Text(printable(f"{count} {some(busy)}"), no_wrap=True))
+                    status.update(Text(printable(f"{count} {join_truncated(busy)}"), no_wrap=True))
                 elif step is None and target in queued:
                     say(f"{count} {target}")
 

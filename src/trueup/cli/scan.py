@@ -10,17 +10,17 @@ from cyclopts import Parameter, validators
 
 from trueup.cli import output
 from trueup.config.workspaces import EngineName
+from trueup.model.drift.finding import Severity, Tool
+from trueup.model.drift.scan import CoverageStatus, ScanResult
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Severity, Tool
-from trueup.model.scan import CoverageStatus, ScanResult
 from trueup.project import Project, open_project
 from trueup.report import long_scan
 from trueup.report.formats import Format, render
 from trueup.report.gaps import ways_to_mend
 from trueup.scan.trigger import trigger_in
 from trueup.sources.options import ScanOptions
-from trueup.triage.baseline.file import read_entries
 from trueup.triage.inputs import target_name
+from trueup.triage.suppressions.baseline.file import read_entries
 
 
 def scan(
@@ -98,7 +98,7 @@ def scan(
                 )
         undelivered = send()
     if format == "table" and not (full or explain):
-        output.emit(long_scan.fitted(output.terminal(), result))
+        output.emit(long_scan.fit_to_screen(output.terminal(), result))
     else:
         output.emit(render(result, format, explain, output.terminal()))
     if format != "table" or plan:

@@ -14,7 +14,7 @@ from trueup.project import open_project, scanned_root
 from trueup.scan.doctor import check_up
 from trueup.scan.forget import forget_target
 from trueup.scan.starter_config import SCHEMA_FILE, starter_config
-from trueup.sources.terraform.discovery.workspaces import discover
+from trueup.terraform import discover
 from trueup.triage.inputs import target_name
 
 

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from trueup.config.base import AccountId, Many, Section, Text, Word
-from trueup.model.finding import ActorKind, Category, Kind, RemedyMode, Severity
+from trueup.model.drift.finding import ActorKind, Category, Kind, RemedyMode, Severity
 
 
 class Match(Section):

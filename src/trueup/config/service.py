@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator, Field, model_validator
 
 from trueup.config.base import Duration, Many, Section, Text, Word
-from trueup.model.finding import Severity
+from trueup.model.drift.finding import Severity
 
 _CRON_FIELD = r"[\w*/,#-]+"
 _WINDOW = re.compile(r"(\d\d?):(\d\d)\s*(?:-|\u2013|to)\s*(\d\d?):(\d\d)")

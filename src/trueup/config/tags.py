@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from trueup.config.base import AccountId, Duration, Many, Section, Text
-from trueup.model.tags import check_tag
+from trueup.model.estate.tags import check_tag
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _FACTS = ("account", "region", "workspace", "owner", "creator")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
-from trueup.model.target import Target
+from trueup.model.estate.target import Target
 
 
 def matches_any(patterns: Iterable[str], name: str) -> bool:

@@ -12,14 +12,8 @@ from filelock import FileLock
 
 from trueup.config.folders import cache_folder
 from trueup.demo.tools import AWS_PROVIDER_VERSION
-from trueup.sources.terraform.engine.lock_file import (
-    DATA_FOLDER,
-    LOCK_FILE,
-    aws_provider,
-    link_providers,
-)
-from trueup.sources.terraform.hcl.outline import local_modules
-from trueup.sources.terraform.provider_proxy.server import ProviderProxy
+from trueup.terraform import DATA_FOLDER, LOCK_FILE, ProviderProxy, aws_provider, link_providers
+from trueup.terraform.hcl.outline import local_modules
 
 _PINNED = f"""
 terraform {{

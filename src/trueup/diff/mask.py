@@ -20,7 +20,7 @@ from trueup.diff.secrets import (
     names_a_secret,
     secret_arguments,
 )
-from trueup.model.finding import Change
+from trueup.model.drift.finding import Change
 from trueup.model.paths import Steps, join_path, split_path
 from trueup.model.secrets import shapes
 from trueup.model.secrets.former_marks import former_marks, unkeyed_seal

@@ -10,13 +10,13 @@ from typing import Any
 
 from trueup.diff.mask import mask_change, mask_tags
 from trueup.diff.summary import summarise
-from trueup.model.deployment import Deployment
-from trueup.model.finding import Change, Child, Finding, Kind
-from trueup.model.scan import Dropped
+from trueup.model.drift.deployment import Deployment
+from trueup.model.drift.finding import Change, Child, Finding, Kind
+from trueup.model.drift.scan import Dropped
+from trueup.model.estate.workspace import Claim
 from trueup.model.secrets.known import NONE_KNOWN, KnownSecrets
 from trueup.model.secrets.text import mask_address, mask_id, mask_name
 from trueup.model.text import storable
-from trueup.model.workspace import Claim
 
 
 def mask_finding(

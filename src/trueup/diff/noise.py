@@ -7,7 +7,13 @@ from typing import Any
 
 from trueup.diff.normalise import canonical
 from trueup.model.paths import Steps
-from trueup.providers import has_table, is_among, provider_of, read_only_attributes, traits_of
+from trueup.providers import (
+    has_matching_pattern,
+    has_table,
+    provider_of,
+    read_only_attributes,
+    traits_of,
+)
 
 
 class Noise(Enum):
@@ -51,7 +57,7 @@ def volatile(resource_type: str, steps: Steps, values: Mapping[str, Any] | None 
     return any(dotted.startswith(f"{name}.") for name in listed)
 
 
-def runs_by_itself(resource_type: str, name: str, was: Any, now: Any) -> bool:
+def is_clock_or_counter(resource_type: str, name: str, was: Any, now: Any) -> bool:
     """Whether it looks like a clock or a counter, in a provider that has no table.
 
     Ask only of what the code leaves unset and no plan acts on.
@@ -72,7 +78,7 @@ def is_set_by_platform(resource_type: str, names: tuple[str, ...], value: Any) -
     if isinstance(value, dict) and value.get("id") in ids:
         return True
     listed = provider_of(resource_type).platform_set
-    if is_among(listed, resource_type, names):
+    if has_matching_pattern(listed, resource_type, names):
         return True
     if not listed or not isinstance(value, dict | list):
         return False
@@ -81,12 +87,12 @@ def is_set_by_platform(resource_type: str, names: tuple[str, ...], value: Any) -
     return bool(held) and all(is_set_by_platform(resource_type, *entry) for entry in held)
 
 
-def is_telltale(resource_type: str, names: tuple[str, ...]) -> bool:
+def is_change_indicator(resource_type: str, names: tuple[str, ...]) -> bool:
     """Whether no code can set it, and yet it shows a change that nothing else does."""
-    return is_among(provider_of(resource_type).telltales, resource_type, names)
+    return has_matching_pattern(provider_of(resource_type).change_indicators, resource_type, names)
 
 
-def usually_read_only(resource_type: str, names: tuple[str, ...]) -> bool:
+def is_read_only(resource_type: str, names: tuple[str, ...]) -> bool:
     listed = read_only_attributes(resource_type)
     if listed is None:
         return bool(_USUALLY_READ_ONLY.search(names[-1]))

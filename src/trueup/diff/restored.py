@@ -3,7 +3,7 @@
 from typing import Any
 
 from trueup.diff.normalise import same
-from trueup.model.finding import Change
+from trueup.model.drift.finding import Change
 from trueup.model.paths import split_path, value_at
 
 

@@ -8,13 +8,13 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from trueup.diff.normalise import document
-from trueup.model.decision import is_access
+from trueup.model.drift.decision import is_access
 from trueup.model.paths import Steps
 from trueup.model.secrets import shapes
 from trueup.model.secrets.known import strings_in
 from trueup.model.secrets.names import is_password_name, is_secret_header, is_secret_name
 from trueup.model.secrets.text import MASK, mask_text
-from trueup.providers import is_among, provider_of, traits_of
+from trueup.providers import has_matching_pattern, provider_of, traits_of
 
 __all__ = ["MASK", "is_secret_name", "mask_text", "strings_in"]
 
@@ -42,9 +42,9 @@ def is_secret_path(resource_type: str, steps: Steps) -> bool:
 def _is_secret_place(resource_type: str, names: tuple[str, ...]) -> bool:
     dotted = ".".join(names) + "."
     provider = provider_of(resource_type)
-    if is_among(provider.secrets, resource_type, names):
+    if has_matching_pattern(provider.secrets, resource_type, names):
         return True
-    if is_among(provider.not_secrets, resource_type, names):
+    if has_matching_pattern(provider.not_secrets, resource_type, names):
         return False
     if names[-1:] == ("name",) and "variables" not in names[-2:]:  # it labels the secret beside it
         return False

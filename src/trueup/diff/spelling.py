@@ -40,7 +40,7 @@ _MEANINGS: dict[Spelling, Callable[[str], str]] = {
 }
 
 
-def spelled_alike(resource_type: str, *sides: Values) -> list[Values]:
+def normalise_spelling(resource_type: str, *sides: Values) -> list[Values]:
     """Give each value the spelling that it has on the first side that holds it."""
     if not provider_of(resource_type).spellings:
         return list(sides)
@@ -66,7 +66,7 @@ def spelled_alike(resource_type: str, *sides: Values) -> list[Values]:
     ]
 
 
-def with_empty_spelled_out(resource_type: str, values: Values) -> Values:
+def with_explicit_wildcards(resource_type: str, values: Values) -> Values:
     """In a network policy an empty rule admits everything, so it must not pass for no rule."""
     lists = traits_of(resource_type).all_when_empty.split()
 

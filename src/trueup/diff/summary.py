@@ -7,11 +7,10 @@ from typing import Any
 from trueup.diff.compare import name_of
 from trueup.diff.network_rules import SOURCES, acl_entry_label, route_label, rule_label
 from trueup.diff.normalise import UNKNOWN, as_list, document, same
-from trueup.model.deployed_images import deployment_of
-from trueup.model.deployment import Deployment, repository_of
-from trueup.model.finding import Change
-from trueup.model.order import is_reordering
-from trueup.model.text import shortened, some
+from trueup.model.drift.change_kinds import deployment_of, is_reordering
+from trueup.model.drift.deployment import Deployment, repository_of
+from trueup.model.drift.finding import Change
+from trueup.model.text import join_truncated, truncate
 
 _LONGEST_VALUE = 120
 
@@ -22,7 +21,7 @@ def shown(value: Any, most: int | None = _LONGEST_VALUE) -> str:
     if isinstance(value, str) and value.startswith("(") and value.endswith(")"):
         return value
     text = json.dumps(document(value) or value, ensure_ascii=False)
-    return shortened(text, most) if most else text
+    return truncate(text, most) if most else text
 
 
 def element_label(path: str, value: Any) -> str:
@@ -54,7 +53,7 @@ def _listed(statement: dict[str, Any], key: str) -> str:
     for held in (statement.get(key), statement.get(f"Not{key}")):
         groups = list(held.values()) if isinstance(held, dict) else [held]
         items += [item for group in groups for item in as_list(group)]
-    named = some(map(str, items))
+    named = join_truncated(map(str, items))
     return f"all but {named}" if f"Not{key}" in statement else named
 
 
@@ -90,13 +89,17 @@ def _deployed(change: Change, deployment: Deployment) -> str:
     repositories = set(map(repository_of, deployment.images))
     replaced = [image for image in deployment.former if repository_of(image) in repositories]
     is_one_tag = len(repositories) == len(replaced) == 1 and deployment.is_plain
-    former = replaced[0].rpartition("/")[2] if is_one_tag else some(replaced or deployment.former)
-    words = f"deployed {some(deployment.images)} in place of {former}"
+    former = (
+        replaced[0].rpartition("/")[2]
+        if is_one_tag
+        else join_truncated(replaced or deployment.former)
+    )
+    words = f"deployed {join_truncated(deployment.images)} in place of {former}"
     if change.deployment:
         revision = f"revision {str(change.live).rpartition('/')[2]}"
         words = f"{words}, as {revision}" if deployment.images else f"deployed {revision}"
     if deployment.other_edits:
-        words += f", with changes to {some(deployment.other_edits)}"
+        words += f", with changes to {join_truncated(deployment.other_edits)}"
     return words
 
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from trueup.config.attributes import NoiseRule
 from trueup.diff.summary import summarise
-from trueup.model.finding import Finding, Kind
+from trueup.model.drift.finding import Finding, Kind
+from trueup.model.drift.scan import Dropped
 from trueup.model.paths import names_in, split_path
 from trueup.model.patterns import Attributes, fits_type
-from trueup.model.scan import Dropped
 
 _BY_ATTRIBUTE = (Kind.CHANGED, Kind.HIDDEN, Kind.UNAPPLIED)
 

@@ -8,8 +8,8 @@ from trueup.governance.evidence import GovernanceEvidence
 from trueup.governance.maturity import RECENT
 from trueup.governance.measures import span, spread
 from trueup.governance.questions import Answer, answer
-from trueup.model.finding import SECURITY_CATEGORIES, Change, Finding, Kind, Status
-from trueup.model.text import counted, some
+from trueup.model.drift.finding import SECURITY_CATEGORIES, Change, Finding, Kind, Status
+from trueup.model.text import counted, join_truncated
 from trueup.notify.routing import channels_for
 from trueup.policy.classify import classify
 from trueup.store.database import Connection
@@ -38,14 +38,14 @@ def alert_coverage(connection: Connection, evidence: GovernanceEvidence) -> Answ
     ]
     if unrouted := sorted(name for name, channels in channels_by_workspace.items() if not channels):
         details.append(
-            f"A port opened on a resource with no owner in {some(unrouted)} reaches nobody."
+            f"A port opened on a resource with no owner in {join_truncated(unrouted)} reaches nobody."
         )
     if lost := sum(not channels for channels in routed.values()):
         details.append(f"No channel takes {counted(lost, 'security finding')} on record.")
     details += [f"{name} gets digests only." for name in names if config.channels[name].digest]
     if not names:
         return answer(_QUESTION, "Nobody: no channel takes security drift.", details)
-    who = some((f"{name} ({config.channels[name].type})" for name in names), 6)
+    who = join_truncated((f"{name} ({config.channels[name].type})" for name in names), 6)
     if not _anything_sends(connection, evidence):
         said = f"Nobody now: it is routed to {who}, but no worker runs and nothing was sent lately."
         return answer(_QUESTION, said, details)

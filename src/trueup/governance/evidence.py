@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from trueup.config.schema import Config
-from trueup.model.finding import Finding, Kind, Status, Tool
-from trueup.model.scan import CoverageStatus
-from trueup.model.target import Target, TargetKind, kind_of
-from trueup.store import history as past
-from trueup.store import tallies, targets
+from trueup.model.drift.finding import Finding, Kind, Status, Tool
+from trueup.model.drift.scan import CoverageStatus
+from trueup.model.estate.target import Target, TargetKind, kind_of
 from trueup.store.database import Connection
-from trueup.store.history import FindingTransition
-from trueup.store.targets import TargetRecord
+from trueup.store.drift import history as past
+from trueup.store.drift import tallies
+from trueup.store.drift.history import FindingTransition
+from trueup.store.estate import targets
+from trueup.store.estate.targets import TargetRecord
 
 
 @dataclass(frozen=True, slots=True)

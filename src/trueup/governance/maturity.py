@@ -6,8 +6,8 @@ from datetime import timedelta
 
 from trueup.governance.evidence import GovernanceEvidence
 from trueup.governance.questions import inventory_gaps, whole_ignores
-from trueup.model.target import TargetKind
-from trueup.model.text import counted, some
+from trueup.model.estate.target import TargetKind
+from trueup.model.text import counted, join_truncated
 from trueup.store.service.jobs import SCHEDULED
 
 LEVELS = ("unmonitored", "checked on push", "scheduled", "owned and triaged", "governed")
@@ -50,7 +50,7 @@ def _scheduled(evidence: GovernanceEvidence, triggers: Mapping[str, int]) -> Ite
     cutoff = evidence.at - RECENT
     stale = [n for n, t in evidence.code.items() if not t.complete_at or t.complete_at < cutoff]
     if stale or not evidence.code:
-        yield f"Give every workspace a complete scan each week: {some(stale) or 'none has one'}."
+        yield f"Give every workspace a complete scan each week: {join_truncated(stale) or 'none has one'}."
 
 
 def _owned(evidence: GovernanceEvidence) -> Iterator[str]:
@@ -63,7 +63,7 @@ def _owned(evidence: GovernanceEvidence) -> Iterator[str]:
 def _governed(evidence: GovernanceEvidence, days: int, unenforced: int) -> Iterator[str]:
     gaps = inventory_gaps(evidence)
     if gaps or not evidence.of_kind(TargetKind.INVENTORY):
-        yield f"List every account in full, to find what is unmanaged: {some(gaps) or 'none is'}."
+        yield f"List every account in full, to find what is unmanaged: {join_truncated(gaps) or 'none is'}."
     if unenforced:
         yield f"Enforce expiry: {counted(unenforced, 'exception')} ran over by more than a day."
     if endless := len(whole_ignores(evidence)):

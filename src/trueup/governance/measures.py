@@ -8,11 +8,11 @@ from math import ceil
 
 from trueup.governance.evidence import GovernanceEvidence, is_drift
 from trueup.governance.trend import DriftPeriod
-from trueup.model.clock import spoken
-from trueup.model.decision import WriteState
-from trueup.store import history
+from trueup.model.clock import format_duration
+from trueup.model.drift.decision import WriteState
 from trueup.store.database import Connection
-from trueup.store.finding_trail import CLOSED_UNCHECKED
+from trueup.store.drift import history
+from trueup.store.drift.finding_trail import CLOSED_UNCHECKED
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +54,7 @@ def spread(lengths: Iterable[timedelta]) -> Distribution | None:
 
 
 def span(seconds: float) -> str:
-    return f"{seconds:.0f} s" if seconds < 120 else spoken(timedelta(seconds=seconds))
+    return f"{seconds:.0f} s" if seconds < 120 else format_duration(timedelta(seconds=seconds))
 
 
 def age(evidence: GovernanceEvidence) -> Distribution | None:

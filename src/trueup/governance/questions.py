@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from trueup.aws.services import LISTINGS
 from trueup.governance.evidence import GovernanceEvidence
 from trueup.governance.recovery import Readiness
-from trueup.model.clock import spoken, timestamp
-from trueup.model.finding import Kind
-from trueup.model.scan import CoverageStatus, ManagedShare
-from trueup.model.target import Target, TargetKind
-from trueup.model.text import counted, shortened, some
+from trueup.model.clock import format_duration, timestamp
+from trueup.model.drift.finding import Kind
+from trueup.model.drift.scan import CoverageStatus, ManagedShare
+from trueup.model.estate.target import Target, TargetKind
+from trueup.model.text import counted, join_truncated, truncate
 
 _MOST_DETAILS = 10
 
@@ -26,7 +26,7 @@ class Answer:
 
 def answer(question: str, said: str, details: Sequence[str] = (), known: bool = True) -> Answer:
     rest = len(details) - _MOST_DETAILS
-    listed = [shortened(line, 300) for line in details[:_MOST_DETAILS]]
+    listed = [truncate(line, 300) for line in details[:_MOST_DETAILS]]
     if rest > 0:
         listed.append(f"and {rest} more")
     return Answer(question, known, said if known else f"Not known: {said}", tuple(listed))
@@ -44,7 +44,7 @@ def last_compared(evidence: GovernanceEvidence) -> Answer:
         return answer(question, said, gaps, known=False)
     oldest = min(times, key=times.__getitem__)
     said = (
-        f"{spoken(evidence.at - times[oldest])} ago. Of {counted(len(code), 'workspace')}, "
+        f"{format_duration(evidence.at - times[oldest])} ago. Of {counted(len(code), 'workspace')}, "
         f"{oldest} has the oldest complete scan, at {timestamp(times[oldest])}."
     )
     return answer(question, said, gaps)
@@ -79,10 +79,12 @@ def outside_the_code(evidence: GovernanceEvidence, shares: Sequence[ManagedShare
     )
     details = []
     if unmanaged:
-        details.append(some((f"{number} {name}" for name, number in unmanaged.most_common()), 8))
+        details.append(
+            join_truncated((f"{number} {name}" for name, number in unmanaged.most_common()), 8)
+        )
     details.append(reach)
     if settings.exclude_types:
-        details.append(f"Left out by config: {some(settings.exclude_types, 10)}.")
+        details.append(f"Left out by config: {join_truncated(settings.exclude_types, 10)}.")
     details += gaps
     return answer(question, said, details)
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from trueup.governance.evidence import GovernanceEvidence
-from trueup.model.clock import spoken
-from trueup.model.finding import Finding, Kind, Status, by_urgency
-from trueup.model.scan import Coverage, CoverageStatus
-from trueup.model.tags import plain_arn
-from trueup.model.target import Target
-from trueup.model.text import some
+from trueup.model.clock import format_duration
+from trueup.model.drift.finding import Finding, Kind, Status, by_urgency
+from trueup.model.drift.scan import Coverage, CoverageStatus
+from trueup.model.estate.tags import plain_arn
+from trueup.model.estate.target import Target
+from trueup.model.text import join_truncated
 from trueup.report.wording import change_lines, subject
-from trueup.store import targets
 from trueup.store.database import Connection
+from trueup.store.estate import targets
 from trueup.store.tags import writes
 
 _NOT_LOOKED_AT = (CoverageStatus.FAILED, CoverageStatus.SKIPPED)
@@ -114,7 +114,7 @@ def _doubt(evidence: GovernanceEvidence, name: str) -> str | None:
         return why
     age = evidence.at - target.complete_at
     is_old = age > evidence.config.full_scan_after
-    return f"its last complete scan is {spoken(age)} old" if is_old else None
+    return f"its last complete scan is {format_duration(age)} old" if is_old else None
 
 
 def _own_tags(connection: Connection, names: Sequence[str]) -> Iterator[RebuildDifference]:
@@ -127,4 +127,6 @@ def _own_tags(connection: Connection, names: Sequence[str]) -> Iterator[RebuildD
             keys.setdefault(addresses[write.arn], []).append(write.key)
         for address, written in sorted(keys.items()):
             effect = "A rebuild would lack these tags until trueup wrote them again."
-            yield RebuildDifference(name, address, effect, (f"+ tags {some(sorted(written), 50)}",))
+            yield RebuildDifference(
+                name, address, effect, (f"+ tags {join_truncated(sorted(written), 50)}",)
+            )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from trueup.governance.evidence import GovernanceEvidence
 from trueup.governance.trend import DriftPeriod
-from trueup.model.finding import SECURITY_CATEGORIES, ActorKind, Category, Finding, Kind
+from trueup.model.drift.finding import SECURITY_CATEGORIES, ActorKind, Category, Finding, Kind
 from trueup.report.wording import subject
 
 _MOST = 10

@@ -14,14 +14,14 @@ from trueup.governance.recovery import Gap, readiness
 from trueup.governance.recurring import Recurring, recurring
 from trueup.governance.trend import Day, Direction, days_between, direction, drift_periods, trend
 from trueup.model.clock import now
+from trueup.model.drift.finding import Severity, by_urgency
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Severity, by_urgency
 from trueup.project import Project
 from trueup.report.wording import subject
-from trueup.store import shares
 from trueup.store.database import Connection
-from trueup.store.history import exceptions_ended_since, triggers
-from trueup.triage.exceptions import expire
+from trueup.store.drift.history import exceptions_ended_since, triggers
+from trueup.store.estate import shares
+from trueup.triage.suppressions.exceptions import expire
 
 _LONGEST = timedelta(days=366)
 _TREND_SPAN = timedelta(days=30)

@@ -7,9 +7,9 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from trueup.governance.evidence import GovernanceEvidence, is_drift
-from trueup.model.finding import SECURITY_CATEGORIES, Severity, Status
-from trueup.store.history import FindingTransition
-from trueup.store.tallies import day_of
+from trueup.model.drift.finding import SECURITY_CATEGORIES, Severity, Status
+from trueup.store.drift.history import FindingTransition
+from trueup.store.drift.tallies import day_of
 
 Direction = Literal["growing", "shrinking", "steady"]
 

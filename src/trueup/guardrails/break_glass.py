@@ -4,8 +4,8 @@ from typing import Any
 
 from trueup.guardrails.documents import Document, policy
 from trueup.guardrails.roles import Roles
-from trueup.model.partitions import Partition
-from trueup.sources.terraform.hcl.edit import render
+from trueup.model.estate.partitions import Partition
+from trueup.terraform.hcl.edit import render
 
 NOTES = (
     "The break-glass role is an administrator, for principals that you name and only with MFA. "

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from trueup.model.errors import TrueupError
-from trueup.model.partitions import COMMERCIAL, Partition
-from trueup.sources.terraform.hcl.edit import render_block
+from trueup.model.estate.partitions import COMMERCIAL, Partition
+from trueup.terraform.hcl.edit import render_block
 
 Statement = dict[str, Any]
 

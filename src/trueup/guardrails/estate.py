@@ -9,20 +9,19 @@ from os import cpu_count
 from trueup.aws.client import default_region
 from trueup.config.governance import GuardrailSettings
 from trueup.integrations.process import stopped_by
+from trueup.model.drift.scan import CoverageStatus
 from trueup.model.errors import TrueupError
-from trueup.model.partitions import Partition, partition_among
-from trueup.model.scan import CoverageStatus
-from trueup.model.tags import find_key
-from trueup.model.workspace import Claim, Workspace
+from trueup.model.estate.partitions import Partition, partition_among
+from trueup.model.estate.tags import find_key
+from trueup.model.estate.workspace import Claim, Workspace
 from trueup.project import Project
+from trueup.sources.cloud import cloud_for
 from trueup.sources.options import Progress, no_progress
-from trueup.sources.terraform.discovery.workspaces import cloud_for, discover
-from trueup.sources.terraform.engine.session import open_session
-from trueup.sources.terraform.hcl.module_usage import usage_of
-from trueup.sources.terraform.hcl.outline import outline
-from trueup.sources.terraform.plan.document import PlannedResource, read_plan
-from trueup.sources.terraform.states.finder import WorkspaceFinder
-from trueup.store.managed_resources import every_claim
+from trueup.sources.workspaces.state_finder import WorkspaceFinder
+from trueup.store.estate.managed_resources import every_claim
+from trueup.terraform import PlannedResource, discover, open_session, read_plan
+from trueup.terraform.hcl.module_usage import usage_of
+from trueup.terraform.hcl.outline import outline
 
 
 @dataclass(frozen=True, slots=True)

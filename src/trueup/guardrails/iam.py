@@ -4,10 +4,8 @@ from collections.abc import Collection, Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import Any
 
-from trueup.aws import tag_actions
 from trueup.aws.children import reads as children
-from trueup.aws.scan_actions import ACTIONS
-from trueup.aws.service_actions import EVENT_QUEUE_ACTIONS
+from trueup.aws.iam_actions import ACTIONS, EVENT_QUEUE_ACTIONS
 from trueup.aws.services import (
     BULK_READ_ACTIONS,
     SERVICES,
@@ -16,6 +14,7 @@ from trueup.aws.services import (
     cloudformation,
     families_of,
 )
+from trueup.aws.tags import tag_actions
 from trueup.config.governance import role_arn
 from trueup.config.schema import Config
 from trueup.guardrails import break_glass
@@ -23,9 +22,9 @@ from trueup.guardrails.documents import Guardrails, Statement, packed, resource_
 from trueup.guardrails.estate import ManagedEstate
 from trueup.guardrails.roles import Roles, write_roles
 from trueup.guardrails.writes import guarding_row
-from trueup.model.tags import parse_arn
-from trueup.model.target import TargetKind, kind_of
-from trueup.model.text import some
+from trueup.model.estate.tags import parse_arn
+from trueup.model.estate.target import TargetKind, kind_of
+from trueup.model.text import join_truncated
 
 SIZE_LIMIT = 6144  # of one managed policy
 _READ_APIS = "apigateway:GET"  # on every resource, it would give the values of API keys
@@ -68,7 +67,9 @@ def iam_policies(estate: ManagedEstate, roles: Roles, config: Config) -> Guardra
     if unknown := sorted(
         t for t in estate.types if t.lower().startswith("aws") and not guarding_row(t)
     ):
-        notes.insert(0, f"Add the provider's calls for {some(unknown, 10)}: trueup has no list.")
+        notes.insert(
+            0, f"Add the provider's calls for {join_truncated(unknown, 10)}: trueup has no list."
+        )
     if any(WRITES[row].service == "iam" for row in rows):
         notes.append("The remediator can attach IAM policies, so guard it as an administrator.")
     if not config.tags.writable:

@@ -24,9 +24,9 @@ from trueup.config.governance import GuardrailSettings
 from trueup.guardrails.estate import ManagedEstate, ManagedResource
 from trueup.guardrails.scp import Denial, named_arn
 from trueup.guardrails.writes import row_name
-from trueup.model.partitions import commercial
-from trueup.model.target import Target
-from trueup.model.text import some
+from trueup.model.estate.partitions import commercial
+from trueup.model.estate.target import Target
+from trueup.model.text import join_truncated
 
 # S3's events, where IAM's action has another name.
 _S3_ACTIONS = {
@@ -104,7 +104,7 @@ def would_deny(
             "action": action,
             "calls": len(calls),
             "last": max(at for at, _ in calls),
-            "resources": some(sorted({name for _, hit in calls for name in hit})),
+            "resources": join_truncated(sorted({name for _, hit in calls for name in hit})),
         }
         for (principal, action), calls in denied.items()
     ]

@@ -45,7 +45,7 @@ class Forge(ABC):
             raise
         return PullRequest(url, created=True)
 
-    def keep_comment(self, number: int, marker: str, text: str, may_start: bool) -> str | None:
+    def upsert_comment(self, number: int, marker: str, text: str, may_start: bool) -> str | None:
         """Write the one comment of ours that starts with `marker`. Gives its address."""
         body = outgoing(f"{marker}\n{text}", _LONGEST_COMMENT)
         earlier = self._own_comment(number, marker)

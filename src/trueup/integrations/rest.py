@@ -12,7 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 from tenacity import RetryCallState, Retrying, stop_after_attempt, wait_exponential
 
 from trueup.model.errors import TrueupError
-from trueup.model.text import printable, shortened
+from trueup.model.text import printable, truncate
 
 T = TypeVar("T")
 
@@ -71,7 +71,7 @@ class Rest:
         response = retrying(self._request, method, path, **parts)
         if response.is_success:
             return response
-        said = shortened(printable(response.text[:1000]), 300)
+        said = truncate(printable(response.text[:1000]), 300)
         raise RestError(
             f"{self._name} answered {response.status_code}: {said}", response.status_code
         )

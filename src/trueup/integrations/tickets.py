@@ -17,7 +17,7 @@ from trueup.config.decisions import TicketSettings
 from trueup.integrations.rest import Rest, RestError, secret
 from trueup.model.errors import TrueupError
 from trueup.model.secrets.text import MaskedText, outgoing
-from trueup.model.text import printable, shortened
+from trueup.model.text import printable, truncate
 
 _MOST_LINES = 100
 _MOST_PAGES = 20
@@ -198,8 +198,8 @@ class ServiceNow(Tracker):
     def _create(self, key: str, title: MaskedText, lines: Sequence[MaskedText]) -> Ticket:
         fields = {
             "type": "normal",
-            "short_description": shortened(title, 160),
-            "description": shortened("\n".join(lines), 4000),
+            "short_description": truncate(title, 160),
+            "description": truncate("\n".join(lines), 4000),
             "correlation_id": key,
         }
         return self._ticket(self._rest.post(self._TABLE, _OneChange, fields).result)

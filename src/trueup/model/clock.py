@@ -13,7 +13,7 @@ def timestamp(moment: datetime) -> str:
     return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
-def spoken(span: timedelta) -> str:
+def format_duration(span: timedelta) -> str:
     """The largest whole unit: `9 days`, `1 hour`, `0 min`."""
     seconds = max(0, int(span.total_seconds()))
     for unit, size in (("day", 86400), ("hour", 3600)):

@@ -19,10 +19,10 @@ from standardwebhooks import Webhook
 
 from trueup.config.service import Channel, ChannelType
 from trueup.integrations.rest import retry_after
+from trueup.model.drift.finding import Severity
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Severity
 from trueup.model.secrets.text import MaskedText
-from trueup.model.text import shortened
+from trueup.model.text import truncate
 from trueup.notify.apprise_urls import check_channels, from_environment, inert, notify
 
 _PAGERDUTY = "https://events.pagerduty.com/v2/enqueue"
@@ -56,7 +56,7 @@ class ChannelMessage:
 
     @property
     def text(self) -> str:
-        return shortened("\n".join(self.lines), _LONGEST_TEXT)
+        return truncate("\n".join(self.lines), _LONGEST_TEXT)
 
 
 def check(channel: Channel) -> None:
@@ -147,13 +147,13 @@ def _teams_message(title: str, lines: list[str]) -> dict[str, Any]:
 
 
 def _to_email(channel: Channel, message: ChannelMessage) -> None:
-    if not notify([str(channel.url)], shortened(message.title, 200), message.text).confirmed:
+    if not notify([str(channel.url)], truncate(message.title, 200), message.text).confirmed:
         raise DeliveryError("the mail server did not take it")
 
 
 def _to_pagerduty(channel: Channel, message: ChannelMessage) -> None:
     payload = {
-        "summary": shortened(message.title, 1024),
+        "summary": truncate(message.title, 1024),
         "source": "trueup",
         "severity": _PAGE_LEVELS[message.severity],
         "custom_details": {"details": message.text},

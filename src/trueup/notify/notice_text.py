@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from trueup.model.clock import now, timestamp
-from trueup.model.finding import Finding, Severity
+from trueup.model.drift.finding import Finding, Severity
 from trueup.model.secrets.text import mask_strings, outgoing
-from trueup.model.text import counted, printable, some
+from trueup.model.text import counted, join_truncated, printable
 from trueup.notify.channels import ChannelMessage
 from trueup.report import wording
 from trueup.report.json_report import SCHEMA, finding_json
@@ -98,5 +98,5 @@ def _title(notices: Sequence[Notice], worst: Severity) -> str:
         counts = Counter(notice.news for notice in notices)
         return "Drift digest: " + ", ".join(f"{n} {news}" for news, n in counts.items())
     if "alarm" in first.body:
-        return f"{_HEADINGS[first.news]}: {some(notice.subject for notice in notices)}"
+        return f"{_HEADINGS[first.news]}: {join_truncated(notice.subject for notice in notices)}"
     return f"{_HEADINGS[first.news]}: {len(notices)} findings {first.cause}, the worst {worst}"

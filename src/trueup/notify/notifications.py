@@ -7,12 +7,12 @@ from datetime import datetime, timedelta
 from trueup.config.cron import next_time
 from trueup.config.schema import Config
 from trueup.model.clock import now
-from trueup.model.finding import Finding, FindingEvent, Kind, Status
+from trueup.model.drift.finding import Finding, FindingEvent, Kind, Status
 from trueup.notify import notice_text
 from trueup.notify.routing import channels_for, is_canary
 from trueup.project import Project
-from trueup.store import findings
 from trueup.store.database import Connection
+from trueup.store.drift import findings
 from trueup.store.service import finding_feed, notices
 from trueup.store.service.finding_feed import FeedEntry
 from trueup.store.service.health import bookmark, set_bookmark

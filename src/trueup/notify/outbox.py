@@ -11,14 +11,14 @@ from datetime import datetime, timedelta
 from trueup.config.schema import Config
 from trueup.config.service import ChannelType
 from trueup.model.clock import now
-from trueup.model.decision import AUTOMATION
+from trueup.model.drift.decision import AUTOMATION
+from trueup.model.drift.finding import Status
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Status
 from trueup.notify import channels, notice_text
 from trueup.notify.notifications import queue_notices, queue_overdue_notices
 from trueup.project import Project
-from trueup.store import findings
 from trueup.store.database import StoreError
+from trueup.store.drift import findings
 from trueup.store.mutex import exclusive
 from trueup.store.service import notices
 from trueup.store.service.health import note_failure, note_success, troubles

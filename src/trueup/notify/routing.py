@@ -5,10 +5,10 @@ from fnmatch import fnmatchcase
 from trueup.config.schema import Config
 from trueup.config.service import ChannelType, Receives
 from trueup.integrations.tickets import tracker_for
+from trueup.model.drift.finding import Finding
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Finding
 from trueup.model.paths import split_path
-from trueup.model.text import some
+from trueup.model.text import join_truncated
 from trueup.notify import channels
 
 CANARY_TAG = "trueup-canary"
@@ -20,7 +20,9 @@ def check_channels(config: Config) -> None:
     canary = config.canary.channel if config.canary else None
     named = [rule.channel for rule in config.rules] if config.channels else []
     if unknown := set(filter(None, (*named, canary))) - config.channels.keys():
-        raise TrueupError(f"`channels` has no {some(sorted(unknown))}, though trueup.yaml uses it")
+        raise TrueupError(
+            f"`channels` has no {join_truncated(sorted(unknown))}, though trueup.yaml uses it"
+        )
     for name, channel in config.channels.items():
         try:
             channels.check(channel)

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 from trueup.aws.children.keys import declared_children, inline_children
 from trueup.model.errors import TrueupError
+from trueup.model.estate.workspace import ChildClaim, Claim
 from trueup.model.secrets.text import mask_address
-from trueup.model.workspace import ChildClaim, Claim
 
 LARGEST_STATE = 512 * 2**20
 _ACCOUNT_ATTRIBUTES = ("owner_id", "registry_id")

@@ -14,14 +14,14 @@ from dataclasses import dataclass, field, replace
 from trueup.diff.masking_gate import mask_claim
 from trueup.model.errors import TrueupError
 from trueup.model.secrets.text import mask_text
-from trueup.model.text import counted, shortened, storable
+from trueup.model.text import counted, storable, truncate
 from trueup.ownership.claims import Claims, read_state
 from trueup.ownership.index import is_too_vague
 from trueup.ownership.unread import StateLock, UnreadOwner
 from trueup.project import Project
-from trueup.store import found_states
 from trueup.store.database import Connection
-from trueup.store.found_states import FoundState
+from trueup.store.estate import found_states
+from trueup.store.estate.found_states import FoundState
 
 # The limits of one search in one container. What is left over is read by the next.
 MOST_READS = 10_000
@@ -182,7 +182,7 @@ def _save(
     before: FoundState | None,
 ) -> FoundState:
     """A state that cannot be fetched keeps its last claims, as a workspace that fails does."""
-    problem = answer.problem and storable(shortened(mask_text(answer.problem), 200))
+    problem = answer.problem and storable(truncate(mask_text(answer.problem), 200))
     if answer.may_pass:
         row = replace(before or FoundState(state.url, container), version=None, problem=problem)
         found_states.save(connection, row)
@@ -201,7 +201,7 @@ def _accounts(state: FoundState | None) -> frozenset[str]:
 
 def _problems(listing: Listing, states: Sequence[FoundState]) -> Iterator[str]:
     if listing.problem:
-        yield f"{listing.container} ({shortened(mask_text(listing.problem), 200)})"
+        yield f"{listing.container} ({truncate(mask_text(listing.problem), 200)})"
     failed = [state for state in states if state.problem]
     if len(failed) == 1:
         yield f"{failed[0].url} ({failed[0].problem})"

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator
 
 from trueup.aws.children.keys import EVERY_KEY
 from trueup.aws.services import FAMILIES, TYPES, terraform_type
-from trueup.model.cloud_object import may_be_equal
-from trueup.model.partitions import partition_of
-from trueup.model.workspace import ChildClaim, ChildQuery, Claim
+from trueup.model.estate.cloud_object import may_be_equal
+from trueup.model.estate.partitions import partition_of
+from trueup.model.estate.workspace import ChildClaim, ChildQuery, Claim
 from trueup.ownership.unapplied import agrees
 
 Asker = tuple[str, str | None]  # the target and address of a resource that asks about its child

@@ -22,21 +22,23 @@ from typing import Protocol
 from trueup.aws.children.keys import claim_of
 from trueup.aws.services import LISTINGS
 from trueup.diff.masking_gate import mask_claim
-from trueup.model.decision import resource_of
-from trueup.model.finding import Child, Finding
-from trueup.model.target import Place
-from trueup.model.text import some
-from trueup.model.workspace import ChildClaim, ChildQuery, Claim
+from trueup.model.drift.decision import resource_of
+from trueup.model.drift.finding import Child, Finding
+from trueup.model.estate.target import Place
+from trueup.model.estate.workspace import ChildClaim, ChildQuery, Claim
+from trueup.model.text import join_truncated
 from trueup.ownership import found_states
 from trueup.ownership.claims import Claims
 from trueup.ownership.found_states import FoundStates, Listing
 from trueup.ownership.index import ChildClaimIndex, ClaimIndex
 from trueup.ownership.unread import UnreadOwner
 from trueup.project import Project
-from trueup.store import decisions, findings, targets
-from trueup.store import found_states as stored_states
-from trueup.store import ownership as stored_claims
 from trueup.store.database import Connection
+from trueup.store.drift import findings
+from trueup.store.estate import found_states as stored_states
+from trueup.store.estate import ownership as stored_claims
+from trueup.store.estate import targets
+from trueup.store.triage import decisions
 
 
 @dataclass(frozen=True, slots=True)
@@ -214,9 +216,11 @@ class Ownership:
         unsearched = list(dict.fromkeys([*self._found.unsearched, *places]))
         said = [finding.note]
         if self._found.searched:
-            said.append(f"Also searched: {some(self._found.searched)}.")
+            said.append(f"Also searched: {join_truncated(self._found.searched)}.")
         if unsearched:
-            said.append(f"Other code may own it, since this was not searched: {some(unsearched)}.")
+            said.append(
+                f"Other code may own it, since this was not searched: {join_truncated(unsearched)}."
+            )
         return replace(finding, note=" ".join(filter(None, said)) or None)
 
     @cached_property

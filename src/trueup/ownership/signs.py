@@ -11,8 +11,8 @@ from typing import Any
 
 from trueup.aws.inventory.lister import tag_map
 from trueup.diff.mask import mask_tags
-from trueup.model.finding import Finding, Kind
-from trueup.model.text import printable, shortened, some
+from trueup.model.drift.finding import Finding, Kind
+from trueup.model.text import join_truncated, printable, truncate
 
 _TOOLS = (
     r"terraform|terragrunt|(open)?tofu|\btf\b|pulumi|cloudformation|\bcdk|crossplane|ansible|"
@@ -29,7 +29,7 @@ _DEFAULTS_OF_TERRAFORM = re.compile(r"\bterraform-\d{18}[0-9a-f]{8}\b|Managed by
 
 def signs_in_tags(tags: Mapping[str, str]) -> list[str]:
     return [
-        f"the tag {shortened(printable(f'{key}={value}'), 80)}"
+        f"the tag {truncate(printable(f'{key}={value}'), 80)}"
         for key, value in sorted(mask_tags(dict(tags)).items())
         if _is_a_sign(key, str(value).strip())
     ]
@@ -46,7 +46,7 @@ def with_signs(finding: Finding) -> Finding:
     signs = tuple(dict.fromkeys((*finding.signs, *_signs_in(finding))))
     if not signs:
         return finding
-    said = f"Other code or a service may own it, going by {some(signs)}."
+    said = f"Other code or a service may own it, going by {join_truncated(signs)}."
     return replace(finding, signs=signs, note=" ".join(filter(None, (finding.note, said))))
 
 

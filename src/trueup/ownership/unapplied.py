@@ -12,9 +12,9 @@ from typing import Any
 from trueup.aws.children.keys import EVERY_KEY
 from trueup.aws.services import FAMILIES
 from trueup.diff.normalise import canonical, document
-from trueup.model.finding import Child
+from trueup.model.drift.finding import Child
+from trueup.model.estate.workspace import ChildClaim
 from trueup.model.secrets.hashing import keyed_hash
-from trueup.model.workspace import ChildClaim
 
 AGREED = ""  # there is nothing left to compare
 _NOT_PART_OF_A_CHILD = ("id", "region", "tags", "tags_all", "timeouts")

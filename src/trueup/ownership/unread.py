@@ -7,14 +7,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from trueup.model.clock import now, spoken
-from trueup.model.finding import Finding
-from trueup.model.inventory import InventoryItem
-from trueup.model.scan import NOT_MENDABLE, Gap
-from trueup.model.target import Target
-from trueup.model.text import printable, shortened
+from trueup.model.clock import format_duration, now
+from trueup.model.drift.finding import Finding
+from trueup.model.drift.scan import NOT_MENDABLE, Gap
+from trueup.model.estate.inventory import InventoryItem
+from trueup.model.estate.target import Target
+from trueup.model.text import printable, truncate
 from trueup.project import Project
-from trueup.store import targets
+from trueup.store.estate import targets
 
 _LONGEST_APPLY = timedelta(hours=2)
 _CLOCK_SLACK = timedelta(minutes=10)
@@ -79,10 +79,10 @@ class StateLock:
         return not (self.is_for_a_plan or self.looks_abandoned)
 
     def __str__(self) -> str:
-        who = shortened(printable(self.who), 80) if self.who else "someone"
+        who = truncate(printable(self.who), 80) if self.who else "someone"
         said = f"{who} holds its state's lock"
         if self.since:
-            said = f"{who} has held its state's lock for {spoken(now() - self.since)}"
+            said = f"{who} has held its state's lock for {format_duration(now() - self.since)}"
         if self.looks_abandoned:
             said += ", so it looks abandoned; if no apply is running, `force-unlock` it"
         return said

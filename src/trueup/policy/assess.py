@@ -11,9 +11,9 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any
 
-from trueup.model.assessment import WORLD_STAKES, Assessment, Stake
-from trueup.model.finding import Change
-from trueup.model.order import is_reordering
+from trueup.model.drift.assessment import WORLD_STAKES, Assessment, Stake
+from trueup.model.drift.change_kinds import is_reordering
+from trueup.model.drift.finding import Change
 from trueup.model.paths import block_names, names_in, split_path
 from trueup.model.patterns import fits_path, fits_type
 from trueup.policy.direction import (

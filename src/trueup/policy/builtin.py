@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from trueup.model.finding import (
+from trueup.model.drift.change_kinds import is_reordering, order_counts
+from trueup.model.drift.finding import (
     SECURITY_CATEGORIES,
     Category,
     Change,
@@ -13,12 +14,11 @@ from trueup.model.finding import (
     Risk,
     Severity,
 )
-from trueup.model.order import is_reordering, order_counts
 from trueup.model.paths import names_in, split_path
 from trueup.policy.direction import is_private_range
 from trueup.policy.exposure import opens_to_world
 from trueup.policy.harm import is_controllers_rule
-from trueup.providers import is_among, provider_of, traits_of
+from trueup.providers import has_matching_pattern, provider_of, traits_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,7 +128,9 @@ def is_cosmetic(resource_type: str, change: Change) -> bool:
         category_of(resource_type, change.path) is Category.COSMETIC
         or _is_only_a_description(change)
         or (is_reordering(change) and not order_counts(names_in(change.path)))
-        or is_among(provider_of(resource_type).cosmetic, resource_type, names_in(change.path))
+        or has_matching_pattern(
+            provider_of(resource_type).cosmetic, resource_type, names_in(change.path)
+        )
     )
 
 

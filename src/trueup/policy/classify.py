@@ -9,8 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from trueup.config.policy import PolicySettings
-from trueup.model.code import IGNORE_ALL
-from trueup.model.finding import (
+from trueup.model.drift.finding import (
     SECURITY_CATEGORIES,
     Change,
     Finding,
@@ -19,8 +18,9 @@ from trueup.model.finding import (
     Status,
     expected_half_id,
 )
+from trueup.model.estate.code import IGNORE_ALL
 from trueup.policy import builtin
-from trueup.policy.grade import graded_by_default, may_be_absorbed_exposure, of_unmanaged
+from trueup.policy.grade import default_grade, may_be_absorbed_exposure, of_unmanaged
 from trueup.policy.match import fits, matches
 from trueup.policy.routine import expected_change
 
@@ -90,7 +90,7 @@ def _one(
     if finding.kind is Kind.UNMANAGED:  # the inventory has ranked it by exposure
         grade = of_unmanaged(finding)
     else:
-        grade = graded_by_default(finding, change, production)
+        grade = default_grade(finding, change, production)
     graded = replace(
         finding,
         changes=(change,) if change else finding.changes,

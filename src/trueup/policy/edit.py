@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from trueup.model.assessment import Assessment, Stake
+from trueup.model.drift.assessment import Assessment, Stake
 from trueup.model.paths import Steps
 
 # Past this many elements, each is judged alone, so that the time stays linear. Alone, an element

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from trueup.model.assessment import WORLD_STAKES, Stake
-from trueup.model.finding import Change, Finding, Risk
+from trueup.model.drift.assessment import WORLD_STAKES, Stake
+from trueup.model.drift.finding import Change, Finding, Risk
 from trueup.model.paths import names_in
 from trueup.policy.direction import is_world_range
 

@@ -2,9 +2,16 @@
 
 from dataclasses import replace
 
-from trueup.model.assessment import ACCESS_STAKES, WORLD_STAKES, Stake
-from trueup.model.deployed_images import deployment_of, is_a_deploy, is_new_revision
-from trueup.model.finding import SECURITY_CATEGORIES, Category, Change, Finding, Kind, Severity
+from trueup.model.drift.assessment import ACCESS_STAKES, WORLD_STAKES, Stake
+from trueup.model.drift.change_kinds import deployment_of, is_a_deploy, is_new_revision
+from trueup.model.drift.finding import (
+    SECURITY_CATEGORIES,
+    Category,
+    Change,
+    Finding,
+    Kind,
+    Severity,
+)
 from trueup.model.patterns import fits_type
 from trueup.policy import builtin
 from trueup.policy.assess import FREE_FORM
@@ -34,7 +41,7 @@ _FOREIGN_CODE = Grade(Category.IDENTITY, Severity.HIGH, "foreign-image")
 _GUESS = " (a guess)"
 
 
-def graded_by_default(finding: Finding, change: Change | None, production: bool) -> Grade:
+def default_grade(finding: Finding, change: Change | None, production: bool) -> Grade:
     found = _of_a_change(finding, change, production) if change else _of_all(finding, production)
     is_guessed = change and change.assessment and change.assessment.is_guess
     if found.severity is not Severity.LOW and (is_guessed or not has_table(finding.resource_type)):

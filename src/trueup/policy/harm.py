@@ -9,8 +9,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from trueup.model.assessment import ACCESS_STAKES, WORLD_STAKES, Direction, Stake, Verdict
-from trueup.model.finding import Change
+from trueup.model.drift.assessment import ACCESS_STAKES, WORLD_STAKES, Direction, Stake, Verdict
+from trueup.model.drift.finding import Change
 from trueup.model.paths import join_path, split_path
 from trueup.model.secrets.text import ANY_MASK
 from trueup.policy.assess import assess

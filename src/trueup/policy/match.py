@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from trueup.config.policy import Match
-from trueup.model.deployed_images import deployment_of
-from trueup.model.deployment import repository_of
-from trueup.model.finding import ActorKind, Finding
+from trueup.model.drift.change_kinds import deployment_of
+from trueup.model.drift.deployment import repository_of
+from trueup.model.drift.finding import ActorKind, Finding
 from trueup.policy.builtin import dotted
 from trueup.policy.exposure import world_open
 

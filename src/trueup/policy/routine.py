@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from trueup.model.deployed_images import is_new_revision
-from trueup.model.finding import Change
+from trueup.model.drift.change_kinds import is_new_revision
+from trueup.model.drift.finding import Change
 from trueup.model.paths import names_in, split_path, value_at
 from trueup.model.patterns import Attributes
 from trueup.providers import provider_of

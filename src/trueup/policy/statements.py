@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from trueup.model.assessment import Assessment, Stake
+from trueup.model.drift.assessment import Assessment, Stake
 from trueup.model.paths import Steps
 from trueup.policy.direction import is_world_range
 from trueup.policy.edit import Edit, both_ways, gravest, items_of, parsed

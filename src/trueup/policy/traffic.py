@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from trueup.model.assessment import Assessment, Stake
+from trueup.model.drift.assessment import Assessment, Stake
 from trueup.policy.direction import is_world_range, wider_range
 from trueup.policy.edit import Edit, both_ways, gravest, items_of
 

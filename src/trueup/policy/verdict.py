@@ -5,8 +5,8 @@ same assessment that graded the drift, so the two cannot disagree. BETTER needs 
 no table and no policy document speaks for is UNKNOWN.
 """
 
-from trueup.model.assessment import Assessment, Direction, Stake, Verdict
-from trueup.model.finding import Change, Child, Risk
+from trueup.model.drift.assessment import Assessment, Direction, Stake, Verdict
+from trueup.model.drift.finding import Change, Child, Risk
 from trueup.policy.assess import assessment_of
 from trueup.policy.builtin import is_cosmetic
 from trueup.policy.edit import gravest

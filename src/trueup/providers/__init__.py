@@ -54,7 +54,7 @@ def is_mirrored(resource_type: str) -> bool:
     return any(mirror.child == resource_type for mirror in provider_of(resource_type).mirrors)
 
 
-def twin_of(resource_type: str, attribute: str) -> str | None:
+def alias_of(resource_type: str, attribute: str) -> str | None:
     """Give the other name of an attribute that has an old one and a new one."""
     for old, new in provider_of(resource_type).twins.items():
         kind, _, name = old.partition(".")
@@ -63,7 +63,9 @@ def twin_of(resource_type: str, attribute: str) -> str | None:
     return None
 
 
-def is_among(listed: Iterable[Attributes], resource_type: str, names: Sequence[str]) -> bool:
+def has_matching_pattern(
+    listed: Iterable[Attributes], resource_type: str, names: Sequence[str]
+) -> bool:
     return any(entry.covers(resource_type, names) for entry in listed)
 
 

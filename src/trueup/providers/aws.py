@@ -1,7 +1,7 @@
 """Risk, noise and secrets of the AWS provider's types. Only a special type needs a row."""
 
-from trueup.model.assessment import Stake
-from trueup.model.finding import Category
+from trueup.model.drift.assessment import Stake
+from trueup.model.drift.finding import Category
 from trueup.model.patterns import Attributes
 from trueup.providers.traits import (
     Becomes,

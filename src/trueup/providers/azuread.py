@@ -1,9 +1,9 @@
 """Risk, noise and guards of Microsoft Entra ID's resources."""
 
-from trueup.model.assessment import Stake
-from trueup.model.finding import Category
+from trueup.model.drift.assessment import Stake
+from trueup.model.drift.finding import Category
 from trueup.model.patterns import Attributes
-from trueup.model.refusal import Guard
+from trueup.model.remedies.refusal import Guard
 from trueup.providers.traits import (
     Becomes,
     Caution,

@@ -1,6 +1,6 @@
 """Settings by the look of their names and values, for whatever no provider's table lists."""
 
-from trueup.model.assessment import Stake
+from trueup.model.drift.assessment import Stake
 from trueup.providers.traits import Becomes, Climbs, Leaves, Setting, Worse
 
 _NOT_ADMITTING = {

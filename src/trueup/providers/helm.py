@@ -1,8 +1,8 @@
 """Noise, secrets and guards of Helm releases."""
 
-from trueup.model.assessment import Stake
+from trueup.model.drift.assessment import Stake
 from trueup.model.patterns import Attributes
-from trueup.model.refusal import Guard
+from trueup.model.remedies.refusal import Guard
 from trueup.providers.traits import Caution, ProviderTraits, Setting, TypeTraits, Worse
 
 PROVIDER = ProviderTraits(
@@ -10,7 +10,7 @@ PROVIDER = ProviderTraits(
     types={"helm_release": TypeTraits(holds_data=True)},  # a chart may hold volume claims
     settings=(Setting(Stake.SAFEGUARD, Worse.OFF, "^verify"),),
     # The provider plans nothing after `helm upgrade --set`, but it does read the new values.
-    telltales=(Attributes("^metadata.values"),),
+    change_indicators=(Attributes("^metadata.values"),),
     # A chart names its values as it likes, so any of them may be a secret.
     secrets=(
         Attributes(

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any
 
-from trueup.model.assessment import Stake
-from trueup.model.finding import Category
+from trueup.model.drift.assessment import Stake
+from trueup.model.drift.finding import Category
 from trueup.model.patterns import Attributes
-from trueup.model.refusal import Guard
+from trueup.model.remedies.refusal import Guard
 
 
 @dataclass(frozen=True, slots=True)
@@ -156,7 +156,7 @@ class ProviderTraits:
     mirrors: tuple[Mirror, ...] = ()
     # Old names that the provider keeps in step with a newer attribute, by `type.attribute`.
     twins: Mapping[str, str] = field(default_factory=dict)
-    telltales: tuple[Attributes, ...] = ()  # read-only, but the only sign of a change
+    change_indicators: tuple[Attributes, ...] = ()  # read-only, but the only sign of a change
     write_only: tuple[WriteOnly, ...] = ()
     # Attributes that a major release added to most types. They show a saved plan to be an upgrade.
     upgrade_markers: tuple[str, ...] = ()

@@ -1,7 +1,7 @@
 """Risk and secrets of Vault's resources."""
 
-from trueup.model.assessment import Stake
-from trueup.model.finding import Category
+from trueup.model.drift.assessment import Stake
+from trueup.model.drift.finding import Category
 from trueup.model.patterns import Attributes
 from trueup.providers.traits import ProviderTraits, Setting, TypeTraits, Worse, WriteOnly
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from trueup.model.access import Principal, UserAction
-from trueup.model.decision import Action
+from trueup.model.drift.decision import Action
 from trueup.project import Project
 from trueup.remedy.cloud.revert import revert, undo
 from trueup.remedy.code.change import adopt, exempt

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from trueup.model.decision import (
+from trueup.model.drift.decision import (
     AUTOMATION,
     Action,
     Approval,
@@ -10,11 +10,11 @@ from trueup.model.decision import (
     Decision,
     Verb,
     Write,
-    sighting,
+    finding_hash,
 )
+from trueup.model.drift.finding import Finding, Kind, RemedyMode, Status
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Finding, Kind, RemedyMode, Status
-from trueup.model.refusal import Guard, Objection, Stop
+from trueup.model.remedies.refusal import Guard, Objection, Stop
 from trueup.project import Project
 from trueup.remedy.cloud import journal
 from trueup.remedy.cloud.revert import mutex, revert, undo
@@ -22,25 +22,27 @@ from trueup.remedy.code.change import adopt
 from trueup.remedy.guards import context_guards
 from trueup.remedy.refusals import refused
 from trueup.remedy.request import Proposal, RemedyOutcome, RemedyRequest, Result
-from trueup.remedy.rescan import reread
-from trueup.store import browse, decisions, findings
-from trueup.store.finding_filter import FindingFilter
-from trueup.triage import approvals, exceptions
+from trueup.remedy.rescan import load_finding
+from trueup.store.drift import browse, findings
+from trueup.store.drift.finding_filter import FindingFilter
+from trueup.store.triage import decisions
+from trueup.triage.approvals import approvals
 from trueup.triage.decide import note, queue
-from trueup.triage.status_rules import this_time
+from trueup.triage.suppressions import exceptions
+from trueup.triage.suppressions.status_rules import latest_for_occurrence
 from trueup.triage.tickets import open_ticket
 
 
 def recover(project: Project) -> list[Write]:
     """Settle the record of each write whose process died. It writes nothing to the cloud."""
     with project.store.read() as connection:
-        unsettled = decisions.writes_in(connection, journal.UNSETTLED)
+        unsettled = decisions.writes_in(connection, journal.UNFINISHED_WRITES)
     settled = []
     for finding_id in dict.fromkeys(write.finding_id for write in unsettled):
         with mutex(project, finding_id) as free:
             if free:
-                settled += journal.settle_earlier(project, finding_id)
-    return [write for write in settled if write.state not in journal.UNSETTLED]
+                settled += journal.recover_writes(project, finding_id)
+    return [write for write in settled if write.state not in journal.UNFINISHED_WRITES]
 
 
 def due(project: Project, targets: Collection[str] | None = None) -> list[str]:
@@ -56,7 +58,7 @@ def due(project: Project, targets: Collection[str] | None = None) -> list[str]:
     return list(dict.fromkeys(finding.id for finding in wanted))
 
 
-def carry_out(project: Project, finding_id: str, apply: bool = True) -> RemedyOutcome:
+def run_due_remedy(project: Project, finding_id: str, apply: bool = True) -> RemedyOutcome:
     """Run one finding's approved or automatic remedies. A failure is an outcome, not an error.
 
     Of several outcomes it gives one that is not done, if there is any.
@@ -66,7 +68,7 @@ def carry_out(project: Project, finding_id: str, apply: bool = True) -> RemedyOu
 
 
 def _carry_out_each(project: Project, finding_id: str, apply: bool) -> list[RemedyOutcome]:
-    finding = reread(project, finding_id)
+    finding = load_finding(project, finding_id)
     approved = _approved(project).get(finding.id)
     if not approved:
         reason = f"policy marks it `auto` ({finding.rule})"
@@ -124,7 +126,7 @@ def heal(
             continue
         message = f"this run has used its limit of {limit} (`remedies.max_per_run`)"
         capped = (Objection(Guard.CAP, message),)
-        proposal = Proposal(reread(project, finding_id), Action.REVERT, objections=capped)
+        proposal = Proposal(load_finding(project, finding_id), Action.REVERT, objections=capped)
         outcomes.append(
             refused(project, proposal, RemedyRequest(AUTOMATION, "", apply, unattended=True))
         )
@@ -144,10 +146,10 @@ def follow_up_break_glass(project: Project) -> list[str]:
     for finding in unsettled:
         history = histories[finding.id]
         paused = any(o.guard is Guard.PAUSE for o in context_guards.held(project.store, finding))
-        if paused or not this_time(finding, history, Verb.BREAK_GLASS):
+        if paused or not latest_for_occurrence(finding, history, Verb.BREAK_GLASS):
             continue
         steps = []
-        if project.config.tickets and not this_time(finding, history, Verb.TICKETED):
+        if project.config.tickets and not latest_for_occurrence(finding, history, Verb.TICKETED):
             steps.append(_ticket)
         if not _pull_request_was_tried(finding, history):
             steps.append(_pull_request)
@@ -160,8 +162,10 @@ def follow_up_break_glass(project: Project) -> list[str]:
 
 
 def _pull_request_was_tried(finding: Finding, history: list[Decision]) -> bool:
-    tries = (this_time(finding, history, verb) for verb in (Verb.PROPOSED, Verb.NOT_PROPOSED))
-    return any(tried and tried.sighting == sighting(finding) for tried in tries)
+    tries = (
+        latest_for_occurrence(finding, history, verb) for verb in (Verb.PROPOSED, Verb.NOT_PROPOSED)
+    )
+    return any(tried and tried.sighting == finding_hash(finding) for tried in tries)
 
 
 def _ticket(project: Project, finding: Finding) -> str:

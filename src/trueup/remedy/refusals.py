@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from trueup.model.errors import TrueupError
-from trueup.model.refusal import Guard, Objection, Stop
+from trueup.model.remedies.refusal import Guard, Objection, Stop
 from trueup.model.text import counted
 from trueup.project import Project
 from trueup.remedy.request import Proposal, RemedyOutcome, RemedyRequest, Result
-from trueup.store import audit
+from trueup.store.triage import audit
 from trueup.triage.inputs import checked_name, checked_reason
 
 
@@ -25,7 +25,7 @@ def checked(request: RemedyRequest) -> RemedyRequest:
     return replace(request, who=checked_name(request.who, "your name"), reason=reason)
 
 
-def objected(
+def with_objections(
     proposal: Proposal, request: RemedyRequest, objections: Iterable[Objection]
 ) -> Proposal:
     """The proposal with these objections too, each set aside only if its own guard is named."""

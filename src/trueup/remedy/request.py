@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 
-from trueup.model.decision import Action, Approval
-from trueup.model.finding import Finding
-from trueup.model.refusal import Objection, RefusedFinding
+from trueup.model.drift.decision import Action, Approval
+from trueup.model.drift.finding import Finding
+from trueup.model.remedies.refusal import Objection, RefusedFinding
 
 
 @dataclass(frozen=True, slots=True)

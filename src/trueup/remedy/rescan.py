@@ -1,17 +1,18 @@
 """Look at a finding again: in the store, or in the cloud."""
 
 from trueup.model.clock import now
-from trueup.model.decision import sighting
-from trueup.model.finding import Finding, Status, Tool
-from trueup.model.refusal import Stop, StoppedError
-from trueup.model.scan import CoverageStatus
+from trueup.model.drift.decision import finding_hash
+from trueup.model.drift.finding import Finding, Status, Tool
+from trueup.model.drift.scan import CoverageStatus
+from trueup.model.remedies.refusal import Stop, StoppedError
 from trueup.project import Project
 from trueup.scan.run import scan
 from trueup.sources.options import ScanOptions
-from trueup.store import findings, targets
+from trueup.store.drift import findings
+from trueup.store.estate import targets
 
 
-def reread(project: Project, finding_id: str) -> Finding:
+def load_finding(project: Project, finding_id: str) -> Finding:
     with project.store.read() as connection:
         return findings.get(connection, finding_id)
 
@@ -34,16 +35,16 @@ def rescan(project: Project, *names: str) -> list[str]:
     ]
 
 
-def confirm_unmoved(project: Project, finding: Finding) -> None:
+def confirm_unchanged(project: Project, finding: Finding) -> None:
     """Stop unless a scan, now, sees the finding exactly as it was."""
     began = now()
     failures = rescan(project, finding.workspace)
-    fresh = reread(project, finding.id)
+    fresh = load_finding(project, finding.id)
     if fresh.status is Status.RESOLVED:
         raise StoppedError(Stop.STALE, "it is already gone")
     if fresh.last_seen is None or fresh.last_seen < began:
         why = next(iter(failures), "its scope was not fully checked")
         raise StoppedError(Stop.STALE, f"a scan could not confirm that it is still there: {why}")
-    if sighting(fresh) != sighting(finding):
+    if finding_hash(fresh) != finding_hash(finding):
         message = f"the cloud moved since the scan. It is now: {fresh.summary}"
         raise StoppedError(Stop.STALE, message)

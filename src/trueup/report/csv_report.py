@@ -4,7 +4,7 @@ import csv
 import io
 
 from trueup.model.clock import timestamp
-from trueup.model.scan import CoverageStatus, ScanResult
+from trueup.model.drift.scan import CoverageStatus, ScanResult
 
 _COLUMNS = (
     *("id", "kind", "status", "severity", "category", "workspace", "address", "resource_type"),

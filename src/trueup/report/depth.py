@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from trueup.aws.services import families_of
-from trueup.model.finding import Finding, Kind, Tool
+from trueup.model.drift.finding import Finding, Kind, Tool
 
 
 class Depth(NamedTuple):

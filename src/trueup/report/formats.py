@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from trueup.model.scan import ScanResult
+from trueup.model.drift.scan import ScanResult
 from trueup.report import csv_report, json_report, markdown, sarif
 from trueup.report.terminal import Terminal
 

@@ -2,8 +2,8 @@
 
 import json
 
-from trueup.model.scan import Gap, ScanResult
-from trueup.model.text import some
+from trueup.model.drift.scan import Gap, ScanResult
+from trueup.model.text import join_truncated
 
 _MOST_LINES = 8
 
@@ -17,7 +17,7 @@ def ways_to_mend(result: ScanResult) -> list[str]:
     for target, gap in gaps:
         by_fix.setdefault(gap.fix, {})[target] = None
     return [
-        *(f"{some(targets)}: {fix}" for fix, targets in by_fix.items()),
+        *(f"{join_truncated(targets)}: {fix}" for fix, targets in by_fix.items()),
         "Or accept what is not checked, in trueup.yaml:",
         "  accepted_gaps:",
         *(f"    - {json.dumps(name, ensure_ascii=False)}" for name in _names(gaps)),

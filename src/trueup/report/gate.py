@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Literal
 
 from trueup.model.clock import timestamp
-from trueup.model.gate import Effect, GateResult, UndoneDrift
-from trueup.model.text import counted, shortened, some
+from trueup.model.remedies.gate import Effect, GateResult, UndoneDrift
+from trueup.model.text import counted, join_truncated, truncate
 from trueup.report import json_report, wording
 from trueup.report.markdown import code
 from trueup.report.terminal import Terminal
@@ -46,7 +46,12 @@ def headline(result: GateResult) -> str:
 
 
 def markdown(result: GateResult) -> str:
-    lines = [f"### trueup gate: {code(some(result.workspaces))}", "", f"**{headline(result)}**", ""]
+    lines = [
+        f"### trueup gate: {code(join_truncated(result.workspaces))}",
+        "",
+        f"**{headline(result)}**",
+        "",
+    ]
     room = _ROOM
     for number, drift in enumerate(result.undone):
         block = list(_markdown_item(drift))
@@ -64,10 +69,10 @@ def markdown(result: GateResult) -> str:
 def _markdown_item(drift: UndoneDrift) -> Iterator[str]:
     finding = drift.finding
     standing = "kept" if drift.kept_because else "undecided"
-    subject = code(shortened(wording.subject(finding), _LONGEST_LINE))
+    subject = code(truncate(wording.subject(finding), _LONGEST_LINE))
     yield f"- **{standing}**, {finding.severity}: {subject}. {_EFFECTS[drift.effect]}:"
     for line in (*_change_lines(drift), *_facts(drift)):
-        yield f"  - {code(shortened(line, _LONGEST_LINE))}"
+        yield f"  - {code(truncate(line, _LONGEST_LINE))}"
 
 
 def _table(result: GateResult, terminal: Terminal) -> str:

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from trueup.model.graph import ModuleGraph
+from trueup.model.estate.graph import ModuleGraph
 from trueup.model.text import printable
 
 _WORKSPACE, _MODULE, _STATE = "workspace", "module", "state"

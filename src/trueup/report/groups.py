@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from trueup.model.finding import Finding, Kind, Severity
-from trueup.model.text import counted, shortened, some
+from trueup.model.drift.finding import Finding, Kind, Severity
+from trueup.model.text import counted, join_truncated, truncate
 from trueup.report.table import aligned
 
 
@@ -19,7 +19,7 @@ class Group:
     @property
     def places(self) -> str:
         names = sorted({finding.workspace for finding in self.findings})
-        return some(names, 2) if len(names) < 3 else counted(len(names), "target")
+        return join_truncated(names, 2) if len(names) < 3 else counted(len(names), "target")
 
 
 def groups_of(findings: Iterable[Finding]) -> list[Group]:
@@ -42,7 +42,7 @@ def group_lines(findings: Iterable[Finding], most: int) -> list[str]:
             g.severity,
             g.kind,
             g.resource_type,
-            shortened(g.places, 50),
+            truncate(g.places, 50),
         )
         for g in shown
     ]

@@ -5,10 +5,10 @@ from collections import Counter
 from jinja2 import Environment, PackageLoader
 
 from trueup.diff.summary import shown
-from trueup.model.category_names import category_name
 from trueup.model.clock import timestamp
-from trueup.model.finding import Severity
-from trueup.model.scan import ScanResult
+from trueup.model.drift.category_names import category_name
+from trueup.model.drift.finding import Severity
+from trueup.model.drift.scan import ScanResult
 from trueup.report import wording
 from trueup.report.templating import prose
 

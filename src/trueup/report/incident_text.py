@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from trueup.model.change_records import records_of
-from trueup.model.decision import LoggedChange
-from trueup.model.finding import Finding, Status
+from trueup.model.drift.change_records import records_of
+from trueup.model.drift.decision import LoggedChange
+from trueup.model.drift.finding import Finding, Status
 from trueup.report.wording import lines_of
 
 

@@ -5,10 +5,10 @@ from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
-from trueup.model.change_records import records_of, revision
 from trueup.model.clock import timestamp
-from trueup.model.finding import Change, ChangeRecord, Finding, Status
-from trueup.model.scan import Coverage, ScanResult
+from trueup.model.drift.change_records import records_of, revision
+from trueup.model.drift.finding import Change, ChangeRecord, Finding, Status
+from trueup.model.drift.scan import Coverage, ScanResult
 
 SCHEMA = 1
 _AS_THEY_ARE = (

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from trueup.model.finding import Finding, Kind, Severity, Status
-from trueup.model.scan import ScanResult
+from trueup.model.drift.finding import Finding, Kind, Severity, Status
+from trueup.model.drift.scan import ScanResult
 from trueup.model.text import counted
 from trueup.report.groups import group_lines
 from trueup.report.table import aligned
@@ -20,7 +20,7 @@ _ALIKE = 3
 _CHANGES = 3
 
 
-def fitted(terminal: Terminal, result: ScanResult) -> str:
+def fit_to_screen(terminal: Terminal, result: ScanResult) -> str:
     """The whole report if it is short enough, and otherwise its summary."""
     if sum(f.status is not Status.BASELINED for f in result.findings) < MOST_LINES:
         whole = terminal.report(result, with_baselined=False)

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from trueup.model.finding import Finding, Status
-from trueup.model.scan import ScanResult
-from trueup.model.text import printable, shortened, some
+from trueup.model.drift.finding import Finding, Status
+from trueup.model.drift.scan import ScanResult
+from trueup.model.text import join_truncated, printable, truncate
 from trueup.report import wording
 from trueup.report.gaps import ways_to_mend
 
@@ -23,7 +23,7 @@ def code(text: object) -> str:
 def render(result: ScanResult, explain: bool = False) -> str:
     lines = ["## trueup", "", f"**{wording.headline(result)}**"]
     gaps = [
-        f"**{status}** {code(some(names))}: {code(shortened(reason, 300))}"
+        f"**{status}** {code(join_truncated(names))}: {code(truncate(reason, 300))}"
         for status, names, reason in wording.gaps(result)
     ]
     lines += _listed("Not fully checked", gaps)

@@ -5,8 +5,8 @@ from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
 
-from trueup.model.finding import Finding, Kind, Location, Severity, Status
-from trueup.model.scan import CodeWarning, CoverageStatus, ScanResult
+from trueup.model.drift.finding import Finding, Kind, Location, Severity, Status
+from trueup.model.drift.scan import CodeWarning, CoverageStatus, ScanResult
 from trueup.report import wording
 
 _IGNORES_ALL = "ignore-changes-all"

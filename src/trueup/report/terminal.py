@@ -8,12 +8,12 @@ from datetime import datetime
 from rich.style import Style
 
 from trueup.diff.summary import shown
-from trueup.model.category_names import category_name
-from trueup.model.change_records import revision
 from trueup.model.clock import timestamp
-from trueup.model.finding import Finding, Severity, Status
-from trueup.model.scan import CoverageStatus, ScanResult
-from trueup.model.text import printable, some
+from trueup.model.drift.category_names import category_name
+from trueup.model.drift.change_records import revision
+from trueup.model.drift.finding import Finding, Severity, Status
+from trueup.model.drift.scan import CoverageStatus, ScanResult
+from trueup.model.text import join_truncated, printable
 from trueup.report import wording
 from trueup.report.gaps import ways_to_mend
 
@@ -75,7 +75,7 @@ class Terminal:
         managed = [_managed(result)] if result.shares else []
         style = "bold green" if result.exit_code() == 0 else "bold"
         versions = dict.fromkeys(str(entry.code) for entry in result.coverage if entry.code)
-        code = self.wrapped(f"Code: {some(versions)}.", "dim", "") if versions else []
+        code = self.wrapped(f"Code: {join_truncated(versions)}.", "dim", "") if versions else []
         return [*code, *managed, *self.wrapped(wording.headline(result), style, "")]
 
     def finding(self, finding: Finding, at: datetime, most: int = _MOST_CHANGES) -> list[str]:
@@ -98,7 +98,7 @@ class Terminal:
         lines += self.wrapped(wording.explanation(finding))
         facts = (
             wording.culprit(finding),
-            finding.noncompliant and f"fails AWS Config: {some(finding.noncompliant)}",
+            finding.noncompliant and f"fails AWS Config: {join_truncated(finding.noncompliant)}",
             finding.owner and f"owner: {finding.owner}",
             finding.decision,
         )
@@ -150,7 +150,10 @@ class Terminal:
         for entry in result.coverage:
             if entry.status is CoverageStatus.CHECKED and entry.reason:
                 by_reason.setdefault(entry.reason, []).append(entry.target)
-        notes = (f"{some(names, _MOST_TARGETS)}: {reason}" for reason, names in by_reason.items())
+        notes = (
+            f"{join_truncated(names, _MOST_TARGETS)}: {reason}"
+            for reason, names in by_reason.items()
+        )
         return [line for note in notes for line in self.wrapped(note, "dim")]
 
     def _brief(self, findings: list[Finding]) -> list[str]:
@@ -173,7 +176,7 @@ class Terminal:
         for status, names, reason in wording.gaps(result):
             failed = status is CoverageStatus.FAILED
             label = self.paint(f"{status:8}", "bold red" if failed else "yellow")
-            named = some(names, len(names) if failed else _MOST_TARGETS)
+            named = join_truncated(names, len(names) if failed else _MOST_TARGETS)
             lines.append(f"  {label}{self.paint(named)}")
             lines += self.wrapped(reason, "" if failed else "dim", " " * 10)
         return lines

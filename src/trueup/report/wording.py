@@ -7,11 +7,19 @@ from dataclasses import replace
 from datetime import datetime
 
 from trueup.diff.summary import change_line
-from trueup.model.change_records import records_of
-from trueup.model.clock import spoken
-from trueup.model.decision import changes_by_key
-from trueup.model.finding import ACCEPTED, Change, ChangeRecord, Finding, Kind, Severity, Status
-from trueup.model.scan import CoverageStatus, ScanResult
+from trueup.model.clock import format_duration
+from trueup.model.drift.change_records import records_of
+from trueup.model.drift.decision import changes_by_key
+from trueup.model.drift.finding import (
+    ACCEPTED,
+    Change,
+    ChangeRecord,
+    Finding,
+    Kind,
+    Severity,
+    Status,
+)
+from trueup.model.drift.scan import CoverageStatus, ScanResult
 from trueup.model.text import counted
 from trueup.triage.suggestions import suggested_remedies
 
@@ -89,8 +97,8 @@ def culprit(finding: Finding) -> str | None:
 def age(drift: Finding | ChangeRecord, at: datetime) -> str:
     since = at - (drift.opened_at or at)
     if drift.recurrences:
-        return f"{spoken(since)}, back {counted(drift.recurrences, 'time')}"
-    return spoken(since) if since.total_seconds() >= 60 else "new"
+        return f"{format_duration(since)}, back {counted(drift.recurrences, 'time')}"
+    return format_duration(since) if since.total_seconds() >= 60 else "new"
 
 
 def next_steps(finding: Finding) -> list[str]:

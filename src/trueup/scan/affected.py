@@ -5,10 +5,10 @@ from pathlib import Path
 
 from trueup.integrations.git import checkout
 from trueup.model.errors import TrueupError
-from trueup.model.graph import Module, ModuleGraph
+from trueup.model.estate.graph import Module, ModuleGraph
 from trueup.project import Project
+from trueup.repositories.roots import checkouts
 from trueup.scan.module_graph import build_graph
-from trueup.sources.repositories import checkouts
 
 _WAY_TO_FETCH = re.compile(
     r"^(\w+::)?(\w+://+)?([\w.-]+@)?(registry\.(terraform\.io|opentofu\.org)/)?"

@@ -12,14 +12,14 @@ from trueup.aws.cloudtrail.history import write_events
 from trueup.aws.config_rules import failures
 from trueup.aws.services import terraform_type
 from trueup.model.clock import now
-from trueup.model.finding import Finding, Kind, Tool
-from trueup.model.partitions import partition_of
-from trueup.model.scan import NOT_MENDABLE, Coverage, CoverageStatus
-from trueup.model.target import Target, TargetKind
+from trueup.model.drift.finding import Finding, Kind, Tool
+from trueup.model.drift.scan import NOT_MENDABLE, Coverage, CoverageStatus
+from trueup.model.estate.partitions import partition_of
+from trueup.model.estate.target import Target, TargetKind
 from trueup.sources.observation import Observation
 from trueup.sources.retire import targets_where
 from trueup.sources.source import ScanInputs
-from trueup.store import findings as stored_findings
+from trueup.store.drift import findings as stored_findings
 
 T = TypeVar("T")
 _Place = tuple[str, str]

@@ -10,15 +10,15 @@ from trueup.aws.account_pool import AccountPool
 from trueup.aws.client import AwsError
 from trueup.aws.config_rules import RuleFailure, failures
 from trueup.aws.services import LISTINGS
-from trueup.model.finding import Location, Tool
-from trueup.model.target import Target, TargetKind
-from trueup.model.workspace import Claim, Workspace
+from trueup.model.drift.finding import Location, Tool
+from trueup.model.estate.target import Target, TargetKind
+from trueup.model.estate.workspace import Claim, Workspace
 from trueup.ownership.index import ClaimIndex
 from trueup.project import Project
-from trueup.sources.terraform.discovery.workspaces import cloud_for, discover
-from trueup.sources.terraform.hcl.outline import module_calls, outline
-from trueup.sources.terraform.terragrunt.units import read_unit
-from trueup.store import targets
+from trueup.sources.cloud import cloud_for
+from trueup.store.estate import targets
+from trueup.terraform import discover, read_unit
+from trueup.terraform.hcl.outline import module_calls, outline
 
 _INSTANCE_KEY = re.compile(r'\[(?:\d+|"(?:[^"\\]|\\.)*")\]')
 

@@ -5,14 +5,15 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from trueup.config.schema import Config
-from trueup.model.finding import Tool
-from trueup.model.proof import Proof
-from trueup.model.scan import Coverage, CoverageStatus, Gap
-from trueup.model.target import EVERY_STACK, Target, TargetKind
+from trueup.model.drift.finding import Tool
+from trueup.model.drift.proof import Proof
+from trueup.model.drift.scan import Coverage, CoverageStatus, Gap
+from trueup.model.estate.target import EVERY_STACK, Target, TargetKind
 from trueup.project import Project
 from trueup.sources.observation import Observation, passed_over
 from trueup.sources.source import ScanInputs
-from trueup.store import findings, targets
+from trueup.store.drift import findings
+from trueup.store.estate import targets
 
 _NOT_REACHED = (
     "an earlier scan left findings here and this one did not reach it; "

@@ -13,15 +13,14 @@ from trueup.aws.client import AwsClients, AwsError
 from trueup.config.folders import real_path
 from trueup.config.load import load_config
 from trueup.integrations import process
+from trueup.model.drift.finding import Tool
+from trueup.model.drift.scan import CoverageStatus
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Tool
-from trueup.model.scan import CoverageStatus
-from trueup.model.text import counted, some
-from trueup.model.workspace import AwsAccess, Workspace
+from trueup.model.estate.workspace import AwsAccess, Workspace
+from trueup.model.text import counted, join_truncated
 from trueup.project import Project, open_project
 from trueup.sources.registry import has_targets
-from trueup.sources.terraform.discovery.workspaces import discover
-from trueup.sources.terraform.readiness import check_workspace
+from trueup.terraform import check_workspace, discover
 
 _WORKSPACES_AT_ONCE = 4
 
@@ -56,7 +55,7 @@ def _checked(name: str, look: Callable[[], str]) -> Check:
 def _project_checks(project: Project) -> Iterator[Check]:
     found = discover(project)
     names = [workspace.target for workspace in found.workspaces]
-    listed = f"{counted(len(names), 'workspace')}: {some(names, 6)}".rstrip(": ")
+    listed = f"{counted(len(names), 'workspace')}: {join_truncated(names, 6)}".rstrip(": ")
     yield Check("workspaces", has_targets(project, found), listed)
     for entry in found.others:
         yield Check(entry.target, entry.status is not CoverageStatus.FAILED, entry.reason or "")

@@ -4,14 +4,16 @@ import re
 from dataclasses import replace
 
 from trueup.model.clock import now
-from trueup.model.cloud_object import object_of
+from trueup.model.drift.finding import Finding, Status
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Finding, Status
-from trueup.model.text import some
+from trueup.model.estate.cloud_object import object_of
+from trueup.model.text import join_truncated
 from trueup.project import Project
-from trueup.store import audit, findings, targets
 from trueup.store.database import Connection
-from trueup.store.finding_trail import CLOSED_UNCHECKED
+from trueup.store.drift import findings
+from trueup.store.drift.finding_trail import CLOSED_UNCHECKED
+from trueup.store.estate import targets
+from trueup.store.triage import audit
 
 
 def forget_target(project: Project, name: str, who: str) -> int:
@@ -24,7 +26,7 @@ def forget_target(project: Project, name: str, who: str) -> int:
         if not targets.known(connection, [name]):
             if re.fullmatch(r"[0-9a-fA-F]{4,12}", name):
                 return _forget_finding(connection, findings.get(connection, name), who)
-            listed = some(targets.known(connection), 8)
+            listed = join_truncated(targets.known(connection), 8)
             raise TrueupError(f"the store knows no target {name!r}; it has {listed or 'none'}")
         decision = f"{CLOSED_UNCHECKED}: {who} made trueup forget {name}"
         closed = [

@@ -7,12 +7,12 @@ where another object takes the address it would be someone else's.
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 
-from trueup.model.cloud_object import ObjectIndex, may_be_equal, object_of
-from trueup.model.finding import Finding, Kind, Status, expected_half_id, finding_id
+from trueup.model.drift.finding import Finding, Kind, Status, expected_half_id, finding_id
+from trueup.model.estate.cloud_object import ObjectIndex, may_be_equal, object_of
 from trueup.project import Project
 from trueup.sources.observation import Observation
-from trueup.store import findings
 from trueup.store.database import Connection
+from trueup.store.drift import findings
 
 
 def with_stored_ids(project: Project, observations: Sequence[Observation]) -> list[Observation]:

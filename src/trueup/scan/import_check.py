@@ -4,20 +4,18 @@ from dataclasses import dataclass
 
 from trueup.aws.children.imports import ImportBlock, bucket_settings, child_import
 from trueup.aws.children.keys import SHOWN, child_of
+from trueup.model.drift.finding import Child, Finding
+from trueup.model.drift.scan import Coverage, CoverageStatus
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Child, Finding
-from trueup.model.scan import Coverage, CoverageStatus
-from trueup.model.target import Target
-from trueup.model.text import some
-from trueup.model.workspace import Claim
+from trueup.model.estate.target import Target
+from trueup.model.estate.workspace import Claim
+from trueup.model.text import join_truncated
 from trueup.project import Project
 from trueup.scan.run import scan
 from trueup.sources.options import Progress, ScanOptions
-from trueup.sources.terraform.discovery.workspaces import discover
-from trueup.sources.terraform.engine.session import open_session
-from trueup.sources.terraform.hcl.outline import read_modules
-from trueup.sources.terraform.plan.document import read_plan
-from trueup.store import targets
+from trueup.store.estate import targets
+from trueup.terraform import discover, open_session, read_plan
+from trueup.terraform.hcl.outline import read_modules
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +41,7 @@ def check_imports(
     claims = _claims(project, address, workspace)
     failed = [entry for entry in result.coverage if entry.status is CoverageStatus.FAILED]
     if len(claims) > 1:
-        names = some(claim.target for claim in claims)
+        names = join_truncated(claim.target for claim in claims)
         raise TrueupError(f"{address} is in several workspaces ({names}); choose with --workspace")
     if blocking := [f for f in failed if not claims or f.target == claims[0].target]:
         raise TrueupError(f"{blocking[0].target} could not be scanned: {blocking[0].reason}")

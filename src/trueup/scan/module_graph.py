@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from trueup.model.graph import ModuleGraph, StateLink
-from trueup.model.scan import CoverageStatus
-from trueup.model.workspace import Workspace
+from trueup.model.drift.scan import CoverageStatus
+from trueup.model.estate.graph import ModuleGraph, StateLink
+from trueup.model.estate.workspace import Workspace
 from trueup.project import Project
-from trueup.sources.repositories import checkouts
-from trueup.sources.terraform.discovery.workspaces import discover
-from trueup.sources.terraform.hcl.backends import StatePlace, own_state, states_read
-from trueup.sources.terraform.hcl.module_usage import ModuleUsage, usage_of
+from trueup.repositories.roots import checkouts
+from trueup.terraform import discover
+from trueup.terraform.hcl.backends import StatePlace, own_state, states_read
+from trueup.terraform.hcl.module_usage import ModuleUsage, usage_of
 
 
 def build_graph(project: Project) -> ModuleGraph:

@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from trueup.model.cloud_object import may_be_equal, object_of
-from trueup.model.finding import Finding, Kind
-from trueup.model.proof import Proof, Seen
+from trueup.model.drift.finding import Finding, Kind
+from trueup.model.drift.proof import Proof, Seen
+from trueup.model.estate.cloud_object import may_be_equal, object_of
 from trueup.ownership.index import ChildClaimIndex, ClaimIndex
 from trueup.ownership.owners import child_query
-from trueup.store import findings, targets
 from trueup.store.database import Connection
+from trueup.store.drift import findings
+from trueup.store.estate import targets
 
 _ABOUT_THE_CODE = (Kind.UNAPPLIED, Kind.DELETED)
 

@@ -6,21 +6,23 @@ from datetime import datetime
 
 from trueup.diff.masking_gate import mask_dropped, mask_finding
 from trueup.diff.user_rules import marks_for
-from trueup.model.decision import resource_of
-from trueup.model.finding import Finding, Status, Tool, by_urgency
-from trueup.model.scan import Coverage, CoverageStatus, ManagedShare, ScanResult
+from trueup.model.drift.decision import resource_of
+from trueup.model.drift.finding import Finding, Status, Tool, by_urgency
+from trueup.model.drift.scan import Coverage, CoverageStatus, ManagedShare, ScanResult
+from trueup.model.estate.target import TargetKind, kind_of
 from trueup.model.secrets.known import NONE_KNOWN
-from trueup.model.target import TargetKind, kind_of
 from trueup.project import Project
 from trueup.scan import proof
 from trueup.scan.coverage import without_accepted_gaps
 from trueup.sources.observation import Observation
-from trueup.store import decisions, findings, shares, targets
 from trueup.store.database import Connection
-from trueup.triage.ages import dated
-from trueup.triage.apply_decisions import settle
-from trueup.triage.approvals import void_needless
-from trueup.triage.carry_over import carry_over
+from trueup.store.drift import findings
+from trueup.store.estate import shares, targets
+from trueup.store.triage import decisions
+from trueup.triage.approvals.approvals import void_obsolete_requests
+from trueup.triage.change_history import with_history
+from trueup.triage.suppressions.apply_decisions import apply_decisions
+from trueup.triage.suppressions.carry_over import carry_over
 
 
 def record(
@@ -62,11 +64,11 @@ def record(
             if finding.id not in proven and finding.workspace in by_target
         ]
         resolved = [replace(f, status=Status.RESOLVED, resolved_at=at) for f in proven.values()]
-        standing = dated(fresh.values(), stored, at) + kept
+        standing = with_history(fresh.values(), stored, at) + kept
         _move_exceptions(connection, stored | unseen, standing)
-        current = settle(connection, project.config, project.root, standing, at)
+        current = apply_decisions(connection, project.config, project.root, standing, at)
         findings.save(connection, current + resolved, at)
-        void_needless(connection)
+        void_obsolete_requests(connection)
         for name in by_target.keys() - outdated:
             _save_target(connection, project, by_target[name], known.get(name), at)
         for name in set(gone) - by_target.keys():
@@ -172,6 +174,6 @@ def _save_target(
     )
     targets.save(connection, target)
     for topic, body in observation.memories.items():
-        targets.remember(connection, observation.coverage.target, topic, body)
+        targets.save_scan_state(connection, observation.coverage.target, topic, body)
     if kind_of(observation.coverage.target) is TargetKind.INVENTORY:
         shares.save(connection, observation.coverage.target, observation.shares)

@@ -15,12 +15,13 @@ from trueup.aws.client import AwsClients
 from trueup.aws.inventory.lister import Lister
 from trueup.diff.summary import summarise
 from trueup.model.clock import now
+from trueup.model.drift.finding import Finding
+from trueup.model.drift.scan import ScanResult
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Finding
-from trueup.model.scan import ScanResult
-from trueup.model.target import TargetKind
-from trueup.model.text import some
-from trueup.model.workspace import Workspace
+from trueup.model.estate.discovery import Discovery
+from trueup.model.estate.target import TargetKind
+from trueup.model.estate.workspace import Workspace
+from trueup.model.text import join_truncated
 from trueup.ownership.owners import Holdings, Ownership, save_claims
 from trueup.ownership.signs import with_signs
 from trueup.ownership.unread import UnreadOwner
@@ -28,18 +29,19 @@ from trueup.policy.classify import classify_all
 from trueup.project import Project
 from trueup.scan import coverage
 from trueup.scan.attribution import attribute
-from trueup.scan.departed import with_departed
-from trueup.scan.homes import with_homes
 from trueup.scan.identity import with_stored_ids
+from trueup.scan.import_targets import with_homes
 from trueup.scan.record import record
+from trueup.scan.removed_from_state import with_departed
 from trueup.sources.accounts import AccountScan
+from trueup.sources.cloud import cloud_for
 from trueup.sources.observation import Observation, drop_noise
 from trueup.sources.options import ScanOptions
 from trueup.sources.own_tags import without_own_writes
 from trueup.sources.registry import SOURCES, has_targets
 from trueup.sources.source import ScanInputs, SourceScan
-from trueup.sources.terraform.discovery.workspaces import Discovery, cloud_for, discover
-from trueup.store import targets
+from trueup.store.estate import targets
+from trueup.terraform import discover
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,7 +145,9 @@ def _check_targets(project: Project, discovery: Discovery, options: ScanOptions)
     names = [workspace.target for workspace in discovery.workspaces]
     asked = {target.name for target in options.named(TargetKind.WORKSPACE)}
     if missing := sorted(asked - {*names, *(entry.target for entry in discovery.failed)}):
-        raise TrueupError(f"no workspace is named {some(missing)}; there are {some(names, 8)}")
+        raise TrueupError(
+            f"no workspace is named {join_truncated(missing)}; there are {join_truncated(names, 8)}"
+        )
     if options.only is None and not has_targets(project, discovery):
         passed = "".join(f"\n{entry.target}: {entry.reason}" for entry in discovery.others[:10])
         raise TrueupError(

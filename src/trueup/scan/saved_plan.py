@@ -5,19 +5,19 @@ from pathlib import Path
 
 from trueup.diff.summary import summarise
 from trueup.model.clock import now
-from trueup.model.cloud_object import may_be_equal, object_of
+from trueup.model.drift.finding import Finding, Tool
+from trueup.model.drift.proof import Proof
+from trueup.model.drift.scan import ScanResult
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Finding, Tool
-from trueup.model.proof import Proof
-from trueup.model.scan import ScanResult
+from trueup.model.estate.cloud_object import may_be_equal, object_of
 from trueup.model.text import storable
 from trueup.policy.classify import classify_all
 from trueup.project import Project
 from trueup.scan.identity import with_stored_ids
 from trueup.scan.record import record
 from trueup.sources.observation import Observation, drop_noise, failure
-from trueup.sources.terraform.plan.saved_file import read_plans
-from trueup.sources.terraform.saved_plan import observe_saved
+from trueup.sources.workspaces.saved_plan import observe_saved
+from trueup.terraform import read_plans
 
 _NOT_PROVEN = (
     "An earlier plan showed this, and this one does not show that it is put right. Add --refreshed "

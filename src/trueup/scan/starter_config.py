@@ -6,17 +6,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from trueup.model.finding import Tool
-from trueup.model.target import Target
-from trueup.model.workspace import Workspace
-from trueup.sources.terraform.discovery.environments import (
-    Environment,
-    environments_of,
-    missing_variables,
-)
-from trueup.sources.terraform.discovery.workspaces import Discovery
-from trueup.sources.terraform.engine.backend import backend_of
-from trueup.sources.terraform.hcl.backends import own_state
+from trueup.model.drift.finding import Tool
+from trueup.model.estate.discovery import Discovery
+from trueup.model.estate.target import Target
+from trueup.model.estate.workspace import Workspace
+from trueup.terraform import Environment, backend_of, environments_of, missing_variables
+from trueup.terraform.hcl.backends import own_state
 
 SCHEMA_FILE = ".trueup/trueup.schema.json"
 _EXAMPLES = """

@@ -1,10 +1,11 @@
 """What the store knows now, in the shape of a scan's result."""
 
 from trueup.model.clock import now
-from trueup.model.scan import ScanResult
+from trueup.model.drift.scan import ScanResult
 from trueup.project import Project
-from trueup.store import findings, targets
-from trueup.triage.exceptions import expire
+from trueup.store.drift import findings
+from trueup.store.estate import targets
+from trueup.triage.suppressions.exceptions import expire
 
 
 def stored_result(project: Project, with_resolved: bool = False) -> ScanResult:

@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 
 from trueup.config.schema import Config
 from trueup.config.service import Receives
-from trueup.model.clock import now, spoken, timestamp
-from trueup.model.finding import Severity
+from trueup.model.clock import format_duration, now, timestamp
+from trueup.model.drift.finding import Severity
 from trueup.notify import channels as messages
 from trueup.notify import notice_text
 from trueup.notify.outbox import is_of_removed_channel
@@ -52,7 +52,7 @@ def review(project: Project, at: datetime | None = None) -> None:
         for name, told in notices.awaiting_an_end(connection, standing.keys() - causes).items():
             health.end_alarm(connection, name)
             _log.info("alarm ended", extra={"facts": {"alarm": name}})
-            lasted = f"It stood for {spoken(at - standing[name].since)}."
+            lasted = f"It stood for {format_duration(at - standing[name].since)}."
             said += [_notice(channel, name, NoticeKind.ALARM_ENDED, lasted) for channel in told]
         notices.add(connection, said)
 

@@ -5,13 +5,14 @@ import time
 from dataclasses import dataclass, field
 
 from trueup.aws.client import AwsClients
-from trueup.model.scan import Coverage
-from trueup.model.workspace import Workspace
+from trueup.model.drift.scan import Coverage
+from trueup.model.estate.workspace import Workspace
 from trueup.ownership.unread import UnreadOwner
 from trueup.project import Project
 from trueup.service.engine_credentials import with_role
-from trueup.sources.terraform.discovery.workspaces import cloud_for, discover
+from trueup.sources.cloud import cloud_for
 from trueup.store.service.health import bookmark
+from trueup.terraform import discover
 
 CODE_MOVED = "code moved"  # a bookmark: when it changes, every process looks at the code again
 _FRESH_SECONDS = 600

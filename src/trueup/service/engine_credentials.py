@@ -7,10 +7,10 @@ from dataclasses import replace
 from trueup.aws.client import AwsClients, aws_errors
 from trueup.integrations.engine_secrets import FORGE_TOKENS
 from trueup.model.errors import TrueupError
-from trueup.model.workspace import AwsAccess, Workspace
+from trueup.model.estate.workspace import AwsAccess, Workspace
 from trueup.project import Project
-from trueup.sources.terraform.hcl.outline import code_files
 from trueup.store.service.health import watched
+from trueup.terraform.hcl.outline import code_files
 
 # The service's tokens open pull requests, so not even a forge's provider gets them.
 _SERVICE_SECRETS = (*FORGE_TOKENS, "PGPASSFILE", "PGSERVICEFILE", "PGSSLKEY")

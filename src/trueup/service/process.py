@@ -23,7 +23,8 @@ from trueup.store.database import StoreError
 from trueup.store.service import retention
 from trueup.store.service.health import note_failure, note_success
 from trueup.store.service.jobs import Lane
-from trueup.triage import approvals, exceptions
+from trueup.triage.approvals import approvals
+from trueup.triage.suppressions import exceptions
 
 _RETRY_SECONDS = 10
 _log = logging.getLogger(__name__)
@@ -84,8 +85,8 @@ def _scheduler_duties(context: WorkerContext) -> list[_Duty]:
         _Duty("schedules", 5, partial(scheduler.ask_due_scans, context)),
         _Duty("news", 1, partial(queue_notices, project)),
         _Duty("deadlines", 15, partial(_check_deadlines, project)),
-        _Duty("remedies", 2, remedies.Healer(context).ask_due),
-        _Duty("unfinished remedies", 120, partial(remedies.ask_follow_ups, context)),
+        _Duty("remedies", 2, remedies.Healer(context).enqueue_due),
+        _Duty("unfinished remedies", 120, partial(remedies.enqueue_follow_ups, context)),
         _Duty("tickets", 60, partial(_follow_tickets, project)),
         _Duty("canary schedule", 5, partial(canary.run_on_schedule, project)),
         _Duty("alarms", 5, partial(alarms.review, project)),

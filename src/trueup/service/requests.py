@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 
 from trueup.model.access import Principal, Role, UserAction
-from trueup.model.decision import Action
+from trueup.model.drift.decision import Action
 from trueup.model.errors import TrueupError
 from trueup.project import Project
 from trueup.remedy.actions import permitted
@@ -14,33 +14,35 @@ from trueup.service.jobs import enqueue
 from trueup.store.service.tokens import Token
 
 
-def ask_scan(project: Project, caller: Principal, names: Collection[str] | None) -> list[str]:
+def enqueue_scan(project: Project, caller: Principal, names: Collection[str] | None) -> list[str]:
     """Queue a scan of the named targets, or of all that are watched. Returns their names."""
     caller.require(UserAction.SCAN)
-    return enqueue.ask_scan(project, names)
+    return enqueue.enqueue_scan(project, names)
 
 
-def ask_hook(project: Project, caller: Principal, trigger: str, **details: str | None) -> str:
+def enqueue_hook(project: Project, caller: Principal, trigger: str, **details: str | None) -> str:
     """Queue the scans that a pipeline's event calls for. Returns the job's id."""
     caller.require(UserAction.SCAN)
-    return enqueue.ask_hook(project, trigger, **details)
+    return enqueue.enqueue_hook(project, trigger, **details)
 
 
-def ask_remedy(
+def enqueue_remedy(
     project: Project, caller: Principal, finding_id: str, action: Action, request: RemedyRequest
 ) -> str:
     """Queue a remedy or its preview, under the caller's name. Returns the job's id."""
-    return enqueue.ask_remedy(project, finding_id, action, permitted(caller, action, request))
+    return enqueue.enqueue_remedy(project, finding_id, action, permitted(caller, action, request))
 
 
-def ask_imports(
+def enqueue_imports(
     project: Project, caller: Principal, finding_ids: Sequence[str], request: RemedyRequest
 ) -> str:
     """Queue an import of many findings, or its preview. Returns the job's id."""
     asked = permitted(caller, Action.ADOPT, request)
     if not finding_ids:
         raise TrueupError("choose the findings to import")
-    return enqueue.ask_remedy(project, finding_ids[0], Action.ADOPT, asked, findings=finding_ids)
+    return enqueue.enqueue_remedy(
+        project, finding_ids[0], Action.ADOPT, asked, findings=finding_ids
+    )
 
 
 def issue_token(

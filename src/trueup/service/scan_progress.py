@@ -4,9 +4,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
-from trueup.model.scan import CoverageStatus
-from trueup.store import targets
+from trueup.model.drift.scan import CoverageStatus
 from trueup.store.database import Connection
+from trueup.store.estate import targets
 from trueup.store.service import health, jobs, watchlist
 from trueup.store.service.health import has_workers
 from trueup.store.service.jobs import SCHEDULED, Job, JobState, Lane, Task

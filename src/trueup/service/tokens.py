@@ -8,11 +8,11 @@ from datetime import datetime, timedelta
 
 from trueup.model.access import Principal, Role
 from trueup.model.clock import now
-from trueup.model.decision import AUTOMATION, same_person
+from trueup.model.drift.decision import AUTOMATION, same_person
 from trueup.model.errors import TrueupError
-from trueup.store import audit
 from trueup.store.database import Connection, Store
 from trueup.store.service.tokens import Token, every_token, tokens
+from trueup.store.triage import audit
 from trueup.triage.inputs import checked_name
 
 _SHAPE = re.compile(r"trueup_([0-9a-f]{12})_[0-9a-f]{64}")

@@ -9,9 +9,9 @@ from trueup.aws.account_pool import AccountPool
 from trueup.aws.client import AwsClients, AwsError
 from trueup.aws.organization import active_accounts
 from trueup.config.schema import Config
-from trueup.model.scan import Coverage, CoverageStatus, Gap
-from trueup.model.target import Place, Target, TargetKind
-from trueup.model.workspace import AwsAccess
+from trueup.model.drift.scan import Coverage, CoverageStatus, Gap
+from trueup.model.estate.target import Place, Target, TargetKind
+from trueup.model.estate.workspace import AwsAccess
 from trueup.sources.options import ScanOptions
 
 UNREACHABLE = Gap("unreachable", "Name the account under `accounts`, with a profile or a role.")

@@ -6,9 +6,9 @@ from typing import Any
 
 from trueup.config.schema import Config
 from trueup.diff.user_rules import without_noise
-from trueup.model.finding import Finding, Tool
-from trueup.model.proof import Proof
-from trueup.model.scan import CodeWarning, Coverage, CoverageStatus, Dropped, ManagedShare
+from trueup.model.drift.finding import Finding, Tool
+from trueup.model.drift.proof import Proof
+from trueup.model.drift.scan import CodeWarning, Coverage, CoverageStatus, Dropped, ManagedShare
 from trueup.model.secrets.known import NONE_KNOWN, KnownSecrets
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from trueup.model.finding import Tool
-from trueup.model.target import Target, TargetKind
+from trueup.model.drift.finding import Tool
+from trueup.model.estate.target import Target, TargetKind
 
 # Called with a target and what is being done to it, or None when it is finished.
 Progress = Callable[[str, str | None], None]

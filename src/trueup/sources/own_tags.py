@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from trueup.config.schema import Config
 from trueup.diff.summary import summarise
-from trueup.model.finding import Change, Finding, Kind
+from trueup.model.drift.finding import Change, Finding, Kind
+from trueup.model.drift.scan import Dropped
+from trueup.model.estate.tags import Tags, plain_arn
 from trueup.model.paths import split_path
-from trueup.model.scan import Dropped
-from trueup.model.tags import Tags, plain_arn
 from trueup.store.database import Connection
 from trueup.store.tags import writes as tag_writes
 
@@ -41,7 +41,7 @@ def _written(
     writes = tag_writes.on_resources(connection, arns)
     if arns and config and config.tags.table:
         from trueup.aws.client import AwsError
-        from trueup.aws.tag_table import open_table
+        from trueup.aws.tags.tag_table import open_table
 
         # If the table cannot be read, the tags are reported: unknown is never clean.
         with suppress(AwsError):

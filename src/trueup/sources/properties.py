@@ -19,9 +19,9 @@ from trueup.diff.mask import masked
 from trueup.diff.network_rules import as_rule
 from trueup.diff.noise import volatile
 from trueup.diff.secrets import passwords_in
-from trueup.diff.spelling import spelled_alike
-from trueup.model.finding import Change
-from trueup.model.order import order_counts
+from trueup.diff.spelling import normalise_spelling
+from trueup.model.drift.change_kinds import order_counts
+from trueup.model.drift.finding import Change
 from trueup.model.paths import Steps, join_path
 from trueup.model.secrets.known import KnownSecrets
 from trueup.policy.assess import assess
@@ -111,7 +111,7 @@ def compare_properties(
                 kept.append(element)
         actual[name] = kept
     marks = [dict.fromkeys(secret, True)]
-    expected, actual = spelled_alike(resource_type, expected, actual)
+    expected, actual = normalise_spelling(resource_type, expected, actual)
     known = KnownSecrets(passwords_in([expected, actual]))
     around = Surroundings(resource_type, whole or expected)
     for difference in _differences(resource_type, expected, actual):

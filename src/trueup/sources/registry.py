@@ -1,14 +1,14 @@
 """Every source, in the order in which a scan asks them."""
 
-from trueup.model.finding import Tool
+from trueup.model.drift.finding import Tool
+from trueup.model.estate.discovery import Discovery
 from trueup.project import Project
 from trueup.sources.cloudformation.source import CloudFormationSource
 from trueup.sources.inventory.source import InventorySource
 from trueup.sources.pulumi.source import PulumiSource
 from trueup.sources.source import Source
 from trueup.sources.state_files.source import StateFileSource
-from trueup.sources.terraform.discovery.workspaces import Discovery
-from trueup.sources.terraform.source import TerraformSource
+from trueup.sources.workspaces.source import TerraformSource
 
 # Code comes first, since it shows which accounts and regions the others are to cover.
 SOURCES: tuple[Source, ...] = (

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Collection, Sequence
 
-from trueup.model.target import TargetKind, kind_of
+from trueup.model.estate.target import TargetKind, kind_of
 from trueup.ownership.unread import UnreadOwner
 from trueup.project import Project
 from trueup.sources.source import ScanInputs
-from trueup.store import targets
+from trueup.store.estate import targets
+from trueup.store.estate.targets import TargetRecord
 from trueup.store.service import watchlist
-from trueup.store.targets import TargetRecord
 
 
 def targets_where(project: Project, is_gone: Callable[[TargetRecord], bool]) -> list[str]:

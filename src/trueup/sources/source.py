@@ -11,18 +11,18 @@ from trueup.aws.account_pool import AccountPool
 from trueup.aws.children.reads import ChildReader
 from trueup.aws.client import AwsClients
 from trueup.aws.inventory.lister import Lister
-from trueup.model.finding import Change, Finding, Kind, Tool
-from trueup.model.fix import Fix
-from trueup.model.refusal import Objection, Stop, StoppedError
-from trueup.model.workspace import Workspace
+from trueup.model.drift.finding import Change, Finding, Kind, Tool
+from trueup.model.estate.discovery import Discovery
+from trueup.model.estate.workspace import Workspace
+from trueup.model.remedies.fix import Fix
+from trueup.model.remedies.refusal import Objection, Stop, StoppedError
 from trueup.ownership.owners import Holdings, Ownership
 from trueup.project import Project
 from trueup.sources.accounts import AccountScan
 from trueup.sources.observation import Observation
 from trueup.sources.options import ScanOptions
 from trueup.sources.own_tags import without_own_writes
-from trueup.sources.terraform.discovery.workspaces import Discovery
-from trueup.store import findings
+from trueup.store.drift import findings
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +71,9 @@ class RevertContext:
     finding: Finding
     changes: Sequence[Change]
     writing: bool  # False for a dry run
-    confirm_unmoved: Callable[[], None]  # stops the revert unless a scan sees the finding as it was
+    confirm_unchanged: Callable[
+        [], None
+    ]  # stops the revert unless a scan sees the finding as it was
 
     def other_drift(self) -> list[Change]:
         """The resource's outside changes that were not chosen, whichever finding holds them."""

@@ -1,7 +1,7 @@
 """The use cases of tag remediation that more than one front offers."""
 
 from trueup.model.access import Principal, UserAction
-from trueup.model.tags import plain_arn
+from trueup.model.estate.tags import plain_arn
 from trueup.tags.ledger.ledger import Ledger
 from trueup.triage.inputs import checked_name, checked_reason
 

@@ -9,7 +9,7 @@ from tenacity import Retrying, retry_if_result, stop_after_delay, wait_fixed
 from trueup.config.tags import TagPolicy
 from trueup.model.batches import batches
 from trueup.model.errors import RefusedError, TrueupError
-from trueup.model.tags import (
+from trueup.model.estate.tags import (
     KeyResult,
     TagEvent,
     TagOutcome,
@@ -19,7 +19,7 @@ from trueup.model.tags import (
     check_tag,
     find_key,
 )
-from trueup.model.text import some
+from trueup.model.text import join_truncated
 from trueup.tags.aws.api import READ_BATCH
 from trueup.tags.policy.rules import check_write, value_from_rules
 from trueup.tags.repair import LEASE, Repair, Repairer, TagRequest
@@ -101,7 +101,7 @@ class GivenTags:
             by_id[resource.resource_id].append(resource.arn)
         for name in self.sheet.values:
             if len(by_id.get(name, ())) > 1:
-                raise TrueupError(f"{name!r} could be {some(by_id[name])}; give its ARN")
+                raise TrueupError(f"{name!r} could be {join_truncated(by_id[name])}; give its ARN")
 
 
 def _by_rules(policy: TagPolicy, resource: TagResource) -> Mapping[str, str | None]:

@@ -9,7 +9,7 @@ from trueup.config.tags import TagPolicy
 from trueup.model.batches import batches
 from trueup.model.clock import now
 from trueup.model.errors import TrueupError
-from trueup.model.tags import (
+from trueup.model.estate.tags import (
     Compliance,
     ComplianceCount,
     TagFault,

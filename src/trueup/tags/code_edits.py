@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from trueup.model.errors import RefusedError
-from trueup.model.tags import Tags
-from trueup.sources.terraform import hcl
-from trueup.sources.terraform.hcl import edit
-from trueup.sources.terraform.hcl.edit import Splice, render, render_key
+from trueup.model.estate.tags import Tags
+from trueup.terraform import hcl
+from trueup.terraform.hcl import edit
+from trueup.terraform.hcl.edit import Splice, render, render_key
 
 WITHOUT_DEFAULT_TAGS = "aws_autoscaling_group"  # it has `tag` blocks of its own
 

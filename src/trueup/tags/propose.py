@@ -9,21 +9,24 @@ from pathlib import Path
 
 from trueup.config.folders import WORK_FOLDER
 from trueup.model.errors import RefusedError, TrueupError
-from trueup.model.tags import KeyResult, TagEvent, TagOutcome, TagOwnership, find_key
-from trueup.model.text import some
-from trueup.model.workspace import Workspace
+from trueup.model.estate.tags import KeyResult, TagEvent, TagOutcome, TagOwnership, find_key
+from trueup.model.estate.workspace import Workspace
+from trueup.model.text import join_truncated
 from trueup.remedy.code.patch import Patch
 from trueup.remedy.code.pull_request import open_pull_request
-from trueup.sources.terraform import hcl
-from trueup.sources.terraform.discovery.workspaces import find_workspaces
-from trueup.sources.terraform.engine.session import open_session
-from trueup.sources.terraform.hcl.edit import Splice, spliced
-from trueup.sources.terraform.hcl.outline import read_modules
-from trueup.sources.terraform.plan.document import config_address, read_plan
-from trueup.sources.terraform.tags.manifest import manifest_of
-from trueup.sources.terraform.tags.provider import provider_blocks
 from trueup.tags.code_edits import WITHOUT_DEFAULT_TAGS, add_default_tags, add_tags, ignore_keys
 from trueup.tags.ledger.refresh import TagEstate
+from trueup.terraform import (
+    config_address,
+    find_workspaces,
+    hcl,
+    manifest_of,
+    open_session,
+    provider_blocks,
+    read_plan,
+)
+from trueup.terraform.hcl.edit import Splice, spliced
+from trueup.terraform.hcl.outline import read_modules
 
 _PREFIXES = ("a/", "b/")
 _MAY_TAKE_IT = (TagOutcome.CODE_CHANGE, TagOutcome.WRITE, TagOutcome.UNKNOWN, TagOutcome.GONE)
@@ -192,9 +195,7 @@ def _ignore(proposal: TagProposal, group: _Group) -> None:
         proposal.splices[file] += ignore_keys(proposal.source(file), block, free)
     for result in keys:
         if addresses := declaring[result.key]:
-            why = (
-                f"{some(addresses)} declares it, and a key both declared and ignored never settles"
-            )
+            why = f"{join_truncated(addresses)} declares it, and a key both declared and ignored never settles"
             proposal.left.append((result, why))
         else:
             proposal.covered.append(result)
@@ -229,14 +230,14 @@ def _module_call(result: KeyResult) -> str:
     return name if kind == "module" else ""
 
 
-def carry_out(estate: TagEstate, proposal: TagProposal, *, pull_request: bool) -> str:
+def deliver_proposal(estate: TagEstate, proposal: TagProposal, *, pull_request: bool) -> str:
     """Write the files, or open a pull request with them. Gives what to tell the user."""
     patch = proposal.patch
     patch.refuse_if_moved()
     names = [patch.name(file) for file in patch.edits]
     detail = {"files": names, "keys": sorted({result.key for result in proposal.covered})}
     then = "`trueup tags backfill` can" if proposal.ignore else "The next apply will"
-    written = f"Edited {some(names)}. {then} write the tags."
+    written = f"Edited {join_truncated(names)}. {then} write the tags."
 
     def record(outcome: str, reason: str) -> None:
         if outcome == "done":

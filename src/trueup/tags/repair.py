@@ -10,8 +10,8 @@ from tenacity import Retrying, retry_if_result, stop_after_attempt, wait_chain, 
 
 from trueup.aws.client import AwsError
 from trueup.config.tags import TagPolicy
-from trueup.model.clock import now, spoken
-from trueup.model.tags import (
+from trueup.model.clock import format_duration, now
+from trueup.model.estate.tags import (
     ACCEPTED,
     MAX_TAGS,
     SEEN,
@@ -215,7 +215,7 @@ class Repairer:
         if len(times) < _FIGHT_WRITES:
             return result
         other = who_removed(self.api.cloud, result.resource, times[0])
-        reason = f"written and removed {len(times)} times in {spoken(_FIGHT_WINDOW)}, " + (
+        reason = f"written and removed {len(times)} times in {format_duration(_FIGHT_WINDOW)}, " + (
             f"last by {other}" if other else "and CloudTrail does not say by whom"
         )
         return replace(result, outcome=TagOutcome.FIGHT, reason=reason)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from trueup.model.errors import TrueupError
-from trueup.model.tags import TagProblem, check_tag, plain_arn
+from trueup.model.estate.tags import TagProblem, check_tag, plain_arn
 
 MAX_BYTES = 200_000_000
 _MOST_TITLE_ROWS = 50

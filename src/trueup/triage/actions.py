@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 
 from trueup.model.access import Principal, RoleError, UserAction
-from trueup.model.decision import (
+from trueup.model.drift.decision import (
     Approval,
     Decision,
     DriftException,
@@ -16,15 +16,18 @@ from trueup.model.decision import (
     LoggedChange,
     same_person,
 )
-from trueup.model.finding import Finding
+from trueup.model.drift.finding import Finding
 from trueup.project import Project
-from trueup.store import decisions, locks
-from trueup.store.locks import DEFAULT_TTL, Lock, LockState, Scope
-from trueup.triage import approvals, decide, deployment_locks, exceptions, incidents, tickets
-from trueup.triage.baseline import changes as baseline
-from trueup.triage.baseline.listing import ListedEntry
+from trueup.store.triage import decisions, locks
+from trueup.store.triage.locks import DEFAULT_TTL, Lock, LockState, Scope
+from trueup.triage import decide, deployment_locks, tickets
+from trueup.triage.approvals import approvals
 from trueup.triage.bulk import BulkResult
 from trueup.triage.decide import Shown
+from trueup.triage.incidents import incidents
+from trueup.triage.suppressions import exceptions
+from trueup.triage.suppressions.baseline import changes as baseline
+from trueup.triage.suppressions.baseline.listing import ListedEntry
 
 
 def assign(

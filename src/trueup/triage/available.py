@@ -2,10 +2,10 @@
 
 from trueup.aws.services import FAMILIES
 from trueup.model.access import UserAction
-from trueup.model.change_records import records_of
-from trueup.model.decision import Write, WriteState, changes_of
-from trueup.model.deployed_images import deployment_of
-from trueup.model.finding import SECURITY_CATEGORIES, Finding, Kind, RemedyMode, Status, Tool
+from trueup.model.drift.change_kinds import deployment_of
+from trueup.model.drift.change_records import records_of
+from trueup.model.drift.decision import Write, WriteState, changes_of
+from trueup.model.drift.finding import SECURITY_CATEGORIES, Finding, Kind, RemedyMode, Status, Tool
 from trueup.policy.harm import is_function_code
 from trueup.providers import is_mirrored
 
@@ -22,7 +22,7 @@ def available_actions(
         return []
     if not finding.is_drift:
         return []
-    actions = [remedy for remedy in _remedies(finding) if not is_ruled_out(finding, remedy)]
+    actions = [remedy for remedy in _remedies(finding) if not is_impossible(finding, remedy)]
     if finding.kind is Kind.CHANGED or _hides_a_foreign_image(finding):
         actions.append(UserAction.EXEMPT)
     if finding.status is Status.BASELINED:
@@ -47,7 +47,7 @@ def can_revert(finding: Finding) -> bool:
     """A child is removed through the AWS API, so even a bare state file's can be."""
     if finding.child and finding.tool is not Tool.PLAN_FILE:
         family = FAMILIES.get(finding.child.family)
-        return family is None or family.stays_because is None
+        return family is None or family.unremovable_reason is None
     return finding.tool.capabilities.reverts
 
 
@@ -69,7 +69,7 @@ def _remedies(finding: Finding) -> list[UserAction]:
     return remedies
 
 
-def is_ruled_out(finding: Finding, remedy: UserAction) -> bool:
+def is_impossible(finding: Finding, remedy: UserAction) -> bool:
     """Whether it would be refused, whatever anyone overrode."""
     changes = finding.changes
     if remedy is UserAction.REVERT:

@@ -4,17 +4,17 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from trueup.model.access import RoleError
-from trueup.model.change_records import revision
-from trueup.model.decision import resource_of
+from trueup.model.drift.change_records import revision
+from trueup.model.drift.decision import resource_of
+from trueup.model.drift.finding import Finding, Status
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Finding, Status
-from trueup.model.refusal import RefusedFinding
+from trueup.model.remedies.refusal import RefusedFinding
 from trueup.project import Project
-from trueup.store import browse
 from trueup.store.database import StoreError
-from trueup.store.finding_filter import FindingFilter
+from trueup.store.drift import browse
+from trueup.store.drift.finding_filter import FindingFilter
 from trueup.triage.decide import Shown
-from trueup.triage.exceptions import expire
+from trueup.triage.suppressions.exceptions import expire
 
 
 @dataclass(slots=True)

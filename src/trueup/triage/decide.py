@@ -6,20 +6,21 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from trueup.model.category_names import group_name
-from trueup.model.change_records import as_seen, records_of, undecided_of
 from trueup.model.clock import now
-from trueup.model.decision import Decision, Verb, sighting
+from trueup.model.drift.category_names import group_name
+from trueup.model.drift.change_records import covered_values, open_records, records_of
+from trueup.model.drift.decision import Decision, Verb, finding_hash
+from trueup.model.drift.finding import ChangeRecord, Finding, Kind, Status
 from trueup.model.errors import RefusedError, TrueupError
-from trueup.model.finding import ChangeRecord, Finding, Kind, Status
-from trueup.model.text import some
+from trueup.model.text import join_truncated
 from trueup.project import Project
-from trueup.store import audit, browse, decisions, findings
 from trueup.store.database import Connection
-from trueup.store.finding_filter import OPEN_DRIFT
-from trueup.triage import decision_gate, exception_ends, status_rules
-from trueup.triage.apply_decisions import restate
+from trueup.store.drift import browse, findings
+from trueup.store.drift.finding_filter import OPEN_DRIFT
+from trueup.store.triage import audit, decisions
 from trueup.triage.inputs import checked_name, checked_reason
+from trueup.triage.suppressions import decision_gate, exception_ends, status_rules
+from trueup.triage.suppressions.apply_decisions import reapply_decisions
 
 Shown = Collection[str] | None  # the revisions that a person was shown, if they were shown any
 
@@ -53,7 +54,7 @@ def as_shown(connection: Connection, project: Project, typed_id: str, shown: Sho
     """The finding that a person decides on. It must still be drift, and what they were shown."""
     finding = undecided(connection, typed_id)
     decision_gate.require_unchanged(finding, shown)
-    return restate(connection, project, [finding])[0]
+    return reapply_decisions(connection, project, [finding])[0]
 
 
 def assign(
@@ -78,7 +79,7 @@ def acknowledge(
         at = now()
         by_deadline: dict[datetime, list[ChangeRecord]] = defaultdict(list)
         late = []
-        for record in undecided_of(records_of(finding)):
+        for record in open_records(records_of(finding)):
             if record.due and record.due > at:
                 by_deadline[record.due].append(record)
             else:
@@ -101,7 +102,7 @@ def unacknowledge(project: Project, finding_id: str, who: str, reason: str = "")
         finding = as_shown(connection, project, finding_id, None)
         records = records_of(finding)
         history = decisions.about(connection, [finding.id])[finding.id]
-        standing = status_rules.not_taken_back(history)
+        standing = status_rules.since_last_unacknowledged(history)
         if any(
             status_rules.in_force(status_rules.covering(record, standing, verb), now())
             for record in records
@@ -127,7 +128,7 @@ def sign_off(
         finding = as_shown(connection, project, finding_id, shown)
         if status_rules.in_security_team(who, settings):
             return note(connection, project, finding, Verb.SIGNED_OFF, who, reason)
-    message = f"{who} is not in the security team ({some(settings.security_team)})"
+    message = f"{who} is not in the security team ({join_truncated(settings.security_team)})"
     raise refusal(project, who, "sign-off", finding.id, message)
 
 
@@ -148,7 +149,7 @@ def missing_sign_off(
     topic = group_name(lacking[0].category or finding.category)
     return (
         f"keeping {topic} drift needs security's sign-off: ask one of "
-        f"{some(settings.security_team)} (`trueup triage sign-off {finding.id}`)"
+        f"{join_truncated(settings.security_team)} (`trueup triage sign-off {finding.id}`)"
     )
 
 
@@ -170,15 +171,15 @@ def note(
     if verb is Verb.REVERTED:
         records = exception_ends.reverted_records(connection, finding)
         exception_ends.end_overridden(connection, finding, records, who)
-    covered = as_seen(records or records_of(finding))
-    said = (verb, reason, detail, until, sighting(finding), covered)
+    covered = covered_values(records or records_of(finding))
+    said = (verb, reason, detail, until, finding_hash(finding), covered)
     decisions.record(connection, Decision(finding.id, now(), who, *said))
     stored = findings.get(connection, finding.id)
-    return next(iter(restate(connection, project, [stored])), stored)
+    return next(iter(reapply_decisions(connection, project, [stored])), stored)
 
 
 def paths_of(records: Sequence[ChangeRecord]) -> str:
-    return some(dict.fromkeys(record.path for record in records if record.path))
+    return join_truncated(dict.fromkeys(record.path for record in records if record.path))
 
 
 def refusal(project: Project, who: str, action: str, subject: str, message: str) -> RefusedError:

@@ -5,8 +5,8 @@ from datetime import timedelta
 
 from trueup.model.errors import TrueupError
 from trueup.project import Project
-from trueup.store import audit, locks
-from trueup.store.locks import DEFAULT_TTL, Lock, LockState, Scope
+from trueup.store.triage import audit, locks
+from trueup.store.triage.locks import DEFAULT_TTL, Lock, LockState, Scope
 from trueup.triage.inputs import checked_name, checked_reason, target_name
 
 _SHORTEST = timedelta(seconds=1)

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from trueup.model.clock import timestamp
-from trueup.model.decision import Decision
-from trueup.store import audit, decisions, findings
+from trueup.model.drift.decision import Decision
 from trueup.store.database import Connection
-from trueup.store.findings import HistoryEntry
+from trueup.store.drift import findings
+from trueup.store.drift.findings import HistoryEntry
+from trueup.store.triage import audit, decisions
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from trueup.config.base import parse_duration
-from trueup.model.change_records import records_of
 from trueup.model.clock import now, timestamp
-from trueup.model.decision import changes_of, is_access
+from trueup.model.drift.change_records import records_of
+from trueup.model.drift.decision import changes_of, is_access
+from trueup.model.drift.finding import Change, ChangeRecord, Finding
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Change, ChangeRecord, Finding
+from trueup.model.estate.target import Target
 from trueup.model.paths import Steps, split_path
 from trueup.model.secrets.text import mask_text
-from trueup.model.target import Target
-from trueup.model.text import printable, shortened, some
+from trueup.model.text import join_truncated, printable, truncate
 
 LONGEST_REASON = 2000
 LONGEST_NAME = 1000
@@ -67,7 +67,7 @@ def parse_time(text: str) -> datetime:
         return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
     except (ValueError, OverflowError):
         raise TrueupError(
-            f"{shortened(text, 60)!r} is neither a duration nor a time; "
+            f"{truncate(text, 60)!r} is neither a duration nor a time; "
             "write it like 12h, 3d, 2w, 2030-01-31 or 2030-01-31T18:00Z"
         ) from None
 
@@ -77,7 +77,7 @@ def steps_of(path: str) -> Steps:
         return split_path(path)
     except ValueError:
         raise TrueupError(
-            f"{shortened(path, 60)!r} is not an attribute path; write it like tags.Owner"
+            f"{truncate(path, 60)!r} is not an attribute path; write it like tags.Owner"
         ) from None
 
 
@@ -92,7 +92,9 @@ def chosen_changes(finding: Finding, attributes: Sequence[str]) -> tuple[Change,
     changes = changes_of(finding)
     for attribute in attributes:
         if not steps_of(attribute) or not any(within(c.path, attribute) for c in changes):
-            drifted = some(dict.fromkeys(c.path for c in finding.changes), 10) or "no attribute"
+            drifted = (
+                join_truncated(dict.fromkeys(c.path for c in finding.changes), 10) or "no attribute"
+            )
             raise TrueupError(f"{finding.id} has no drift in {attribute!r}; it is about {drifted}")
     return tuple(c for c in changes if not attributes or any(within(c.path, a) for a in attributes))
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from pathspec import GitIgnoreSpec
 
 from trueup.config.folders import real_path
+from trueup.model.drift.finding import Finding
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Finding
 
 _PLACES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
 _LARGEST = 3_000_000  # GitHub's own limit

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from trueup.aws.services import FAMILIES, row_for
 from trueup.config.decisions import RemedyLimits
 from trueup.model.access import UserAction
-from trueup.model.assessment import ACCESS_STAKES, Direction, Stake
-from trueup.model.finding import Change, Finding, Kind
-from trueup.model.fix import Effect, Step, brief
+from trueup.model.drift.assessment import ACCESS_STAKES, Direction, Stake
+from trueup.model.drift.finding import Change, Finding, Kind
 from trueup.model.paths import names_in
 from trueup.model.patterns import Attributes, fits_type
-from trueup.model.refusal import Guard, Objection
-from trueup.model.text import counted, some
+from trueup.model.remedies.fix import Effect, Step, brief
+from trueup.model.remedies.refusal import Guard, Objection
+from trueup.model.text import counted, join_truncated
 from trueup.policy import harm
 from trueup.policy.verdict import verdict_on_revert
 from trueup.providers import provider_of, traits_of
@@ -38,7 +38,7 @@ def foreseen_step(finding: Finding, changes: Sequence[Change]) -> Step:
     return Step(str(finding.address), finding.resource_type, effect, tuple(written))
 
 
-def judge(finding: Finding, steps: Sequence[Step], limits: RemedyLimits) -> list[Objection]:
+def check_steps(finding: Finding, steps: Sequence[Step], limits: RemedyLimits) -> list[Objection]:
     guards = (
         *(_scope, _destroy, _data, _direction, _protecting_child, _masked),
         *(_unread_value, _harm, _cautions, _exclusive),
@@ -55,13 +55,13 @@ def judge(finding: Finding, steps: Sequence[Step], limits: RemedyLimits) -> list
 
 def _scope(finding: Finding, step: Step) -> Iterator[Objection]:
     if step.address != finding.address:
-        paths = some(dict.fromkeys(change.path for change in step.changes))
+        paths = join_truncated(dict.fromkeys(change.path for change in step.changes))
         detail = f" ({paths})" if paths else ""
         yield Objection(Guard.SCOPE, f"it would also {step.effect} {step.address}{detail}")
     elif step.beyond:
         message = (
             f"it would also make {counted(len(step.beyond), 'change')} to {step.address} that "
-            f"this drift does not explain: {some(step.beyond, 6)}"
+            f"this drift does not explain: {join_truncated(step.beyond, 6)}"
         )
         yield Objection(Guard.SCOPE, message)
 
@@ -219,6 +219,6 @@ def _exclusive(finding: Finding, step: Step) -> Iterator[Objection]:
             holder = step.holder or step.address
             message = (
                 f"{step.address} detaches all that it does not list, other people's too: "
-                f"{some(lost, 20)} would be dropped from the {change.path} of {holder}"
+                f"{join_truncated(lost, 20)} would be dropped from the {change.path} of {holder}"
             )
             yield Objection(Guard.EXCLUSIVE, message)

@@ -3,10 +3,10 @@
 from trueup.aws.services import FAMILIES
 from trueup.config.decisions import RemedyLimits
 from trueup.model.access import UserAction
-from trueup.model.change_records import records_of
-from trueup.model.finding import ActorKind, Finding, Kind, Status
+from trueup.model.drift.change_records import records_of
+from trueup.model.drift.finding import ActorKind, Finding, Kind, Status
 from trueup.triage.available import REMEDIES, available_actions
-from trueup.triage.plan_guards import foreseen_step, judge
+from trueup.triage.plan_guards import check_steps, foreseen_step
 
 
 def suggested_remedies(finding: Finding) -> list[UserAction]:
@@ -23,7 +23,7 @@ def suggested_remedies(finding: Finding) -> list[UserAction]:
 def _is_guarded(finding: Finding) -> bool:
     """Whether a revert would take an override, or has something else to wait for."""
     return bool(
-        judge(finding, [foreseen_step(finding, finding.changes)], RemedyLimits())
+        check_steps(finding, [foreseen_step(finding, finding.changes)], RemedyLimits())
         or finding.is_obstructed(finding.obstacles.revert)
         or _cannot_be_undone(finding)
         or (finding.actor and finding.actor.kind is ActorKind.BREAK_GLASS)

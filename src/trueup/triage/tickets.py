@@ -1,17 +1,17 @@
 """A ticket for each occurrence of a finding, and another if it grows beyond what that says."""
 
 from trueup.integrations.tickets import tracker_for
-from trueup.model.category_names import category_name
-from trueup.model.change_records import records_of
 from trueup.model.clock import timestamp
-from trueup.model.decision import Decision, Verb
+from trueup.model.drift.category_names import category_name
+from trueup.model.drift.change_records import records_of
+from trueup.model.drift.decision import Decision, Verb
+from trueup.model.drift.finding import ChangeRecord, Finding
 from trueup.model.errors import TrueupError
-from trueup.model.finding import ChangeRecord, Finding
 from trueup.project import Project
-from trueup.store import audit, decisions
 from trueup.store.mutex import exclusive
+from trueup.store.triage import audit, decisions
 from trueup.triage.decide import note
-from trueup.triage.status_rules import is_about
+from trueup.triage.suppressions.status_rules import is_about
 
 
 def open_ticket(project: Project, finding: Finding, who: str) -> Decision:

@@ -9,10 +9,10 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
 from trueup.model.errors import RefusedError, TrueupError
-from trueup.model.text import printable, shortened
+from trueup.model.text import printable, truncate
 from trueup.project import Project
-from trueup.store import statistics
 from trueup.store.database import StoreError
+from trueup.store.drift import statistics
 from trueup.web import api, metrics, pages
 from trueup.web.auth import Caller, Here
 from trueup.web.limits import Limits
@@ -51,11 +51,11 @@ def _explained(_: Request, error: Exception) -> JSONResponse:
         _log.error("a request lost the store", extra={"facts": {"error": str(error)}})
         return JSONResponse({"detail": "the store cannot be reached; try again"}, 503)
     status = 403 if isinstance(error, RefusedError) else 400
-    return JSONResponse({"detail": shortened(printable(str(error)), 2000)}, status)
+    return JSONResponse({"detail": truncate(printable(str(error)), 2000)}, status)
 
 
 def _invalid(_: Request, error: Exception) -> JSONResponse:
     """It names the fields, and never repeats what was sent."""
     assert isinstance(error, RequestValidationError)
     faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
-    return JSONResponse({"detail": shortened(printable("; ".join(faults)), 1000)}, 422)
+    return JSONResponse({"detail": truncate(printable("; ".join(faults)), 1000)}, 422)

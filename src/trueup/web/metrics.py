@@ -11,8 +11,8 @@ from prometheus_client.registry import Collector
 
 from trueup.model.clock import now
 from trueup.project import Project
-from trueup.store import statistics
 from trueup.store.database import Connection
+from trueup.store.drift import statistics
 from trueup.store.service import notices
 from trueup.store.service.health import latest_canaries
 from trueup.web.auth import Caller, Here

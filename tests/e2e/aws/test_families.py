@@ -16,15 +16,16 @@ from trueup.config.schema import Config
 from trueup.diff.mask import holds_secret_value
 from trueup.diff.normalise import UNKNOWN
 from trueup.model.access import UserAction
-from trueup.model.finding import Kind
+from trueup.model.drift.finding import Kind
 from trueup.project import Project
 from trueup.remedy.cloud.revert import revert, undo
-from trueup.remedy.code import adopt_import, proof
 from trueup.remedy.request import Result
 from trueup.scan.run import scan
+from trueup.sources.cloud import cloud_for
 from trueup.sources.options import ScanOptions
-from trueup.sources.terraform.discovery.workspaces import cloud_for, workspace_for
+from trueup.sources.workspaces.edits import adopt_import, proof
 from trueup.store.database import open_store
+from trueup.terraform.discovery.workspaces import workspace_for
 from trueup.triage.suggestions import suggested_remedies
 
 # The emulator lacks a call that removes or restores these.

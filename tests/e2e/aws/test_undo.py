@@ -8,7 +8,7 @@ from tests.support.bench import APPLY, DRY, guards, open_bench, said
 from tests.support.by_hand import ByHand
 from tests.support.families.by_hand import ROLE, STRANGER, policy
 from trueup.demo.lab import ACCOUNT, REGION
-from trueup.model.refusal import Guard
+from trueup.model.remedies.refusal import Guard
 from trueup.remedy.cloud.child_record import undo_differences
 from trueup.remedy.cloud.revert import revert, undo
 from trueup.remedy.request import RemedyRequest, Result

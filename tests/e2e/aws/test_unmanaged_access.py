@@ -7,7 +7,7 @@ from tests.support.by_hand import ByHand
 from tests.support.families.by_hand import ADMINISTRATOR, OTHER, STRANGER, policy, shared
 from trueup.aws.services import LISTINGS
 from trueup.demo.lab import ACCOUNT, REGION
-from trueup.model.decision import sighting
+from trueup.model.drift.decision import finding_hash
 from trueup.scan.run import scan
 from trueup.sources.options import ScanOptions
 
@@ -36,8 +36,8 @@ def test_each_change_to_access_moves_the_finding_and_its_grade(emulator, tmp_pat
         iam.create_group(GroupName="admins")
         iam.attach_group_policy(GroupName="admins", PolicyArn=ADMINISTRATOR)
         before = look(bench, *TYPES)
-        assert {name: sighting(f) for name, f in look(bench, *TYPES).items()} == {
-            name: sighting(f) for name, f in before.items()
+        assert {name: finding_hash(f) for name, f in look(bench, *TYPES).items()} == {
+            name: finding_hash(f) for name, f in before.items()
         }
 
         iam.update_assume_role_policy(RoleName=role, PolicyDocument=trust(AWS=STRANGER))

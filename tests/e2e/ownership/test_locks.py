@@ -13,10 +13,10 @@ from trueup.aws.client import AwsClients
 from trueup.config.schema import Config
 from trueup.demo.lab import REGION
 from trueup.model.clock import now
-from trueup.model.finding import Tool
-from trueup.model.workspace import Workspace
-from trueup.sources.terraform.states.backends import open_state
-from trueup.sources.terraform.states.location import StateLocation
+from trueup.model.drift.finding import Tool
+from trueup.model.estate.workspace import Workspace
+from trueup.terraform.states.backends import open_state
+from trueup.terraform.states.location import StateLocation
 
 STATE = json.dumps({"version": 4, "terraform_version": "1.9.0", "resources": []}).encode()
 HOLD = """

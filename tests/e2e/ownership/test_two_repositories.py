@@ -11,13 +11,13 @@ from tests.support.bench import APPLY, guards, open_bench, said
 from tests.support.estate import PROVIDER, Estate
 from trueup.aws.services import LISTINGS
 from trueup.demo.lab import REGION
-from trueup.model.finding import Kind
+from trueup.model.drift.finding import Kind
 from trueup.project import open_project
 from trueup.remedy.cloud.revert import revert
+from trueup.repositories import roots
 from trueup.scan.run import ScanContext, scan
-from trueup.sources import repositories
 from trueup.sources.options import ScanOptions
-from trueup.sources.terraform.discovery.workspaces import discover
+from trueup.terraform.discovery.workspaces import discover
 
 BACKEND = """
 terraform {
@@ -166,7 +166,7 @@ def test_a_branch_resolves_nothing_until_it_is_deployed(bench):
 
 def test_code_that_a_teammate_has_merged_and_applied_is_no_drift(bench, tmp_path, monkeypatch):
     """Once in a clone that nobody has pulled, and once as the service sees it."""
-    monkeypatch.setattr(repositories, "cache_folder", lambda _: tmp_path)
+    monkeypatch.setattr(roots, "cache_folder", lambda _: tmp_path)
     remote = bench.root.with_name("up.git")
     service = Estate(tmp_path / "service")
     service.write("trueup.yaml", f"repositories: [{{url: {remote}}}]")

@@ -10,11 +10,11 @@ import pytest
 from tests.support.provider_schemas import resource_schemas
 from tests.support.schema_values import edits_of
 from trueup.aws.services import row_for
-from trueup.model.finding import Kind, Tool
-from trueup.providers import is_among, provider_of
-from trueup.sources.terraform.drift import resources
-from trueup.sources.terraform.drift.evidence import WorkspaceEvidence
-from trueup.sources.terraform.plan.document import Plan, PlannedResource
+from trueup.model.drift.finding import Kind, Tool
+from trueup.providers import has_matching_pattern, provider_of
+from trueup.sources.workspaces.drift import resources
+from trueup.sources.workspaces.drift.evidence import WorkspaceEvidence
+from trueup.terraform.plan.document import Plan, PlannedResource
 
 PROVIDERS = ("aws", "azurerm", "google", "kubernetes")
 
@@ -24,7 +24,7 @@ def outcome(kind, declared, live):
     declared, live = ({"id": "a"} | side for side in (declared, live))
     resource = PlannedResource(f"{kind}.a", kind, "", declared, live, declared, actions=("update",))
     evidence = WorkspaceEvidence("a", Tool.PLAN_FILE, Plan([resource], {"resource_changes": []}))
-    judged = resources.judge(evidence, remember=False)
+    judged = resources.compute_findings(evidence, remember=False)
     if any(candidate.kind is Kind.CHANGED for candidate in judged.verdicts):
         return "found"
     return next((dropped.rule for dropped in judged.dropped), "nothing")
@@ -32,7 +32,7 @@ def outcome(kind, declared, live):
 
 def is_listed(kind, rule, names):
     if rule == "platform":
-        return is_among(provider_of(kind).platform_set, kind, names)
+        return has_matching_pattern(provider_of(kind).platform_set, kind, names)
     return rule == "echo" and names[0] in row_for(kind).catch_alls
 
 

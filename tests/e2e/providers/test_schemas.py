@@ -49,7 +49,12 @@ def exists(pattern, paths):
 
 def entries_of(provider):
     """The types and the attributes of each entry, as patterns."""
-    listed = (provider.cosmetic, provider.platform_set, provider.telltales, provider.secrets)
+    listed = (
+        provider.cosmetic,
+        provider.platform_set,
+        provider.change_indicators,
+        provider.secrets,
+    )
     listed += (provider.not_secrets,)
     for entry in (*provider.cautions, *provider.settings, *(e for kind in listed for e in kind)):
         yield entry.types, entry.attributes

@@ -19,8 +19,8 @@ from tests.support.service import (
     open_inbox,
     open_port,
 )
-from trueup.store import audit
 from trueup.store.database import Store
+from trueup.store.triage import audit
 
 NETWORK = """
 resource "aws_security_group" "api" { name = "api" }

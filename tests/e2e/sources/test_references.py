@@ -7,8 +7,8 @@ import pytest
 from trueup.aws.client import AwsClients
 from trueup.config.schema import Config
 from trueup.diff.summary import summarise
-from trueup.model.assessment import Stake
-from trueup.model.finding import Change
+from trueup.model.drift.assessment import Stake
+from trueup.model.drift.finding import Change
 from trueup.sources.references import References
 
 HERE = ("123456789012", "eu-west-1")

@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.tags import JSON, error, manifest, new_topic, relayed, topic_tags
 from trueup.aws.client import AwsClients
-from trueup.aws.tag_table import open_table
+from trueup.aws.tags.tag_table import open_table
 from trueup.config.schema import Config
 from trueup.demo.lab import ACCOUNT, REGION
 from trueup.model.clock import now

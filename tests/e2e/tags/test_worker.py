@@ -27,8 +27,8 @@ from tests.support.tags import (
     verdict,
 )
 from trueup.demo.lab import ACCOUNT, REGION
-from trueup.store import audit
 from trueup.store.database import open_store
+from trueup.store.triage import audit
 
 POLICY = """
 tags:

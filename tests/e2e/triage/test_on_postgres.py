@@ -4,12 +4,12 @@ import pytest
 from sqlalchemy import text
 
 from tests.support.decisions import ID, project_with, resized, see
-from trueup.model.finding import Status
-from trueup.store import audit
+from trueup.model.drift.finding import Status
 from trueup.store.database import Store, StoreError
 from trueup.store.mutex import exclusive
-from trueup.triage import exceptions
+from trueup.store.triage import audit
 from trueup.triage.inputs import parse_until
+from trueup.triage.suppressions import exceptions
 
 
 def test_decisions_the_mutex_and_the_trail_hold_on_postgres(postgres_url, tmp_path):

@@ -21,7 +21,7 @@ from trueup.model.clock import now
 from trueup.report import html_report
 from trueup.scan.stored import stored_result
 from trueup.service import tokens
-from trueup.store.decisions import approvals
+from trueup.store.triage.decisions import approvals
 
 PHONE = {"width": 375, "height": 720}
 WIDEST = "document.documentElement.scrollWidth"

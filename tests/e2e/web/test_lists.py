@@ -12,11 +12,11 @@ from tests.support.busy import fill
 from tests.support.dashboard import PAGES, Person, listed_in, text_of
 from tests.support.decisions import project_with
 from trueup.governance.report import review
-from trueup.model.category_names import group_name
 from trueup.model.clock import now
-from trueup.model.finding import ACCEPTED, Category, Severity
-from trueup.store import browse, findings, place_counts, tallies
+from trueup.model.drift.category_names import group_name
+from trueup.model.drift.finding import ACCEPTED, Category, Severity
 from trueup.store.database import Store
+from trueup.store.drift import browse, findings, place_counts, tallies
 from trueup.triage import decide
 
 

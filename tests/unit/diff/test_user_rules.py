@@ -7,8 +7,8 @@ from tests.support.secrets import in_the_work_folder
 from trueup.config.attributes import AttributeRule
 from trueup.diff.masking_gate import mask_finding
 from trueup.diff.user_rules import marks_for
+from trueup.model.drift.finding import Change, Finding, Kind
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Change, Finding, Kind
 
 NOISE = """
 noise:

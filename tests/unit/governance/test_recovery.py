@@ -5,8 +5,8 @@ import pytest
 
 from tests.support.history import ACCOUNT, INVENTORIES, REGION, drift, scanned, stray
 from trueup.model.clock import now
-from trueup.model.finding import Kind, Status, Tool
-from trueup.model.tags import SEEN, TagWrite
+from trueup.model.drift.finding import Kind, Status, Tool
+from trueup.model.estate.tags import SEEN, TagWrite
 from trueup.project import open_project
 from trueup.sources.observation import failure
 from trueup.store.tags import writes

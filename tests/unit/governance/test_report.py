@@ -9,15 +9,16 @@ from tests.support.history import INVENTORIES, checked, drift, exposure, scanned
 from trueup.governance import formats
 from trueup.governance.report import review
 from trueup.model.clock import now
-from trueup.model.decision import Action, Write, WriteState
-from trueup.model.finding import Actor, ActorKind, Kind, Location, Status, Tool
-from trueup.model.scan import CodeWarning
+from trueup.model.drift.decision import Action, Write, WriteState
+from trueup.model.drift.finding import Actor, ActorKind, Kind, Location, Status, Tool
+from trueup.model.drift.scan import CodeWarning
 from trueup.scan.forget import forget_target
 from trueup.scan.trigger import trigger_in
 from trueup.sources.observation import failure
-from trueup.store.decisions import writes
 from trueup.store.service import health, notices
-from trueup.triage import exceptions, incidents
+from trueup.store.triage.decisions import writes
+from trueup.triage.incidents import incidents
+from trueup.triage.suppressions import exceptions
 
 DAY = 86400
 BLIND = CodeWarning("app", "aws_instance.web", "", Location("app/main.tf", 9))

@@ -8,11 +8,10 @@ from botocore import xform_name
 
 from tests.support.own_calls import EVERY_FEATURE, action_for, not_allowed
 from tests.support.policies import ACCOUNT, ALLOWED, DENIED, NOT_GRANTED, actions_of, judge, request
-from trueup.aws import tag_actions, tag_calls
 from trueup.aws.children import reads
-from trueup.aws.scan_actions import ACTIONS
-from trueup.aws.service_actions import EVENT_QUEUE_ACTIONS
+from trueup.aws.iam_actions import ACTIONS, EVENT_QUEUE_ACTIONS
 from trueup.aws.services import BULK_READ_ACTIONS, FAMILIES, LISTINGS, TYPES, WRITES, cloudformation
+from trueup.aws.tags import tag_actions, tag_calls
 from trueup.config.schema import Config
 from trueup.guardrails.estate import ManagedEstate
 from trueup.guardrails.iam import SIZE_LIMIT, iam_policies

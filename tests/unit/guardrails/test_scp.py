@@ -14,7 +14,7 @@ from trueup.guardrails.roles import roles_of
 from trueup.guardrails.scp import SIZE_LIMIT, denials, service_control_policies
 from trueup.guardrails.writes import guarding_row
 from trueup.model.errors import TrueupError
-from trueup.model.workspace import Claim
+from trueup.model.estate.workspace import Claim
 
 CONFIG = Config()
 ROLES = roles_of(CONFIG, ("deploy",), (f"arn:aws:iam::{ACCOUNT}:role/ops/emergency",))

@@ -12,8 +12,8 @@ from trueup.model.clock import now
 from trueup.model.secrets.known import KnownSecrets
 from trueup.remedy.code.patch import Patch
 from trueup.service import tokens
-from trueup.sources.terraform.editing.editor import UnsafeEditError
-from trueup.store import audit
+from trueup.store.triage import audit
+from trueup.terraform.editing.editor import UnsafeEditError
 
 URL = "postgres://app:Planted@db/main"
 

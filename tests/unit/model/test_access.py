@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.decisions import project_with
 from trueup.model.access import ROLE_NEEDED, Principal, Role, RoleError, UserAction
-from trueup.model.decision import Action
+from trueup.model.drift.decision import Action
 from trueup.remedy import actions as remedy_actions
 from trueup.remedy.request import RemedyRequest
 from trueup.service import requests
@@ -62,7 +62,7 @@ def test_the_role_below_the_needed_one_is_refused(project, use_case, role):
         call(use_case, project, role)
 
 
-@pytest.mark.parametrize("use_case", [remedy_actions.run_remedy, requests.ask_remedy])
+@pytest.mark.parametrize("use_case", [remedy_actions.run_remedy, requests.enqueue_remedy])
 def test_an_operator_may_not_override_a_guard(project, use_case):
     overriding = RemedyRequest("lee", "test", overrides=frozenset({"scope"}))
     with pytest.raises(RoleError, match="approver"):

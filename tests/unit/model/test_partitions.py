@@ -1,7 +1,7 @@
 import botocore.session
 import pytest
 
-from trueup.model.partitions import COMMERCIAL, partition_among, partition_of
+from trueup.model.estate.partitions import COMMERCIAL, partition_among, partition_of
 
 KNOWN = botocore.session.get_session().get_data("partitions")["partitions"]
 

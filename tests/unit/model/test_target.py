@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from trueup.model.target import Target, TargetKind
+from trueup.model.estate.target import Target, TargetKind
 
 ACCOUNT = "011122223333"
 folders = st.sampled_from([*map(str, TargetKind), ".", "live/network"])

@@ -9,7 +9,7 @@ from tests.support.decisions import project_with, resized, see
 from tests.support.vendors import serving
 from trueup.config.service import Channel
 from trueup.model.clock import now
-from trueup.model.finding import Severity
+from trueup.model.drift.finding import Severity
 from trueup.notify.channels import ChannelMessage, DeliveryError, send
 from trueup.notify.notifications import queue_notices
 from trueup.notify.outbox import deliver

@@ -14,15 +14,16 @@ from tests.support import plans, vendors
 from tests.support.decisions import ID, group, opened_port, port, project_with, resized, see, tag
 from tests.support.service import SECRET, open_inbox
 from trueup.model.clock import now
+from trueup.model.drift.finding import Actor, ActorKind
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Actor, ActorKind
 from trueup.notify.notifications import queue_notices
 from trueup.notify.outbox import deliver, notify_now, start_afresh
 from trueup.notify.routing import check_channels
 from trueup.service import alarms
 from trueup.store.service import notices, retention
 from trueup.store.service.health import WatchedTarget, alarm_names, watched
-from trueup.triage import decide, exceptions
+from trueup.triage import decide
+from trueup.triage.suppressions import exceptions
 
 ONCALL = Actor(ActorKind.PERSON, "role/oncall", "ModifyInstanceAttribute", now())
 

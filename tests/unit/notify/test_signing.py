@@ -4,7 +4,7 @@ import hmac
 import pytest
 
 from trueup.config.service import Channel
-from trueup.model.finding import Severity
+from trueup.model.drift.finding import Severity
 from trueup.notify import channels
 
 KEY = b"0123456789abcdefghijklmn"  # valid base64 too, which must not matter

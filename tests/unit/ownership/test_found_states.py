@@ -9,7 +9,7 @@ from tests.support.decisions import project_with
 from tests.support.history import ACCOUNT, REGION, stray
 from trueup.model.clock import now
 from trueup.model.errors import TrueupError
-from trueup.model.workspace import Claim
+from trueup.model.estate.workspace import Claim
 from trueup.ownership import found_states
 from trueup.ownership.claims import Claims
 from trueup.ownership.found_states import ListedState, Listing

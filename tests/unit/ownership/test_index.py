@@ -5,7 +5,7 @@ import json
 import pytest
 
 from trueup.aws.children.keys import child_of, declared_children
-from trueup.model.workspace import ChildClaim, Claim
+from trueup.model.estate.workspace import ChildClaim, Claim
 from trueup.ownership.claims import read_state
 from trueup.ownership.index import ChildClaimIndex, ClaimIndex
 from trueup.ownership.owners import child_query

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from trueup.diff.compare import compare
-from trueup.diff.spelling import spelled_alike
+from trueup.diff.spelling import normalise_spelling
 from trueup.policy.assess import assess
 from trueup.policy.edit import Edit
 
@@ -31,7 +31,7 @@ RESOURCES = st.dictionaries(NAMES, VALUES, max_size=3)
 
 @given(TYPES, RESOURCES, RESOURCES)
 def test_values_of_any_shape_are_assessed_and_no_change_is_neither_way(kind, declared, live):
-    declared, live = spelled_alike(kind, declared, live)
+    declared, live = normalise_spelling(kind, declared, live)
     for found in compare(declared, declared, live):
         edit = Edit(found.steps, found.declared, found.live, found.element, found.lists[0])
         assess(kind, live, edit)

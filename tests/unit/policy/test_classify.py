@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.plans import drifted, opened_port, resource, rule
 from trueup.config.policy import PolicySettings
-from trueup.model.finding import Change, Finding, Kind, Severity
+from trueup.model.drift.finding import Change, Finding, Kind, Severity
 from trueup.policy.classify import classify
 
 WEB = rule(443, "10.0.0.0/8")

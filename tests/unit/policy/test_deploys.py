@@ -8,9 +8,9 @@ import pytest
 
 from tests.support.plans import drifted, resource
 from trueup.config.policy import Allowance, PolicySettings
-from trueup.model.deployment import Deployment, repository_of
-from trueup.model.finding import Actor, ActorKind, Change, Finding, Kind
-from trueup.model.refusal import StoppedError
+from trueup.model.drift.deployment import Deployment, repository_of
+from trueup.model.drift.finding import Actor, ActorKind, Change, Finding, Kind
+from trueup.model.remedies.refusal import StoppedError
 from trueup.policy.classify import classify
 from trueup.remedy.code.expect_value import _match
 

@@ -4,11 +4,11 @@ import pytest
 
 from tests.support.plans import policy, rule
 from trueup.diff.compare import Difference
-from trueup.model.finding import Change, Child, Risk
+from trueup.model.drift.finding import Change, Child, Risk
 from trueup.model.secrets.known import NONE_KNOWN
 from trueup.policy.verdict import verdict_on_drift, verdict_on_revert
-from trueup.sources.terraform.drift.sides import assessed_change, differences
-from trueup.sources.terraform.plan.document import PlannedResource
+from trueup.terraform.plan.document import PlannedResource
+from trueup.terraform.plan.sides import assessed_change, differences
 
 READ = {"Action": "s3:GetObject", "Resource": "*"}
 PUBLIC = READ | {"Principal": "*"}

@@ -5,17 +5,17 @@ import pytest
 from trueup.config.decisions import RemedyLimits
 from trueup.diff.compare import Difference
 from trueup.diff.mask import masked
-from trueup.model.assessment import Assessment, Stake
-from trueup.model.finding import Change, Finding, Kind
-from trueup.model.fix import Effect, Step
+from trueup.model.drift.assessment import Assessment, Stake
+from trueup.model.drift.finding import Change, Finding, Kind
 from trueup.model.paths import split_path
-from trueup.triage.plan_guards import judge
+from trueup.model.remedies.fix import Effect, Step
+from trueup.triage.plan_guards import check_steps
 
 
 def guards(kind, change):
     finding = Finding("f1", Kind.CHANGED, "app", f"{kind}.a", kind, "", (change,))
     step = Step(f"{kind}.a", kind, Effect.UPDATE, (change,))
-    return {objection.guard for objection in judge(finding, [step], RemedyLimits())}
+    return {objection.guard for objection in check_steps(finding, [step], RemedyLimits())}
 
 
 @pytest.mark.parametrize(

@@ -9,18 +9,19 @@ import pytest
 from tests.support.bench import APPLY, said
 from tests.support.decisions import ID, project_with, resized, see
 from trueup.model.clock import now
-from trueup.model.fix import Fix
+from trueup.model.remedies.fix import Fix
 from trueup.remedy import auto_heal
 from trueup.remedy.cloud import revert as reverting
 from trueup.remedy.guards import ownership
 from trueup.service.context import WorkerContext
 from trueup.service.jobs import remedies
-from trueup.store import decisions
 from trueup.store.service import jobs
 from trueup.store.service.jobs import JobState, Task
-from trueup.triage import approvals, exceptions
-from trueup.triage.approval_states import with_states
+from trueup.store.triage import decisions
+from trueup.triage.approvals import approvals
+from trueup.triage.approvals.approval_states import with_states
 from trueup.triage.plan_guards import foreseen_step
+from trueup.triage.suppressions import exceptions
 
 
 @pytest.fixture
@@ -54,15 +55,15 @@ def stored_reason(project):
 def test_a_request_under_which_the_cloud_moved_says_so(project):
     see(project, resized("t3.xlarge", summary="now t3.xlarge"))
     reason = "the cloud moved after it was asked for, and is now: now t3.xlarge"
-    assert reason in said(auto_heal.carry_out(project, ID))
+    assert reason in said(auto_heal.run_due_remedy(project, ID))
     assert stored_reason(project) == reason
-    assert reason in said(auto_heal.carry_out(project, ID))
+    assert reason in said(auto_heal.run_due_remedy(project, ID))
     assert reason in reverting.revert(project, ID, APPLY).message
 
 
 def test_a_request_under_which_the_code_moved_says_so(project, source):
     source.code = "second"
-    assert "is void: the code was edited" in said(auto_heal.carry_out(project, ID))
+    assert "is void: the code was edited" in said(auto_heal.run_due_remedy(project, ID))
     assert stored_reason(project) == "the code was edited after it was asked for"
 
 
@@ -71,7 +72,7 @@ def test_a_fix_that_an_exception_held_up_is_asked_for_as_soon_as_that_ends(proje
     healer = remedies.Healer(context)
 
     def job_after_a_round():
-        healer.ask_due()
+        healer.enqueue_due()
         with project.store.read() as connection:
             return jobs.by_subject(connection, Task.HEAL)[ID]
 

@@ -5,8 +5,8 @@ from ruamel.yaml import YAML
 
 from tests.support.decisions import project_with
 from tests.support.history import drift, scanned
-from trueup.model.finding import Tool
-from trueup.model.scan import NOT_MENDABLE, Coverage, CoverageStatus, Gap
+from trueup.model.drift.finding import Tool
+from trueup.model.drift.scan import NOT_MENDABLE, Coverage, CoverageStatus, Gap
 from trueup.report.gaps import ways_to_mend
 from trueup.report.terminal import Terminal
 from trueup.sources.observation import Observation

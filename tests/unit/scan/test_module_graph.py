@@ -9,7 +9,7 @@ from tests.support.estate import Estate
 from trueup.model.errors import TrueupError
 from trueup.project import open_project
 from trueup.scan.affected import affected_targets
-from trueup.sources.terraform.discovery.workspaces import discover
+from trueup.terraform.discovery.workspaces import discover
 
 VPC = "git::https://example.com/acme/vpc.git"
 

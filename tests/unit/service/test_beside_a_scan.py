@@ -5,7 +5,7 @@ from types import SimpleNamespace
 from tests.support.decisions import project_with
 from tests.support.history import ACCOUNT, checked, scanned
 from trueup.model.clock import now
-from trueup.model.target import Target, TargetKind
+from trueup.model.estate.target import Target, TargetKind
 from trueup.sources.options import ScanOptions
 from trueup.sources.retire import unseen_targets
 from trueup.store.service.health import WatchedTarget, watched

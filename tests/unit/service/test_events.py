@@ -6,11 +6,11 @@ import pytest
 
 from tests.support.decisions import ACCOUNT, project_with
 from tests.support.service import call_record, from_eventbridge
-from trueup.model.workspace import ChildClaim, Claim
+from trueup.model.estate.workspace import ChildClaim, Claim
 from trueup.service.context import WorkerContext
 from trueup.service.events.listener import ask_scans_for
 from trueup.service.events.parse import read_event
-from trueup.store import targets
+from trueup.store.estate import targets
 from trueup.store.service import jobs
 from trueup.store.service.health import sightings
 

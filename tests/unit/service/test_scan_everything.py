@@ -5,7 +5,7 @@ import pytest
 from tests.support.decisions import project_with
 from trueup.service.context import WorkerContext
 from trueup.service.jobs import enqueue, scans, scheduler
-from trueup.service.jobs.remedies import NotYetError
+from trueup.service.jobs.remedies import RetryLaterError
 from trueup.store.service import job_queue, jobs
 from trueup.store.service.health import watched
 from trueup.store.service.jobs import Task
@@ -44,7 +44,7 @@ def context(store, tmp_path):
 
 
 def test_the_account_waits_for_the_workspaces(context, store):
-    enqueue.ask_scan(context.reading, None)
+    enqueue.enqueue_scan(context.reading, None)
     assert due(store) == ["old"]
     finish(store, "old")
     assert due(store) == [ACCOUNT]
@@ -52,10 +52,10 @@ def test_the_account_waits_for_the_workspaces(context, store):
 
 def test_the_account_waits_for_a_workspace_that_was_just_added(context, store, tmp_path):
     add_workspace(tmp_path, "new")
-    enqueue.ask_scan(context.reading, None)
+    enqueue.enqueue_scan(context.reading, None)
     finish(store, "old")
     with store.read() as connection:
         job = jobs.find(connection, ACCOUNT, [Task.SCAN])
-    with pytest.raises(NotYetError):
+    with pytest.raises(RetryLaterError):
         scans.scan_target(context, job)
     assert due(store) == ["new"]

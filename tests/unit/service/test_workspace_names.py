@@ -7,13 +7,13 @@ import pytest
 from tests.support.decisions import project_with
 from trueup.config.governance import RecoverySettings
 from trueup.config.schema import Config
-from trueup.model.scan import Coverage, CoverageStatus
-from trueup.model.workspace import Claim
+from trueup.model.drift.scan import Coverage, CoverageStatus
+from trueup.model.estate.workspace import Claim
 from trueup.service.context import WorkerContext
 from trueup.service.events.owners import owners_of
 from trueup.service.jobs import hooks, scans, scheduler, schedules
 from trueup.service.jobs.enqueue import accounts_for, scan_job
-from trueup.store import targets
+from trueup.store.estate import targets
 from trueup.store.service import job_queue, jobs
 from trueup.store.service.health import watched
 from trueup.store.service.jobs import Lane, Task
@@ -89,5 +89,5 @@ def test_it_is_planned_and_a_partial_plan_is_not_complete(context, name, monkeyp
 
 def test_an_apply_leads_to_its_scan(context, name):
     details = {"workspace": f"./{name}"}
-    job = jobs.job(Task.HOOK, "1", Lane.CHORES, hooks.APPLY_FINISHED, details=details)
+    job = jobs.job(Task.HOOK, "1", Lane.MAINTENANCE, hooks.APPLY_FINISHED, details=details)
     assert hooks.follow(context, job) == {"targets": [name]}

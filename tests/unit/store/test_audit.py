@@ -4,8 +4,8 @@ import io
 import pytest
 
 from trueup.project import open_project
-from trueup.store import audit
 from trueup.store.database import StoreError
+from trueup.store.triage import audit
 
 
 @pytest.fixture

@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 from tests.support.tags import verdict
 from trueup.config.tags import TagPolicy
 from trueup.model.errors import RefusedError, TrueupError
-from trueup.model.tags import TagProblem, TagResource
-from trueup.sources.terraform import hcl
-from trueup.sources.terraform.hcl.edit import spliced
+from trueup.model.estate.tags import TagProblem, TagResource
 from trueup.tags.backfill import GivenTags, parse_settings
 from trueup.tags.code_edits import add_tags, ignore_keys
 from trueup.tags.sheet import Sheet, read_sheet
 from trueup.tags.worker.messages import ConfigEvent, NoWork, read_message
+from trueup.terraform import hcl
+from trueup.terraform.hcl.edit import spliced
 
 ARN = "arn:aws:sns:eu-west-1:123456789012:topic"
 POLICY = TagPolicy(writable=["cost_center", "team"], forbidden_values={"team": "none"})

@@ -8,11 +8,11 @@ from tests.support import vendors
 from tests.support.decisions import project_with
 from tests.support.plain_git import without_git_settings
 from trueup.model.errors import RefusedError, TrueupError
-from trueup.sources.terraform.hcl.edit import Splice
 from trueup.tags.ledger.ledger import open_ledger
 from trueup.tags.ledger.ownership_index import OwnershipIndex
 from trueup.tags.ledger.refresh import TagEstate
-from trueup.tags.propose import TagProposal, carry_out
+from trueup.tags.propose import TagProposal, deliver_proposal
+from trueup.terraform.hcl.edit import Splice
 
 CODE = b'master = "near-by"\ntags = { db_password = "hunter22" }\n'
 
@@ -64,21 +64,21 @@ def test_a_write_that_fails_half_way_changes_no_file(store, root, proposal, monk
     for method in ("write_bytes", "replace"):
         monkeypatch.setattr(Path, method, failing_on_b(getattr(Path, method)))
     with pytest.raises(TrueupError, match="could not be written: no space left"):
-        carry_out(estate_at(store, root), proposal, pull_request=False)
+        deliver_proposal(estate_at(store, root), proposal, pull_request=False)
     assert contents(root) == {"a.tf": CODE, "b.tf": CODE}
 
 
 def test_a_file_that_has_gone_is_refused(store, root, proposal):
     (root / "b.tf").unlink()
     with pytest.raises(RefusedError, match=r"b\.tf changed in the meantime"):
-        carry_out(estate_at(store, root), proposal, pull_request=False)
+        deliver_proposal(estate_at(store, root), proposal, pull_request=False)
     assert contents(root) == {"a.tf": CODE}
 
 
 def test_a_write_keeps_modes_and_links(store, root, proposal):
     (root / "a.tf").chmod(0o640)
     (root / "b.tf").rename(root / "shared").with_name("b.tf").symlink_to("shared")
-    carry_out(estate_at(store, root), proposal, pull_request=False)
+    deliver_proposal(estate_at(store, root), proposal, pull_request=False)
     assert all(b'team = "web"' in content for content in contents(root).values())
     assert (root / "a.tf").stat().st_mode & 0o777 == 0o640
     assert (root / "b.tf").is_symlink()
@@ -109,7 +109,7 @@ def test_git_runs_no_hook_and_shows_no_secret(store, root, proposal, tmp_path, m
             channels={"ops": {"type": "slack", "url": "${CHAT}"}},
             workspaces={"path": ".", "env": {"TF_VAR_db": "${PROD_DB}", "A": "${SSH_AUTH_SOCK}"}},
         )
-        assert carry_out(estate, proposal, pull_request=True).startswith(forge.url)
+        assert deliver_proposal(estate, proposal, pull_request=True).startswith(forge.url)
 
     assert not any((tmp_path / hook).exists() for hook in hooks)
     seen = set((tmp_path / "filter").read_text().split())

@@ -12,9 +12,10 @@ from trueup.cli.decide.bulk import access_lines
 from trueup.diff.compare import Difference
 from trueup.diff.mask import masked
 from trueup.model.clock import now
-from trueup.model.finding import Change, Kind, Status
-from trueup.triage import decide, exceptions
-from trueup.triage.baseline import changes
+from trueup.model.drift.finding import Change, Kind, Status
+from trueup.triage import decide
+from trueup.triage.suppressions import exceptions
+from trueup.triage.suppressions.baseline import changes
 
 LATER = timedelta(days=1)
 OFFICE = rule(8443, "203.0.113.0/24")

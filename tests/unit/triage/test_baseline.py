@@ -13,12 +13,12 @@ from tests.support.decisions import (
     tag,
     trail,
 )
+from trueup.model.drift.finding import Change, Kind, Status
 from trueup.model.errors import RefusedError, TrueupError
-from trueup.model.finding import Change, Kind, Status
 from trueup.store.database import Store
-from trueup.triage.baseline import changes
-from trueup.triage.baseline.file import FILE_NAME, read_entries
-from trueup.triage.baseline.listing import listed_entries
+from trueup.triage.suppressions.baseline import changes
+from trueup.triage.suppressions.baseline.file import FILE_NAME, read_entries
+from trueup.triage.suppressions.baseline.listing import listed_entries
 
 
 @pytest.fixture(params=(True, False), ids=("file", "store"))

@@ -6,11 +6,13 @@ import pytest
 
 from tests.support.decisions import ID, group, port, project_with, resized, see, stored, tag, trail
 from trueup.model.clock import now
-from trueup.model.decision import Action, Verb, Write
+from trueup.model.drift.decision import Action, Verb, Write
+from trueup.model.drift.finding import Actor, ActorKind, Status
 from trueup.model.errors import RefusedError, TrueupError
-from trueup.model.finding import Actor, ActorKind, Status
-from trueup.store import decisions
-from trueup.triage import decide, exceptions, incidents
+from trueup.store.triage import decisions
+from trueup.triage import decide
+from trueup.triage.incidents import incidents
+from trueup.triage.suppressions import exceptions
 
 DAY = timedelta(days=1)
 GRAVER = [{"match": {"environment": "prod"}, "severity": "critical"}]
@@ -70,7 +72,7 @@ def test_what_is_new_or_worse_is_open(store, tmp_path, quiet, later):
 def test_nothing_but_the_gate_keeps_it_open(store, tmp_path, monkeypatch, quiet, later):
     project = project_with(store, tmp_path, rules=GRAVER)
     quiet(project)
-    monkeypatch.setattr("trueup.triage.decision_gate.covers", lambda *_, **__: True)
+    monkeypatch.setattr("trueup.triage.suppressions.decision_gate.covers", lambda *_, **__: True)
     assert see(project, later).status is not Status.OPEN
 
 

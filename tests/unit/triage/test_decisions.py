@@ -5,10 +5,12 @@ import pytest
 
 from tests.support.decisions import ID, opened_port, project_with, resized, see, stored, trail
 from trueup.model.clock import now
+from trueup.model.drift.finding import Actor, ActorKind, Change, Kind, Location, Status
 from trueup.model.errors import RefusedError, TrueupError
-from trueup.model.finding import Actor, ActorKind, Change, Kind, Location, Status
-from trueup.triage import decide, exceptions, incidents
+from trueup.triage import decide
+from trueup.triage.incidents import incidents
 from trueup.triage.inputs import parse_until
+from trueup.triage.suppressions import exceptions
 
 DAY = timedelta(days=1)
 

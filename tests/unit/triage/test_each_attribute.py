@@ -7,9 +7,10 @@ import pytest
 
 from tests.support.decisions import ID, group, port, project_with, resized, see, stored, tag
 from trueup.model.clock import now
+from trueup.model.drift.finding import Actor, ActorKind, Change, Kind, Severity, Status
 from trueup.model.errors import RefusedError
-from trueup.model.finding import Actor, ActorKind, Change, Kind, Severity, Status
-from trueup.triage import decide, exceptions
+from trueup.triage import decide
+from trueup.triage.suppressions import exceptions
 
 DAY = timedelta(days=1)
 

@@ -1,11 +1,11 @@
 """An exception is on one cloud object, whatever has its address."""
 
 from tests.support.decisions import ID, resized, see, stored
-from trueup.model.finding import Status
+from trueup.model.drift.finding import Status
 from trueup.remedy.guards.context_guards import against_revert
-from trueup.store import decisions
-from trueup.triage import exception_states, exceptions
+from trueup.store.triage import decisions
 from trueup.triage.inputs import parse_until
+from trueup.triage.suppressions import exception_states, exceptions
 
 OTHER = "f" * 12
 

@@ -6,14 +6,14 @@ import pytest
 
 from tests.support.history import ACCOUNT, INVENTORIES, drift, exposure, scanned, stray
 from trueup.model.clock import now
-from trueup.model.finding import Change, Location, Severity, Tool
-from trueup.model.scan import Coverage, CoverageStatus, ScanResult
+from trueup.model.drift.finding import Change, Location, Severity, Tool
+from trueup.model.drift.scan import Coverage, CoverageStatus, ScanResult
 from trueup.project import open_project
-from trueup.report.long_scan import fitted
+from trueup.report.long_scan import fit_to_screen
 from trueup.report.terminal import Terminal
 from trueup.sources.observation import failure
-from trueup.store import browse
-from trueup.store.finding_filter import FindingFilter
+from trueup.store.drift import browse
+from trueup.store.drift.finding_filter import FindingFilter
 from trueup.triage import bulk
 from trueup.triage.decide import acknowledge
 
@@ -154,7 +154,7 @@ def test_however_much_a_scan_finds_it_prints_at_most_100_lines():
     gaps = [Coverage(f"w{n}", CoverageStatus.PARTIAL, f"reason {n} " * 40) for n in range(80)]
     broken = failure("zzz", Tool.TOFU, "no credentials").coverage
     result = ScanResult(now(), (*found, exposure("door")), (*gaps, broken))
-    lines = fitted(Terminal(), result).splitlines()
+    lines = fit_to_screen(Terminal(), result).splitlines()
 
     assert len(lines) <= 100
     assert "aws_instance.door" in lines[0]

@@ -5,11 +5,12 @@ from dataclasses import replace
 import pytest
 
 from tests.support.decisions import ID, group, port, project_with, resized, see, stored, tag, trail
+from trueup.model.drift.finding import Change, Kind, Status
 from trueup.model.errors import RefusedError, TrueupError
-from trueup.model.finding import Change, Kind, Status
-from trueup.model.workspace import Claim
-from trueup.store import decisions, targets
-from trueup.triage import incidents
+from trueup.model.estate.workspace import Claim
+from trueup.store.estate import targets
+from trueup.store.triage import decisions
+from trueup.triage.incidents import incidents
 
 ADDRESS = "aws_instance.web"
 OLDER = resized(id="0ddd", kind=Kind.HIDDEN, changes=(Change("ami", "a", "a", "b"),))

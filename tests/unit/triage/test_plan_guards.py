@@ -4,12 +4,12 @@ import pytest
 
 from tests.support.plans import drifted, plan, policy, rule, scan_document
 from trueup.config.decisions import RemedyLimits
-from trueup.model.finding import Change, Finding, Kind, Status
-from trueup.model.fix import Effect, Fix, Step
+from trueup.model.drift.finding import Change, Finding, Kind, Status
+from trueup.model.remedies.fix import Effect, Fix, Step
 from trueup.policy.harm import verdict_on_creation
-from trueup.remedy.guards.applied_before import only_applied_values
+from trueup.remedy.guards.applied_before import unapplied_value_objections
 from trueup.sources.cloudformation.revert import written_values
-from trueup.triage.plan_guards import foreseen_step, judge
+from trueup.triage.plan_guards import check_steps, foreseen_step
 
 FINDING = Finding("id", Kind.CHANGED, "app", "a.b", "a", "")
 INDEX = {"name": "by-day", "read_capacity": 5}
@@ -51,7 +51,7 @@ INDEX = {"name": "by-day", "read_capacity": 5}
 )
 def test_an_update_in_place_can_still_do_harm(path, live, declared, guard):
     step = Step("a.b", "a", Effect.UPDATE, (Change(path, declared, declared, live),))
-    found = judge(FINDING, [step], RemedyLimits())
+    found = check_steps(FINDING, [step], RemedyLimits())
     assert [objection.guard for objection in found] == ([guard] if guard else [])
 
 
@@ -85,7 +85,7 @@ def test_making_a_deleted_resource_again_is_graded_too(kind, values, direction):
 def test_an_update_does_not_write_over_content_that_someone_has_replaced(path, guards):
     changes = (Change(path, "a", "a", "b"), Change("etag", None, "1", "2", planned=False))
     finding = replace(FINDING, resource_type="aws_s3_object", changes=changes)
-    found = judge(finding, [foreseen_step(finding, changes)], RemedyLimits())
+    found = check_steps(finding, [foreseen_step(finding, changes)], RemedyLimits())
     assert [objection.guard for objection in found] == guards
 
 
@@ -101,7 +101,7 @@ def test_a_controllers_description_does_not_excuse_ssh_from_anywhere(tmp_path, p
 
 
 def test_a_fix_that_does_not_list_its_values_is_refused():
-    (objection,) = only_applied_values(FINDING, Fix((), print, "code"))
+    (objection,) = unapplied_value_objections(FINDING, Fix((), print, "code"))
     assert objection.guard == "unapplied"
 
 
@@ -110,4 +110,4 @@ def test_a_stack_does_not_pick_up_a_newer_parameter(after, refusals):
     target = {"Name": "ImageId", "AfterValue": after, "Drift": {"PreviousValue": "ami-deployed"}}
     listed = [{"Action": "Modify", "LogicalResourceId": "Web", "Details": [{"Target": target}]}]
     fix = Fix((), print, "code", values=tuple(written_values(listed)))
-    assert len(only_applied_values(FINDING, fix)) == refusals
+    assert len(unapplied_value_objections(FINDING, fix)) == refusals

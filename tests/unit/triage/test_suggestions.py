@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from trueup.model.finding import Change, Finding, Kind, Obstacles, RemedyMode, Tool
+from trueup.model.drift.finding import Change, Finding, Kind, Obstacles, RemedyMode, Tool
 from trueup.report.wording import next_steps
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from trueup.aws.services import FAMILIES
 from trueup.aws.values import statements_of
-from trueup.model.finding import Child, Finding
+from trueup.model.drift.finding import Child, Finding
 
 
 def makers_of_statements(finding: Finding) -> list[str]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from trueup.aws.services import FAMILIES, s3
-from trueup.model.finding import Child
+from trueup.model.drift.finding import Child
 
 
 @dataclass(frozen=True, slots=True)

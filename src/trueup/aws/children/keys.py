@@ -12,7 +12,7 @@ from trueup.aws.rows.children import UNRESOLVED, Declaration, Translation, Value
 from trueup.aws.services import FAMILIES, TYPES, families_of, spelling, terraform_type
 from trueup.diff.compare import ElementKeys
 from trueup.diff.normalise import as_list, without_empty
-from trueup.model.finding import Child
+from trueup.model.drift.finding import Child
 
 # For each parent, the attributes that show its children, and their family.
 SHOWN = {

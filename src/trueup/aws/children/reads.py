@@ -17,8 +17,8 @@ from trueup.aws.rows.additions import Origin
 from trueup.aws.rows.children import OUT_OF_SIGHT, ChildFamily, ReadApi, Values
 from trueup.aws.services import FAMILIES, families_of
 from trueup.aws.single_flight import SingleFlight
-from trueup.model.finding import Child
-from trueup.model.workspace import ChildClaim, Claim
+from trueup.model.drift.finding import Child
+from trueup.model.estate.workspace import ChildClaim, Claim
 
 T = TypeVar("T")
 ACTIONS = frozenset(
@@ -33,11 +33,11 @@ _NOT_THERE = re.compile("NotFound|NoSuch|NonExistent|DoesNotExist")  # the paren
 _GLOBAL = ("aws_iam_", "aws_route53_zone", "aws_s3_bucket")
 
 
-class SeenParents:
+class ParentsWithChild:
     """The parents that have been seen with a child whose loss is drift. Kept between scans."""
 
     def __init__(self, memory: Mapping[str, Any]) -> None:
-        names = (family.remembered_as for family in FAMILIES.values())
+        names = (family.loss_state_key for family in FAMILIES.values())
         self._parents = {name: set(memory.get(name, ())) for name in names if name}
 
     def as_memory(self) -> dict[str, list[str]]:
@@ -45,9 +45,9 @@ class SeenParents:
 
     def with_losses(self, family: ChildFamily, parent: str, found: list[Child]) -> list[Child]:
         """Note what was found, or else give what stands for its loss."""
-        if family.remembered_as is None:
+        if family.loss_state_key is None:
             return found
-        seen = self._parents[family.remembered_as]
+        seen = self._parents[family.loss_state_key]
         if found:
             seen.add(parent)
             return found
@@ -55,7 +55,7 @@ class SeenParents:
 
 
 @dataclass(slots=True)
-class ChildrenRead:
+class ChildReadResult:
     """What hangs on one target's parents, besides what that target declares."""
 
     found: list[tuple[Claim, Child]] = field(default_factory=list)
@@ -78,8 +78,8 @@ class ChildReader:
         parents: Iterable[Claim],
         declared: Iterable[ChildClaim],
         is_wanted: Callable[[Claim, ChildFamily], bool],
-        seen: SeenParents,
-    ) -> ChildrenRead:
+        seen: ParentsWithChild,
+    ) -> ChildReadResult:
         keys: dict[tuple[str, str], set[str]] = defaultdict(set)
         for claim in declared:
             keys[claim.family, claim.parent].add(claim.key)
@@ -93,7 +93,7 @@ class ChildReader:
         asked = [(p, f, name) for p, f, name in wanted if _may_have_others(f, keys[f.name, name])]
         with ThreadPoolExecutor(_AT_ONCE) as pool:
             answers = list(pool.map(lambda question: self._answer(*question), asked))
-        read = ChildrenRead()
+        read = ChildReadResult()
         for parent, family, name in wanted:
             if OUT_OF_SIGHT in keys[family.name, name]:
                 read.unserved[family.name][parent.address] = _UNREAD_DOCUMENT

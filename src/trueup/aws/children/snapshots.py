@@ -16,9 +16,9 @@ from trueup.aws.pagination import is_unserved
 from trueup.aws.rows.children import ChildFamily, Values
 from trueup.aws.rows.undo import fields_not_in, without_fields
 from trueup.aws.services import FAMILIES
-from trueup.aws.values import statements_of, steady_value
-from trueup.model.finding import Child
-from trueup.model.text import some
+from trueup.aws.values import canonical_value, statements_of
+from trueup.model.drift.finding import Child
+from trueup.model.text import join_truncated
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +71,7 @@ def _snapshot(
     losses += _losses(family, whole, settings)
     for dependent, parent in family.dependents_of(child):
         if labels := [one.label for one in reader.children(dependent, parent, account, region)]:
-            losses.append(f"its {some(labels)} would go with it")
+            losses.append(f"its {join_truncated(labels)} would go with it")
     policies = family.policies_of(reader.api(account, region), child)
     denies = any(s.get("Effect") == "Deny" for policy in policies for s in statements_of(policy))
     return Snapshot(whole, ids, tuple(losses), tuple(unserved), denies)
@@ -85,7 +85,7 @@ def _losses(family: ChildFamily, whole: Child, settings: Values) -> Iterator[str
     if family.can_restore(whole) and not family.is_switched_off:
         call = family.restoration(whole)
         if lost := fields_not_in(settings, [one.arguments for one in (call, *call.then)]):
-            yield f"`undo` could not put back its {some(lost, 8)}"
+            yield f"`undo` could not put back its {join_truncated(lost, 8)}"
 
 
 def differences(family: ChildFamily, saved: Any, live: Any) -> dict[str, tuple[Any, Any]]:
@@ -100,7 +100,7 @@ def differences(family: ChildFamily, saved: Any, live: Any) -> dict[str, tuple[A
 
 def _comparable(family: ChildFamily, value: Any) -> Values:
     fields = value if isinstance(value, dict) and "Statement" not in value else {"": value}
-    steady = steady_value(without_fields(fields, _not_written(family)))
+    steady = canonical_value(without_fields(fields, _not_written(family)))
     return {name: inner for name, inner in steady.items() if inner not in ("", [], False)}
 
 

@@ -4,7 +4,7 @@ from trueup.aws.client import AwsClients, aws_errors
 from trueup.aws.expressions import pick
 from trueup.aws.rows.children import ApiCall
 from trueup.aws.services import FAMILIES
-from trueup.model.finding import Child
+from trueup.model.drift.finding import Child
 
 
 def removal(child: Child) -> ApiCall:

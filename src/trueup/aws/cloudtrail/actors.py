@@ -7,7 +7,7 @@ from typing import Any
 
 from trueup.aws.cloudtrail.records import Record, call_of, unwrapped
 from trueup.config.estate import AttributionSettings
-from trueup.model.finding import Actor, ActorKind
+from trueup.model.drift.finding import Actor, ActorKind
 
 _CONSOLE_HOSTS = tuple(
     f"{page}.{domain}"

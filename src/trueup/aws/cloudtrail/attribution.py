@@ -12,9 +12,9 @@ from trueup.aws.cloudtrail.records import Record, call_of, is_write, leaves, nam
 from trueup.aws.rows.listing import event_source
 from trueup.aws.services import FAMILIES, row_for, terraform_type
 from trueup.config.estate import AttributionSettings
-from trueup.model.finding import Change, Child, Finding, Kind
+from trueup.model.drift.finding import Change, Child, Finding, Kind
 from trueup.model.paths import split_path
-from trueup.model.text import some
+from trueup.model.text import join_truncated
 
 _DELETES = ("Delete", "Terminate", "Release", "Schedule", "Deregister")
 _REMOVES = ("Delete", "Revoke", "Detach", "Remove", "Untag", "Disassociate")
@@ -68,7 +68,7 @@ def with_actor(finding: Finding, calls: EventIndex, settings: AttributionSetting
     actors = [actor_of(record, settings) for records in causes for record in records]
     names = sorted({actor.name for actor in actors})
     if len(names) > 1:
-        doubt = f"CloudTrail has calls that could be the cause by {some(names)}."
+        doubt = f"CloudTrail has calls that could be the cause by {join_truncated(names)}."
         return replace(finding, note=" ".join(filter(None, (finding.note, doubt))))
     latest = max(actors, key=lambda actor: actor.at)
     if len({actor.session for actor in actors}) > 1:

@@ -13,11 +13,11 @@ from trueup.aws.expressions import pick
 from trueup.aws.rows.children import ChildFamily
 from trueup.aws.rows.listing import Listing
 from trueup.aws.services import LISTINGS, families_of
-from trueup.aws.values import accounts_in, statements_of, steady_value
+from trueup.aws.values import accounts_in, canonical_value, statements_of
 from trueup.diff.normalise import as_list
-from trueup.model.assessment import Stake
-from trueup.model.finding import Child, Risk, Severity
-from trueup.model.inventory import FoundExposure
+from trueup.model.drift.assessment import Stake
+from trueup.model.drift.finding import Child, Risk, Severity
+from trueup.model.estate.inventory import FoundExposure
 from trueup.policy.edit import Edit
 from trueup.policy.statements import assess_statements
 
@@ -37,7 +37,7 @@ def access_families(resource_type: str) -> tuple[ChildFamily, ...]:
 def access_in(listing: Listing, raw: Any) -> dict[str, Any]:
     """A value that is not set is kept as an empty one, so that its loss is a change."""
     values = {
-        name: steady_value(pick(expression, raw)) for name, expression in listing.access.items()
+        name: canonical_value(pick(expression, raw)) for name, expression in listing.access.items()
     }
     return {name: [] if value is None else value for name, value in values.items()}
 
@@ -46,8 +46,8 @@ def shown(family: ChildFamily, children: Sequence[Child]) -> Any:
     values = [child.value for child in children]
     if family.one_per_parent and values and statements_of(values[0]):
         (only,) = values
-        return steady_value(only.get("policy", only) if isinstance(only, dict) else only)
-    return steady_value([_without_description(value) for value in values])
+        return canonical_value(only.get("policy", only) if isinstance(only, dict) else only)
+    return canonical_value([_without_description(value) for value in values])
 
 
 def _without_description(value: Any) -> Any:
@@ -97,7 +97,7 @@ def exposures_of(
 
 
 def _same(statement: Any) -> Any:
-    return steady_value(json.dumps({"Statement": [statement]}))
+    return canonical_value(json.dumps({"Statement": [statement]}))
 
 
 def _is_public(statement: Mapping[str, Any]) -> bool:

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from trueup.aws.client import AwsError
 from trueup.aws.cloudtrail.history import EventHistory, write_events
-from trueup.aws.inventory.lister import Lister, steady
+from trueup.aws.inventory.lister import Lister, canonical_text
 from trueup.aws.pagination import pages
 from trueup.aws.rows.service import BulkRead
 from trueup.aws.services import row_for
@@ -63,7 +63,9 @@ class BulkReader:
         for page in pages(client, read.call, **read.arguments):
             for name, key in read.lists.items():
                 for item in json.loads(json.dumps(page.get(name, []), default=str)):
-                    digest = hashlib.sha256(steady(item, read.volatile).encode()).hexdigest()
+                    digest = hashlib.sha256(
+                        canonical_text(item, read.volatile).encode()
+                    ).hexdigest()
                     found[item[key]].append(digest)
                     for group in item.get("GroupList", ()):  # only its members know of a group
                         found[group].append(item[key])

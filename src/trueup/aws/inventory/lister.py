@@ -18,8 +18,8 @@ from trueup.aws.pagination import is_unserved, pages
 from trueup.aws.rows.listing import Listing
 from trueup.aws.services import LISTINGS
 from trueup.aws.single_flight import SingleFlight
-from trueup.model.inventory import FoundExposure, InventoryItem, ListingResult
-from trueup.model.partitions import COMMERCIAL, Partition, partition_of
+from trueup.model.estate.inventory import FoundExposure, InventoryItem, ListingResult
+from trueup.model.estate.partitions import COMMERCIAL, Partition, partition_of
 
 
 def types_in(region: str | None) -> list[str]:
@@ -168,7 +168,7 @@ def item_from(
         name or tags.get("Name"),
         tuple(filter(None, (resource_id, arn, *(pick(listing.other_ids, raw) or ())))),
         tags,
-        hashlib.sha256(steady(raw, listing.volatile).encode()).hexdigest()[:16],
+        hashlib.sha256(canonical_text(raw, listing.volatile).encode()).hexdigest()[:16],
         proof or sign,
         bool(pick(listing.spans_regions, raw)),
         tuple(
@@ -193,11 +193,13 @@ def tag_map(tags: Any) -> dict[str, str]:
     return {t.get("Key") or t.get("key"): t.get("Value", t.get("value", "")) for t in tags or ()}
 
 
-def steady(value: Any, volatile: tuple[str, ...]) -> str:
+def canonical_text(value: Any, volatile: tuple[str, ...]) -> str:
     """Text that is the same for the same configuration, in whatever order AWS lists it."""
     if isinstance(value, dict):
         kept = sorted(key for key in value if key not in volatile)
-        return "{" + ",".join(f"{key!r}:{steady(value[key], volatile)}" for key in kept) + "}"
+        return (
+            "{" + ",".join(f"{key!r}:{canonical_text(value[key], volatile)}" for key in kept) + "}"
+        )
     if isinstance(value, list):
-        return "[" + ",".join(sorted(steady(item, volatile) for item in value)) + "]"
+        return "[" + ",".join(sorted(canonical_text(item, volatile) for item in value)) + "]"
     return repr(value)

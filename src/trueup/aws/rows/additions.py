@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from trueup.aws.values import accounts_in, statements_of
 from trueup.diff.normalise import as_list
-from trueup.model.finding import Child
+from trueup.model.drift.finding import Child
 
 if TYPE_CHECKING:
     from trueup.aws.rows.children import ReadApi, Values
@@ -72,13 +72,13 @@ class ServiceStatement:
         )
 
 
-def with_accounts(child: Child) -> str:
+def claim_subject(child: Child) -> str:
     """A subject that names the accounts a policy lets in, so that only theirs declare it."""
     return " ".join((child.parent, *sorted(accounts_in(child.value))))
 
 
-def for_account(parent: str | None, arn: str | None) -> list[str]:
-    """The subjects that `with_accounts` gives for a policy of this ARN's account, or of none."""
+def claim_subjects(parent: str | None, arn: str | None) -> list[str]:
+    """The subjects that `claim_subject` gives for a policy of this ARN's account, or of none."""
     if not parent:
         return []
     return [parent, *(f"{parent} {account}" for account in accounts_in(arn))]

@@ -14,10 +14,10 @@ from typing import Any
 
 from botocore import xform_name
 
-from trueup.aws.expressions import filled, pick
-from trueup.aws.models import fitted, input_shape
+from trueup.aws.expressions import fill_template, pick
+from trueup.aws.models import fit_to_shape, input_shape
 from trueup.aws.rows.additions import Addition
-from trueup.aws.rows.calls import Call, FollowUp, Link, Read, as_blocks
+from trueup.aws.rows.calls import Call, FollowUp, Link, Read, to_terraform_blocks
 from trueup.aws.rows.children import (
     EVERY_KEY,
     NOT_GIVEN_OUT,
@@ -31,7 +31,7 @@ from trueup.aws.rows.children import (
 )
 from trueup.aws.rows.listing import iam_prefix
 from trueup.diff.normalise import as_list
-from trueup.model.finding import Child, Risk
+from trueup.model.drift.finding import Child, Risk
 
 ALWAYS = "`true`"
 Fields = Mapping[str, str]  # an expression for each Terraform attribute
@@ -47,7 +47,7 @@ class ApiFamily(ChildFamily):
     parent: Link
     reads: tuple[Read, ...]  # each is made for every item of the one before, and adds to it
     label: str  # a template
-    remove: Call | None  # None with `stays_because`
+    remove: Call | None  # None with `unremovable_reason`
     restore: Call | None  # None where nothing can put it back
     written: Fields | Callable[[Values], Values]  # what `adopt` writes, besides the parent
     imported_as: str | None  # a template; None where the provider imports none
@@ -73,7 +73,7 @@ class ApiFamily(ChildFamily):
     harmless: str | None = None  # true if it does not have the family's risk
     protection: str | None = None  # gives what it does for the parent's safety, if anything
     lossy: str | None = None  # true if `restore` could not put all of it back
-    lossy_because: str = NOT_GIVEN_OUT
+    lossy_reason: str = NOT_GIVEN_OUT
     saves: tuple[Read, ...] = ()  # made only before a removal; each adds fields to the child
     then: tuple[FollowUp, ...] = ()  # after `restore`
     dependents: tuple[ChildFamily, ...] = ()  # deleted along with it
@@ -91,7 +91,7 @@ class ApiFamily(ChildFamily):
     set_only_once: tuple[str, ...] = ()
     waived_by: tuple[str, ...] = ()
     version_unless: str | None = None
-    stays_because: str | None = None
+    unremovable_reason: str | None = None
     call_names_parent: bool = True
     is_access: bool | None = None  # whether it bears on access, where its risk does not say
     exposes: str | None = None
@@ -159,7 +159,9 @@ class ApiFamily(ChildFamily):
         return replace(child, value=given | child.value)
 
     def dependents_of(self, child: Child) -> list[tuple[ChildFamily, str]]:
-        return [(family, filled(self.dependents_on, _about(child))) for family in self.dependents]
+        return [
+            (family, fill_template(self.dependents_on, _about(child))) for family in self.dependents
+        ]
 
     def children(self, parent: str, items: Iterable[Values]) -> list[Child]:
         kept = filter(None, (pick(self.where, item | {"parent": parent}) for item in items))
@@ -177,7 +179,7 @@ class ApiFamily(ChildFamily):
 
     def _given(self, call: Call | Read, usual: Values, about: Values) -> Values:
         arguments = usual | (pick(call.given, about) or {})
-        fitting: Values = fitted(input_shape(self.service, call.name), arguments)
+        fitting: Values = fit_to_shape(input_shape(self.service, call.name), arguments)
         return fitting
 
     @property
@@ -194,7 +196,9 @@ class ApiFamily(ChildFamily):
         risk = Risk.MINOR if pick(self.harmless, about) else self.risk
         if pick(self.public, about):
             risk = Risk.PUBLIC
-        return Child(self.name, parent, key, attribute, item, filled(self.label, about), risk=risk)
+        return Child(
+            self.name, parent, key, attribute, item, fill_template(self.label, about), risk=risk
+        )
 
     def is_default(self, item: Any) -> bool:
         return bool(pick(self.built_in, item))
@@ -239,7 +243,7 @@ class ApiFamily(ChildFamily):
             yield self.resource_type, given | values
 
     def removal(self, child: Child) -> ApiCall:
-        assert self.remove, "`stays_because` is asked first"
+        assert self.remove, "`unremovable_reason` is asked first"
         return self._write(self.remove, child)
 
     def restoration(self, child: Child) -> ApiCall:
@@ -273,7 +277,7 @@ class ApiFamily(ChildFamily):
         return not pick(self.undeclarable, child.value)
 
     def import_id(self, child: Child) -> str:
-        return filled(self.imported_as or "", _about(child))
+        return fill_template(self.imported_as or "", _about(child))
 
     def arguments(self, child: Child, parent: Any) -> Values:
         about = _about(child)
@@ -282,7 +286,9 @@ class ApiFamily(ChildFamily):
         else:
             written = {name: pick(expression, about) for name, expression in self.written.items()}
         linked = {self.parent.argument: parent} if self.parent.argument else {}
-        return as_blocks(linked | {name: v for name, v in written.items() if v is not None})
+        return to_terraform_blocks(
+            linked | {name: v for name, v in written.items() if v is not None}
+        )
 
 
 def _as_type(resource_type: str, given: Values) -> list[tuple[str, Values]]:

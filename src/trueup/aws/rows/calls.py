@@ -82,7 +82,7 @@ def fields(names: str = "", **others: str) -> dict[str, str]:
     return {xform_name(name): name for name in names.split()} | others
 
 
-def as_blocks(values: dict[str, Any]) -> dict[str, Any]:
+def to_terraform_blocks(values: dict[str, Any]) -> dict[str, Any]:
     """Spell the API's structures as Terraform's nested blocks."""
     return {xform_name(name): _nested(xform_name(name), value) for name, value in values.items()}
 
@@ -90,7 +90,7 @@ def as_blocks(values: dict[str, Any]) -> dict[str, Any]:
 def _nested(name: str, value: Any) -> Any:
     if isinstance(value, dict) and name not in _MAPS:
         is_blank = value and all(inner is None for inner in value.values())
-        return None if is_blank else [as_blocks(value)]
+        return None if is_blank else [to_terraform_blocks(value)]
     if isinstance(value, list):
-        return [as_blocks(item) if isinstance(item, dict) else item for item in value]
+        return [to_terraform_blocks(item) if isinstance(item, dict) else item for item in value]
     return value

@@ -9,7 +9,7 @@ from typing import Any, Protocol, TypeVar
 from trueup.aws.expressions import pick
 from trueup.aws.rows.additions import Addition
 from trueup.diff.normalise import as_list, without_empty
-from trueup.model.finding import Child, Risk
+from trueup.model.drift.finding import Child, Risk
 
 T = TypeVar("T")
 Values = dict[str, Any]
@@ -68,13 +68,13 @@ class ChildFamily(ABC):
     waived_by: tuple[str, ...] = ()  # attributes whose `ignore_changes` leaves these to others
     # The child is a version of the parent's value, which a plan compares unless this is true.
     version_unless: str | None = None
-    stays_because: str | None = None  # why no call can remove one
+    unremovable_reason: str | None = None  # why no call can remove one
     parent_attribute = "id"  # by which adopted code refers to the parent
     additions: tuple[Addition, ...] = ()  # those that AWS, a provider or a controller adds
     risk: Risk | None = None  # None where the child's value says it, as a rule's or a policy's does
     is_ever_restored = True
     is_switched_off = False  # `removal` leaves the child in place, so nothing of it is lost
-    lossy_because = NOT_GIVEN_OUT  # where `can_restore` is false
+    lossy_reason = NOT_GIVEN_OUT  # where `can_restore` is false
     # Fields of AWS's answer, with spaces between them and dots in a path: those that AWS works out
     # itself, and those in which a child that is made again gets a new id.
     read_only = ""
@@ -92,7 +92,7 @@ class ChildFamily(ABC):
     call_names_parent = True  # a call that adds one names the parent
     reset: str | None = None  # what `removal` does, where the parent cannot go without one
     # Where losing a child is drift: the stored name for the parents that were seen with one.
-    remembered_as: str | None = None
+    loss_state_key: str | None = None
     # Tells the elements of a `shown_in` attribute apart, so that an edit is one difference.
     element_key: Callable[[Any], Any] | None = None
 
@@ -195,7 +195,7 @@ class ChildFamily(ABC):
         return False
 
     def lost(self, parent: str) -> list[Child]:
-        """What to report for a parent in `remembered_as` that now has no child."""
+        """What to report for a parent in `loss_state_key` that now has no child."""
         return []
 
 
@@ -216,7 +216,7 @@ class ResourcePolicy(ChildFamily):
         return [self.child(parent, "policy", policy)] if policy else []
 
     def declarations(self) -> Mapping[str, Declaration]:
-        return {self.resource_type: naming(self.parent_argument)}
+        return {self.resource_type: declared_by_attributes(self.parent_argument)}
 
     def import_id(self, child: Child) -> str:
         return child.parent
@@ -228,11 +228,11 @@ class ResourcePolicy(ChildFamily):
         """Translate a CloudFormation policy whose property `parents` says what it is set on."""
         return lambda given: [
             (self.resource_type, {self.parent_argument: parent})
-            for parent in comma_list(given[parents])
+            for parent in split_list_parameter(given[parents])
         ]
 
 
-def naming(parents: str, keys: str | None = None) -> Declaration:
+def declared_by_attributes(parents: str, keys: str | None = None) -> Declaration:
     """Declare children by the attributes that name them. With no `keys`, all of a parent's."""
 
     def declared(values: Values) -> Iterator[tuple[str, str]]:
@@ -244,13 +244,13 @@ def naming(parents: str, keys: str | None = None) -> Declaration:
     return declared
 
 
-def declaring(parents: str, keys: str | None = None) -> Declaration:
+def declared_by_expressions(parents: str, keys: str | None = None) -> Declaration:
     """As `naming`, with expressions in place of the attributes' names."""
-    by_name = naming("parents", keys and "keys")
+    by_name = declared_by_attributes("parents", keys and "keys")
     return lambda values: by_name({"parents": pick(parents, values), "keys": pick(keys, values)})
 
 
-def comma_list(value: Any) -> list[str]:
+def split_list_parameter(value: Any) -> list[str]:
     """Read a CloudFormation list. One from a parameter comes as a text with commas."""
     return value.split(",") if isinstance(value, str) else list(value or ())
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from trueup.aws.rows.additions import Origin
 from trueup.aws.rows.children import ReadApi, Values
-from trueup.model.finding import Severity
-from trueup.model.inventory import InventoryItem
+from trueup.model.drift.finding import Severity
+from trueup.model.estate.inventory import InventoryItem
 
 # botocore's name for a service, where IAM's differs.
 _IAM_PREFIXES = {
@@ -44,7 +44,7 @@ class Detail:
 
 
 @dataclass(frozen=True, slots=True)
-class Within:
+class PerParent:
     """The items are listed for one parent at a time, and each becomes `{Parent, Item}`."""
 
     call: str
@@ -73,7 +73,7 @@ class Listing:
     other_ids: str | None = None  # a list of ids that a state, a stack or AWS Config may use
     arguments: Mapping[str, Any] = field(default_factory=dict)
     action: str | None = None  # where IAM's name is not the call's
-    within: Within | None = None
+    within: PerParent | None = None
     leaves_out: str | None = None  # a glob of the ARNs of this type that the list never shows
     details: tuple[Detail, ...] = ()
     tags: str = "Tags || TagList || TagSet || tags"

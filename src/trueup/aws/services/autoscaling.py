@@ -4,11 +4,11 @@ from botocore import xform_name
 
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
-from trueup.aws.rows.children import declaring
+from trueup.aws.rows.children import declared_by_expressions
 from trueup.aws.rows.listing import Listing
 from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
 from trueup.aws.rows.tags import GROUP_PAIRS, TagActions, TagCalls
-from trueup.model.finding import Risk
+from trueup.model.drift.finding import Risk
 
 _GROUP = Link("AutoScalingGroupName", "autoscaling_group_name")
 HOOK = ApiFamily(
@@ -21,7 +21,7 @@ HOOK = ApiFamily(
     key={"name": "LifecycleHookName"},
     declared_key={"name": "name"},
     also_declared_by={
-        "aws_autoscaling_group": declaring(
+        "aws_autoscaling_group": declared_by_expressions(
             "id", "[initial_lifecycle_hook, initial_lifecycle_hooks][].name"
         )
     },

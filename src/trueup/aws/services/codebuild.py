@@ -4,7 +4,7 @@ from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.listing import Detail, Listing
 from trueup.aws.rows.service import AggregatedType, AwsService, MutatingActions, ResourceType
-from trueup.model.finding import Risk
+from trueup.model.drift.finding import Risk
 
 WEBHOOK = ApiFamily(
     "build_webhook",

@@ -9,7 +9,7 @@ from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.children import ReadApi, first
 from trueup.aws.rows.listing import Listing
 from trueup.aws.rows.service import AggregatedType, AwsService, MutatingActions, ResourceType
-from trueup.model.finding import Child, Risk
+from trueup.model.drift.finding import Child, Risk
 
 _POOL = Link("UserPoolId", "user_pool_id")
 _DASHBOARDS = re.compile(r"(?:AmazonOpenSearchService|AWSElasticsearch)-(.+)")

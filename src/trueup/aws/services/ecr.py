@@ -4,7 +4,13 @@ from collections.abc import Callable, Iterator, Mapping
 from fnmatch import fnmatchcase
 
 from trueup.aws.expressions import pick
-from trueup.aws.rows.additions import Addition, Origin, ServiceStatement, for_account, with_accounts
+from trueup.aws.rows.additions import (
+    Addition,
+    Origin,
+    ServiceStatement,
+    claim_subject,
+    claim_subjects,
+)
 from trueup.aws.rows.calls import Link
 from trueup.aws.rows.children import (
     ApiCall,
@@ -21,8 +27,8 @@ from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
 from trueup.aws.rows.tags import PAIRS, TagActions, tag_resource_calls
 from trueup.aws.values import accounts_in, statements_of
 from trueup.diff.normalise import as_list
-from trueup.model.finding import Child, Risk
-from trueup.model.inventory import InventoryItem
+from trueup.model.drift.finding import Child, Risk
+from trueup.model.estate.inventory import InventoryItem
 
 _FOR_LAMBDA = ServiceStatement(
     "LambdaECRImageRetrievalPolicy",
@@ -54,11 +60,11 @@ _IMAGE_RETRIEVAL = Addition(
     has_shape=_FOR_LAMBDA.is_all_of,
     has_sign=_FOR_LAMBDA.is_part_of,
     declared_by={
-        "aws_lambda_function": lambda values: for_account(
+        "aws_lambda_function": lambda values: claim_subjects(
             pick(_REPOSITORY_OF.format("image_uri"), values), values.get("arn")
         )
     },
-    subject=with_accounts,
+    subject=claim_subject,
     is_in_use=_is_used_by_a_function,
     actions=("lambda:GetFunction", "lambda:ListFunctions"),
 )

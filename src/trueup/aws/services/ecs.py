@@ -1,6 +1,6 @@
 """Elastic Container Service."""
 
-from trueup.aws.rows.listing import Detail, Listing, Within
+from trueup.aws.rows.listing import Detail, Listing, PerParent
 from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
 from trueup.aws.rows.tags import LOWER_PAIRS, TagActions, tag_resource_calls
 
@@ -21,7 +21,7 @@ ECS_SERVICE = ResourceType(
         "ecs",
         "ListServices",
         "serviceArns",
-        within=Within("ListClusters", "clusterArns", "cluster"),
+        within=PerParent("ListClusters", "clusterArns", "cluster"),
         id="join('/', [tail(Parent), tail(Item)])",
         arn="Item",
         access={

@@ -7,7 +7,7 @@ from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.listing import Detail, Listing
 from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
 from trueup.aws.rows.tags import KMS_PAIRS, TagActions, TagCalls
-from trueup.model.finding import Risk
+from trueup.model.drift.finding import Risk
 
 # Anyone can name a service as a grant's retiring principal. So a grant counts as a service's only
 # if it is for the service itself, or for a role of the key's own account, and then has a service's

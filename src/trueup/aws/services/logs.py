@@ -5,7 +5,7 @@ from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.listing import Listing
 from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
 from trueup.aws.rows.tags import MAP, TagActions, tag_resource_calls
-from trueup.model.finding import Risk
+from trueup.model.drift.finding import Risk
 
 SUBSCRIPTION_FILTER = ApiFamily(
     "log_subscription",

@@ -4,10 +4,10 @@ from botocore import xform_name
 
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Read, by_arn
-from trueup.aws.rows.children import naming
+from trueup.aws.rows.children import declared_by_attributes
 from trueup.aws.rows.listing import Exposure, Listing
 from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
-from trueup.model.finding import Risk
+from trueup.model.drift.finding import Risk
 
 
 def _association(kind: str, argument: str, listed: str, label: str) -> ApiFamily:
@@ -29,7 +29,9 @@ def _association(kind: str, argument: str, listed: str, label: str) -> ApiFamily
         key={argument: "associatedEntity"},
         declared_key={argument: argument},
         also_declared_by={
-            "aws_ram_resource_share_associations_exclusive": naming("resource_share_arn")
+            "aws_ram_resource_share_associations_exclusive": declared_by_attributes(
+                "resource_share_arn"
+            )
         },
         cloudformation={
             "AWS::RAM::ResourceShare": f"{{resource_share_arn: id,"

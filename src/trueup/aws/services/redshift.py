@@ -2,10 +2,10 @@
 
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
-from trueup.aws.rows.children import declaring
+from trueup.aws.rows.children import declared_by_expressions
 from trueup.aws.rows.listing import Exposure, Listing
 from trueup.aws.rows.service import AggregatedType, AwsService, MutatingActions, ResourceType
-from trueup.model.finding import Risk, Severity
+from trueup.model.drift.finding import Risk, Severity
 
 SNAPSHOT_COPY = ApiFamily(
     "snapshot_copy",
@@ -14,7 +14,7 @@ SNAPSHOT_COPY = ApiFamily(
     resource_type="aws_redshift_snapshot_copy",
     parent=Link("ClusterIdentifier", "cluster_identifier"),
     reads=(Read("DescribeClusters", "Clusters[].ClusterSnapshotCopyStatus"),),
-    also_declared_by={"aws_redshift_cluster": declaring("snapshot_copy && id")},
+    also_declared_by={"aws_redshift_cluster": declared_by_expressions("snapshot_copy && id")},
     cloudformation={"AWS::Redshift::Cluster": "destination_region && {cluster_identifier: id}"},
     label="snapshots copied to {DestinationRegion}",
     remove=Call("DisableSnapshotCopy"),

@@ -10,7 +10,7 @@ from trueup.aws.rows.listing import Listing
 from trueup.aws.rows.policy_family import policy_family
 from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
 from trueup.aws.rows.tags import PAIRS, TagActions, TagCalls
-from trueup.model.finding import Risk
+from trueup.model.drift.finding import Risk
 
 _FOR_KAFKA = ServiceStatement(
     "AWSKafkaResourcePolicy", "kafka.amazonaws.com", "secretsmanager:GetSecretValue"

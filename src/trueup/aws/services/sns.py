@@ -20,7 +20,7 @@ from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
 from trueup.aws.rows.tags import PAIRS, TagActions, tag_resource_calls
 from trueup.aws.values import accounts_in
 from trueup.diff.normalise import as_list, document
-from trueup.model.finding import Child, Risk, Severity
+from trueup.model.drift.finding import Child, Risk, Severity
 
 _OWNER_ACTIONS = (
     "GetTopicAttributes SetTopicAttributes AddPermission RemovePermission "
@@ -140,7 +140,7 @@ SUBSCRIPTION = _Subscriptions(
     saves=(Read("GetSubscriptionAttributes", "{Attributes: Attributes}"),),
     lossy="match(Protocol, '^(http|email)')"
     " || (account(Endpoint) && account(Endpoint) != account(SubscriptionArn))",
-    lossy_because="one that is made again stays pending until its recipient confirms it",
+    lossy_reason="one that is made again stays pending until its recipient confirms it",
 )
 
 TOPIC = ResourceType(

@@ -15,7 +15,7 @@ from trueup.aws.rows.children import (
 from trueup.aws.rows.listing import Detail, Exposure, Listing
 from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
 from trueup.aws.rows.tags import MAP, TagActions, TagCalls
-from trueup.model.finding import Child, Risk, Severity
+from trueup.model.drift.finding import Child, Risk, Severity
 
 
 class QueuePolicy(ResourcePolicy):

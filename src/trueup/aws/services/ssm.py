@@ -5,7 +5,7 @@ from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.listing import Detail, Exposure, Listing
 from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
 from trueup.aws.rows.tags import TagActions, add_tags_calls
-from trueup.model.finding import Risk
+from trueup.model.drift.finding import Risk
 
 VERSION = ApiFamily(
     "parameter_version",
@@ -27,7 +27,7 @@ VERSION = ApiFamily(
     attribute="version",
     undeclarable=ALWAYS,
     label="value overwritten by version {Version}",
-    stays_because="trueup never reads a parameter's value; write the right one again from its code",
+    unremovable_reason="trueup never reads a parameter's value; write the right one again from its code",
     remove=None,
     restore=None,
     calls="PutParameter$",

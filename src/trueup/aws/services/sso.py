@@ -2,10 +2,10 @@
 
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
-from trueup.aws.rows.children import declaring
+from trueup.aws.rows.children import declared_by_expressions
 from trueup.aws.rows.policy_family import policy_family
 from trueup.aws.rows.service import AwsService, ResourceType
-from trueup.model.finding import Risk
+from trueup.model.drift.finding import Risk
 
 # A permission set's id is its ARN and its instance's, with a comma between them.
 _SET = "match(parent, '^[^,]+')"
@@ -35,7 +35,9 @@ MANAGED_POLICY = ApiFamily(
     ),
     key=fields("ManagedPolicyArn"),
     also_declared_by={
-        "aws_ssoadmin_managed_policy_attachments_exclusive": declaring(_PERMISSION_SET.declared)
+        "aws_ssoadmin_managed_policy_attachments_exclusive": declared_by_expressions(
+            _PERMISSION_SET.declared
+        )
     },
     label="policy {tail(ManagedPolicyArn)}",
     reset=_UNTIL_PROVISIONED,

@@ -4,7 +4,7 @@ from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.listing import Exposure, Listing
 from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
-from trueup.model.finding import Risk
+from trueup.model.drift.finding import Risk
 
 USER = ApiFamily(
     "transfer_user",
@@ -23,7 +23,7 @@ USER = ApiFamily(
     written=fields("UserName Role HomeDirectory HomeDirectoryType HomeDirectoryMappings Policy"),
     imported_as="{parent}/{UserName}",
     read_only="Arn",
-    lossy_because="its SSH keys would go with it",
+    lossy_reason="its SSH keys would go with it",
 )
 _SERVER = "match(parent, '^[^/]+')"
 _WHOSE = f"{{ServerId: {_SERVER}, UserName: tail(parent)}}"

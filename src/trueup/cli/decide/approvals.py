@@ -8,10 +8,11 @@ from cyclopts import App, Parameter
 
 from trueup.cli.decide.shared import Folder, Reason, local_user, project_at, say
 from trueup.model.clock import now, timestamp
-from trueup.model.decision import Approval, ApprovalState
+from trueup.model.drift.decision import Approval, ApprovalState
 from trueup.project import Project
-from trueup.store import decision_lists
-from trueup.triage import actions, approval_states, approvals
+from trueup.store.triage import decision_lists
+from trueup.triage import actions
+from trueup.triage.approvals import approval_states, approvals
 
 app = App(name="approvals", help="List the reverts that wait for approval, or are approved.")
 _MOST_PAST = 10

@@ -14,11 +14,11 @@ from pydantic import TypeAdapter, ValidationError
 
 from trueup.cli.decide.shared import Folder, project_at, say, table
 from trueup.model.clock import timestamp
-from trueup.model.decision import resource_of
+from trueup.model.drift.decision import resource_of
 from trueup.model.errors import TrueupError
-from trueup.model.text import counted, shortened
+from trueup.model.text import counted, truncate
 from trueup.report.csv_report import cell
-from trueup.store import audit, audit_search
+from trueup.store.triage import audit, audit_search
 from trueup.triage.inputs import checked_name, parse_since
 
 app = App(name="audit", help="List the latest records of the audit trail.")
@@ -47,7 +47,7 @@ def list_latest(
     rows = [
         (
             *(r.number, timestamp(r.at), r.who, r.action, r.outcome, r.subject),
-            *(names.get(r.subject), shortened(r.reason, 100)),
+            *(names.get(r.subject), truncate(r.reason, 100)),
         )
         for r in records
     ]

@@ -13,14 +13,14 @@ from trueup.cli.decide.shared import Folder, Reason, Yes, local_user, project_at
 from trueup.cli.filters import NO_FILTERS, Filters
 from trueup.model.clock import timestamp
 from trueup.model.errors import TrueupError
-from trueup.model.text import counted, shortened
+from trueup.model.text import counted, truncate
 from trueup.project import Project
 from trueup.report import wording
-from trueup.store.finding_filter import FindingFilter
+from trueup.store.drift.finding_filter import FindingFilter
 from trueup.triage import actions, bulk
-from trueup.triage.baseline.file import FILE_NAME
-from trueup.triage.baseline.listing import EntryState, ListedEntry, listed_entries
 from trueup.triage.inputs import checked_reason
+from trueup.triage.suppressions.baseline.file import FILE_NAME
+from trueup.triage.suppressions.baseline.listing import EntryState, ListedEntry, listed_entries
 
 app = App(name="baseline", help="Accept today's findings, so that only new or worse ones are open.")
 
@@ -140,7 +140,7 @@ def _say_shrunk(message: str, rows: Sequence[ListedEntry]) -> None:
 def _row(row: ListedEntry) -> tuple[object, ...]:
     finding = row.finding
     graded = (finding.id, row.state, finding.severity, finding.kind, wording.subject(finding))
-    return *graded, _place(row), row.entry.who, shortened(row.entry.reason, 60)
+    return *graded, _place(row), row.entry.who, truncate(row.entry.reason, 60)
 
 
 def _document(row: ListedEntry) -> dict[str, object]:

@@ -10,10 +10,10 @@ from cyclopts import Parameter
 from trueup.cli.decide.shared import ask, say
 from trueup.cli.filters import Filters
 from trueup.diff.summary import shown
-from trueup.model.decision import ACCESS, is_access
+from trueup.model.drift.decision import ACCESS, is_access
+from trueup.model.drift.finding import Finding, Status
 from trueup.model.errors import RefusedError, TrueupError
-from trueup.model.finding import Finding, Status
-from trueup.model.text import counted, shortened, some
+from trueup.model.text import counted, join_truncated, truncate
 from trueup.project import Project
 from trueup.report import wording
 from trueup.report.groups import group_lines
@@ -70,7 +70,7 @@ def confirmed(chosen: Sequence[Finding], verb: str, yes: bool) -> bool:
     say(f"This would {verb} {counted(len(chosen), 'finding')}:")
     worst = sorted(chosen, key=lambda finding: -finding.severity.rank)[:_MOST_NAMED]
     rows = [
-        (f.id[: wording.SHORT_ID], f.severity, wording.subject(f), shortened(f.summary, 80))
+        (f.id[: wording.SHORT_ID], f.severity, wording.subject(f), truncate(f.summary, 80))
         for f in worst
     ]
     say(*(f"  {line}" for line in aligned(rows, 60).splitlines()))
@@ -116,5 +116,5 @@ def refusal_lines(refused: Sequence[tuple[Finding, str]]) -> list[str]:
         by_reason[reason.replace(finding.id, "ID")].append(name)
     lines = [f"Refused for {counted(len(refused), 'finding')}:"] if refused else []
     for reason, names in by_reason.items():
-        lines += [f"  ✗ {some(names, 5)}", f"    {reason}"]
+        lines += [f"  ✗ {join_truncated(names, 5)}", f"    {reason}"]
     return lines

@@ -8,8 +8,8 @@ from cyclopts import Parameter
 from trueup.cli.decide.bulk import Selection, refusal_lines
 from trueup.cli.decide.shared import agrees, local_user, say
 from trueup.cli.output import working
+from trueup.model.drift.finding import Kind, Status
 from trueup.model.errors import RefusedError
-from trueup.model.finding import Kind, Status
 from trueup.model.text import counted
 from trueup.project import Project
 from trueup.remedy.code import bulk_import
@@ -55,7 +55,7 @@ def import_many(project: Project, selection: Selection, request: RemedyRequest, 
         say(f"Dry run. Add --apply to {step}.")
     elif agrees(yes):
         with working("Making the change, and checking it"):
-            outcome = bulk_import.carry_out(project, prepared)
+            outcome = bulk_import.deliver_imports(project, prepared)
         say(outcome)
     else:
         say("Called off. Nothing was changed.")

@@ -20,13 +20,15 @@ from trueup.cli.decide.shared import (
     table,
 )
 from trueup.model.clock import now, timestamp
-from trueup.model.decision import DriftException
-from trueup.model.text import some
+from trueup.model.drift.decision import DriftException
+from trueup.model.text import join_truncated
 from trueup.report.wording import lines_of
-from trueup.store import decisions, findings
-from trueup.triage import actions, exception_states, exceptions
+from trueup.store.drift import findings
+from trueup.store.triage import decisions
+from trueup.triage import actions
 from trueup.triage.decide import Shown
 from trueup.triage.inputs import parse_until
+from trueup.triage.suppressions import exception_states, exceptions
 
 app = App(name="exception", help="Let drift stand at the value seen, for a limited time.")
 
@@ -103,7 +105,15 @@ def list_live(*, path: Folder = None) -> None:
             live = decisions.live_exceptions(connection, now())
             listed = exception_states.with_states(connection, live)
     rows = [
-        (e.id, timestamp(e.until), e.who, _subject(e), some(row.values), row.state, e.reason)
+        (
+            e.id,
+            timestamp(e.until),
+            e.who,
+            _subject(e),
+            join_truncated(row.values),
+            row.state,
+            e.reason,
+        )
         for e, row in zip(live, listed, strict=True)
     ]
     header = ("id", "until", "by", "covers", "value", "state", "reason")

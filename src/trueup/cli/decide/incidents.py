@@ -16,8 +16,9 @@ from trueup.cli.decide.shared import (
 )
 from trueup.model.clock import timestamp
 from trueup.report.incident_text import entry_lines
-from trueup.store.decisions import open_incidents
-from trueup.triage import actions, incidents
+from trueup.store.triage.decisions import open_incidents
+from trueup.triage import actions
+from trueup.triage.incidents import incidents
 
 app = App(name="incidents", help="List open incidents, with the changes still to be settled.")
 Name = Annotated[str, Parameter(help="Your own name for the incident, such as INC-204.")]

@@ -13,8 +13,9 @@ from trueup.cli.decide.shared import Folder, Reason, duration, local_user, proje
 from trueup.model.errors import TrueupError
 from trueup.model.text import printable
 from trueup.project import Project
-from trueup.store import locks, targets
-from trueup.store.locks import Lock, LockState, Scope
+from trueup.store.estate import targets
+from trueup.store.triage import locks
+from trueup.store.triage.locks import Lock, LockState, Scope
 from trueup.triage import actions
 
 app = App(name="lock", help="List deployment locks. trueup writes nothing in a locked scope.")

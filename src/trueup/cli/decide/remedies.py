@@ -21,8 +21,8 @@ from trueup.cli.decide.shared import (
     say,
 )
 from trueup.cli.output import working
-from trueup.model.decision import Action, resource_of
-from trueup.model.refusal import Guard
+from trueup.model.drift.decision import Action, resource_of
+from trueup.model.remedies.refusal import Guard
 from trueup.project import Project
 from trueup.remedy import auto_heal
 from trueup.remedy.actions import run_remedy

@@ -22,9 +22,9 @@ from trueup.cli.decide.triage_walk import due_in, heading, report, visit
 from trueup.cli.filters import NO_FILTERS, Filters
 from trueup.model.access import Principal
 from trueup.model.clock import now
-from trueup.model.decision import resource_of
+from trueup.model.drift.decision import resource_of
+from trueup.model.drift.finding import Finding, Status
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Finding, Status
 from trueup.model.text import counted
 from trueup.project import Project
 from trueup.report.wording import standing_lines

@@ -8,18 +8,18 @@ from trueup.cli.decide.shared import (
     person,
     say,
 )
-from trueup.model.category_names import category_name
-from trueup.model.change_records import revision as revision_of
-from trueup.model.clock import now, spoken, timestamp
-from trueup.model.decision import Action, resource_of
+from trueup.model.clock import format_duration, now, timestamp
+from trueup.model.drift.category_names import category_name
+from trueup.model.drift.change_records import revision as revision_of
+from trueup.model.drift.decision import Action, resource_of
+from trueup.model.drift.finding import Finding
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Finding
 from trueup.project import Project
 from trueup.report.wording import standing_lines
-from trueup.store import findings
+from trueup.store.drift import findings
 from trueup.triage import actions
-from trueup.triage.decision_gate import FindingChangedError
 from trueup.triage.inputs import parse_until
+from trueup.triage.suppressions.decision_gate import FindingChangedError
 
 _MENU = "[r]evert, [a]dopt, e[x]empt, [e]xception, ac[k]nowledge, assi[g]n, [s]kip or [q]uit?"
 
@@ -119,7 +119,7 @@ def due_in(finding: Finding) -> str:
     if finding.due is None:
         return "never"
     left = finding.due - now()
-    return f"in {spoken(left)}" if finding.due > now() else f"{spoken(-left)} ago"
+    return f"in {format_duration(left)}" if finding.due > now() else f"{format_duration(-left)} ago"
 
 
 def report(finding: Finding) -> None:

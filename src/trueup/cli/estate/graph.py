@@ -7,8 +7,8 @@ from trueup.cli.output import emit, say
 from trueup.model.errors import TrueupError
 from trueup.project import open_project
 from trueup.report.graph import dot, graph_json, mermaid
+from trueup.repositories.roots import checkouts
 from trueup.scan.module_graph import build_graph
-from trueup.sources.repositories import checkouts
 
 _DRAW = {"mermaid": mermaid, "dot": dot, "json": graph_json}
 

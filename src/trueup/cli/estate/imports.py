@@ -7,7 +7,7 @@ from cyclopts import App
 
 from trueup.cli.decide.shared import Folder, project_at, say, table
 from trueup.cli.output import progress
-from trueup.model.scan import CoverageStatus
+from trueup.model.drift.scan import CoverageStatus
 from trueup.scan.import_check import ImportCheck, check_imports
 
 app = App(name="import", help="Check that an imported resource came with its children.")

@@ -25,10 +25,10 @@ from trueup.guardrails.roles import roles_of
 from trueup.guardrails.scp import denials, service_control_policies
 from trueup.model.clock import now
 from trueup.model.errors import TrueupError
-from trueup.model.text import counted, printable, shortened
+from trueup.model.text import counted, printable, truncate
 from trueup.project import Project, open_project
 from trueup.report.table import aligned
-from trueup.sources.terraform.discovery.workspaces import cloud_for
+from trueup.sources.cloud import cloud_for
 
 app = App(name="guardrails", help="Generate policies that prevent drift. None is ever attached.")
 
@@ -202,4 +202,4 @@ def _summary(made: Guardrails) -> Iterator[str]:
 
 def _indented_table(rows: list[list[str]]) -> Iterator[str]:
     one_line_cells = ([" ".join(cell.split()) for cell in row] for row in rows)
-    return (shortened(f"  {line}", 300) for line in aligned(one_line_cells).splitlines())
+    return (truncate(f"  {line}", 300) for line in aligned(one_line_cells).splitlines())

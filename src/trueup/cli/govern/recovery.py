@@ -9,9 +9,9 @@ from trueup.governance import formats
 from trueup.governance.evidence import gather
 from trueup.governance.recovery import readiness
 from trueup.model.clock import now
+from trueup.model.drift.finding import Tool
+from trueup.model.drift.scan import Coverage
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Tool
-from trueup.model.scan import Coverage
 from trueup.project import open_project
 from trueup.scan.run import scan
 from trueup.sources.options import ScanOptions

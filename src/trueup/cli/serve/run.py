@@ -15,7 +15,7 @@ from trueup.project import Project, open_project
 from trueup.service.logs import log_as_json
 from trueup.store.service.jobs import Lane
 
-_SCANS = (Lane.ROUTINE, Lane.URGENT, Lane.CHORES)
+_SCANS = (Lane.ROUTINE, Lane.URGENT, Lane.MAINTENANCE)
 _LANES = {"all": tuple(Lane), "scans": _SCANS, "remedies": (Lane.REMEDIES,), "none": ()}
 _MOST_CONNECTIONS = 500
 

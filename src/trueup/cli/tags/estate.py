@@ -12,10 +12,10 @@ from rich.progress import MofNCompleteColumn, Progress
 from trueup.aws.sqs_queue import open_queue
 from trueup.cli.decide.shared import ask, person
 from trueup.cli.output import emit, progress, say
+from trueup.model.drift.finding import Tool
 from trueup.model.errors import RefusedError
-from trueup.model.finding import Tool
-from trueup.model.tags import TagOutcome
-from trueup.model.text import counted, printable, some
+from trueup.model.estate.tags import TagOutcome
+from trueup.model.text import counted, join_truncated, printable
 from trueup.project import Project, open_project
 from trueup.tags import backfill as filling
 from trueup.tags import check as checking
@@ -146,7 +146,7 @@ def propose(
         if not proposal.covered:
             say("There is nothing that trueup can edit.")
         elif apply:
-            print(printable(proposing.carry_out(known, proposal, pull_request=pr)))
+            print(printable(proposing.deliver_proposal(known, proposal, pull_request=pr)))
         else:
             say("A plan confirms this change. Add --apply to make it, and --pr for a pull request.")
     if known.failed or filling.exit_code(results, applied=False):
@@ -186,7 +186,9 @@ def _asked(
         resources = known.index.resources()
         if unmatched := given.unmatched(resources):
             rows = counted(len(unmatched), "row")
-            say(f"{file}: no scan knows the subject of {rows}, left out: {some(unmatched, 10)}")
+            say(
+                f"{file}: no scan knows the subject of {rows}, left out: {join_truncated(unmatched, 10)}"
+            )
         yield known, given.requests(project.config.tags, resources)
 
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from trueup.cli.decide.shared import duration, local_user, person
 from trueup.cli.tags.common import ledger_at
-from trueup.model.clock import now, spoken
+from trueup.model.clock import format_duration, now
 from trueup.model.errors import TrueupError
-from trueup.model.tags import plain_arn
+from trueup.model.estate.tags import plain_arn
 from trueup.model.text import counted, printable
 from trueup.report.table import aligned
-from trueup.store.locks import Scope
+from trueup.store.triage.locks import Scope
 from trueup.tags.actions import release_quarantine
 from trueup.tags.ledger.ledger import Ledger
 from trueup.tags.ledger.manifests import import_manifest, read_manifests
@@ -50,7 +50,9 @@ def quarantine(*, path: Path | None = None) -> None:
     """
     with ledger_at(path, person()) as (_, ledger):
         holds = sorted(ledger.holds(), key=lambda hold: hold.since)
-    lines = [(spoken(now() - hold.since), hold.resource.arn, hold.reason) for hold in holds]
+    lines = [
+        (format_duration(now() - hold.since), hold.resource.arn, hold.reason) for hold in holds
+    ]
     print(aligned(lines, WIDEST_COLUMN) or "Nothing is in quarantine.")
 
 

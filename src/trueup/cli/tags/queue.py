@@ -16,7 +16,7 @@ from trueup.config.estate import Organization
 from trueup.config.schema import Config
 from trueup.model.clock import now, timestamp
 from trueup.model.errors import TrueupError
-from trueup.model.text import counted, printable, shortened
+from trueup.model.text import counted, printable, truncate
 from trueup.notify.apprise_urls import check_channels
 from trueup.tags.aws.lookups import put_metrics
 from trueup.tags.ledger.ledger import WORKER
@@ -138,7 +138,7 @@ def redrive(
         chosen = redriving.redrive(opened, code, None)
     for message in chosen:
         print(printable(f"{redriving.code_of(message)}  {message.note('reason') or ''}"))
-        print(f"  {printable(shortened(' '.join(message.body.split()), 300))}")
+        print(f"  {printable(truncate(' '.join(message.body.split()), 300))}")
     codes = Counter(map(redriving.code_of, chosen)).most_common()
     tally = f" ({', '.join(f'{count} {name}' for name, count in codes)})" if codes else ""
     letters = counted(len(chosen), "dead letter") + printable(tally)

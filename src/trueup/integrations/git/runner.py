@@ -10,7 +10,7 @@ from trueup.diff.secrets import mask_text
 from trueup.integrations import process
 from trueup.integrations.git.environment import git_environment
 from trueup.model.errors import TrueupError
-from trueup.model.text import shortened
+from trueup.model.text import truncate
 
 _SECONDS = 600
 # A hook is the repository's own code, and would get the tokens that a push signs in with.
@@ -30,7 +30,7 @@ class Git:
         if done.code:
             said = " ".join((done.stderr or done.stdout.decode(errors="replace")).split())
             command = next(word for word in arguments if word != "-c" and "=" not in word)
-            raise TrueupError(f"git {command}: {shortened(mask_text(said), 400)}")
+            raise TrueupError(f"git {command}: {truncate(mask_text(said), 400)}")
         return os.fsdecode(done.stdout)
 
     def credential_helpers(self, folder: Path) -> list[str]:

@@ -13,8 +13,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from trueup.model.decision import mark
-from trueup.model.finding import Change
+from trueup.model.drift.decision import value_hash
+from trueup.model.drift.finding import Change
 from trueup.model.secrets.hashing import compact_keyed_hash, keyed_hash
 from trueup.model.secrets.text import MASK
 
@@ -26,7 +26,7 @@ def unkeyed_seal(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:4]
 
 
-def remembered(text: str) -> str:
+def former_mark_hash(text: str) -> str:
     """A mark or an unkeyed seal, as `Change.former_marks` holds it."""
     return compact_keyed_hash(text)
 
@@ -43,23 +43,23 @@ def former_marks(
             text = text.replace(keyed, plain)
         path, declared, shown = json.loads(text)
         unkeyed = replace(unkeyed, path=path, declared=declared, live=shown)
-    return tuple(map(remembered, (mark(clear), mark(unkeyed), seal)))
+    return tuple(map(former_mark_hash, (value_hash(clear), value_hash(unkeyed), seal)))
 
 
 def aliases(change: Change) -> set[str]:
     """Each mark and seal that the live value has or may have had, as `remembered` gives them."""
-    names = [mark(change)]
+    names = [value_hash(change)]
     if change.masked:
         names.append(change.seal)
     elif change.live is not None:
         seals = (unkeyed_seal(change.live), keyed_hash(change.live))
         masks = (replace(change, live=mask, seal=seals[0]) for mask in _MASKS_OF_THREE_SIDES)
-        names += [*seals, *map(mark, masks)]
-    return {*change.former_marks, *map(remembered, names)}
+        names += [*seals, *map(value_hash, masks)]
+    return {*change.former_marks, *map(former_mark_hash, names)}
 
 
 def has_same_secret(stored: Change, fresh: Change) -> bool:
     """Whether two changes, of which at least one is masked, have the same live value."""
     if stored.seal == fresh.seal:
         return True
-    return remembered(stored.seal or mark(stored)) in aliases(fresh)
+    return former_mark_hash(stored.seal or value_hash(stored)) in aliases(fresh)

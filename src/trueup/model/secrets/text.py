@@ -15,7 +15,7 @@ from trueup.model.secrets.hashing import keyed_hash
 from trueup.model.secrets.known import NONE_KNOWN, KnownSecrets
 from trueup.model.secrets.names import is_password_name, is_secret_name
 from trueup.model.secrets.shapes import Span
-from trueup.model.text import shortened, storable
+from trueup.model.text import storable, truncate
 
 MaskedText = NewType("MaskedText", str)
 NameTest = Callable[[str], bool]
@@ -71,7 +71,7 @@ def secrets_in(text: str) -> set[str]:
 
 def outgoing(text: str, longest: int) -> MaskedText:
     """Text of trueup's own for another system, such as a ticket. It is masked before it is cut."""
-    return MaskedText(shortened(mask_name(text), longest))
+    return MaskedText(truncate(mask_name(text), longest))
 
 
 def mask_strings(value: Any) -> Any:

@@ -10,12 +10,12 @@ from dataclasses import replace
 
 from trueup.aws.client import AwsError
 from trueup.aws.pagination import pages
-from trueup.model.finding import Change, Finding
-from trueup.model.fix import Step
+from trueup.model.drift.finding import Change, Finding
+from trueup.model.remedies.fix import Step
 from trueup.policy.assess import assess
 from trueup.policy.edit import Edit
 from trueup.project import Project
-from trueup.sources.terraform.discovery.workspaces import cloud_for
+from trueup.sources.cloud import cloud_for
 
 _CUSTOMER_MANAGED = re.compile(r"arn:[\w-]+:iam::(\d{12}):policy/.+")
 

@@ -8,12 +8,12 @@ from trueup.aws.children.reads import ChildReader
 from trueup.aws.children.snapshots import closest, differences, take_snapshots
 from trueup.aws.services import FAMILIES
 from trueup.diff.mask import mask_value
-from trueup.model.decision import Action, Write, WriteState
-from trueup.model.finding import Child, Finding
-from trueup.model.fix import brief
+from trueup.model.drift.decision import Action, Write, WriteState
+from trueup.model.drift.finding import Child, Finding
+from trueup.model.remedies.fix import brief
 from trueup.project import Project
-from trueup.sources.terraform.discovery.workspaces import cloud_for
-from trueup.store.decisions import writes_of
+from trueup.sources.cloud import cloud_for
+from trueup.store.triage.decisions import writes_of
 
 # The whole value of each child that was removed. An older record has only the scan's `value`.
 _WHOLE_VALUES = "values"

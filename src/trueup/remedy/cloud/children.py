@@ -16,25 +16,25 @@ from trueup.aws.client import AwsError
 from trueup.aws.rows.children import ApiCall
 from trueup.aws.services import FAMILIES
 from trueup.diff.mask import holds_secret_value, mask_value
-from trueup.model.decision import Action, WriteState, digest_of
+from trueup.model.drift.decision import Action, WriteState, digest_of
+from trueup.model.drift.finding import Child, Finding, Status
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Child, Finding, Status
-from trueup.model.fix import Effect, Fix, Step, created_line
-from trueup.model.refusal import Guard, Objection, Stop, StoppedError
+from trueup.model.estate.target import Target
+from trueup.model.estate.workspace import ChildClaim
+from trueup.model.remedies.fix import Effect, Fix, Step, created_line
+from trueup.model.remedies.refusal import Guard, Objection, Stop, StoppedError
 from trueup.model.secrets.text import ANY_MASK
-from trueup.model.target import Target
-from trueup.model.text import some
-from trueup.model.workspace import ChildClaim
+from trueup.model.text import join_truncated
 from trueup.ownership.index import ChildClaimIndex
 from trueup.ownership.owners import child_query, stored_child_claims
 from trueup.project import Project
 from trueup.remedy import rescan
 from trueup.remedy.cloud.child_record import as_record, children_in, writes_that_may_have_run
 from trueup.remedy.cloud.held_ids import holders_of
+from trueup.sources.cloud import cloud_for
 from trueup.sources.source import RevertContext
-from trueup.sources.terraform.discovery.workspaces import cloud_for, find_workspaces, workspace_for
-from trueup.sources.terraform.quick.code_fingerprint import code_digest
-from trueup.store import targets
+from trueup.store.estate import targets
+from trueup.terraform import code_digest, find_workspaces, workspace_for
 
 
 @contextmanager
@@ -45,8 +45,8 @@ def removal(context: RevertContext) -> Iterator[Fix]:
     if child is None or child.family not in FAMILIES:
         raise StoppedError(Stop.UNFIXABLE, "trueup has no call that removes this; do it by hand")
     family = FAMILIES[child.family]
-    if family.stays_because:
-        raise StoppedError(Stop.UNFIXABLE, family.stays_because)
+    if family.unremovable_reason:
+        raise StoppedError(Stop.UNFIXABLE, family.unremovable_reason)
 
     live = _read_afresh(project, finding, child)
     # If it has gone since the scan, the preview is of the stored value and `recheck` stops there.
@@ -54,7 +54,7 @@ def removal(context: RevertContext) -> Iterator[Fix]:
 
     def recheck() -> None:
         _rescan_neighbours(project, finding)
-        context.confirm_unmoved()
+        context.confirm_unchanged()
         if not live or _read_afresh(project, finding, child) != live:
             raise StoppedError(Stop.STALE, "it has changed since the preview; look again")
         if len(live) > len(finding.changes):
@@ -77,10 +77,12 @@ def removal(context: RevertContext) -> Iterator[Fix]:
     elif can_restore:
         fix = replace(fix, removed=as_record(removed))
     if not can_restore:
-        losses.append(family.lossy_because)
+        losses.append(family.lossy_reason)
     ids = [name for snapshot in live for name in snapshot.ids.values()]
     if can_restore and (holders := holders_of(project, finding, ids)):
-        losses.append(f"`undo` would give it a new id, and {some(holders)} holds the old one")
+        losses.append(
+            f"`undo` would give it a new id, and {join_truncated(holders)} holds the old one"
+        )
     objections = [Objection(Guard.IRREVERSIBLE, loss) for loss in dict.fromkeys(losses)]
     if any(snapshot.denies for snapshot in live):
         message = f"{child.label} brings a policy that denies access, and that would be lifted"
@@ -106,7 +108,7 @@ def _read_afresh(project: Project, finding: Finding, child: Child) -> list[Snaps
 def _caveats(live: Sequence[Snapshot]) -> list[str]:
     lines = [f"not checked for `undo`: {why}" for snapshot in live for why in snapshot.unserved]
     if fields := sorted({field for snapshot in live for field in snapshot.ids}):
-        lines.append(f"one that is made again gets a new {some(fields)}")
+        lines.append(f"one that is made again gets a new {join_truncated(fields)}")
     return list(dict.fromkeys(lines))
 
 
@@ -132,7 +134,7 @@ def restoration(context: RevertContext) -> Iterator[Fix]:
             )
     # No scan has followed a revert that was killed, so its finding is still open.
     is_settled = last.state is WriteState.DONE
-    if is_settled and rescan.reread(project, finding.id).status is not Status.RESOLVED:
+    if is_settled and rescan.load_finding(project, finding.id).status is not Status.RESOLVED:
         raise StoppedError(Stop.STALE, "it is already there")
     if claim := _declaration(project, finding, child):
         raise StoppedError(Stop.STALE, f"{claim.address} in {claim.target} now declares it")

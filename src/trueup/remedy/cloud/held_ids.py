@@ -4,14 +4,14 @@ import json
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
 
+from trueup.model.drift.finding import Finding
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Finding
 from trueup.ownership.owners import stored_child_claims
 from trueup.project import Project
+from trueup.sources.cloud import cloud_for
 from trueup.sources.state_files.observe import state_readers
-from trueup.sources.terraform.discovery.workspaces import cloud_for, find_workspaces
-from trueup.sources.terraform.engine.session import current_state
-from trueup.store import targets
+from trueup.store.estate import targets
+from trueup.terraform import current_state, find_workspaces
 
 
 def holders_of(project: Project, finding: Finding, ids: Collection[str]) -> list[str]:

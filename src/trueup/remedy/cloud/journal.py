@@ -4,18 +4,19 @@ import time
 from dataclasses import replace
 
 from trueup.model.clock import now
-from trueup.model.decision import Action, Verb, Write, WriteState, changes_of
+from trueup.model.drift.decision import Action, Verb, Write, WriteState, changes_of
+from trueup.model.drift.finding import Finding, Kind, Status
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Finding, Kind, Status
 from trueup.project import Project
 from trueup.remedy.cloud.child_record import undo_differences
-from trueup.remedy.rescan import reread, rescan
+from trueup.remedy.rescan import load_finding, rescan
 from trueup.sources.registry import source_for
-from trueup.store import audit, findings
-from trueup.store.decisions import writes, writes_of
+from trueup.store.drift import findings
+from trueup.store.triage import audit
+from trueup.store.triage.decisions import writes, writes_of
 from trueup.triage.decide import note
 
-UNSETTLED = (WriteState.STARTED, WriteState.UNVERIFIED)
+UNFINISHED_WRITES = (WriteState.STARTED, WriteState.UNVERIFIED)
 # Pauses before each look. IAM and EC2 can answer with the old value for seconds, SQS for a minute.
 _SETTLING_SECONDS = (0, 5, 15, 45)
 _LOOKS_AFTER_AN_ERROR = 2
@@ -32,16 +33,16 @@ def conclude(project: Project, write: Write, error: str = "") -> Write:
     return _finish(project, write, state, error)
 
 
-def settle_earlier(project: Project, finding_id: str) -> list[Write]:
+def recover_writes(project: Project, finding_id: str) -> list[Write]:
     """Find out what became of writes whose process died. Hold the finding's mutex for this."""
     with project.store.read() as connection:
         made = writes_of(connection, finding_id)
-    unsettled = [write for write in made if write.state in UNSETTLED]
+    unsettled = [write for write in made if write.state in UNFINISHED_WRITES]
     return [_recover(project, write) for write in unsettled]
 
 
 def _recover(project: Project, write: Write) -> Write:
-    finding = reread(project, write.finding_id)
+    finding = load_finding(project, write.finding_id)
     by_source = finding.kind is not Kind.ATTACHED
     if by_source and source_for(finding.tool).may_be_writing(project, finding):
         return write
@@ -56,10 +57,10 @@ def _took_effect(project: Project, write: Write) -> bool | None:
     """None if the scan could not tell."""
     began = now()
     try:
-        failures = rescan(project, reread(project, write.finding_id).workspace)
+        failures = rescan(project, load_finding(project, write.finding_id).workspace)
     except TrueupError:
         return None
-    finding = reread(project, write.finding_id)
+    finding = load_finding(project, write.finding_id)
     seen = finding.last_seen is not None and finding.last_seen >= began
     if write.action is Action.UNDO:
         return seen or (None if failures else _is_back(project, finding))
@@ -79,7 +80,7 @@ def _is_back(project: Project, finding: Finding) -> bool | None:
 def undo_fault(project: Project, write: Write) -> str:
     """How what an undo has put back differs from the saved copy, if it does. That is audited."""
     try:
-        differences = undo_differences(project, reread(project, write.finding_id))
+        differences = undo_differences(project, load_finding(project, write.finding_id))
     except TrueupError as error:
         fault = f"it could not be read and compared with the saved copy: {error}"
     else:

@@ -7,29 +7,29 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from trueup.model.clock import now
-from trueup.model.decision import Action, Approval, ApprovalState, Write, WriteState
+from trueup.model.drift.decision import Action, Approval, ApprovalState, Write, WriteState
+from trueup.model.drift.finding import Change, Finding, Kind, RemedyMode, Status, Tool
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Change, Finding, Kind, RemedyMode, Status, Tool
-from trueup.model.fix import Fix, Step
-from trueup.model.refusal import Objection, Stop, StoppedError
+from trueup.model.remedies.fix import Fix, Step
+from trueup.model.remedies.refusal import Objection, Stop, StoppedError
 from trueup.project import Project
 from trueup.remedy.cloud import children, journal
 from trueup.remedy.cloud.attached_policies import with_policies_read
 from trueup.remedy.guards import approval_policy, context_guards, ownership
-from trueup.remedy.guards.applied_before import only_applied_values
+from trueup.remedy.guards.applied_before import unapplied_value_objections
 from trueup.remedy.guards.automation import not_known_safe
-from trueup.remedy.refusals import checked, objected, refused, stale_preview
+from trueup.remedy.refusals import checked, refused, stale_preview, with_objections
 from trueup.remedy.request import Confirm, Proposal, RemedyOutcome, RemedyRequest, Result
-from trueup.remedy.rescan import confirm_unmoved, reread
+from trueup.remedy.rescan import confirm_unchanged, load_finding
 from trueup.sources.registry import source_for
 from trueup.sources.source import RevertContext
-from trueup.store import audit
 from trueup.store.database import Connection
-from trueup.store.decisions import approvals, writes
 from trueup.store.mutex import exclusive
-from trueup.triage.approvals import move, void_needless
+from trueup.store.triage import audit
+from trueup.store.triage.decisions import approvals, writes
+from trueup.triage.approvals.approvals import move, void_obsolete_requests
 from trueup.triage.inputs import chosen_changes
-from trueup.triage.plan_guards import foreseen_step, judge
+from trueup.triage.plan_guards import check_steps, foreseen_step
 
 
 def revert(
@@ -56,16 +56,16 @@ def _run(
     request: RemedyRequest,
     confirm: Confirm | None,
 ) -> RemedyOutcome:
-    finding = reread(project, finding_id)
+    finding = load_finding(project, finding_id)
     with mutex(project, finding.id) if request.apply else nullcontext(True) as free:
         try:
             if not free:
                 raise StoppedError(Stop.BUSY, "another run is working on this finding")
-            earlier = journal.settle_earlier(project, finding.id) if request.apply else []
-            if any(write.state in journal.UNSETTLED for write in earlier):
+            earlier = journal.recover_writes(project, finding.id) if request.apply else []
+            if any(write.state in journal.UNFINISHED_WRITES for write in earlier):
                 message = "an earlier write may still be running, or no scan can yet confirm it"
                 raise StoppedError(Stop.BUSY, message)
-            finding = reread(project, finding.id)
+            finding = load_finding(project, finding.id)
             if action is Action.REVERT and finding.status is Status.RESOLVED:
                 return _nothing(project, finding, earlier)
             if action is Action.UNDO and (done := next(filter(_is_done_undo, earlier), None)):
@@ -73,12 +73,12 @@ def _run(
             changes = _to_revert(finding, request) if action is Action.REVERT else ()
             return _Attempt(project, finding, action, changes, request).run(confirm)
         except StoppedError as stopped:
-            now_seen = reread(project, finding.id)
+            now_seen = load_finding(project, finding.id)
             if action is Action.REVERT and now_seen.status is Status.RESOLVED:
                 return _nothing(project, now_seen, [])
             proposal = Proposal(finding, action, objections=(stopped.objection,))
             if request.apply and stopped.objection.guard is not Stop.BUSY:
-                approval_policy.void_outdated(project, proposal, request, str(stopped))
+                approval_policy.void_changed_requests(project, proposal, request, str(stopped))
             return refused(project, proposal, request)
 
 
@@ -96,7 +96,7 @@ def _undone(project: Project, proposal: Proposal, write: Write) -> RemedyOutcome
 
 def _nothing(project: Project, finding: Finding, recovered: Sequence[Write]) -> RemedyOutcome:
     with project.store.write() as connection:
-        void_needless(connection)
+        void_obsolete_requests(connection)
     how = "An interrupted revert had taken effect. " if recovered else ""
     message = f"{how}{finding.id} is resolved: there is nothing to revert."
     return RemedyOutcome(Result.NOTHING, message, Proposal(finding, Action.REVERT))
@@ -138,7 +138,7 @@ class _Attempt:
             # A service asks again every round, and should not lock the state for a known refusal.
             foreseen = [foreseen_step(finding, self.changes)]
             objections = self._against(with_policies_read(project, finding, foreseen))
-            proposal = objected(proposal, request, objections)
+            proposal = with_objections(proposal, request, objections)
         if proposal.objections and (request.apply or finding.remedy is RemedyMode.NEVER):
             return refused(project, proposal, request)
         proposal = self._guarded_by_owners(proposal, finding)
@@ -148,7 +148,7 @@ class _Attempt:
             proposal = self._judged(proposal, fix)
             if proposal.objections:
                 if request.apply:
-                    approval_policy.void_outdated(project, proposal, request)
+                    approval_policy.void_changed_requests(project, proposal, request)
                 return refused(project, proposal, request)
             if not request.apply:
                 return RemedyOutcome(Result.PREVIEW, _dry_run(finding), proposal)
@@ -156,14 +156,14 @@ class _Attempt:
                 return RemedyOutcome(Result.PREVIEW, "Called off. Nothing was changed.", proposal)
             if fix.recheck:
                 fix.recheck()
-            proposal = self._guarded_by_owners(proposal, reread(project, finding.id))
+            proposal = self._guarded_by_owners(proposal, load_finding(project, finding.id))
             if proposal.objections:
                 return refused(project, proposal, request)
             approval = None
             if finding.remedy in approval_policy.NEED_APPROVAL:
                 approval = approval_policy.approval_for(project, proposal, request)
                 if approval is None:
-                    why = approval_policy.why_none_stands(project, proposal, request)
+                    why = approval_policy.why_no_approval(project, proposal, request)
                     raise StoppedError(Stop.POLICY, why or "nobody has asked for these changes")
                 if approval.state is not ApprovalState.APPROVED or request.ask_only:
                     return self._waiting(proposal, approval)
@@ -175,7 +175,7 @@ class _Attempt:
 
     def _waiting(self, proposal: Proposal, approval: Approval) -> RemedyOutcome:
         message = approval_policy.waiting_for(approval)
-        earlier = approval_policy.why_none_stands(self.project, proposal, self.request)
+        earlier = approval_policy.why_no_approval(self.project, proposal, self.request)
         if earlier and approval.state is ApprovalState.PENDING:
             message += f" The earlier {earlier}"
         return RemedyOutcome(Result.WAITING, message, proposal, approval)
@@ -183,7 +183,7 @@ class _Attempt:
     def _prepared(self) -> AbstractContextManager[Fix]:
         project = self.project
         finding = self.finding
-        unmoved = partial(confirm_unmoved, project, finding)
+        unmoved = partial(confirm_unchanged, project, finding)
         context = RevertContext(project, finding, self.changes, self.request.apply, unmoved)
         if self.action is Action.UNDO:
             return children.restoration(context)
@@ -206,13 +206,13 @@ class _Attempt:
         else:
             steps = with_policies_read(self.project, self.finding, fix.steps)
         found = self._against(steps)
-        found += only_applied_values(self.finding, fix)
+        found += unapplied_value_objections(self.finding, fix)
         stale = stale_preview(shown, self.request)
-        return objected(shown, self.request, [*fix.objections, *found, *stale])
+        return with_objections(shown, self.request, [*fix.objections, *found, *stale])
 
     def _against(self, steps: Sequence[Step]) -> list[Objection]:
         config = self.project.config
-        found = judge(self.finding, steps, config.remedies)
+        found = check_steps(self.finding, steps, config.remedies)
         if self._is_automatic and not found:
             found += not_known_safe(config, self.finding, steps)
         return found
@@ -225,7 +225,7 @@ class _Attempt:
     def _guarded_by_context(self, connection: Connection, proposal: Proposal) -> Proposal:
         project, request = self.project, self.request
         # Read afresh: a scan on the way here may have changed its policy or named its actor.
-        finding = reread(project, self.finding.id)
+        finding = load_finding(project, self.finding.id)
         found = [
             *approval_policy.forbidden(finding, request),
             *context_guards.held(project.store, finding),
@@ -240,7 +240,7 @@ class _Attempt:
             found += context_guards.against_revert(
                 connection, project.config, finding, self.changes, is_automatic
             )
-        return objected(proposal, request, found)
+        return with_objections(proposal, request, found)
 
     def _guarded_by_owners(self, proposal: Proposal, finding: Finding) -> Proposal:
         """This reads backends and stacks, so it must not run inside a transaction."""
@@ -248,7 +248,7 @@ class _Attempt:
             found = ownership.against_revert(self.project, finding, self._is_automatic)
         else:
             found = ownership.against_any_write(self.project, finding)
-        return objected(proposal, self.request, found)
+        return with_objections(proposal, self.request, found)
 
     def _begin(
         self, proposal: Proposal, fix: Fix, approval: Approval | None
@@ -281,7 +281,7 @@ class _Attempt:
                 approvals.get(connection, approval.id) != approval or approval.expires_at <= now()
             ):
                 lapsed = Objection(Stop.POLICY, f"request {approval.id} no longer stands")
-                proposal = objected(proposal, request, [lapsed])
+                proposal = with_objections(proposal, request, [lapsed])
             if proposal.objections:
                 return proposal, None
             if approval:
@@ -296,7 +296,7 @@ class _Attempt:
         return proposal, write
 
     def _reported(self, proposal: Proposal, write: Write, error: str) -> RemedyOutcome:
-        finding = reread(self.project, self.finding.id)
+        finding = load_finding(self.project, self.finding.id)
         if write.state is WriteState.UNVERIFIED:
             said = f"The write failed ({error})" if error else "The write was sent"
             message = (

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from trueup.model.access import Principal, Role
-from trueup.model.decision import Action, digest_of
+from trueup.model.drift.decision import Action, digest_of
 from trueup.model.text import counted
 from trueup.project import Project
 from trueup.remedy.code import bulk_import
 from trueup.remedy.refusals import stale_preview
 from trueup.remedy.request import Proposal, RemedyOutcome, RemedyRequest, Result
-from trueup.store import findings
+from trueup.store.drift import findings
 
 
 def import_all(project: Project, ids: Sequence[str], request: RemedyRequest) -> RemedyOutcome:
@@ -30,6 +30,6 @@ def import_all(project: Project, ids: Sequence[str], request: RemedyRequest) -> 
     if stale := stale_preview(proposal, request):
         return ended(Result.REFUSED, f"Nothing was changed: {stale[0].message}.")
     if request.apply:
-        return ended(Result.DONE, bulk_import.carry_out(project, prepared))
+        return ended(Result.DONE, bulk_import.deliver_imports(project, prepared))
     imported = counted(len(prepared.result.done), "resource")
     return ended(Result.PREVIEW, f"A plan proves that this imports {imported}. Nothing is written.")

@@ -6,25 +6,26 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from trueup.model.access import Principal
-from trueup.model.decision import Action, Verb, digest_of
+from trueup.model.drift.decision import Action, Verb, digest_of
+from trueup.model.drift.finding import Finding, Kind, Status
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Finding, Kind, Status
-from trueup.model.refusal import StoppedError
+from trueup.model.estate.workspace import Workspace
+from trueup.model.remedies.refusal import StoppedError
 from trueup.model.text import counted
-from trueup.model.workspace import Workspace
 from trueup.project import Project
 from trueup.remedy import rescan
 from trueup.remedy.actions import permitted
-from trueup.remedy.code import edits, proof
-from trueup.remedy.code.import_batch import ImportBatch
+from trueup.remedy.code import edits
 from trueup.remedy.code.patch import Patch
 from trueup.remedy.code.pull_request import open_pull_request
 from trueup.remedy.guards import ownership
 from trueup.remedy.refusals import checked
 from trueup.remedy.request import RemedyRequest
-from trueup.sources.terraform.discovery.workspaces import find_workspaces
-from trueup.sources.terraform.editing.editor import UnsafeEditError
-from trueup.store import audit, findings
+from trueup.sources.workspaces.edits import proof
+from trueup.sources.workspaces.edits.import_batch import ImportBatch
+from trueup.store.drift import findings
+from trueup.store.triage import audit
+from trueup.terraform import UnsafeEditError, find_workspaces
 from trueup.triage import tickets
 from trueup.triage.bulk import BulkResult
 from trueup.triage.decide import missing_sign_off, note
@@ -68,7 +69,7 @@ def prepare(
     return BulkImport(request, result, Patch.against_disk(project.root, written), names)
 
 
-def carry_out(project: Project, prepared: BulkImport) -> str:
+def deliver_imports(project: Project, prepared: BulkImport) -> str:
     """Write the edit or propose it, and say what became of it."""
     request, adopted = prepared.request, prepared.result.done
     if request.pull_request:

@@ -4,24 +4,24 @@ import re
 from contextlib import nullcontext
 from dataclasses import replace
 
-from trueup.model.decision import Action, Verb
-from trueup.model.finding import Finding, Kind, Status, Tool
-from trueup.model.refusal import Objection, Stop, StoppedError
+from trueup.model.drift.decision import Action, Verb
+from trueup.model.drift.finding import Finding, Kind, Status, Tool
+from trueup.model.remedies.refusal import Objection, Stop, StoppedError
 from trueup.model.secrets.hashing import keyed_hash
-from trueup.model.text import some
+from trueup.model.text import join_truncated
 from trueup.project import Project
 from trueup.remedy import rescan
 from trueup.remedy.cloud.revert import mutex
 from trueup.remedy.code.edits import proven_edits
 from trueup.remedy.code.patch import Patch
-from trueup.remedy.code.proof import Edits, ProvenEdit
 from trueup.remedy.code.pull_request import open_pull_request
 from trueup.remedy.guards import ownership
-from trueup.remedy.refusals import checked, objected, refused, stale_preview
+from trueup.remedy.refusals import checked, refused, stale_preview, with_objections
 from trueup.remedy.request import Confirm, Proposal, RemedyOutcome, RemedyRequest, Result
-from trueup.sources.terraform.editing.editor import UnsafeEditError
-from trueup.sources.terraform.quick.code_fingerprint import sources_of
-from trueup.store import audit, targets
+from trueup.sources.workspaces.edits.proof import Edits, ProvenEdit
+from trueup.store.estate import targets
+from trueup.store.triage import audit
+from trueup.terraform import UnsafeEditError, sources_of
 from trueup.triage import tickets
 from trueup.triage.decide import missing_sign_off, note
 
@@ -47,7 +47,7 @@ def _run(
     request: RemedyRequest,
     confirm: Confirm | None,
 ) -> RemedyOutcome:
-    finding = rescan.reread(project, finding_id)
+    finding = rescan.load_finding(project, finding_id)
     proposal = Proposal(finding, action)
     if finding.status is Status.RESOLVED:
         message = f"{finding.id} is resolved: there is nothing to {action}."
@@ -57,7 +57,7 @@ def _run(
             if not free:
                 raise StoppedError(Stop.BUSY, "another run is working on this finding")
             if action is Action.ADOPT:
-                proposal = objected(proposal, request, _against_adoption(project, finding))
+                proposal = with_objections(proposal, request, _against_adoption(project, finding))
                 if proposal.objections:
                     return refused(project, proposal, request)
             proven = proven_edits(project, finding, action, request)
@@ -120,7 +120,7 @@ def _proposal(
     unsigned = [Objection(Stop.SIGN_OFF, missing)] if missing and not request.unattended else []
     if request.unattended and not request.pull_request:
         unsigned.append(Objection(Stop.POLICY, "automation changes code only by pull request"))
-    return objected(proposal, request, [*unsigned, *stale_preview(proposal, request)])
+    return with_objections(proposal, request, [*unsigned, *stale_preview(proposal, request)])
 
 
 def _propose(
@@ -171,7 +171,7 @@ def _write(
         verb = Verb.ADOPTED if action is Action.ADOPT else Verb.EXEMPTED
         note(connection, project, finding, verb, request.who, request.why)
     status = _status_after(project, finding, proven)
-    files = some(line.partition(" ")[2] for line in proposal.lines)
+    files = join_truncated(line.partition(" ")[2] for line in proposal.lines)
     imports = finding.kind in (Kind.ATTACHED, Kind.UNMANAGED)
     message = f"Wrote {files}; commit it" + (
         ", and your next apply imports it." if imports else "."
@@ -185,7 +185,7 @@ def _status_after(project: Project, finding: Finding, proven: ProvenEdit) -> str
     edited = [proven.workspace.target] if proven.workspace else []
     project = replace(project, config=proven.config or project.config)
     rescan.rescan(project, *dict.fromkeys((*edited, finding.workspace)))
-    status = rescan.reread(project, finding.id).status
+    status = rescan.load_finding(project, finding.id).status
     is_settled = status is (Status.EXPECTED if proven.config else Status.RESOLVED)
     with project.store.read() as connection:
         scanned = targets.known(connection, edited).values()

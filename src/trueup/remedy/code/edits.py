@@ -5,31 +5,35 @@ from dataclasses import replace
 
 from trueup.diff.secrets import secret_values
 from trueup.model.clock import now
-from trueup.model.decision import Action
+from trueup.model.drift.decision import Action
+from trueup.model.drift.finding import Change, Finding, Kind
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Change, Finding, Kind
+from trueup.model.estate.workspace import Workspace
 from trueup.model.paths import split_path
-from trueup.model.refusal import Stop, StoppedError
+from trueup.model.remedies.refusal import Stop, StoppedError
 from trueup.model.secrets.known import KnownSecrets, is_distinctive
-from trueup.model.text import some
-from trueup.model.workspace import Workspace
+from trueup.model.text import join_truncated
 from trueup.policy.harm import is_function_code
 from trueup.project import Project
-from trueup.remedy.code import adopt_import, adopt_value, proof
-from trueup.remedy.code.exempt_value import add_ignores
 from trueup.remedy.code.expect_value import expect_in_config, is_beyond_ignores
-from trueup.remedy.code.import_batch import import_resource
-from trueup.remedy.code.proof import Edits, PlanBeforeEdit, ProvenEdit
 from trueup.remedy.request import RemedyRequest
-from trueup.scan.homes import homes
-from trueup.sources.terraform.discovery.workspaces import find_workspaces, workspace_for
-from trueup.sources.terraform.editing.editor import UnsafeEditError
-from trueup.sources.terraform.engine.session import EngineError
-from trueup.sources.terraform.plan.changes import ignore_entry
-from trueup.sources.terraform.plan.document import Plan, config_address
-from trueup.store import targets
-from trueup.triage.exceptions import known_workspace
+from trueup.scan.import_targets import import_targets
+from trueup.sources.workspaces.edits import adopt_import, adopt_value, proof
+from trueup.sources.workspaces.edits.exempt_value import add_ignores
+from trueup.sources.workspaces.edits.import_batch import import_resource
+from trueup.sources.workspaces.edits.proof import Edits, PlanBeforeEdit, ProvenEdit
+from trueup.store.estate import targets
+from trueup.terraform import (
+    EngineError,
+    Plan,
+    UnsafeEditError,
+    config_address,
+    find_workspaces,
+    ignore_entry,
+    workspace_for,
+)
 from trueup.triage.inputs import checked_name, chosen_changes
+from trueup.triage.suppressions.exceptions import known_workspace
 
 
 def proven_edits(
@@ -108,7 +112,7 @@ def _check_kind(finding: Finding, action: Action) -> None:
             f"trueup edits only HCL that it has planned, and this is from {finding.tool}"
         )
     if action is Action.EXEMPT and finding.kind is Kind.HIDDEN:
-        entries = some(dict.fromkeys(str(change.ignored) for change in finding.changes))
+        entries = join_truncated(dict.fromkeys(str(change.ignored) for change in finding.changes))
         raise StoppedError(Stop.UNFIXABLE, f"ignore_changes already covers it ({entries})")
     if action is Action.EXEMPT and finding.kind is not Kind.CHANGED:
         message = f"no ignore_changes entry can cover what is {finding.kind}; adopt or except it"
@@ -151,11 +155,11 @@ def _home(project: Project, finding: Finding, request: RemedyRequest) -> Workspa
     """The workspace that is to manage an unmanaged resource."""
     workspaces = {workspace.target: workspace for workspace in find_workspaces(project)}
     with project.store.read() as connection:
-        near = homes(connection, finding.account, finding.region)
+        near = import_targets(connection, finding.account, finding.region)
         names = [known_workspace(connection, request.workspace)] if request.workspace else near
         names = sorted(name for name in names if name in workspaces)
         if len(names) != 1:
-            choice = f": {some(names, 10)}" if names else ""
+            choice = f": {join_truncated(names, 10)}" if names else ""
             raise TrueupError(f"say which workspace is to manage it (--workspace){choice}")
         known = targets.known(connection, names)[names[0]]
     return replace(workspaces[names[0]], engine=known.tool)

@@ -8,16 +8,16 @@ from typing import Any
 from trueup.config.allowlist_edit import with_allowance
 from trueup.config.load import FILE_NAMES, find_config
 from trueup.config.policy import Allowance, PolicySettings
-from trueup.model.deployed_images import deployment_of, is_a_deploy
-from trueup.model.deployment import repository_of
-from trueup.model.finding import Change, Finding, Severity, Status
+from trueup.model.drift.change_kinds import deployment_of, is_a_deploy
+from trueup.model.drift.deployment import repository_of
+from trueup.model.drift.finding import Change, Finding, Severity, Status
 from trueup.model.paths import join_path, split_path
-from trueup.model.refusal import Stop, StoppedError
+from trueup.model.remedies.refusal import Stop, StoppedError
 from trueup.policy.classify import classify
 from trueup.policy.exposure import world_open
 from trueup.policy.match import exactly
 from trueup.project import Project
-from trueup.remedy.code.proof import ProvenEdit
+from trueup.sources.workspaces.edits.proof import ProvenEdit
 
 
 def expect_in_config(

@@ -12,8 +12,8 @@ from pathlib import Path
 from trueup.model.errors import RefusedError, TrueupError
 from trueup.model.secrets.known import NONE_KNOWN, KnownSecrets
 from trueup.model.secrets.text import mask_text, secrets_in
-from trueup.model.text import some
-from trueup.sources.terraform.editing.editor import UnsafeEditError
+from trueup.model.text import join_truncated
+from trueup.terraform import UnsafeEditError
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +63,7 @@ class Patch:
 
     def refuse_if_moved(self) -> None:
         if moved := self.moved():
-            raise RefusedError(f"{some(moved)} changed in the meantime; run this again")
+            raise RefusedError(f"{join_truncated(moved)} changed in the meantime; run this again")
 
     def write(self, record: Callable[[str, str], None]) -> None:
         """Write every file or none. `record` takes each outcome and its reason, for the audit."""

@@ -10,8 +10,8 @@ from trueup.model.secrets.text import outgoing
 from trueup.model.text import printable
 from trueup.project import Project
 from trueup.remedy.code.patch import Patch
-from trueup.store import audit
 from trueup.store.mutex import exclusive
+from trueup.store.triage import audit
 
 _LONGEST_SUBJECT = 500
 

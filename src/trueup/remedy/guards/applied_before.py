@@ -1,13 +1,13 @@
 """The gate for rule 4: a fix writes only values that were applied before. Nobody overrides it."""
 
 from trueup.diff.normalise import UNKNOWN
-from trueup.model.finding import Finding, Kind
-from trueup.model.fix import Fix, WrittenValue
-from trueup.model.refusal import Objection, Stop
-from trueup.model.text import some
+from trueup.model.drift.finding import Finding, Kind
+from trueup.model.remedies.fix import Fix, WrittenValue
+from trueup.model.remedies.refusal import Objection, Stop
+from trueup.model.text import join_truncated
 
 
-def only_applied_values(finding: Finding, fix: Fix) -> list[Objection]:
+def unapplied_value_objections(finding: Finding, fix: Fix) -> list[Objection]:
     """Object to each resource that would get a value for which there is no such record."""
     if fix.values is None:
         return [Objection(Stop.UNAPPLIED, "nothing says which values this would write")]
@@ -29,7 +29,7 @@ def _fault(address: str, values: list[WrittenValue]) -> str:
     )
     if not paths:
         return f"there is no record of what was applied to {address}"
-    return f"there is no record that the code's value was ever applied to {address}: {some(paths)}"
+    return f"there is no record that the code's value was ever applied to {address}: {join_truncated(paths)}"
 
 
 def _way_on(finding: Finding, values: list[WrittenValue]) -> str:

@@ -4,17 +4,17 @@ import secrets
 from dataclasses import replace
 
 from trueup.integrations.tickets import tracker_for
-from trueup.model.change_records import records_of
 from trueup.model.clock import now, timestamp
-from trueup.model.decision import AUTOMATION, Approval, ApprovalState
-from trueup.model.finding import Finding, RemedyMode, Status
-from trueup.model.refusal import Guard, Objection, Stop
+from trueup.model.drift.change_records import records_of
+from trueup.model.drift.decision import AUTOMATION, Approval, ApprovalState
+from trueup.model.drift.finding import Finding, RemedyMode, Status
+from trueup.model.remedies.refusal import Guard, Objection, Stop
 from trueup.project import Project
 from trueup.remedy.request import Proposal, RemedyRequest
-from trueup.store import audit
-from trueup.store.decisions import LIVE_APPROVALS, approvals
+from trueup.store.triage import audit
+from trueup.store.triage.decisions import LIVE_APPROVALS, approvals
 from trueup.triage import tickets
-from trueup.triage.approvals import current, follow_ticket, move
+from trueup.triage.approvals.approvals import current, follow_ticket, move
 
 NEED_APPROVAL = (RemedyMode.TWO_PERSON, RemedyMode.TICKET)
 
@@ -29,7 +29,7 @@ def forbidden(finding: Finding, request: RemedyRequest) -> list[Objection]:
     return []
 
 
-def void_outdated(
+def void_changed_requests(
     project: Project, proposal: Proposal, request: RemedyRequest, why: str = ""
 ) -> list[Approval]:
     """Void the earlier requests for this same thing whose changes it no longer has.
@@ -67,7 +67,7 @@ def _what_moved(approval: Approval, proposal: Proposal) -> str:
     return "the code was edited after it was asked for"
 
 
-def why_none_stands(project: Project, proposal: Proposal, request: RemedyRequest) -> str:
+def why_no_approval(project: Project, proposal: Proposal, request: RemedyRequest) -> str:
     """Say what became of the latest request for the same thing. Empty if it was carried out."""
     with project.store.read() as connection:
         made = approvals.where(connection, approvals.c.finding_id == proposal.finding.id)
@@ -84,7 +84,7 @@ def approval_for(project: Project, proposal: Proposal, request: RemedyRequest) -
     overrides = tuple(sorted({str(objection.guard) for objection in proposal.overridden}))
     fitting = [
         approval
-        for approval in void_outdated(project, proposal, request)
+        for approval in void_changed_requests(project, proposal, request)
         if set(overrides) <= set(approval.overrides)
     ]
     if not fitting and request.unattended:

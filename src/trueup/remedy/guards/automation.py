@@ -10,10 +10,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from trueup.config.policy import PolicySettings, Rule
-from trueup.model.assessment import Direction, Verdict
-from trueup.model.finding import Change, Finding, Kind, RemedyMode
-from trueup.model.fix import Step
-from trueup.model.refusal import Objection, Stop
+from trueup.model.drift.assessment import Direction, Verdict
+from trueup.model.drift.finding import Change, Finding, Kind, RemedyMode
+from trueup.model.remedies.fix import Step
+from trueup.model.remedies.refusal import Objection, Stop
 from trueup.policy.classify import classify
 from trueup.policy.verdict import verdict_on_revert
 

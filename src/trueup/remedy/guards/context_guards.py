@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from trueup.config.schema import Config
-from trueup.model.change_records import records_of
-from trueup.model.clock import now, spoken, timestamp
-from trueup.model.decision import Action, Verb, Write, WriteState, mark
-from trueup.model.finding import ActorKind, Change, Finding, Kind, Status
+from trueup.model.clock import format_duration, now, timestamp
+from trueup.model.drift.change_records import records_of
+from trueup.model.drift.decision import Action, Verb, Write, WriteState, value_hash
+from trueup.model.drift.finding import ActorKind, Change, Finding, Kind, Status
 from trueup.model.paths import split_path
-from trueup.model.refusal import Guard, Objection
-from trueup.model.text import counted, some
-from trueup.store import decisions, locks
+from trueup.model.remedies.refusal import Guard, Objection
+from trueup.model.text import counted, join_truncated
 from trueup.store.database import Connection, Store
 from trueup.store.tags import writes as tag_writes
-from trueup.triage import status_rules
+from trueup.store.triage import decisions, locks
+from trueup.triage.suppressions import status_rules
 
 _CAP_WINDOW = timedelta(hours=1)
 _REPEAT_WINDOW = timedelta(days=7)
@@ -53,7 +53,8 @@ def _excepted(
 ) -> Iterator[Objection]:
     for exception in decisions.live_exceptions(connection, now()):
         if exception.is_on(finding) and any(
-            status_rules.covers(exception, change) or status_rules.foresees(exception, change)
+            status_rules.covers(exception, change)
+            or status_rules.matches_declared(exception, change)
             for change in changes
         ):
             message = (
@@ -65,8 +66,10 @@ def _excepted(
 
 def _baselined(finding: Finding, changes: Sequence[Change]) -> Iterator[Objection]:
     accepted = {r.mark for r in records_of(finding) if r.status is Status.BASELINED}
-    if paths := [change.path for change in changes if mark(change) in accepted]:
-        yield Objection(Guard.EXCEPTION, f"it would also revert {some(paths)}, which is baselined")
+    if paths := [change.path for change in changes if value_hash(change) in accepted]:
+        yield Objection(
+            Guard.EXCEPTION, f"it would also revert {join_truncated(paths)}, which is baselined"
+        )
 
 
 def _untagging(
@@ -85,14 +88,14 @@ def _break_glass(
 ) -> Iterator[Objection]:
     history = decisions.about(connection, [finding.id])[finding.id]
     actor, age = finding.actor, now() - (finding.opened_at or now())
-    if emergency := status_rules.this_time(finding, history, Verb.BREAK_GLASS):
+    if emergency := status_rules.latest_for_occurrence(finding, history, Verb.BREAK_GLASS):
         yield Objection(Guard.BREAK_GLASS, f"it was {emergency.reason}, and awaits a code change")
     elif actor and actor.kind is ActorKind.BREAK_GLASS:
         yield Objection(Guard.BREAK_GLASS, f"it was changed by the break-glass {actor.name}")
     elif unattended and not actor and config.attribution.break_glass and age < _TRAIL_DELAY:
         message = (
             f"CloudTrail has yet to say whether this was the break-glass role: the finding is "
-            f"{spoken(age)} old, and automatic reverts wait {spoken(_TRAIL_DELAY)}"
+            f"{format_duration(age)} old, and automatic reverts wait {format_duration(_TRAIL_DELAY)}"
         )
         yield Objection(Guard.BREAK_GLASS, message)
     if not unattended:

@@ -7,15 +7,15 @@ from collections.abc import Sequence
 
 from trueup.aws.children.added_statements import makers_of_statements
 from trueup.aws.children.reads import ChildReader
-from trueup.model.finding import Finding, Kind, Tool
-from trueup.model.refusal import Guard, Objection, Stop
-from trueup.model.text import some
+from trueup.model.drift.finding import Finding, Kind, Tool
+from trueup.model.remedies.refusal import Guard, Objection, Stop
+from trueup.model.text import join_truncated
 from trueup.ownership.owners import Verdict
 from trueup.project import Project
 from trueup.scan.run import current_ownership
 from trueup.sources.children.undeclared import signs_on_child
+from trueup.sources.cloud import cloud_for
 from trueup.sources.registry import source_for
-from trueup.sources.terraform.discovery.workspaces import cloud_for
 
 
 def against_revert(project: Project, finding: Finding, is_automatic: bool) -> list[Objection]:
@@ -31,7 +31,9 @@ def against_revert(project: Project, finding: Finding, is_automatic: bool) -> li
     found = _signed([*finding.signs, *signs_on_child(finding, ChildReader(cloud_for(project)))])
     unknown = [*verdict.unsearched, *(owner.target for owner in verdict.unread)]
     if is_automatic and unknown:
-        message = f"only a person may remove it, since this could not be read: {some(unknown)}"
+        message = (
+            f"only a person may remove it, since this could not be read: {join_truncated(unknown)}"
+        )
         found.append(Objection(Guard.OWNER, message))
     return found
 
@@ -66,7 +68,7 @@ def _signed(signs: Sequence[str]) -> list[Objection]:
     if not signs:
         return []
     message = (
-        f"other code or a service may own it, going by {some(dict.fromkeys(signs))}; ask its "
+        f"other code or a service may own it, going by {join_truncated(dict.fromkeys(signs))}; ask its "
         "owner, or name its state under `states` in trueup.yaml"
     )
     return [Objection(Guard.OWNER, message)]

@@ -9,27 +9,35 @@ from typing import Any
 from trueup.aws.children.keys import MIRRORED, SHOWN, child_of
 from trueup.diff.summary import summarise
 from trueup.diff.user_rules import without_noise
-from trueup.model.change_records import records_of
+from trueup.integrations.forges import forge_for
+from trueup.integrations.git.branch import GitRepository
 from trueup.model.clock import now
-from trueup.model.decision import AUTOMATION, Decision, Verb, changes_by_key, mark
+from trueup.model.drift.change_records import records_of
+from trueup.model.drift.decision import (
+    AUTOMATION,
+    Decision,
+    Verb,
+    changes_by_key,
+    digest_of,
+    value_hash,
+)
+from trueup.model.drift.finding import Change, ChangeRecord, Finding, Kind, Status
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Change, ChangeRecord, Finding, Kind, Status
-from trueup.model.gate import Effect, GateResult, UndoneDrift
+from trueup.model.remedies.gate import Effect, GateResult, UndoneDrift
 from trueup.model.text import counted
 from trueup.policy.classify import classify_all
 from trueup.policy.grade import may_be_absorbed_exposure
 from trueup.project import Project
-from trueup.scan.gate.effects import PlanEffects
-from trueup.scan.gate.evidence import GateEvidence, gather
-from trueup.scan.gate.workspace import name_by_place, workspace_of
 from trueup.scan.identity import with_stored_ids
-from trueup.sources.terraform.plan.document import Plan, read_plan
-from trueup.sources.terraform.plan.saved_file import read_plans
-from trueup.sources.terraform.plan.wrong_place import wrong_place
-from trueup.store import decisions, findings
-from trueup.triage.ages import dated
-from trueup.triage.apply_decisions import settle
-from trueup.triage.status_rules import is_about
+from trueup.sources.workspaces.gate.effects import PlanEffects
+from trueup.sources.workspaces.gate.evidence import GateEvidence, gather
+from trueup.sources.workspaces.gate.workspace import name_by_place, workspace_of
+from trueup.store.drift import findings
+from trueup.store.triage import decisions
+from trueup.terraform import Plan, read_plan, read_plans, wrong_place
+from trueup.triage.change_history import with_history
+from trueup.triage.suppressions.apply_decisions import apply_decisions
+from trueup.triage.suppressions.status_rules import is_about
 
 _NO_HISTORY = (
     "The store has no scan of this workspace. So a change that an earlier apply or refresh copied "
@@ -89,8 +97,8 @@ def _undone(
     with project.store.write() as connection:
         earlier = findings.by_ids(connection, [finding.id for finding in shown])
         # The store knows more than a plan does: the environment, the file and who did it.
-        known = [*evidence.stored, *dated(shown, earlier, at)]
-        settled = settle(connection, project.config, project.root, known, at)
+        known = [*evidence.stored, *with_history(shown, earlier, at)]
+        settled = apply_decisions(connection, project.config, project.root, known, at)
         history = decisions.about(connection, {finding.id for finding in known})
         connection.rollback()  # settling notes some decisions, and the gate changes nothing
     stored_ids = {finding.id for finding in evidence.stored}
@@ -134,7 +142,7 @@ def _identity(finding: Finding, change: Change) -> str:
     family = SHOWN.get(finding.resource_type, {}).get(change.path)
     if family and change.element and change.declared is None and change.live:
         return f"{family} {child_of(family, '', change.path, change.live).key}"
-    return Kind.DELETED if finding.kind is Kind.DELETED else mark(change)
+    return Kind.DELETED if finding.kind is Kind.DELETED else value_hash(change)
 
 
 def _why_kept(finding: Finding, record: ChangeRecord, history: Sequence[Decision]) -> str | None:
@@ -166,3 +174,14 @@ def _caveats(name: str, evidence: GateEvidence, effects: PlanEffects) -> Iterato
     ]
     if unseen:
         yield _NOT_SHOWN.format(counted(len(unseen), "change"))
+
+
+def upsert_comment(project: Project, number: int, result: GateResult, text: str) -> str | None:
+    """Gives its address. A plan that undoes nothing updates an earlier comment, and starts none."""
+    settings = project.config.forge
+    is_configured = settings.system and settings.api_url and settings.repository
+    remote = "" if is_configured else GitRepository(project.root, project.config).remote_url()
+    # Each workspace that a pull request plans has a comment of its own.
+    marker = f"<!-- trueup gate {digest_of(sorted(result.workspaces))[:12]} -->"
+    forge = forge_for(settings, remote)
+    return forge.upsert_comment(number, marker, text, may_start=bool(result.undone))

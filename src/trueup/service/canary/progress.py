@@ -4,15 +4,17 @@ from typing import Any
 
 from trueup.config.schema import Config
 from trueup.model.clock import now
-from trueup.model.finding import Finding, Status
-from trueup.model.scan import CoverageStatus
-from trueup.model.text import some
+from trueup.model.drift.finding import Finding, Status
+from trueup.model.drift.scan import CoverageStatus
+from trueup.model.text import join_truncated
 from trueup.notify.channels import UNCONFIRMING
 from trueup.notify.routing import CANARY_TAG, canary_channels, is_canary
-from trueup.store import findings, locks, ownership, targets
 from trueup.store.database import Connection
+from trueup.store.drift import findings
+from trueup.store.estate import ownership, targets
 from trueup.store.service import notices, watchlist
 from trueup.store.service.health import CanaryRun, troubles
+from trueup.store.triage import locks
 
 _TRIES = 3
 
@@ -28,7 +30,7 @@ def unconfirmed(config: Config) -> str:
     if not names:
         return ""
     return (
-        f"The notice was accepted but not confirmed by {some(sorted(names))}: "
+        f"The notice was accepted but not confirmed by {join_truncated(sorted(names))}: "
         "look there to see that it arrived."
     )
 

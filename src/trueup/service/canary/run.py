@@ -11,21 +11,22 @@ from typing import Any
 from trueup.aws.client import AwsError
 from trueup.config.service import CanarySettings
 from trueup.model.clock import now
-from trueup.model.decision import AUTOMATION
+from trueup.model.drift.decision import AUTOMATION
 from trueup.model.errors import RefusedError, TrueupError
-from trueup.model.tags import TagResource, parse_arn
+from trueup.model.estate.tags import TagResource, parse_arn
 from trueup.notify.routing import CANARY_TAG, canary_channels
 from trueup.project import Project
 from trueup.service.canary import progress
 from trueup.service.jobs.enqueue import scan_job
 from trueup.service.jobs.scheduler import has_fired
-from trueup.sources.terraform.discovery.workspaces import cloud_for
-from trueup.store import audit, locks, targets
+from trueup.sources.cloud import cloud_for
 from trueup.store.database import Connection, StoreError
+from trueup.store.estate import targets
 from trueup.store.mutex import exclusive
 from trueup.store.service import health, jobs
 from trueup.store.service.health import CanaryRun, canary_runs
 from trueup.store.service.jobs import Lane, Task
+from trueup.store.triage import audit, locks
 from trueup.tags.aws.api import TagApi
 from trueup.tags.aws.service_calls import is_gone
 

@@ -11,15 +11,16 @@ from trueup.aws.cloudtrail.attribution import EventIndex, with_actor
 from trueup.aws.cloudtrail.history import write_events
 from trueup.aws.sqs_queue import Queue, open_queue
 from trueup.model.clock import now
-from trueup.model.finding import Finding, Kind
-from trueup.model.partitions import partition_among
-from trueup.model.target import TargetKind, kind_of
+from trueup.model.drift.finding import Finding, Kind
+from trueup.model.estate.partitions import partition_among
+from trueup.model.estate.target import TargetKind, kind_of
 from trueup.service.context import WorkerContext
 from trueup.service.events.owners import owners_of
 from trueup.service.events.parse import CloudEvent, from_record, read_event
 from trueup.service.jobs.enqueue import scan_job
-from trueup.store import findings, ownership, targets
 from trueup.store.database import Connection
+from trueup.store.drift import findings
+from trueup.store.estate import ownership, targets
 from trueup.store.service import jobs, sightings
 from trueup.store.service.health import bookmark, set_bookmark
 from trueup.store.service.jobs import Job, Lane, Task
@@ -97,7 +98,9 @@ def ask_polls(context: WorkerContext) -> None:
     for account in {account for account, _ in places}:
         partition = partition_among(region for other, region in places if other == account)
         wanted |= {(account, region) for region in partition.global_regions}
-    asked = [jobs.job(Task.POLL, f"{a}/{r}", Lane.CHORES, "poll", account=a) for a, r in wanted]
+    asked = [
+        jobs.job(Task.POLL, f"{a}/{r}", Lane.MAINTENANCE, "poll", account=a) for a, r in wanted
+    ]
     with context.store.write() as connection:
         jobs.ask(connection, asked)
 

@@ -7,13 +7,13 @@ from typing import Any
 from trueup.aws.cloudtrail.attribution import service_for
 from trueup.aws.cloudtrail.records import Record, call_of, service_of
 from trueup.aws.services import TYPES, families_of, row_for, terraform_type
-from trueup.model.finding import Finding, Kind
-from trueup.model.target import TargetKind, kind_of
-from trueup.model.workspace import Claim
+from trueup.model.drift.finding import Finding, Kind
+from trueup.model.estate.target import TargetKind, kind_of
+from trueup.model.estate.workspace import Claim
 from trueup.service.events.parse import CloudEvent
 from trueup.service.jobs.scheduler import STATE_FILES
-from trueup.store import ownership, targets
 from trueup.store.database import Connection
+from trueup.store.estate import ownership, targets
 
 _CREATES = ("Create", "Run", "Allocate")
 # These create something on a resource that is already there.

@@ -8,16 +8,17 @@ from pydantic import TypeAdapter
 from tenacity import Retrying, retry_if_result, stop_after_delay, wait_fixed
 
 from trueup.model.clock import now
-from trueup.model.decision import Action
+from trueup.model.drift.decision import Action
 from trueup.model.errors import TrueupError
-from trueup.model.target import Target
-from trueup.model.text import shortened, some
+from trueup.model.estate.target import Target
+from trueup.model.text import join_truncated, truncate
 from trueup.project import Project
 from trueup.remedy.refusals import checked
 from trueup.remedy.request import RemedyOutcome, RemedyRequest
 from trueup.service.context import CODE_MOVED
-from trueup.store import findings, targets
 from trueup.store.database import Connection
+from trueup.store.drift import findings
+from trueup.store.estate import targets
 from trueup.store.service import jobs, watchlist
 from trueup.store.service.health import set_bookmark
 from trueup.store.service.jobs import Job, JobState, Lane, Task
@@ -33,13 +34,17 @@ def scan_job(
     return jobs.job(Task.SCAN, target, lane, trigger, start_at=start_at or now(), **more)
 
 
-def ask_scan(project: Project, names: Collection[str] | None, trigger: str = "manual") -> list[str]:
+def enqueue_scan(
+    project: Project, names: Collection[str] | None, trigger: str = "manual"
+) -> list[str]:
     """Ask for scans of these targets, ahead of routine ones. None means every target."""
     with project.store.write() as connection:
         every = watchlist.names(connection)
         chosen = sorted(set(every if names is None else names))
         if missing := set(chosen) - set(every) - targets.known(connection, chosen).keys():
-            raise TrueupError(f"no target is named {shortened(some(sorted(missing)), 300)}")
+            raise TrueupError(
+                f"no target is named {truncate(join_truncated(sorted(missing)), 300)}"
+            )
         if names is None:  # so that a workspace which was just added is scanned too
             set_bookmark(connection, CODE_MOVED, jobs.new_ticket())
         lane = Lane.ROUTINE if names is None else Lane.URGENT
@@ -47,14 +52,14 @@ def ask_scan(project: Project, names: Collection[str] | None, trigger: str = "ma
     return chosen
 
 
-def ask_hook(project: Project, trigger: str, **details: str | None) -> str:
-    job = jobs.job(Task.HOOK, jobs.new_ticket(), Lane.CHORES, trigger, details=details)
+def enqueue_hook(project: Project, trigger: str, **details: str | None) -> str:
+    job = jobs.job(Task.HOOK, jobs.new_ticket(), Lane.MAINTENANCE, trigger, details=details)
     with project.store.write() as connection:
         jobs.ask(connection, [job])
     return job.subject
 
 
-def ask_remedy(
+def enqueue_remedy(
     project: Project, finding_id: str, action: Action, request: RemedyRequest, **more: Any
 ) -> str:
     """Ask a worker that has the write role for a remedy or its preview. Gives the job's id."""

@@ -3,8 +3,8 @@
 from typing import Any
 
 from trueup.model.errors import TrueupError
-from trueup.model.target import Target
-from trueup.model.text import shortened
+from trueup.model.estate.target import Target
+from trueup.model.text import truncate
 from trueup.scan.affected import affected_targets
 from trueup.scan.module_graph import build_graph
 from trueup.service.context import CODE_MOVED, WorkerContext
@@ -57,7 +57,7 @@ def _affected(context: WorkerContext, job: Job, applied: str) -> tuple[set[str],
         return set(affected_targets(project, module=job.details["module"])), True
     if job.trigger == APPLY_FINISHED:
         if Target.parse(applied).is_workspace and applied not in context.code().workspaces:
-            name = shortened(applied.removeprefix("./"), 200)
+            name = truncate(applied.removeprefix("./"), 200)
             raise TrueupError(f"no workspace is named {name}")
         return build_graph(project).readers_of({applied}), True
     try:

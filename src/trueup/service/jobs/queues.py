@@ -162,7 +162,7 @@ def _register_queues(context: WorkerContext) -> None:
         (Lane.ROUTINE, limits.scans_per_account, at_once),
         (Lane.URGENT, 1, at_once),
         (Lane.REMEDIES, 1, at_once),
-        (Lane.CHORES, 1, _MOST_JOBS),
+        (Lane.MAINTENANCE, 1, _MOST_JOBS),
     ):
         scans = lane in (Lane.ROUTINE, Lane.URGENT)
         DBOS.register_queue(

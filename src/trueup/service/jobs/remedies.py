@@ -6,9 +6,9 @@ from datetime import timedelta
 from typing import Any
 
 from trueup.model.clock import now
-from trueup.model.decision import AUTOMATION, Action
-from trueup.model.finding import Finding, RemedyMode
-from trueup.model.refusal import Guard, Objection, Stop
+from trueup.model.drift.decision import AUTOMATION, Action
+from trueup.model.drift.finding import Finding, RemedyMode
+from trueup.model.remedies.refusal import Guard, Objection, Stop
 from trueup.notify.routing import is_canary
 from trueup.remedy import auto_heal
 from trueup.remedy.actions import REMEDIES
@@ -18,11 +18,12 @@ from trueup.remedy.guards import context_guards
 from trueup.remedy.request import RemedyOutcome
 from trueup.service.context import WorkerContext
 from trueup.service.jobs.enqueue import OUTCOME, REQUEST
-from trueup.store import audit, decisions, findings, locks
 from trueup.store.database import Connection
+from trueup.store.drift import findings
 from trueup.store.service import finding_feed, jobs
 from trueup.store.service import remedies as stored_remedies
 from trueup.store.service.jobs import Job, JobState, Lane, Task
+from trueup.store.triage import audit, decisions, locks
 
 ROUND = timedelta(minutes=10)  # `remedies.max_per_run` counts within this; a refusal rests as long
 _LONGEST_BUSY = timedelta(hours=1)
@@ -30,7 +31,7 @@ _PASSING = (Guard.LOCK, Guard.PAUSE, Guard.EXCEPTION, Guard.BREAK_GLASS)
 _log = logging.getLogger(__name__)
 
 
-class NotYetError(Exception):
+class RetryLaterError(Exception):
     """The job should run again in a moment."""
 
 
@@ -39,7 +40,7 @@ class Healer:
         self._context = context
         self._seen: object = None
 
-    def ask_due(self) -> None:
+    def enqueue_due(self) -> None:
         """Ask for approved remedies, then for automatic ones up to the cap for a round."""
         context = self._context
         with context.store.read() as connection:
@@ -75,11 +76,11 @@ class Healer:
         self._seen = seen
 
 
-def ask_follow_ups(context: WorkerContext) -> None:
+def enqueue_follow_ups(context: WorkerContext) -> None:
     """Ask for unsettled writes to be settled, and for break-glass changes to get a ticket."""
     recently = now() - context.config.triage.break_glass_due
     with context.store.write() as connection:
-        if stored_remedies.has_write_in(connection, journal.UNSETTLED):
+        if stored_remedies.has_write_in(connection, journal.UNFINISHED_WRITES):
             jobs.ask(connection, [jobs.job(Task.SETTLE, "all", Lane.REMEDIES, "upkeep")])
         if stored_remedies.has_break_glass_since(connection, recently):
             jobs.ask(connection, [jobs.job(Task.FOLLOW_UP, "all", Lane.REMEDIES, "upkeep")])
@@ -89,12 +90,12 @@ def heal(context: WorkerContext, job: Job) -> dict[str, Any] | None:
     # After a crash the finding may be resolved already, with its write still to be settled.
     if job.attempts == 1 and job.subject not in auto_heal.due(context.writing):
         return None
-    outcome = _ended(job, auto_heal.carry_out(context.writing, job.subject))
+    outcome = _ended(job, auto_heal.run_due_remedy(context.writing, job.subject))
     blockers = _blockers(outcome.proposal.objections)
     return {"result": outcome.result, "message": outcome.message, "blockers": blockers}
 
 
-def run_asked(context: WorkerContext, job: Job) -> Any:
+def run_requested_remedy(context: WorkerContext, job: Job) -> Any:
     request = REQUEST.validate_python(job.details["request"])
     if "findings" in job.details:
         outcome = import_all(context.writing, job.details["findings"], request)
@@ -104,7 +105,7 @@ def run_asked(context: WorkerContext, job: Job) -> Any:
     return OUTCOME.dump_python(_ended(job, outcome), mode="json")
 
 
-def settle(context: WorkerContext, job: Job) -> None:
+def recover_writes_job(context: WorkerContext, job: Job) -> None:
     auto_heal.recover(context.writing)
 
 
@@ -117,7 +118,7 @@ def _ended(job: Job, outcome: RemedyOutcome) -> RemedyOutcome:
     busy = any(objection.guard is Stop.BUSY for objection in outcome.proposal.objections)
     # The engine of a worker that died may still be at work.
     if busy and job.attempts > 1 and now() - job.asked_at < _LONGEST_BUSY:
-        raise NotYetError
+        raise RetryLaterError
     facts = {"finding": outcome.proposal.finding.id, "action": outcome.proposal.action}
     objections = list(map(str, outcome.proposal.objections))
     _log.info(

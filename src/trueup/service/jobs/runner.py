@@ -13,7 +13,7 @@ from trueup.service.canary import run
 from trueup.service.context import WorkerContext
 from trueup.service.events import listener
 from trueup.service.jobs import hooks, remedies, scans, schedules
-from trueup.service.jobs.remedies import NotYetError
+from trueup.service.jobs.remedies import RetryLaterError
 from trueup.store.database import StoreError
 from trueup.store.service import jobs
 from trueup.store.service.health import note_failure, note_success, watched
@@ -27,16 +27,16 @@ _log = logging.getLogger(__name__)
 
 def _advance_canary(context: WorkerContext, job: Job) -> None:
     if not run.advance(context.writing, job.subject).finished_at:
-        raise NotYetError
+        raise RetryLaterError
 
 
 _RUN: dict[Task, Callable[[WorkerContext, Job], Any]] = {
     Task.SCAN: scans.scan_target,
     Task.HOOK: hooks.follow,
     Task.POLL: listener.poll,
-    Task.REMEDY: remedies.run_asked,
+    Task.REMEDY: remedies.run_requested_remedy,
     Task.HEAL: remedies.heal,
-    Task.SETTLE: remedies.settle,
+    Task.SETTLE: remedies.recover_writes_job,
     Task.FOLLOW_UP: remedies.follow_up,
     Task.CANARY: _advance_canary,
 }
@@ -58,7 +58,7 @@ def run_job(context: WorkerContext, key: str, ticket: str) -> None:
                 f"it was cut short {_MOST_ATTEMPTS} times; its worker may lack memory"
             )
         result = _RUN[job.task](context, job)
-    except (NotYetError, KeyboardInterrupt):
+    except (RetryLaterError, KeyboardInterrupt):
         return _put_back(context, job, now() + _MOMENT)
     except StoreError:
         raise

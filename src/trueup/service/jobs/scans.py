@@ -8,9 +8,10 @@ from datetime import timedelta
 
 from trueup.aws.client import AwsError
 from trueup.model.clock import now
-from trueup.model.finding import Tool
-from trueup.model.scan import Coverage, CoverageStatus
-from trueup.model.target import Target, TargetKind, kind_of
+from trueup.model.drift.finding import Tool
+from trueup.model.drift.scan import Coverage, CoverageStatus
+from trueup.model.estate.discovery import Discovery
+from trueup.model.estate.target import Target, TargetKind, kind_of
 from trueup.ownership.unread import UnreadOwner
 from trueup.scan.record import record
 from trueup.scan.run import ScanContext, scan
@@ -19,16 +20,15 @@ from trueup.service.engine_credentials import stated_account
 from trueup.service.events.listener import WRITTEN, with_actors
 from trueup.service.jobs import scheduler
 from trueup.service.jobs.enqueue import scan_job
-from trueup.service.jobs.remedies import NotYetError
+from trueup.service.jobs.remedies import RetryLaterError
 from trueup.sources.observation import Observation
 from trueup.sources.options import ScanOptions
 from trueup.sources.state_files.observe import list_state_files
-from trueup.sources.terraform.discovery.workspaces import Discovery
-from trueup.sources.terraform.quick import change_detector
-from trueup.sources.terraform.reach import unread_workspace
-from trueup.sources.terraform.source import vanished
-from trueup.store import ownership, targets
+from trueup.sources.workspaces.quick import change_detector
+from trueup.sources.workspaces.reach import unread_workspace
+from trueup.sources.workspaces.source import vanished
 from trueup.store.database import Connection
+from trueup.store.estate import ownership, targets
 from trueup.store.service import jobs, watchlist
 from trueup.store.service.health import bookmark, watched
 from trueup.store.service.jobs import AFTER_THE_REST, Job, Lane, Task
@@ -44,7 +44,7 @@ def scan_target(context: WorkerContext, job: Job) -> None:
     kind = kind_of(target)
     code = context.code(target if kind is TargetKind.WORKSPACE else None)
     if kind is TargetKind.ACCOUNT and _watch_new_workspaces(context, code):
-        raise NotYetError
+        raise RetryLaterError
     with context.store.read() as connection:
         untried = _untried(connection)
     if kind is TargetKind.ACCOUNT:
@@ -198,7 +198,7 @@ def _note_progress(
         complete = not failed and status is not CoverageStatus.SKIPPED
     else:
         # A quick scan remembers a workspace only while its last complete plan still stands.
-        carried = status is CoverageStatus.PARTIAL and targets.recall(
+        carried = status is CoverageStatus.PARTIAL and targets.load_scan_state(
             connection, target, change_detector.TOPIC
         )
         complete = status is CoverageStatus.CHECKED or bool(carried)

@@ -7,15 +7,15 @@ from trueup.config.cron import next_time
 from trueup.config.schema import Config
 from trueup.model.clock import now
 from trueup.model.errors import TrueupError
-from trueup.model.target import EVERY_STACK, Target, TargetKind
+from trueup.model.estate.target import EVERY_STACK, Target, TargetKind
 from trueup.service.context import WorkerContext
 from trueup.service.engine_credentials import stated_account
 from trueup.service.jobs import schedules
 from trueup.service.jobs.enqueue import scan_job
 from trueup.sources.accounts import configured_accounts
 from trueup.sources.pulumi.observe import find_projects
-from trueup.store import ownership, targets
 from trueup.store.database import Connection
+from trueup.store.estate import ownership, targets
 from trueup.store.service import jobs, watchlist
 from trueup.store.service.health import WatchedTarget, bookmark, set_bookmark, watched
 from trueup.store.service.jobs import SCHEDULED, Lane

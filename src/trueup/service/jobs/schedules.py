@@ -10,7 +10,7 @@ from trueup.config.cron import next_time
 from trueup.config.schema import Config
 from trueup.config.service import Schedule, window_times
 from trueup.config.target_patterns import matches_any
-from trueup.model.target import TargetKind, kind_of
+from trueup.model.estate.target import TargetKind, kind_of
 
 # A quick scan makes a workspace's turn cheap. The others are read in full each time.
 _HOURLY = Schedule(cron="0 * * * *")

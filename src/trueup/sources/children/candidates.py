@@ -5,19 +5,19 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from trueup.aws.children.reads import ChildReader, ChildrenRead, SeenParents
+from trueup.aws.children.reads import ChildReader, ChildReadResult, ParentsWithChild
 from trueup.aws.rows.children import ChildFamily
 from trueup.diff.compare import Difference
 from trueup.diff.mask import mask_text
 from trueup.diff.normalise import as_list, document
 from trueup.diff.summary import statement_label
-from trueup.model.finding import Change, Child, Finding, Kind
-from trueup.model.scan import NOT_MENDABLE, Dropped, Gap
-from trueup.model.text import shortened, some
-from trueup.model.workspace import ChildClaim, Claim
+from trueup.model.drift.finding import Change, Child, Finding, Kind
+from trueup.model.drift.scan import NOT_MENDABLE, Dropped, Gap
+from trueup.model.estate.workspace import ChildClaim, Claim
+from trueup.model.text import join_truncated, truncate
 from trueup.ownership.index import is_in_place
 from trueup.ownership.owners import child_query
-from trueup.sources.terraform.drift.candidates import Candidate
+from trueup.sources.children.parents import Candidate
 
 NO_PLAN_REMOVES_IT = "No code declares this, so no plan will remove it."
 BUILT_IN = "built-in"
@@ -38,14 +38,14 @@ def read_by_place(
     parents: Iterable[Claim],
     declared: Iterable[ChildClaim],
     is_wanted: Callable[[Claim, ChildFamily], bool],
-    seen: SeenParents,
-) -> ChildrenRead:
+    seen: ParentsWithChild,
+) -> ChildReadResult:
     """Read what hangs on the parents. Only an applied claim in its own place excuses a child."""
     applied = [claim for claim in declared if claim.unapplied is None]
     by_place = defaultdict(list)
     for parent in parents:
         by_place[parent.account, parent.region].append(parent)
-    whole = ChildrenRead()
+    whole = ChildReadResult()
     for place, here in by_place.items():
         claims = (claim for claim in applied if is_in_place(claim, *place))
         read = reader.read(here, claims, is_wanted, seen)
@@ -65,10 +65,10 @@ def attached_to(
     change = replace(masked(difference), planned=False)
     policy = document(change.live.get("policy") if isinstance(change.live, dict) else change.live)
     statements = as_list(policy.get("Statement")) if isinstance(policy, dict) else []
-    grants = some((statement_label(s) for s in statements if "Effect" in s), 2)
+    grants = join_truncated((statement_label(s) for s in statements if "Effect" in s), 2)
     label = f"{child.label}: {grants}" if grants else child.label
     if child.risk:
-        label = shortened(_without_masked(label, child.value, change.live), _LONGEST_LABEL)
+        label = truncate(_without_masked(label, child.value, change.live), _LONGEST_LABEL)
     # A change leaves out what is empty or false, which a call that puts the child back may need.
     value = child.value if child.risk and not change.masked else change.live
     return Candidate(
@@ -91,11 +91,11 @@ def _without_masked(label: str, value: object, shown: object) -> str:
     return mask_text(label)
 
 
-def unchecked_in(read: ChildrenRead) -> list[Unchecked]:
+def unchecked_in(read: ChildReadResult) -> list[Unchecked]:
     """One for each family that could not be read. It hides that family's findings alone."""
 
     def entry(family: str, reasons: dict[str, str], gaps: tuple[Gap, ...]) -> Unchecked:
-        why = f"{family} could not be read on {some(sorted(reasons))}: {reasons[min(reasons)]}"
+        why = f"{family} could not be read on {join_truncated(sorted(reasons))}: {reasons[min(reasons)]}"
         return Unchecked(
             why, lambda f: bool(f.child and f.child.family == family and f.address in reasons), gaps
         )
@@ -109,6 +109,6 @@ def unchecked_in(read: ChildrenRead) -> list[Unchecked]:
     ]
 
 
-def left_out_of(read: ChildrenRead) -> list[Dropped]:
+def left_out_of(read: ChildReadResult) -> list[Dropped]:
     reason = "AWS or a controller makes and keeps these"
     return [Dropped(p.target, p.address, family, BUILT_IN, reason) for p, family in read.built_in]

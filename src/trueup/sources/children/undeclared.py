@@ -8,18 +8,18 @@ from trueup.aws.children.reads import ChildReader
 from trueup.aws.children.snapshots import take_snapshots
 from trueup.aws.client import AwsError
 from trueup.aws.services import FAMILIES
-from trueup.model.finding import Child, Finding
-from trueup.model.scan import Coverage, Dropped
+from trueup.model.drift.finding import Child, Finding
+from trueup.model.drift.scan import Coverage, Dropped
+from trueup.model.estate.workspace import ChildQuery
 from trueup.model.text import counted
-from trueup.model.workspace import ChildQuery
 from trueup.ownership.index import ChildClaimIndex, is_in_place
 from trueup.ownership.owners import Ownership
 from trueup.ownership.signs import signs_in_tags, tags_of
 from trueup.ownership.unread import UnreadOwner
 from trueup.sources.children.candidates import BUILT_IN, Unchecked
+from trueup.sources.children.parents import Candidate, assemble, parents_in
 from trueup.sources.observation import Observation
 from trueup.sources.properties import Declared
-from trueup.sources.terraform.drift.candidates import Candidate, assemble, parents_in
 
 _RULES = "security_group_rule"
 

@@ -8,15 +8,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from trueup.aws.children.reads import ChildrenRead, SeenParents
+from trueup.aws.children.reads import ChildReadResult, ParentsWithChild
 from trueup.aws.client import AwsClients, AwsError
 from trueup.aws.services import families_of
 from trueup.diff.mask import masked
-from trueup.model.finding import Child, Finding, Kind
-from trueup.model.proof import Seen
-from trueup.model.scan import NOT_MENDABLE
-from trueup.model.text import some
-from trueup.model.workspace import Claim
+from trueup.model.drift.finding import Child, Finding, Kind
+from trueup.model.drift.proof import Seen
+from trueup.model.drift.scan import NOT_MENDABLE
+from trueup.model.estate.workspace import Claim
+from trueup.model.text import join_truncated
 from trueup.ownership.claims import Claims
 from trueup.ownership.owners import Ownership
 from trueup.sources.accounts import UNREACHABLE
@@ -30,7 +30,8 @@ from trueup.sources.children.candidates import (
 from trueup.sources.children.undeclared import with_findings
 from trueup.sources.observation import Observation
 from trueup.sources.source import ScanInputs
-from trueup.store import findings, targets
+from trueup.store.drift import findings
+from trueup.store.estate import targets
 
 TOPIC = "children"
 _NOTE = "No code declares this, so no deployment will remove it."
@@ -40,7 +41,7 @@ _NOTE = "No code declares this, so no deployment will remove it."
 class LiveChildren:
     parents: Sequence[Claim]
     out_of_reach: Sequence[Claim]  # parents in accounts that no credentials lead to
-    read: ChildrenRead
+    read: ChildReadResult
     memory: dict[str, Any]
 
 
@@ -52,7 +53,7 @@ def read_children(scan: ScanInputs, target: str, owned: Claims) -> LiveChildren 
     reached = {account for account in {c.account for c in held} if _reaches(scan.cloud, account)}
     parents = [claim for claim in held if claim.account in reached and claim.resource_id]
     with scan.project.store.read() as connection:
-        seen = SeenParents(targets.recall(connection, target, TOPIC) or {})
+        seen = ParentsWithChild(targets.load_scan_state(connection, target, TOPIC) or {})
     declared = [*owned.children, *owned.inline]
     read = read_by_place(scan.children, parents, declared, lambda *_: True, seen)
     others = [claim for claim in held if claim.account not in reached]
@@ -95,7 +96,7 @@ def _unreached(parents: Sequence[Claim]) -> list[Unchecked]:
     if not parents:
         return []
     addresses = [claim.address for claim in parents]
-    why = f"nothing was read on {some(addresses)}: no credentials are known to reach the account"
+    why = f"nothing was read on {join_truncated(addresses)}: no credentials are known to reach the account"
     # No setting helps where the state does not say which account a resource is in.
     gaps = (UNREACHABLE,) if any(claim.account for claim in parents) else NOT_MENDABLE
     return [Unchecked(why, lambda f: bool(f.child) and f.address in addresses, gaps)]

@@ -7,10 +7,10 @@ from typing import Any
 from trueup.aws.services import LISTINGS, terraform_type
 from trueup.diff.mask import mask_tags
 from trueup.diff.summary import summarise
-from trueup.model.finding import Change, Finding, Kind, Tool, finding_id
-from trueup.model.partitions import partition_of
-from trueup.model.scan import Dropped
-from trueup.model.target import Target
+from trueup.model.drift.finding import Change, Finding, Kind, Tool, finding_id
+from trueup.model.drift.scan import Dropped
+from trueup.model.estate.partitions import partition_of
+from trueup.model.estate.target import Target
 from trueup.sources.cloudformation.false_drift import FalseDrift
 from trueup.sources.properties import Declared, as_attributes, attribute_name, compare_properties
 from trueup.sources.references import References

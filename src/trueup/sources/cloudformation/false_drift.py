@@ -11,7 +11,7 @@ from decimal import Decimal
 from typing import Any
 
 from trueup.diff.normalise import document, same
-from trueup.model.target import Target
+from trueup.model.estate.target import Target
 from trueup.sources.cloudformation.attribute_defaults import default_of
 from trueup.sources.references import References
 

@@ -6,14 +6,14 @@ from datetime import datetime, timedelta
 from trueup.aws.client import AwsError
 from trueup.aws.pagination import is_unserved
 from trueup.config.estate import CloudFormationSettings
-from trueup.model.target import Place, Target
+from trueup.model.estate.target import Place, Target
 from trueup.ownership.owners import OwnerFinder, Search
 from trueup.ownership.unread import UnreadOwner
 from trueup.sources.cloudformation import stacks
 from trueup.sources.cloudformation.observe import StackRead, owned_by, read_stack
 from trueup.sources.cloudformation.stacks import Description
 from trueup.sources.source import ScanInputs
-from trueup.store import ownership, targets
+from trueup.store.estate import ownership, targets
 
 _ONLY_WHAT_IT_OWNS = CloudFormationSettings(detect_drift=False)
 # A stack's times are those at which an operation began, and that may have ended much later.

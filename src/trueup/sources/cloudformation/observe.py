@@ -13,15 +13,15 @@ from trueup.aws.client import AwsError
 from trueup.aws.services import FAMILIES, terraform_type
 from trueup.config.estate import CloudFormationSettings
 from trueup.diff.secrets import mask_text
-from trueup.model.cloud_object import object_of
+from trueup.model.drift.finding import Child, Finding, Tool
+from trueup.model.drift.proof import Proof, Reading, Seen
+from trueup.model.drift.scan import NOT_MENDABLE, Coverage, CoverageStatus, Dropped, Gap
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Child, Finding, Tool
-from trueup.model.partitions import partition_of
-from trueup.model.proof import Proof, Reading, Seen
-from trueup.model.scan import NOT_MENDABLE, Coverage, CoverageStatus, Dropped, Gap
-from trueup.model.target import Target
-from trueup.model.text import shortened, some
-from trueup.model.workspace import ChildClaim, Claim
+from trueup.model.estate.cloud_object import object_of
+from trueup.model.estate.partitions import partition_of
+from trueup.model.estate.target import Target
+from trueup.model.estate.workspace import ChildClaim, Claim
+from trueup.model.text import join_truncated, truncate
 from trueup.ownership.claims import Claims
 from trueup.sources.cloudformation import stacks
 from trueup.sources.cloudformation.drift import CHECKED, NOTHING_TO_CHECK, arn_of, stack_finding
@@ -136,7 +136,7 @@ def _add_children(
                 read.unresolved |= families_declared_by(resource["ResourceType"])
     if unresolved:
         read.problems.append(
-            f"could not work out what {some(unresolved)} attach to other resources"
+            f"could not work out what {join_truncated(unresolved)} attach to other resources"
         )
 
 
@@ -166,7 +166,7 @@ def owned_by(read: StackRead) -> Claims:
     )
 
 
-def judge_stack(read: StackRead, declared: Declared) -> Observation:
+def compute_stack_findings(read: StackRead, declared: Declared) -> Observation:
     stack = read.stack
     results = read.detection.drifts if read.detection else []
     drifts = {
@@ -231,12 +231,12 @@ def _coverage(
             and resource["ResourceType"] not in NOTHING_TO_CHECK
         ]
         if unchecked:
-            problems.append(f"CloudFormation did not check {some(unchecked, 10)}")
+            problems.append(f"CloudFormation did not check {join_truncated(unchecked, 10)}")
         if read.detection.problem:
-            problems.append(shortened(read.detection.problem, 300))
+            problems.append(truncate(read.detection.problem, 300))
     if properties:
         named = (f"{entry.address}.{entry.path} ({entry.rule})" for entry in properties)
-        problems.append(f"could not compare {some(named, 10)}")
+        problems.append(f"could not compare {join_truncated(named, 10)}")
     gaps = [_DENIED] if read.has_failed else []
     if any(entry.rule == ALIASED[0] for entry in properties):
         gaps.append(_KEY_DENIED)

@@ -10,18 +10,25 @@ from typing import Any
 from trueup.aws.services import terraform_type
 from trueup.diff.mask import mask_value
 from trueup.diff.normalise import canonical, document
-from trueup.model.decision import digest_of
-from trueup.model.finding import Change, Finding
-from trueup.model.fix import Effect, Fix, Step, WrittenValue, created_line, swept_along
-from trueup.model.refusal import Stop, StoppedError
-from trueup.model.target import Target
+from trueup.model.drift.decision import digest_of
+from trueup.model.drift.finding import Change, Finding
+from trueup.model.estate.target import Target
+from trueup.model.remedies.fix import (
+    Effect,
+    Fix,
+    Step,
+    WrittenValue,
+    created_line,
+    unchosen_changes,
+)
+from trueup.model.remedies.refusal import Stop, StoppedError
 from trueup.model.text import counted
 from trueup.policy.harm import verdict_on_creation
+from trueup.sources.cloud import cloud_for
 from trueup.sources.cloudformation import change_sets
 from trueup.sources.cloudformation.change_sets import Description
 from trueup.sources.properties import as_attributes, attribute_name
 from trueup.sources.source import RevertContext
-from trueup.sources.terraform.discovery.workspaces import cloud_for
 
 _NO_CHANGE = "SyncWithActual"
 _EFFECTS = {"Add": Effect.CREATE, "Remove": Effect.DESTROY, "Import": Effect.RESTATE}
@@ -42,7 +49,7 @@ def change_set(context: RevertContext) -> Iterator[Fix]:
         message = "this is a nested stack, which only an update of its root stack should change"
         raise StoppedError(Stop.UNFIXABLE, message)
     if context.writing:
-        context.confirm_unmoved()
+        context.confirm_unchanged()
     others = context.other_drift()
     with change_sets.revert_drift(client, stack, timeout) as made:
         steps = steps_of(made.changes, finding, changes, others)
@@ -92,7 +99,7 @@ def steps_of(
         if address == finding.address:
             own = tuple(change for change in changes if change.path)
             beyond = () if effect is Effect.CREATE else _beyond(targets, own)
-            beyond += tuple(swept_along(others, {change.attribute for change in own}))
+            beyond += tuple(unchosen_changes(others, {change.attribute for change in own}))
             step = replace(step, changes=own, beyond=beyond, labels=() if own else labels)
         steps.append(step)
     return tuple(steps)

@@ -8,10 +8,11 @@ from dataclasses import replace
 
 from trueup.aws.client import AwsError
 from trueup.aws.pagination import is_unserved
-from trueup.model.finding import Tool
-from trueup.model.fix import Fix
-from trueup.model.scan import NOT_MENDABLE, Coverage, CoverageStatus, Gap
-from trueup.model.target import Place, Target, TargetKind
+from trueup.model.drift.finding import Tool
+from trueup.model.drift.scan import NOT_MENDABLE, Coverage, CoverageStatus, Gap
+from trueup.model.estate.discovery import Discovery
+from trueup.model.estate.target import Place, Target, TargetKind
+from trueup.model.remedies.fix import Fix
 from trueup.ownership.owners import Holdings, Ownership
 from trueup.ownership.unread import UnreadOwner, unread_owners
 from trueup.project import Project
@@ -21,7 +22,7 @@ from trueup.sources.cloudformation import stacks
 from trueup.sources.cloudformation.latest import StackFinder
 from trueup.sources.cloudformation.observe import (
     StackRead,
-    judge_stack,
+    compute_stack_findings,
     listed_by,
     owned_by,
     read_stack,
@@ -32,9 +33,8 @@ from trueup.sources.observation import Observation
 from trueup.sources.references import References
 from trueup.sources.retire import targets_where
 from trueup.sources.source import RevertContext, ScanInputs, Source, SourceScan
-from trueup.sources.terraform.discovery.workspaces import Discovery
-from trueup.store import targets
-from trueup.store.targets import TargetRecord
+from trueup.store.estate import targets
+from trueup.store.estate.targets import TargetRecord
 
 _KINDS = (TargetKind.STACK, TargetKind.STACK_LIST)
 _LIST_DENIED = Gap("stacks", "Allow the read (`trueup guardrails iam` prints the policy).")
@@ -102,7 +102,9 @@ class CloudFormationScan(SourceScan):
         for read in self._stacks:
             drifts = read.detection.drifts if read.detection else ()
             drifted = [d.get("PhysicalResourceId") for d in drifts if d.get("PropertyDifferences")]
-            observation = judge_stack(read, declared_on(ownership, drifted, *read.stack.place))
+            observation = compute_stack_findings(
+                read, declared_on(ownership, drifted, *read.stack.place)
+            )
             live = self._children.get(read.stack.name)
             yield with_children(self._scan, observation, live, ownership)
 

@@ -12,8 +12,8 @@ from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
 from trueup.aws.children.keys import translated_children
 from trueup.aws.rows.children import UNRESOLVED
+from trueup.model.drift.finding import Child
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Child
 from trueup.sources.properties import as_attributes
 
 _MOST_NODES = 1_000_000

@@ -7,12 +7,12 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from trueup.model.clock import spoken
-from trueup.model.inventory import ListingResult
-from trueup.model.scan import NOT_MENDABLE, Dropped
+from trueup.model.clock import format_duration
+from trueup.model.drift.scan import NOT_MENDABLE, Dropped
+from trueup.model.estate.inventory import ListingResult
 from trueup.sources.observation import Observation
-from trueup.store import targets
 from trueup.store.database import Connection
+from trueup.store.estate import targets
 
 TOPIC = "listed"
 # What people most often make by hand, so that the first of its kind is found at once.
@@ -52,7 +52,7 @@ def not_yet_due(
     connection: Connection, target: str, at: datetime, reread_after: timedelta
 ) -> EmptyTypes | None:
     """The rarer types that were empty a short while ago. None if all types must be listed."""
-    stored = targets.recall(connection, target, TOPIC)
+    stored = targets.load_scan_state(connection, target, TOPIC)
     if not stored:
         return None
     empty = _STORED.validate_python(stored)
@@ -63,7 +63,7 @@ def not_yet_due(
 def with_skipped(observation: Observation, skipped: EmptyTypes, at: datetime) -> Observation:
     """Say which types were not listed, and how old their last listing is."""
     coverage = observation.coverage
-    age = spoken(at - skipped.at)
+    age = format_duration(at - skipped.at)
     said = f"{len(skipped.types)} rarer types were not listed; there were none {age} ago"
     reason = f"{coverage.reason}; {said}" if coverage.reason else said
     why = f"it is listed in rotation, and there were none {age} ago"

@@ -12,25 +12,26 @@ from trueup.aws.inventory.aggregators import aggregated_types, list_aggregated
 from trueup.aws.inventory.details import with_details
 from trueup.aws.inventory.lister import types_in
 from trueup.aws.services import LISTINGS
-from trueup.model.finding import Tool
-from trueup.model.inventory import InventoryItem, ListingResult
-from trueup.model.scan import Coverage, CoverageStatus
-from trueup.model.target import Place, Target, TargetKind, kind_of
-from trueup.model.workspace import Claim
+from trueup.model.drift.finding import Tool
+from trueup.model.drift.scan import Coverage, CoverageStatus
+from trueup.model.estate.discovery import Discovery
+from trueup.model.estate.inventory import InventoryItem, ListingResult
+from trueup.model.estate.target import Place, Target, TargetKind, kind_of
+from trueup.model.estate.workspace import Claim
 from trueup.ownership.index import ClaimIndex
 from trueup.ownership.owners import Holdings, Ownership
 from trueup.ownership.unread import UnreadOwner, unread_owners
 from trueup.project import Project
 from trueup.sources.inventory import rotation
 from trueup.sources.inventory.findings import owner_of, unmanaged_id
-from trueup.sources.inventory.unmanaged import RegionInventory, judge_inventory
+from trueup.sources.inventory.unmanaged import RegionInventory, compute_inventory_findings
 from trueup.sources.observation import Observation
 from trueup.sources.retire import unseen_targets
 from trueup.sources.source import ScanInputs, Source, SourceScan
-from trueup.sources.terraform.discovery.workspaces import Discovery
-from trueup.sources.terraform.reach import unread_workspace
-from trueup.store import findings, targets
-from trueup.store.targets import TargetRecord
+from trueup.sources.workspaces.reach import unread_workspace
+from trueup.store.drift import findings
+from trueup.store.estate import targets
+from trueup.store.estate.targets import TargetRecord
 
 _BACKEND = "part of the backend that keeps the states"
 _NEVER_COVERED = "the states (no full scan has covered this place)"
@@ -121,7 +122,7 @@ class InventoryScan(SourceScan):
                 just_planned[place],
                 {r or "" for account, r in ownership.stack_places if account == place.account},
             )
-            seen = judge_inventory(inventory, owners, self._with_details)
+            seen = compute_inventory_findings(inventory, owners, self._with_details)
             seen = replace(
                 seen,
                 coverage=replace(seen.coverage, is_waiting=bool(applying)),

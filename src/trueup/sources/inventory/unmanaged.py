@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from trueup.aws.client import AwsError
 from trueup.aws.pagination import is_unserved
 from trueup.aws.services import LISTINGS
-from trueup.model.finding import Finding, Tool
-from trueup.model.inventory import InventoryItem, ListingResult
-from trueup.model.proof import Proof
-from trueup.model.scan import Coverage, CoverageStatus, Dropped, Gap, ManagedShare
-from trueup.model.text import counted, shortened, some
+from trueup.model.drift.finding import Finding, Tool
+from trueup.model.drift.proof import Proof
+from trueup.model.drift.scan import Coverage, CoverageStatus, Dropped, Gap, ManagedShare
+from trueup.model.estate.inventory import InventoryItem, ListingResult
+from trueup.model.text import counted, join_truncated, truncate
 from trueup.ownership.index import ClaimIndex
 from trueup.ownership.unread import UnreadOwner
 from trueup.sources.inventory.findings import owner_of, unmanaged_finding, unmanaged_id
@@ -52,7 +52,7 @@ class _Tally:
     withheld: Counter[str] = field(default_factory=Counter)
 
 
-def judge_inventory(
+def compute_inventory_findings(
     inventory: RegionInventory, owners: ClaimIndex, with_details: Detailer
 ) -> Observation:
     tally = _Tally(dict(inventory.listed.unread), dict(inventory.listed.unserved))
@@ -159,15 +159,16 @@ def _coverage(inventory: RegionInventory, tally: _Tally) -> Coverage:
     for resource_type, reason in [*mendable.items(), *tally.unserved.items()]:
         by_reason[reason].append(resource_type)
     problems = [
-        f"{some(types)}: {shortened(reason, 200)}" for reason, types in list(by_reason.items())[:3]
+        f"{join_truncated(types)}: {truncate(reason, 200)}"
+        for reason, types in list(by_reason.items())[:3]
     ]
     if rest := [name for types in list(by_reason.values())[3:] for name in types]:
-        problems.append(f"also not read: {some(rest, 10)}")
+        problems.append(f"also not read: {join_truncated(rest, 10)}")
     if owners := inventory.unread_owners:
         gaps += [gap for owner in owners for gap in owner.gaps]
-        types = some((f"{number} {name}" for name, number in withheld.most_common()), 5)
+        types = join_truncated((f"{number} {name}" for name, number in withheld.most_common()), 5)
         problems.append(
-            f"{some(owner.reason for owner in owners)}, so {counted(withheld.total(), 'resource')} "
+            f"{join_truncated(owner.reason for owner in owners)}, so {counted(withheld.total(), 'resource')} "
             "that may be theirs went unreported" + (f": {types}" if types else "")
         )
     if problems:

@@ -12,7 +12,7 @@ from trueup.diff.secrets import mask_text
 from trueup.integrations import process
 from trueup.integrations.engine_secrets import tokens_of_providers
 from trueup.model.errors import TrueupError
-from trueup.model.text import shortened
+from trueup.model.text import truncate
 from trueup.sources.pulumi.environment import pulumi_environment
 from trueup.sources.pulumi.refresh import first_error, read_refresh
 
@@ -88,4 +88,4 @@ class PulumiCli:
 
 def _error(finished: process.ProcessResult, command: str) -> TrueupError:
     said = finished.stderr.strip() or first_error(finished.stdout) or f"exit code {finished.code}"
-    return TrueupError(f"pulumi {command}: {shortened(mask_text(' '.join(said.split())), 600)}")
+    return TrueupError(f"pulumi {command}: {truncate(mask_text(' '.join(said.split())), 600)}")

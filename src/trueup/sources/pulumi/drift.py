@@ -7,9 +7,9 @@ from trueup.aws.rows.children import UNRESOLVED
 from trueup.aws.services import terraform_type
 from trueup.diff.mask import mask_tags
 from trueup.diff.summary import summarise
-from trueup.model.finding import Change, Finding, Kind, Tool, finding_id
-from trueup.model.scan import Dropped
-from trueup.model.text import counted, some
+from trueup.model.drift.finding import Change, Finding, Kind, Tool, finding_id
+from trueup.model.drift.scan import Dropped
+from trueup.model.text import counted, join_truncated
 from trueup.ownership.claims import Claims, StateResource, claims_of, inline_claims
 from trueup.sources.properties import Declared, as_attributes, attribute_name, compare_properties
 from trueup.sources.pulumi.refresh import Refresh, RefreshStep
@@ -85,7 +85,7 @@ def refresh_findings(
             dropped += [Dropped(target, step.urn, *entry) for entry in noise]
             if noise and not changes:
                 continue
-            hidden = f"Pulumi reports a change to {some(step.keys) or 'it'}, and does not show it"
+            hidden = f"Pulumi reports a change to {join_truncated(step.keys) or 'it'}, and does not show it"
             kind, summary = Kind.CHANGED, summarise(changes) if changes else hidden
         claim = claims.get(step.urn)
         findings[step.urn] = Finding(

@@ -10,15 +10,17 @@ from typing import Any
 
 from trueup.diff.secrets import mask_text
 from trueup.integrations.process import stopped_by
+from trueup.model.drift.finding import CodeVersion, Tool
+from trueup.model.drift.scan import NOT_MENDABLE, Coverage, CoverageStatus
 from trueup.model.errors import TrueupError
-from trueup.model.finding import CodeVersion, Tool
-from trueup.model.scan import NOT_MENDABLE, Coverage, CoverageStatus
-from trueup.model.target import EVERY_STACK, Target
+from trueup.model.estate.target import EVERY_STACK, Target
 from trueup.model.text import counted, storable
 from trueup.ownership.claims import Claims
+from trueup.ownership.tag_keys import manifest_memory
 from trueup.project import Project
-from trueup.sources.checkouts import Checkouts, status_in
-from trueup.sources.folders import folders_with
+from trueup.repositories.checkouts import Checkouts, status_in
+from trueup.repositories.folders import folders_with
+from trueup.repositories.roots import fetched
 from trueup.sources.observation import Observation
 from trueup.sources.properties import Declared
 from trueup.sources.pulumi.cli import PROJECT_FILES, PulumiCli
@@ -26,9 +28,7 @@ from trueup.sources.pulumi.drift import read_export, refresh_findings
 from trueup.sources.pulumi.proof import absorbed, refresh_proof
 from trueup.sources.pulumi.refresh import Refresh, read_refresh
 from trueup.sources.pulumi.tag_manifest import pulumi_manifest
-from trueup.sources.repositories import fetched
-from trueup.sources.tag_keys import manifest_memory
-from trueup.store import findings
+from trueup.store.drift import findings
 
 
 @dataclass(slots=True)
@@ -113,7 +113,7 @@ def _read_stack(
     return read
 
 
-def judge_pulumi(read: PulumiRead, declared: Declared) -> Observation:
+def compute_pulumi_findings(read: PulumiRead, declared: Declared) -> Observation:
     seen = Observation(
         replace(_coverage(read), code=read.code), Tool.PULUMI, memories=read.memories
     )

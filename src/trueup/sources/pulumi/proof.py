@@ -5,10 +5,10 @@ from typing import Any
 
 from trueup.aws.children.keys import with_single_rules
 from trueup.diff.restored import is_restored
-from trueup.model.cloud_object import object_of
+from trueup.model.drift.finding import Finding, Kind
+from trueup.model.drift.proof import Proof, Reading, Seen
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Finding, Kind
-from trueup.model.proof import Proof, Reading, Seen
+from trueup.model.estate.cloud_object import object_of
 from trueup.ownership.claims import Claims
 from trueup.sources.pulumi.cli import PulumiCli
 from trueup.sources.pulumi.drift import WHOLE_STACK, attributes_of

@@ -8,13 +8,20 @@ from typing import Any
 
 from trueup.diff.mask import mask_value
 from trueup.integrations.git.environment import secret_variables
-from trueup.model.decision import digest_of
+from trueup.model.drift.decision import digest_of
+from trueup.model.drift.finding import Change, Finding, Kind
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Change, Finding, Kind
-from trueup.model.fix import Effect, Fix, Step, WrittenValue, created_line, swept_along
+from trueup.model.estate.target import Target
 from trueup.model.paths import join_path
-from trueup.model.refusal import Stop, StoppedError
-from trueup.model.target import Target
+from trueup.model.remedies.fix import (
+    Effect,
+    Fix,
+    Step,
+    WrittenValue,
+    created_line,
+    unchosen_changes,
+)
+from trueup.model.remedies.refusal import Stop, StoppedError
 from trueup.model.text import counted
 from trueup.policy.harm import verdict_on_creation
 from trueup.sources.properties import as_attributes, attribute_name
@@ -38,7 +45,7 @@ def update(context: RevertContext) -> Iterator[Fix]:
     if not urn.startswith("urn:") or "*" in urn:
         raise StoppedError(Stop.UNFIXABLE, "Pulumi cannot be aimed at this resource alone")
     if context.writing:
-        context.confirm_unmoved()
+        context.confirm_unchanged()
     target = Target.parse(finding.workspace)
     folder = target.folder
     stack = target.label
@@ -113,7 +120,7 @@ def steps_of(
         effect = _EFFECTS.get(op) or (Effect.REPLACE if "replace" in op else Effect.RESTATE)
         kind = resource_type_of(urn.split("::")[2].rpartition("$")[2])
         if urn == finding.address:
-            swept = swept_along(others, {change.attribute for change in own})
+            swept = unchosen_changes(others, {change.attribute for change in own})
             beyond = (*_beyond(step, own), *swept, *_dropped(step, [*own, *others]))
             made = Step(urn, kind, effect, own, beyond)
             steps.append(_with_every_value(made, step) if effect is Effect.CREATE else made)

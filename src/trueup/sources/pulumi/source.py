@@ -8,10 +8,11 @@ from functools import cached_property
 from pathlib import Path
 
 from trueup.aws.account_pool import AccountPool
+from trueup.model.drift.finding import Tool
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Tool
-from trueup.model.fix import Fix
-from trueup.model.target import EVERY_STACK, Place, Target, TargetKind
+from trueup.model.estate.discovery import Discovery
+from trueup.model.estate.target import EVERY_STACK, Place, Target, TargetKind
+from trueup.model.remedies.fix import Fix
 from trueup.ownership.owners import Holdings, OwnerFinder, Ownership, Search
 from trueup.ownership.unread import unread_owners
 from trueup.project import Project
@@ -20,12 +21,16 @@ from trueup.sources.children.unplanned import LiveChildren, read_children, with_
 from trueup.sources.observation import Observation
 from trueup.sources.pulumi.cli import PulumiCli
 from trueup.sources.pulumi.drift import read_export
-from trueup.sources.pulumi.observe import PulumiRead, find_projects, judge_pulumi, read_project
+from trueup.sources.pulumi.observe import (
+    PulumiRead,
+    compute_pulumi_findings,
+    find_projects,
+    read_project,
+)
 from trueup.sources.pulumi.revert import update
 from trueup.sources.retire import unseen_targets
 from trueup.sources.source import RevertContext, ScanInputs, Source, SourceScan
-from trueup.sources.terraform.discovery.workspaces import Discovery
-from trueup.store import targets
+from trueup.store.estate import targets
 
 _PROJECTS_AT_ONCE = 2
 
@@ -78,7 +83,9 @@ class PulumiScan(SourceScan):
             for place in {(c.account, c.region) for c in claims if c.resource_id in drifted}:
                 declared |= declared_on(ownership, drifted, *place)
             live = self._children.get(read.target)
-            yield with_children(self._scan, judge_pulumi(read, declared), live, ownership)
+            yield with_children(
+                self._scan, compute_pulumi_findings(read, declared), live, ownership
+            )
 
     def close(self) -> None:
         self._pool.close()

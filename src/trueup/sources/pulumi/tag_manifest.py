@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from trueup.aws.services import LISTINGS, terraform_type
-from trueup.aws.tag_calls import UNTAGGABLE
+from trueup.aws.tags.tag_calls import UNTAGGABLE
 from trueup.model.clock import now
-from trueup.model.finding import Tool
-from trueup.model.tags import TagManifest, TagOwnership, TagResource, parse_arn, plain_arn
-from trueup.sources.tag_keys import keys_in
+from trueup.model.drift.finding import Tool
+from trueup.model.estate.tags import TagManifest, TagOwnership, TagResource, parse_arn, plain_arn
+from trueup.ownership.tag_keys import keys_in
 
 _PULUMI_SECRET = "4dabf18193072939515e22adb298388d"  # the key that marks an encrypted value
 

@@ -11,7 +11,7 @@ from typing import Any
 from trueup.diff.secrets import mask_text
 from trueup.integrations import process
 from trueup.model.errors import TrueupError
-from trueup.model.text import shortened
+from trueup.model.text import truncate
 from trueup.sources.pulumi.environment import pulumi_environment
 from trueup.sources.pulumi.refresh import first_error
 
@@ -47,5 +47,5 @@ class TargetedUpdate:
         finished = process.run(command, self.folder, self.env, deadline, grace)
         if finished.code:
             said = finished.stderr.strip() or first_error(finished.stdout) or "it failed"
-            raise TrueupError(f"pulumi {verb}: {shortened(mask_text(' '.join(said.split())), 600)}")
+            raise TrueupError(f"pulumi {verb}: {truncate(mask_text(' '.join(said.split())), 600)}")
         return finished.stdout

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from trueup.aws.client import AwsClients
+from trueup.aws.s3_objects import read_object, state_keys
 from trueup.model.errors import TrueupError
-from trueup.model.target import Target
-from trueup.model.workspace import AwsAccess
+from trueup.model.estate.target import Target
+from trueup.model.estate.workspace import AwsAccess
 from trueup.ownership.claims import LARGEST_STATE, Claims, read_state
 from trueup.project import Project
-from trueup.sources.state_files.s3 import read_object, state_keys
 
 _S3 = "s3://"
 _READERS = 4

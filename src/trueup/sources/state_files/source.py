@@ -6,11 +6,12 @@ from functools import cached_property
 
 from trueup.aws.client import AwsError
 from trueup.config.folders import real_path
-from trueup.model.finding import Tool
-from trueup.model.proof import Proof
-from trueup.model.scan import NOT_MENDABLE, Coverage, CoverageStatus
-from trueup.model.target import TargetKind
-from trueup.model.workspace import AwsAccess, Claim
+from trueup.model.drift.finding import Tool
+from trueup.model.drift.proof import Proof
+from trueup.model.drift.scan import NOT_MENDABLE, Coverage, CoverageStatus
+from trueup.model.estate.discovery import Discovery
+from trueup.model.estate.target import TargetKind
+from trueup.model.estate.workspace import AwsAccess, Claim
 from trueup.ownership.claims import Claims
 from trueup.ownership.found_states import Listing
 from trueup.ownership.owners import Holdings, OwnerFinder, Ownership, Search
@@ -21,9 +22,9 @@ from trueup.sources.observation import Observation, failure, passed_over
 from trueup.sources.retire import unseen_targets
 from trueup.sources.source import ScanInputs, Source, SourceScan
 from trueup.sources.state_files.observe import StateFile, read_state_files
-from trueup.sources.terraform.discovery.workspaces import Discovery
-from trueup.sources.terraform.states.finder import WorkspaceFinder
-from trueup.store import findings, targets
+from trueup.sources.workspaces.state_finder import WorkspaceFinder
+from trueup.store.drift import findings
+from trueup.store.estate import targets
 
 _NO_CODE = "read for what it owns; it has no code here"
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from sqlalchemy import Connection, func, select
 
 from trueup.model.clock import now
-from trueup.model.finding import Finding, Kind, Status
-from trueup.store.findings import matching
+from trueup.model.drift.finding import Finding, Kind, Status
+from trueup.store.drift.findings import matching
 from trueup.store.schema import finding_events, findings
 from trueup.store.service import notices
 

@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, Connection, select, update
 from sqlalchemy.exc import DBAPIError
 
 from trueup.model.clock import now
-from trueup.model.target import TargetKind, kind_of
+from trueup.model.estate.target import TargetKind, kind_of
 from trueup.store.service import watchlist
 from trueup.store.service.jobs import AFTER_THE_REST, Job, JobState, Lane, Task, jobs, table
 

@@ -44,7 +44,7 @@ class Task(StrEnum):
 class Lane(StrEnum):
     ROUTINE = "routine"
     URGENT = "urgent"
-    CHORES = "chores"
+    MAINTENANCE = "chores"
     REMEDIES = "remedies"
 
 

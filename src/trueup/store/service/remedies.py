@@ -5,8 +5,8 @@ from datetime import datetime
 
 from sqlalchemy import Connection, select
 
-from trueup.model.decision import ApprovalState, Verb, WriteState
-from trueup.store.decisions import approvals, decisions, writes
+from trueup.model.drift.decision import ApprovalState, Verb, WriteState
+from trueup.store.triage.decisions import approvals, decisions, writes
 
 
 def approval_ids(connection: Connection) -> dict[str, str]:

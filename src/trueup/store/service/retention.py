@@ -5,7 +5,7 @@ from datetime import timedelta
 from sqlalchemy import delete, select
 
 from trueup.model.clock import now
-from trueup.model.finding import Status
+from trueup.model.drift.finding import Status
 from trueup.store.database import Store
 from trueup.store.schema import coverage, findings, scans
 from trueup.store.service import jobs, notices

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, delete, func, insert, select
 
 from trueup.model.batches import batches
-from trueup.model.target import TargetKind, kind_of
+from trueup.model.estate.target import TargetKind, kind_of
 from trueup.store.schema import targets
 from trueup.store.service.health import WatchedTarget, watched, watched_rows
 

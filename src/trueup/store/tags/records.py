@@ -8,7 +8,7 @@ from sqlalchemy import Column, Connection, Table, Text, delete, insert, or_, sel
 
 from trueup.model.batches import batches
 from trueup.model.clock import now
-from trueup.model.tags import TagManifest, TagWrite
+from trueup.model.estate.tags import TagManifest, TagWrite
 from trueup.store.database import Store
 from trueup.store.schema import UtcTime, metadata
 from trueup.store.tags import writes

@@ -2,8 +2,8 @@
 
 from pydantic import TypeAdapter
 
-from trueup.model.scan import Coverage
-from trueup.model.tags import Compliance, Quarantine, TagFault
+from trueup.model.drift.scan import Coverage
+from trueup.model.estate.tags import Compliance, Quarantine, TagFault
 from trueup.store.database import Store
 from trueup.store.tags.records import SqlRecords
 

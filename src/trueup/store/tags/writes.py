@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import JSON, Column, Connection, Table, Text, bindparam, delete, insert, select
 
 from trueup.model.batches import batches
-from trueup.model.tags import TagWrite, plain_arn
+from trueup.model.estate.tags import TagWrite, plain_arn
 from trueup.store.schema import UtcTime, metadata
 
 tag_writes = Table(

@@ -8,11 +8,11 @@ from typing import Any
 
 from trueup.aws.client import AwsClients, AwsError, aws_errors
 from trueup.aws.pagination import listed
-from trueup.aws.tag_calls import calls_for
+from trueup.aws.tags.tag_calls import calls_for
 from trueup.integrations.rate_limit import RateLimiter
 from trueup.model.batches import batches
-from trueup.model.partitions import COMMERCIAL, partition_of
-from trueup.model.tags import Arn, TagResource, Tags, parse_arn
+from trueup.model.estate.partitions import COMMERCIAL, partition_of
+from trueup.model.estate.tags import Arn, TagResource, Tags, parse_arn
 from trueup.tags.aws.service_calls import (
     add_directly,
     is_gone,

@@ -6,9 +6,9 @@ from datetime import datetime
 from typing import Any
 
 from trueup.aws.client import AwsClients, AwsError, aws_errors
-from trueup.aws.tag_actions import METRIC_NAMESPACE
-from trueup.model.partitions import partition_of
-from trueup.model.tags import TagResource, parse_arn
+from trueup.aws.tags.tag_actions import METRIC_NAMESPACE
+from trueup.model.estate.partitions import partition_of
+from trueup.model.estate.tags import TagResource, parse_arn
 
 
 def arn_from_config(

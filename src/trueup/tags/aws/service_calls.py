@@ -9,7 +9,7 @@ import jmespath
 from trueup.aws.client import AwsError, aws_errors
 from trueup.aws.rows.tags import GROUP_PAIRS, KMS_PAIRS, LOWER_PAIRS, MAP, PAIRS, TagCalls
 from trueup.model.batches import batches
-from trueup.model.tags import TagResource, Tags, parse_arn
+from trueup.model.estate.tags import TagResource, Tags, parse_arn
 
 _TRANSIENT = re.compile(
     "Throttl|TooManyRequests|RequestLimit|SlowDown|Timeout|Unavailable|Internal|ServiceFailure"

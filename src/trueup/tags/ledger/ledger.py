@@ -9,15 +9,15 @@ from datetime import datetime
 from pydantic import TypeAdapter, ValidationError
 
 from trueup.aws.client import AwsError
-from trueup.aws.tag_table import DynamoRecords, open_table
+from trueup.aws.tags.tag_table import DynamoRecords, open_table
 from trueup.config.schema import Config
 from trueup.model.clock import now, timestamp
-from trueup.model.tags import Quarantine, TagEvent, TagOutcome, TagResource, TagWrite
-from trueup.store import audit, locks
+from trueup.model.estate.tags import Quarantine, TagEvent, TagOutcome, TagResource, TagWrite
 from trueup.store.database import Store
-from trueup.store.locks import Lock, Scope
 from trueup.store.tags.records import SqlRecords
 from trueup.store.tags.reports import HOLD, HOLD_JSON
+from trueup.store.triage import audit, locks
+from trueup.store.triage.locks import Lock, Scope
 
 WORKER = "trueup tags worker"
 _CLAIM = "claim"

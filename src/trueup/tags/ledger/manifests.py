@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from trueup.model.clock import now, timestamp
 from trueup.model.errors import TrueupError
-from trueup.model.tags import TagEvent, TagManifest, parse_arn
+from trueup.model.estate.tags import TagEvent, TagManifest, parse_arn
 from trueup.store.tags.records import MANIFEST_JSON
 from trueup.tags.ledger.ledger import Ledger
 from trueup.tags.sheet import read_text

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from pathlib import Path
 
-from trueup.model.clock import now, spoken
-from trueup.model.finding import Tool
-from trueup.model.tags import SingleTag, TagManifest, TagOwnership, TagResource, parse_arn
-from trueup.sources.terraform.quick.code_fingerprint import digest_of
+from trueup.model.clock import format_duration, now
+from trueup.model.drift.finding import Tool
+from trueup.model.estate.tags import SingleTag, TagManifest, TagOwnership, TagResource, parse_arn
 from trueup.tags.ledger.ledger import Ledger
 from trueup.tags.ledger.manifests import imported, imported_heads
 from trueup.tags.ledger.scanned_manifests import scan_version, scanned_manifests
 from trueup.tags.policy.ownership import ManifestEntry
+from trueup.terraform import digest_of
 
 _ANY_MANIFEST = 0  # a key beside the ids of the manifests
 
@@ -55,7 +55,7 @@ class OwnershipIndex:
     def stale(self, manifest: TagManifest) -> str | None:
         age = now() - manifest.known_at
         if age > self._max_age:
-            return f"what is known of {manifest.target} is {spoken(age)} old"
+            return f"what is known of {manifest.target} is {format_duration(age)} old"
         if manifest.tool is not Tool.INVENTORY:
             return self._has_moved(manifest)
         if _ANY_MANIFEST not in self._moved:

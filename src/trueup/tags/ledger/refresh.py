@@ -3,22 +3,21 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from trueup.model.clock import now, spoken
-from trueup.model.scan import Coverage, CoverageStatus
-from trueup.model.target import TargetKind, kind_of
+from trueup.model.clock import format_duration, now
+from trueup.model.drift.scan import Coverage, CoverageStatus
+from trueup.model.estate.target import TargetKind, kind_of
 from trueup.project import Project
 from trueup.scan.run import scan
+from trueup.sources.cloud import cloud_for
 from trueup.sources.options import Progress, ScanOptions, no_progress
-from trueup.sources.terraform.discovery.workspaces import cloud_for, find_workspaces
-from trueup.sources.terraform.quick.code_fingerprint import settings_of
-from trueup.sources.terraform.review import why_busy
-from trueup.sources.terraform.tags.manifest import NEEDS_FULL_SCAN
-from trueup.store import targets
+from trueup.sources.workspaces.review import why_busy
+from trueup.store.estate import targets
 from trueup.tags.aws.api import TagApi
 from trueup.tags.ledger.ledger import WORKER, Ledger, open_ledger
 from trueup.tags.ledger.ownership_index import ManifestCache, OwnershipIndex
 from trueup.tags.ledger.scanned_manifests import scanned_manifests
 from trueup.tags.repair import Repairer
+from trueup.terraform import NEEDS_FULL_SCAN, find_workspaces, settings_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +53,7 @@ def read_estate(
     with project.store.read() as connection:
         known = targets.known(connection).values()
     if not why:
-        say(f"Using the scan of {spoken(now() - min(t.scanned_at for t in known))} ago.")
+        say(f"Using the scan of {format_duration(now() - min(t.scanned_at for t in known))} ago.")
     ledger = open_ledger(project.config, project.store, who)
     gaps = (CoverageStatus.FAILED, CoverageStatus.PARTIAL)
     return TagEstate(

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from trueup.aws.tag_calls import arn_for
-from trueup.model.finding import Finding, Tool
-from trueup.model.scan import CoverageStatus
-from trueup.model.tags import TagManifest, TagOwnership, TagResource, parse_arn
-from trueup.model.target import Target, TargetKind, kind_of
-from trueup.model.workspace import Claim
+from trueup.aws.tags.tag_calls import arn_for
+from trueup.model.drift.finding import Finding, Tool
+from trueup.model.drift.scan import CoverageStatus
+from trueup.model.estate.tags import TagManifest, TagOwnership, TagResource, parse_arn
+from trueup.model.estate.target import Target, TargetKind, kind_of
+from trueup.model.estate.workspace import Claim
 from trueup.ownership.owners import stored_object_claims
-from trueup.store import ownership, targets
 from trueup.store.database import Connection, Store
+from trueup.store.estate import ownership, targets
 from trueup.store.tags.records import MANIFEST_JSON, TOPIC
 
 _STACKS = (TargetKind.STACK, TargetKind.STACK_LIST)
@@ -48,7 +48,7 @@ def _still_unmanaged(connection: Connection) -> list[Finding]:
 def _managed(
     connection: Connection, name: str, target: targets.TargetRecord, claims: Sequence[Claim]
 ) -> TagManifest | None:
-    body = targets.recall(connection, name, TOPIC)
+    body = targets.load_scan_state(connection, name, TOPIC)
     if body is None:
         unknown = None if kind_of(name) in _STACKS else _NO_CODE
         subjects = (_subject(claim, name, claim.address) for claim in claims)

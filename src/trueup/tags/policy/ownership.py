@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from trueup.model.finding import Tool
-from trueup.model.tags import SingleTag, TagOutcome, TagOwnership, Tags, find_key
+from trueup.model.drift.finding import Tool
+from trueup.model.estate.tags import SingleTag, TagOutcome, TagOwnership, Tags, find_key
 
 _STACK_TAG = "aws:cloudformation:stack-name"
 

@@ -6,8 +6,8 @@ from enum import StrEnum
 from fnmatch import fnmatchcase
 
 from trueup.config.tags import PLACEHOLDER, TagPolicy, ValueMatch
-from trueup.model.tags import TagProblem, TagResource, Tags, check_tag, find_key
-from trueup.model.text import some
+from trueup.model.estate.tags import TagProblem, TagResource, Tags, check_tag, find_key
+from trueup.model.text import join_truncated
 
 
 class Breach(StrEnum):
@@ -92,7 +92,7 @@ def _why_not(policy: TagPolicy, key: str, value: str) -> str | None:
     allowed = _listed(policy.allowed_values, key)
     # Cost reports tell `Prod` from `prod`, so an allowed value must match in letter case too.
     if allowed and not any(_fits(value, pattern) for pattern in allowed):
-        return f"{key} is {value!r}; the policy allows {some(allowed, 5)}"
+        return f"{key} is {value!r}; the policy allows {join_truncated(allowed, 5)}"
     return None
 
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
 from trueup.model.clock import timestamp
-from trueup.model.scan import Coverage
-from trueup.model.tags import Compliance, ComplianceCount
+from trueup.model.drift.scan import Coverage
+from trueup.model.estate.tags import Compliance, ComplianceCount
 from trueup.model.text import counted
 from trueup.report.table import aligned, with_header
 from trueup.tags.policy.rules import CheckedResource

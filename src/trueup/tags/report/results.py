@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Literal
 
-from trueup.model.scan import Coverage
-from trueup.model.tags import KeyResult, TagOutcome, TagResource
+from trueup.model.drift.scan import Coverage
+from trueup.model.estate.tags import KeyResult, TagOutcome, TagResource
 from trueup.model.text import counted, printable
 from trueup.report.table import aligned
 from trueup.tags.report.rows import WIDEST_COLUMN, Row, as_csv, as_markdown

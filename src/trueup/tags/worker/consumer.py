@@ -19,9 +19,9 @@ from tenacity import (
 from trueup.aws.client import AwsClients, AwsError
 from trueup.aws.sqs_queue import LONGEST_DELAY, Queue, QueueMessage
 from trueup.config.schema import Config
-from trueup.model.clock import now, spoken
-from trueup.model.tags import TagEvent, TagOutcome
-from trueup.model.text import printable, shortened
+from trueup.model.clock import format_duration, now
+from trueup.model.estate.tags import TagEvent, TagOutcome
+from trueup.model.text import printable, truncate
 from trueup.store.database import StoreError
 from trueup.tags.aws.api import TagApi
 from trueup.tags.aws.service_calls import is_transient
@@ -140,7 +140,7 @@ class TagWorker:
             return replace(handling, action=WorkerAction.DEAD, reason=reason)
         waited = timedelta(seconds=_number(message, "waited"))
         if handling.action is WorkerAction.DEFER and waited > _LONGEST_UNKNOWN:
-            reason = f"after {spoken(waited)}: {handling.reason}"
+            reason = f"after {format_duration(waited)}: {handling.reason}"
             code = "unknown-ownership" if handling.code == TagOutcome.UNKNOWN else handling.code
             return replace(handling, action=WorkerAction.DEAD, reason=reason, code=code)
         return handling
@@ -160,7 +160,7 @@ class TagWorker:
         elif handling.action is WorkerAction.DEAD and not self.ledger.records.get(
             _DEAD, [message.id]
         ):
-            reason = shortened(printable(handling.reason), 1000)
+            reason = truncate(printable(handling.reason), 1000)
             # SQS refuses the non-characters, which `printable` lets through.
             reason = reason.encode("ascii", "backslashreplace").decode()
             self._dead_letters.send_copy(message, {"code": handling.code, "reason": reason})

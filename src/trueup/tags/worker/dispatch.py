@@ -10,7 +10,7 @@ from enum import StrEnum
 
 from trueup.config.tags import TagPolicy
 from trueup.model.clock import now
-from trueup.model.tags import KeyResult, TagOutcome, TagResource
+from trueup.model.estate.tags import KeyResult, TagOutcome, TagResource
 from trueup.notify.apprise_urls import notify
 from trueup.tags.ledger.ledger import Ledger
 from trueup.tags.repair import Repair

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from trueup.aws.client import AwsError
 from trueup.aws.sqs_queue import QueueMessage
-from trueup.model.tags import TagProblem
+from trueup.model.estate.tags import TagProblem
 from trueup.tags.aws.lookups import arn_from_config
 from trueup.tags.aws.service_calls import is_transient
 from trueup.tags.policy.rules import Breach, value_from_rules

@@ -9,8 +9,8 @@ from typing import Any
 
 from trueup.config.base import spelled
 from trueup.config.tags import TagPolicy
-from trueup.model.tags import MAX_TAGS, TagProblem, parse_arn, plain_arn
-from trueup.model.text import shortened
+from trueup.model.estate.tags import MAX_TAGS, TagProblem, parse_arn, plain_arn
+from trueup.model.text import truncate
 from trueup.tags.policy.rules import Breach, check_write
 
 _MOST_ENVELOPES = 4
@@ -124,7 +124,7 @@ def _verdict(data: Mapping[str, Any], policy: TagPolicy) -> ComplianceMessage:
         for key, value in tags.items():
             check_write(policy, key, value, unattended=value is not None)
     return ComplianceMessage(
-        arn, account, shortened(data["schema_version"].strip(), 100), tags, breach
+        arn, account, truncate(data["schema_version"].strip(), 100), tags, breach
     )
 
 
@@ -169,6 +169,4 @@ def _account(value: Any) -> str:
 
 
 def _shown(value: Any) -> str:
-    return (
-        repr(shortened(value, 80)) if isinstance(value, str) else shortened(json.dumps(value), 80)
-    )
+    return repr(truncate(value, 80)) if isinstance(value, str) else truncate(json.dumps(value), 80)

@@ -1,7 +1,7 @@
 """Move dead letters back to the worker's queue."""
 
 from trueup.aws.sqs_queue import Queue, QueueMessage
-from trueup.model.tags import TagEvent
+from trueup.model.estate.tags import TagEvent
 from trueup.tags.ledger.ledger import Ledger
 from trueup.tags.worker.consumer import hidden
 

@@ -6,11 +6,12 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from trueup.model.access import UserAction
-from trueup.model.decision import Approval, ApprovalState, Decision, DriftException
+from trueup.model.drift.decision import Approval, ApprovalState, Decision, DriftException
 from trueup.report.json_report import finding_json
-from trueup.store import listings
-from trueup.store.decisions import LIVE_APPROVALS
-from trueup.triage import actions, approvals
+from trueup.store.drift import listings
+from trueup.store.triage.decisions import LIVE_APPROVALS
+from trueup.triage import actions
+from trueup.triage.approvals import approvals
 from trueup.triage.inputs import parse_until
 from trueup.web.api.schemas import (
     Name,

@@ -6,11 +6,12 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
-from trueup.model.finding import Category, Kind, Severity, Status
-from trueup.model.scan import CoverageStatus
+from trueup.model.drift.finding import Category, Kind, Severity, Status
+from trueup.model.drift.scan import CoverageStatus
 from trueup.report.json_report import finding_json
-from trueup.store import listings, statistics, targets
-from trueup.store.finding_filter import UNRESOLVED, FindingFilter
+from trueup.store.drift import listings, statistics
+from trueup.store.drift.finding_filter import UNRESOLVED, FindingFilter
+from trueup.store.estate import targets
 from trueup.store.service import notices
 from trueup.store.service.health import (
     Alarm,

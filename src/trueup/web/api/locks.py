@@ -7,8 +7,8 @@ from fastapi import APIRouter
 
 from trueup.config.base import Duration
 from trueup.model.access import UserAction
-from trueup.store import listings
-from trueup.store.locks import DEFAULT_TTL, Lock, Scope
+from trueup.store.drift import listings
+from trueup.store.triage.locks import DEFAULT_TTL, Lock, Scope
 from trueup.triage import actions
 from trueup.web.api.schemas import Name, Page, Paging, Reason, RequestBody
 from trueup.web.auth import Caller, Here, allowed

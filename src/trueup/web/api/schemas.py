@@ -9,10 +9,10 @@ from typing import Annotated, Generic, TypeVar
 from fastapi import Depends, HTTPException, Query
 from pydantic import BaseModel, ConfigDict, Field
 
+from trueup.model.drift.finding import Finding
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Finding
-from trueup.store import findings
 from trueup.store.database import Connection, StoreError
+from trueup.store.drift import findings
 from trueup.triage.inputs import LONGEST_NAME, LONGEST_REASON
 
 T = TypeVar("T")

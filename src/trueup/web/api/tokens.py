@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from trueup.model.access import Role, UserAction
 from trueup.service import requests
-from trueup.store import listings
+from trueup.store.drift import listings
 from trueup.triage.inputs import parse_until
 from trueup.web.api.schemas import Name, Page, Paging, RequestBody, When
 from trueup.web.auth import Caller, Here, allowed

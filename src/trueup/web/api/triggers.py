@@ -6,7 +6,7 @@ from fastapi import APIRouter, HTTPException
 from pydantic import BaseModel, Field
 
 from trueup.model.access import UserAction
-from trueup.model.decision import Action
+from trueup.model.drift.decision import Action
 from trueup.remedy.request import RemedyRequest
 from trueup.service import requests
 from trueup.service.jobs import enqueue, hooks
@@ -52,8 +52,8 @@ class JobStatus(BaseModel):
 
 
 @router.post("/scans", status_code=202, dependencies=allowed(UserAction.SCAN))
-def ask_scan(caller: Caller, project: Here, body: NewScan | None = None) -> Asked:
-    return Asked(targets=requests.ask_scan(project, caller, body.targets if body else None))
+def enqueue_scan(caller: Caller, project: Here, body: NewScan | None = None) -> Asked:
+    return Asked(targets=requests.enqueue_scan(project, caller, body.targets if body else None))
 
 
 @router.post("/reverts", status_code=202, dependencies=allowed(UserAction.REVERT))
@@ -62,7 +62,9 @@ def ask_revert(caller: Caller, project: Here, body: NewRevert) -> JobStatus:
     request = RemedyRequest(
         caller.name, body.reason, body.apply, body.attributes, digest=body.digest
     )
-    return JobStatus(id=requests.ask_remedy(project, caller, body.finding, Action.REVERT, request))
+    return JobStatus(
+        id=requests.enqueue_remedy(project, caller, body.finding, Action.REVERT, request)
+    )
 
 
 @router.post(
@@ -70,14 +72,14 @@ def ask_revert(caller: Caller, project: Here, body: NewRevert) -> JobStatus:
 )
 def module_released(caller: Caller, project: Here, body: Release) -> JobStatus:
     return JobStatus(
-        id=requests.ask_hook(project, caller, hooks.MODULE_RELEASED, module=body.module)
+        id=requests.enqueue_hook(project, caller, hooks.MODULE_RELEASED, module=body.module)
     )
 
 
 @router.post(f"/hooks/{hooks.CODE_PUSHED}", status_code=202, dependencies=allowed(UserAction.SCAN))
 def code_pushed(caller: Caller, project: Here, body: Push | None = None) -> JobStatus:
     before = body.before if body else None
-    return JobStatus(id=requests.ask_hook(project, caller, hooks.CODE_PUSHED, before=before))
+    return JobStatus(id=requests.enqueue_hook(project, caller, hooks.CODE_PUSHED, before=before))
 
 
 @router.post(
@@ -85,7 +87,7 @@ def code_pushed(caller: Caller, project: Here, body: Push | None = None) -> JobS
 )
 def apply_finished(caller: Caller, project: Here, body: Apply) -> JobStatus:
     return JobStatus(
-        id=requests.ask_hook(project, caller, hooks.APPLY_FINISHED, workspace=body.workspace)
+        id=requests.enqueue_hook(project, caller, hooks.APPLY_FINISHED, workspace=body.workspace)
     )
 
 

@@ -4,30 +4,23 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from trueup.project import Project
-from trueup.web.pages import (
+from trueup.web.pages.drift import finding, findings, overview, scans
+from trueup.web.pages.estate import graph, health, tags, targets
+from trueup.web.pages.frame import oidc, sign_in
+from trueup.web.pages.frame.session import signed_in
+from trueup.web.pages.triage import (
     approvals,
     audit,
     baseline,
     decide,
-    estate,
     exceptions,
-    finding,
-    findings,
-    graph,
-    health,
     incidents,
-    oidc,
-    overview,
     remedies,
-    scans,
-    sign_in,
-    tags,
 )
-from trueup.web.pages.session import signed_in
 
 PARTS = (
     *(sign_in, oidc, overview, findings, finding, decide, remedies, approvals, exceptions),
-    *(baseline, incidents, estate, scans, graph, tags, audit, health),
+    *(baseline, incidents, targets, scans, graph, tags, audit, health),
 )
 
 

@@ -3,7 +3,7 @@
 import json
 
 from tests.support.bench import APPLY, open_bench, said
-from trueup.model.finding import Kind, Severity
+from trueup.model.drift.finding import Kind, Severity
 from trueup.remedy.cloud.revert import revert
 from trueup.remedy.code.change import adopt
 from trueup.remedy.request import Result

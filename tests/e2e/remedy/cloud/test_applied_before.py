@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from tests.support.bench import APPLY, DRY, guards, open_bench, said
-from trueup.model.refusal import Guard
+from trueup.model.remedies.refusal import Guard
 from trueup.remedy.cloud import revert as reverting
 from trueup.remedy.cloud.revert import revert
 from trueup.remedy.request import Result
@@ -108,7 +108,7 @@ def test_a_detached_policy_does_not_come_back_as_another_unless_the_gate_is_gone
     outcome = refused_after_edit(bench, ATTACHMENT, "ReadOnlyAccess", "AdministratorAccess")
     assert "policy_arn" in said(outcome)
     assert policies(bench) == []
-    monkeypatch.setattr(reverting, "only_applied_values", lambda finding, fix: [])
+    monkeypatch.setattr(reverting, "unapplied_value_objections", lambda finding, fix: [])
     with bench.edited("app/main.tf", "ReadOnlyAccess", "AdministratorAccess"):
         attempt(bench, ATTACHMENT, REGRANT)
     assert policies(bench) == ["AdministratorAccess"]

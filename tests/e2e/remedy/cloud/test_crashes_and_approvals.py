@@ -15,8 +15,8 @@ from trueup.model.errors import RefusedError
 from trueup.remedy import auto_heal
 from trueup.remedy.cloud.revert import revert
 from trueup.remedy.request import Result
-from trueup.store import audit
-from trueup.triage import approvals
+from trueup.store.triage import audit
+from trueup.triage.approvals import approvals
 
 NAMES = ("before", "during", "after", "raced")
 CODE = f"""
@@ -115,7 +115,7 @@ def test_an_approval_takes_a_second_person_and_is_void_once_the_code_moves(bench
         approvals.approve(project, first.approval.id, "LEE")
     approvals.approve(project, first.approval.id, "dana")
     with bench.edited("app/main.tf", '"aws_iam_user" "app"', '"aws_iam_user"  "app"'):
-        assert "is void: the code was edited" in said(auto_heal.carry_out(project, finding.id))
+        assert "is void: the code was edited" in said(auto_heal.run_due_remedy(project, finding.id))
     assert (bench.ports(GROUP), approvals.current(project)) == ([22], [])
     second = revert(project, finding.id, APPLY).approval
     approved = bench.trueup("approvals", "approve", second.id, env={"TRUEUP_USER": "dana"})

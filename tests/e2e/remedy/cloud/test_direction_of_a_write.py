@@ -8,7 +8,7 @@ from trueup.config.decisions import RemedyLimits
 from trueup.remedy import auto_heal
 from trueup.remedy.cloud.revert import revert
 from trueup.remedy.request import Result
-from trueup.triage.plan_guards import foreseen_step, judge
+from trueup.triage.plan_guards import check_steps, foreseen_step
 from trueup.triage.suggestions import suggested_remedies
 
 CODE = """
@@ -136,7 +136,7 @@ def bench(emulator, tmp_path_factory):
 )
 def test_a_scan_foresees_the_guard_and_suggests_no_revert(bench, address, guard):
     finding = bench.one(address)
-    objections = judge(finding, [foreseen_step(finding, finding.changes)], RemedyLimits())
+    objections = check_steps(finding, [foreseen_step(finding, finding.changes)], RemedyLimits())
     assert {objection.guard for objection in objections} == {guard}
     assert "revert" not in suggested_remedies(finding)
 

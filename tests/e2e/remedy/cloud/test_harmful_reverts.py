@@ -11,7 +11,7 @@ from botocore.exceptions import ClientError
 
 from tests.support.bench import APPLY, DRY, guards, open_bench, said
 from trueup.aws.children import writes as child_writes
-from trueup.model.finding import Status
+from trueup.model.drift.finding import Status
 from trueup.remedy.cloud import journal
 from trueup.remedy.cloud.revert import revert, undo
 from trueup.remedy.code.change import adopt

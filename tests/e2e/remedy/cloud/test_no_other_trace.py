@@ -12,7 +12,7 @@ from trueup.remedy.cloud.revert import revert
 from trueup.remedy.request import Result
 from trueup.scan.run import scan
 from trueup.sources.options import ScanOptions
-from trueup.triage import approvals
+from trueup.triage.approvals import approvals
 from trueup.triage.suggestions import suggested_remedies
 
 CODE = """

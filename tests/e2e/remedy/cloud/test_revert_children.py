@@ -10,10 +10,11 @@ from trueup.aws.children.keys import child_of
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.services import FAMILIES
 from trueup.remedy.cloud.revert import revert
-from trueup.remedy.code import adopt_import, proof
 from trueup.remedy.code.change import adopt
 from trueup.remedy.request import Result
-from trueup.sources.terraform.discovery.workspaces import cloud_for, workspace_for
+from trueup.sources.cloud import cloud_for
+from trueup.sources.workspaces.edits import adopt_import, proof
+from trueup.terraform.discovery.workspaces import workspace_for
 
 CODE = """
 resource "aws_vpc" "main" { cidr_block = "10.0.0.0/16" }

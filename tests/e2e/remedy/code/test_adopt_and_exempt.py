@@ -11,14 +11,14 @@ from tests.support import vendors
 from tests.support.bench import APPLY, DRY, guards, open_bench, said
 from tests.support.estate import PROVIDER, Estate
 from trueup.model.clock import now
-from trueup.model.finding import Actor, ActorKind, Status
+from trueup.model.drift.finding import Actor, ActorKind, Status
 from trueup.remedy import auto_heal
 from trueup.remedy.cloud.revert import revert
 from trueup.remedy.code.change import adopt, exempt
 from trueup.remedy.request import Result
-from trueup.sources.terraform.hcl.edit import render
-from trueup.store import findings
-from trueup.triage.apply_decisions import restate
+from trueup.store.drift import findings
+from trueup.terraform.hcl.edit import render
+from trueup.triage.suppressions.apply_decisions import reapply_decisions
 
 CODE = """\
 # The edge.
@@ -283,7 +283,9 @@ def test_a_break_glass_change_gets_one_ticket_and_one_pull_request_and_no_revert
         finding = replace(bench.one("aws_security_group.urgent"), actor=actor)
         with project.store.write() as connection:
             findings.save(connection, [finding], now())
-            assert restate(connection, project, [finding])[0].status is Status.ACKNOWLEDGED
+            assert (
+                reapply_decisions(connection, project, [finding])[0].status is Status.ACKNOWLEDGED
+            )
         assert len(auto_heal.follow_up_break_glass(project)) == 2
         assert auto_heal.follow_up_break_glass(project) == []
         again = adopt(project, finding.id, replace(APPLY, pull_request=True))

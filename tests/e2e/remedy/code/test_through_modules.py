@@ -8,7 +8,7 @@ import pytest
 from tests.support import vendors
 from tests.support.bench import APPLY, DRY, guards, open_bench, said
 from trueup.config.load import load_config
-from trueup.model.finding import Status
+from trueup.model.drift.finding import Status
 from trueup.remedy.cloud.revert import revert
 from trueup.remedy.code.change import adopt, exempt
 from trueup.remedy.request import Result

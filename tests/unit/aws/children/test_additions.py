@@ -9,13 +9,13 @@ from tests.support.families.answers import CannedApi
 from tests.support.families.by_hand import OTHER, ROLE, STRANGER
 from trueup.aws.children.added_statements import makers_of_statements
 from trueup.aws.children.keys import declarations_of, declared_children, translated_children
-from trueup.aws.children.reads import ChildReader, SeenParents
+from trueup.aws.children.reads import ChildReader, ParentsWithChild
 from trueup.aws.client import AwsError
 from trueup.aws.inventory.lister import item_from
 from trueup.aws.services import FAMILIES, LISTINGS, terraform_type
 from trueup.demo.lab import ACCOUNT, REGION
-from trueup.model.finding import Change, Finding, Kind
-from trueup.model.workspace import ChildClaim, Claim
+from trueup.model.drift.finding import Change, Finding, Kind
+from trueup.model.estate.workspace import ChildClaim, Claim
 
 SECRET = f"arn:aws:secretsmanager:{REGION}:{ACCOUNT}:secret:AmazonMSK_app-AbCdEf"
 IMAGE = f"{ACCOUNT}.dkr.ecr.{REGION}.amazonaws.com/team/shop:1"
@@ -311,7 +311,7 @@ def test_a_body_that_is_out_of_sight_is_a_named_gap():
     claims = [ChildClaim("app", "Api", one.family, one.parent, one.key) for one in declared]
     parent = Claim("app", "Api", "aws_api_gateway_rest_api", "api", None, ACCOUNT, REGION)
     read = ChildReader(None).read(
-        [parent], claims, lambda _, family: family.name == "api_method", SeenParents({})
+        [parent], claims, lambda _, family: family.name == "api_method", ParentsWithChild({})
     )
     assert "is in S3" in read.unserved["api_method"]["Api"]
 

@@ -9,7 +9,7 @@ from trueup.aws.cloudtrail.attribution import EventIndex, with_actor
 from trueup.aws.services import FAMILIES
 from trueup.config.estate import AttributionSettings
 from trueup.demo.lab import ACCOUNT
-from trueup.model.finding import Finding, Kind
+from trueup.model.drift.finding import Finding, Kind
 
 KEY = "AKIA" + "A" * 16
 RECORD = {"name": "login.a.example", "type": "A"}

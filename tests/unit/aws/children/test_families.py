@@ -12,7 +12,7 @@ from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.services import FAMILIES
 from trueup.demo.lab import ACCOUNT
 from trueup.diff.mask import mask_value
-from trueup.model.finding import Risk
+from trueup.model.drift.finding import Risk
 
 POLICY = shared("*")
 WHEN = "2026-01-01T00:00:00+00:00"

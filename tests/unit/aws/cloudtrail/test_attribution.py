@@ -9,7 +9,7 @@ from trueup.aws.cloudtrail.actors import actor_of
 from trueup.aws.cloudtrail.attribution import EventIndex, with_actor
 from trueup.aws.cloudtrail.records import is_write, unwrapped
 from trueup.config.estate import AttributionSettings
-from trueup.model.finding import Change, Finding, Kind
+from trueup.model.drift.finding import Change, Finding, Kind
 
 DEFAULTS = AttributionSettings()
 SSH = {"protocol": "tcp", "from_port": 22, "to_port": 22, "cidr_blocks": ["0.0.0.0/0"]}

@@ -13,7 +13,7 @@ from trueup.aws.cloudtrail.routine import ROUTINE_CALLS, ROUTINE_CALLS_BY_AWS
 from trueup.aws.services import LISTINGS, WRITES
 from trueup.config.estate import AttributionSettings
 from trueup.model.clock import now
-from trueup.model.finding import Change, Finding, Kind
+from trueup.model.drift.finding import Change, Finding, Kind
 from trueup.service.events.parse import read_event
 
 CHECK_IN = call_record("UpdateInstanceInformation", {"instanceId": "i-1"}, "ssm", readOnly=False)

@@ -8,13 +8,13 @@ import pytest
 from botocore import xform_name
 from botocore.stub import Stubber
 
-from trueup.aws.children.reads import ChildReader, SeenParents
+from trueup.aws.children.reads import ChildReader, ParentsWithChild
 from trueup.aws.client import AwsError
 from trueup.aws.expressions import pick
 from trueup.aws.pagination import TOKENS, listed, pages
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.services import FAMILIES, LISTINGS
-from trueup.model.workspace import Claim
+from trueup.model.estate.workspace import Claim
 
 SESSION = botocore.session.get_session()
 DECLARED = [family for family in FAMILIES.values() if isinstance(family, ApiFamily)]
@@ -122,7 +122,9 @@ def test_a_failed_read_is_a_gap_of_its_own_kind(code, unread, unserved):
     group = Claim("app", "a.b", "aws_cloudwatch_log_group", "app", None, "1" * 12, "eu-west-1")
     with Stubber(client("logs")) as stub:
         stub.add_client_error("describe_subscription_filters", code)
-        read = ChildReader(OneService("logs")).read([group], (), lambda *_: True, SeenParents({}))
+        read = ChildReader(OneService("logs")).read(
+            [group], (), lambda *_: True, ParentsWithChild({})
+        )
     assert (list(read.unread), list(read.unserved), read.found) == (unread, unserved, [])
 
 

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.secrets import TEXTS
+from trueup.model.drift.scan import Coverage, CoverageStatus
 from trueup.model.errors import TrueupError
-from trueup.model.scan import Coverage, CoverageStatus
 from trueup.model.secrets.known import KnownSecrets
 from trueup.model.secrets.text import holds_credential, holds_named_secret, mask_id, mask_text
 

@@ -5,12 +5,12 @@ import pytest
 
 from tests.support.decisions import ACCOUNT, ID, opened_port, project_with, see
 from trueup.model.clock import now
-from trueup.model.decision import Action, Write, WriteState
+from trueup.model.drift.decision import Action, Write, WriteState
+from trueup.model.drift.finding import Kind
 from trueup.model.errors import TrueupError
-from trueup.model.finding import Kind
 from trueup.remedy import auto_heal
 from trueup.remedy.cloud import journal
-from trueup.store.decisions import writes
+from trueup.store.triage.decisions import writes
 
 
 @pytest.mark.parametrize(

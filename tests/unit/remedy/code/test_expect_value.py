@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.decisions import project_with
 from trueup.config.load import load_config
-from trueup.model.finding import Change, Finding, Kind, Status
+from trueup.model.drift.finding import Change, Finding, Kind, Status
 from trueup.policy.classify import classify
 from trueup.remedy.code.expect_value import expect_in_config
 

@@ -8,8 +8,8 @@ from tests.support import REPOSITORY
 from tests.support.decisions import group, port, resized, tag
 from trueup.config.schema import Config
 from trueup.config.yaml_text import read_yaml
-from trueup.model.assessment import Direction, Verdict
-from trueup.model.finding import Change, Kind, RemedyMode
+from trueup.model.drift.assessment import Direction, Verdict
+from trueup.model.drift.finding import Change, Kind, RemedyMode
 from trueup.policy.assess import assess
 from trueup.policy.classify import classify
 from trueup.policy.edit import Edit

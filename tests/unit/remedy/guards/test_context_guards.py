@@ -9,11 +9,11 @@ import pytest
 
 from tests.support.decisions import ACCOUNT, ID, opened_port, resized, see, stored, trail
 from trueup.model.clock import now
-from trueup.model.decision import Action, Write, WriteState
-from trueup.model.finding import Actor, ActorKind, Kind
+from trueup.model.drift.decision import Action, Write, WriteState
+from trueup.model.drift.finding import Actor, ActorKind, Kind
 from trueup.project import open_project
 from trueup.remedy import auto_heal
-from trueup.store.decisions import writes
+from trueup.store.triage.decisions import writes
 
 
 @pytest.fixture

@@ -9,11 +9,11 @@ from tests.support.families.answers import CannedApi
 from tests.support.plans import plan, resource, rule
 from tests.unit.aws.children.test_families import CASES
 from trueup.aws.services import FAMILIES
-from trueup.model.finding import Change, Kind
-from trueup.model.gate import Effect
-from trueup.scan.gate.effects import PlanEffects
-from trueup.scan.gate.overwrites import overwrites_child
-from trueup.sources.terraform.plan.document import read_plan
+from trueup.model.drift.finding import Change, Kind
+from trueup.model.remedies.gate import Effect
+from trueup.sources.workspaces.gate.effects import PlanEffects
+from trueup.sources.workspaces.gate.overwrites import overwrites_child
+from trueup.terraform.plan.document import read_plan
 
 RECORD = {"Name": "www.example.com.", "Type": "A", "TTL": 60, "Zone": "example.com"}
 RECORD["ResourceRecords"] = [{"Value": "192.0.2.1"}]

@@ -2,10 +2,10 @@
 
 import json
 
-from trueup.model.target import Target
+from trueup.model.estate.target import Target
 from trueup.scan.proof import proves
 from trueup.sources.cloudformation.drift import stack_finding
-from trueup.sources.cloudformation.observe import StackRead, judge_stack
+from trueup.sources.cloudformation.observe import StackRead, compute_stack_findings
 from trueup.sources.cloudformation.stacks import Detection
 
 STACK = Target.stack("111122223333", "eu-west-1", "app")
@@ -72,7 +72,9 @@ def test_a_failed_detection_keeps_its_results_and_resolves_only_what_it_checked(
         for name, kind in kinds.items()
     ]
     drift = modified(tags(("a", "1")), tags()) | {"PhysicalResourceId": "It"}
-    seen = judge_stack(StackRead(STACK, resources, detection=Detection([drift], "denied")), {})
+    seen = compute_stack_findings(
+        StackRead(STACK, resources, detection=Detection([drift], "denied")), {}
+    )
     assert seen.coverage.status == "partial"
     assert seen.coverage.reason == "CloudFormation did not check Odd (Custom::Thing); denied"
     assert [finding.address for finding in seen.findings] == ["It"]

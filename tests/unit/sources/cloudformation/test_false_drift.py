@@ -4,7 +4,7 @@ import pytest
 
 from tests.unit.sources.cloudformation.test_drift import STACK, modified
 from trueup.sources.cloudformation.drift import stack_finding
-from trueup.sources.cloudformation.observe import StackRead, judge_stack
+from trueup.sources.cloudformation.observe import StackRead, compute_stack_findings
 from trueup.sources.cloudformation.stacks import Detection
 
 HERE = "eu-west-1:111122223333"
@@ -102,7 +102,7 @@ class Aliases(dict):
 def observed(kind, expected, actual, references=None):
     drift = modified(expected, actual, f"AWS::{kind}")
     read = StackRead(STACK, [drift], detection=Detection([drift], None), references=references)
-    seen = judge_stack(read, {})
+    seen = compute_stack_findings(read, {})
     return len(seen.findings), seen.coverage.status, len(seen.coverage.open_gaps)
 
 

@@ -13,7 +13,7 @@ from trueup.service import tokens
 from trueup.store.schema import metadata
 from trueup.web.app import create_app
 from trueup.web.pages import PARTS
-from trueup.web.pages.session import COOKIE
+from trueup.web.pages.frame.session import COOKIE
 
 POSTS = [route.path for part in PARTS for route in part.router.routes if "POST" in route.methods]
 

@@ -10,7 +10,7 @@ from tests.support.dashboard import Person, listed_in, text_of
 from tests.support.decisions import project_with, stored
 from tests.support.history import drift, exposure, scanned
 from trueup.model.access import Role
-from trueup.model.finding import Change, Location
+from trueup.model.drift.finding import Change, Location
 
 MOVED = (Change("instance_type", "a", "a", "p5.48xlarge"),)
 

@@ -10,10 +10,10 @@ from tests.support.dashboard import PAGES, Person, listed_in
 from tests.support.decisions import project_with, stored
 from tests.support.history import drift, exposure, scanned
 from trueup.model.access import Role
-from trueup.model.change_records import revision
-from trueup.model.decision import Action
-from trueup.model.finding import Change, Status
-from trueup.model.refusal import Guard, Objection
+from trueup.model.drift.change_records import revision
+from trueup.model.drift.decision import Action
+from trueup.model.drift.finding import Change, Status
+from trueup.model.remedies.refusal import Guard, Objection
 from trueup.project import open_project
 from trueup.remedy.request import Proposal, RemedyOutcome, Result
 from trueup.service.jobs.enqueue import OUTCOME, find_job

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from tests.support.dashboard import Person, text_of
 from tests.support.decisions import project_with
-from trueup.web.pages.graph_layout import lay_out
+from trueup.web.pages.estate.graph_layout import lay_out
 
 NAMES = list("abcdefg")
 EDGES = st.lists(

@@ -2,7 +2,7 @@ import tempfile
 
 import pytest
 
-from trueup.web.pages.page_text import for_a_page, laid_out
+from trueup.web.pages.frame.page_text import for_a_page, laid_out
 
 
 @pytest.mark.parametrize(

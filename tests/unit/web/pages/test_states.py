@@ -12,19 +12,19 @@ from tests.support.history import ACCOUNT, INVENTORIES, checked, drift, scanned
 from trueup.governance.report import review
 from trueup.model.access import Role
 from trueup.model.clock import now
-from trueup.model.decision import Action
-from trueup.model.finding import Tool
-from trueup.model.scan import Coverage, CoverageStatus, ManagedShare
-from trueup.model.tags import Compliance, ComplianceCount, TagFault, TagResource
+from trueup.model.drift.decision import Action
+from trueup.model.drift.finding import Tool
+from trueup.model.drift.scan import Coverage, CoverageStatus, ManagedShare
+from trueup.model.estate.tags import Compliance, ComplianceCount, TagFault, TagResource
 from trueup.remedy.guards.approval_policy import approval_for
 from trueup.remedy.request import Proposal, RemedyOutcome, RemedyRequest, Result
 from trueup.service.jobs.enqueue import OUTCOME, find_job
 from trueup.sources.observation import failure
-from trueup.store import audit, decisions
 from trueup.store.service import jobs
 from trueup.store.tags import reports
-from trueup.triage import exceptions
+from trueup.store.triage import audit, decisions
 from trueup.triage.inputs import parse_until
+from trueup.triage.suppressions import exceptions
 
 
 @pytest.fixture

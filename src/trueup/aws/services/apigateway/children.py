@@ -6,7 +6,7 @@ from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.children import ReadApi, Values
 from trueup.aws.services.apigateway.openapi import http_routes, rest_methods
-from trueup.model.finding import Risk
+from trueup.model.drift.finding import Risk
 
 _REST_API = Link("restApiId", "rest_api_id", spelled="rest_api_id || rest_api")
 _API = Link("ApiId", "api_id")
@@ -45,7 +45,7 @@ METHOD = _Methods(
     cloudformation_as={"AWS::ApiGateway::RestApi": "aws_api_gateway_rest_api"},
     public="authorizationType == 'NONE' && !apiKeyRequired && httpMethod != 'OPTIONS'",
     lossy="uri",
-    lossy_because="its integration would go with it",
+    lossy_reason="its integration would go with it",
     label="method {httpMethod} {path} with authorization {authorizationType}",
     remove=Call("DeleteMethod", action="DELETE"),
     restore=Call("PutMethod", action="PUT"),
@@ -83,7 +83,7 @@ STAGE = ApiFamily(
     written=fields("stageName deploymentId description"),
     imported_as="{parent}/{stageName}",
     read_only="cacheClusterStatus",
-    lossy_because="`undo` could not put back its variables, method settings, logging or web ACL",
+    lossy_reason="`undo` could not put back its variables, method settings, logging or web ACL",
 )
 ROUTE = ApiFamily(
     "api_route",
@@ -107,7 +107,7 @@ ROUTE = ApiFamily(
     read_only="ApiGatewayManaged",
     new_ids="RouteId",
     lossy="RouteResponseSelectionExpression",
-    lossy_because="its route responses would go with it",
+    lossy_reason="its route responses would go with it",
 )
 HTTP_STAGE = ApiFamily(
     "http_api_stage",
@@ -129,5 +129,5 @@ HTTP_STAGE = ApiFamily(
     written=fields("AutoDeploy DeploymentId Description", name="StageName"),
     imported_as="{parent}/{StageName}",
     read_only="ApiGatewayManaged DeploymentId LastDeploymentStatusMessage",
-    lossy_because="its variables, route settings and logging are not kept for `undo`",
+    lossy_reason="its variables, route settings and logging are not kept for `undo`",
 )

@@ -8,7 +8,7 @@ from trueup.aws.rows.additions import Addition
 from trueup.aws.rows.children import ReadApi, Values, first
 from trueup.diff.network_rules import protocol_name, source_of
 from trueup.diff.normalise import as_list
-from trueup.model.finding import Child
+from trueup.model.drift.finding import Child
 
 _NEWEST_CLUSTERS = 50  # each takes a call, and EMR lists those that ended for two months
 _BETWEEN_NODES = ("ingress tcp 0 65535", "ingress udp 0 65535", "ingress icmp -1 -1")

@@ -4,7 +4,7 @@ from trueup.aws.rows.listing import Exposure
 from trueup.aws.rows.service import ResourceType
 from trueup.aws.services.ec2.forms import ec2_listing, ec2_writes
 from trueup.aws.services.ec2.shares import IMAGE_SHARE, SNAPSHOT_SHARE
-from trueup.model.finding import Severity
+from trueup.model.drift.finding import Severity
 
 INSTANCE = ResourceType(
     "aws_instance",

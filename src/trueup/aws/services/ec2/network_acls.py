@@ -17,7 +17,7 @@ from trueup.aws.rows.service import ResourceType
 from trueup.aws.services.ec2.forms import ec2_listing, ec2_writes
 from trueup.diff.network_rules import acl_entry_label
 from trueup.diff.normalise import without_empty
-from trueup.model.finding import Child
+from trueup.model.drift.finding import Child
 
 _PROTOCOL_NUMBERS = {"all": "-1", "icmp": "1", "tcp": "6", "udp": "17", "icmpv6": "58"}
 _RANGES = ("cidr_block", "ipv6_cidr_block")

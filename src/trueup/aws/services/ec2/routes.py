@@ -19,7 +19,7 @@ from trueup.aws.rows.service import ResourceType
 from trueup.aws.services.ec2.forms import ec2_listing, ec2_writes
 from trueup.diff.network_rules import destination, route_label
 from trueup.diff.normalise import without_empty
-from trueup.model.finding import Child, Risk
+from trueup.model.drift.finding import Child, Risk
 
 _API_DESTINATIONS = {
     "cidr_block": "DestinationCidrBlock",

@@ -15,7 +15,7 @@ from trueup.aws.rows.children import (
     ReadApi,
     Translation,
     Values,
-    naming,
+    declared_by_attributes,
 )
 from trueup.aws.rows.listing import Exposure
 from trueup.aws.rows.service import BulkRead, ResourceType
@@ -31,7 +31,7 @@ from trueup.diff.network_rules import (
     source_of,
 )
 from trueup.diff.normalise import as_list
-from trueup.model.finding import Child, Severity
+from trueup.model.drift.finding import Child, Severity
 
 _DIRECTIONS = ("ingress", "egress")
 # For each kind of source, the API's list and the field in it.
@@ -94,7 +94,7 @@ class SecurityGroupRule(ChildFamily):
             self.resource_type: lambda values: _declared(str(values.get("type")), values),
             "aws_vpc_security_group_ingress_rule": partial(_declared, "ingress"),
             "aws_vpc_security_group_egress_rule": partial(_declared, "egress"),
-            "aws_vpc_security_group_rules_exclusive": naming("security_group_id"),
+            "aws_vpc_security_group_rules_exclusive": declared_by_attributes("security_group_id"),
         }
 
     def translations(self) -> Mapping[str, Translation]:

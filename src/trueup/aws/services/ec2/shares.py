@@ -7,7 +7,7 @@ from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.children import ReadApi, Values, first
 from trueup.aws.rows.service import ResourceType
-from trueup.model.finding import Risk
+from trueup.model.drift.finding import Risk
 
 _ROOT_DEVICES = ("/dev/sda1", "/dev/xvda")
 

@@ -5,7 +5,7 @@ from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.listing import Exposure
 from trueup.aws.rows.service import ResourceType
 from trueup.aws.services.ec2.forms import ec2_listing, ec2_writes
-from trueup.model.finding import Risk
+from trueup.model.drift.finding import Risk
 
 SERVICE_PRINCIPAL = ApiFamily(
     "endpoint_service_principal",

@@ -3,10 +3,10 @@
 from trueup.aws.rows.additions import Addition
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
-from trueup.aws.rows.children import ReadApi, declaring
+from trueup.aws.rows.children import ReadApi, declared_by_expressions
 from trueup.aws.rows.service import ResourceType
 from trueup.aws.services.ec2.forms import ec2_listing, ec2_writes
-from trueup.model.finding import Risk
+from trueup.model.drift.finding import Risk
 
 _VERSION = Read(
     "DescribeManagedPrefixLists",
@@ -39,7 +39,9 @@ PREFIX = ApiFamily(
     mirrored_in="entry",
     additions=(_FROM_IPAM,),
     declared_key={"cidr": "cidr"},
-    also_declared_by={"aws_ec2_managed_prefix_list": declaring("id", "entries[].cidr")},
+    also_declared_by={
+        "aws_ec2_managed_prefix_list": declared_by_expressions("id", "entries[].cidr")
+    },
     cloudformation={"AWS::EC2::PrefixList": "{prefix_list_id: id, cidr: entries[].cidr || '*'}"},
     public="match(Cidr, '/0$')",
     label="range {Cidr}",

@@ -1,6 +1,6 @@
 """Elastic Kubernetes Service."""
 
-from trueup.aws.rows.listing import Detail, Listing, Within
+from trueup.aws.rows.listing import Detail, Listing, PerParent
 from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
 from trueup.aws.rows.tags import MAP, TagActions, tag_resource_calls
 from trueup.aws.services.eks import children
@@ -41,7 +41,7 @@ EKS_NODE_GROUP = ResourceType(
         "eks",
         "ListNodegroups",
         "nodegroups",
-        within=Within("ListClusters", "clusters", "clusterName"),
+        within=PerParent("ListClusters", "clusters", "clusterName"),
         id="join(':', [Parent, Item])",
         name="Item",
         arn="nodegroup.nodegroupArn",
@@ -63,7 +63,7 @@ FARGATE_PROFILE = ResourceType(
         "eks",
         "ListFargateProfiles",
         "fargateProfileNames",
-        within=Within("ListClusters", "clusters", "clusterName"),
+        within=PerParent("ListClusters", "clusters", "clusterName"),
         id="join(':', [Parent, Item])",
         name="Item",
         arn="fargateProfile.fargateProfileArn",

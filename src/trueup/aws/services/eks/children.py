@@ -7,7 +7,7 @@ from trueup.aws.rows.additions import Addition
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.children import ReadApi, first
-from trueup.model.finding import Child, Risk
+from trueup.model.drift.finding import Child, Risk
 
 _CLUSTER = Link("clusterName", "cluster_name")
 _ENTRIES = Read("ListAccessEntries", "accessEntries[].{principalArn: @}")
@@ -73,7 +73,7 @@ ACCESS_ENTRY = ApiFamily(
     written=fields("principalArn kubernetesGroups"),
     imported_as="{parent}:{principalArn}",
     read_only="accessEntryArn clusterMadeAt",
-    lossy_because="its access policies would go with it",
+    lossy_reason="its access policies would go with it",
 )
 _ENTRY = "clusterName: match(parent, '^[^:]+'), principalArn: match(parent, ':(.+)')"
 ACCESS_POLICY = ApiFamily(

@@ -4,8 +4,8 @@ from trueup.aws.expressions import pick
 from trueup.aws.inventory.made_by import proven_maker
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, FollowUp, Read, by_arn, fields
-from trueup.aws.rows.children import ReadApi, Values, declaring
-from trueup.model.finding import Child, Risk
+from trueup.aws.rows.children import ReadApi, Values, declared_by_expressions
+from trueup.model.drift.finding import Child, Risk
 
 _LISTENER = by_arn("ListenerArn", "listener_arn")
 # An action's settings, by the name of their block in Terraform.
@@ -135,7 +135,7 @@ LISTENER = ApiFamily(
         "{Certificates: Certificates[].{CertificateArn: CertificateArn}}",
         action="CreateListener AddTags",
     ),
-    lossy_because="its rules would go with it, or AWS does not give out its sign-in secret",
+    lossy_reason="its rules would go with it, or AWS does not give out its sign-in secret",
     saves=(
         _tags("ListenerArn"),
         Read(
@@ -230,7 +230,9 @@ TARGET = _Targets(
     declared_key={"target_id": "target_id"},
     also_declared_by={
         "aws_alb_target_group_attachment": None,
-        "aws_ecs_service": declaring("[load_balancer, load_balancers][].target_group_arn"),
+        "aws_ecs_service": declared_by_expressions(
+            "[load_balancer, load_balancers][].target_group_arn"
+        ),
     },
     cloudformation={
         "AWS::ElasticLoadBalancingV2::TargetGroup": "targets"

@@ -17,7 +17,7 @@ from trueup.aws.rows.listing import Detail, Exposure, Listing
 from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
 from trueup.aws.rows.tags import PAIRS, TagActions, tag_resource_calls
 from trueup.aws.services.events import children
-from trueup.model.finding import Child, Severity
+from trueup.model.drift.finding import Child, Severity
 
 
 class EventBusPolicy(ResourcePolicy):

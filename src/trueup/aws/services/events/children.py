@@ -6,7 +6,7 @@ from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.children import UNRESOLVED, Translation, Values
 from trueup.diff.normalise import as_list
-from trueup.model.finding import Risk
+from trueup.model.drift.finding import Risk
 
 _BUS = "match(parent, '(.*)/') || 'default'"
 _RULE = "match(parent, '[^/]+$')"

@@ -7,7 +7,7 @@ from trueup.aws.rows.service import AwsService, BulkRead, MutatingActions, Resou
 from trueup.aws.rows.tags import PAIRS, TagActions, TagCalls
 from trueup.aws.services.iam import credentials, unmanaged
 from trueup.aws.services.iam.children import GroupMember, InlinePolicy, PolicyAttachment
-from trueup.model.finding import Severity
+from trueup.model.drift.finding import Severity
 
 _ADMINISTRATOR = Exposure(
     "managed_policy_arns",

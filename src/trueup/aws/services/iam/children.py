@@ -14,13 +14,13 @@ from trueup.aws.rows.children import (
     ReadApi,
     Translation,
     Values,
-    comma_list,
+    declared_by_attributes,
     first,
-    naming,
     policy_text,
+    split_list_parameter,
 )
 from trueup.diff.normalise import as_list
-from trueup.model.finding import Child
+from trueup.model.drift.finding import Child
 
 _READ_ACTIONS = ("iam:GetAccountAuthorizationDetails",)
 _POLICY_ACTIONS = ("iam:GetPolicy", "iam:GetPolicyVersion")
@@ -89,7 +89,10 @@ class _HeldPolicy(ChildFamily):
 
     def _holders(self, given: Values) -> list[str]:
         """The names of this kind of holder in a CloudFormation policy."""
-        names = [*comma_list(given.get(f"{self.holder}s")), given.get(f"{self.holder}_name")]
+        names = [
+            *split_list_parameter(given.get(f"{self.holder}s")),
+            given.get(f"{self.holder}_name"),
+        ]
         return [name for name in names if name]
 
     def _call(self, verb: str, child: Child, **arguments: str) -> ApiCall:
@@ -118,9 +121,11 @@ class PolicyAttachment(_HeldPolicy):
 
     def declarations(self) -> Mapping[str, Declaration]:
         return {
-            self.resource_type: naming(self.holder, "policy_arn"),
-            f"aws_iam_{self.holder}_policy_attachments_exclusive": naming(f"{self.holder}_name"),
-            "aws_iam_policy_attachment": naming(f"{self.holder}s", "policy_arn"),
+            self.resource_type: declared_by_attributes(self.holder, "policy_arn"),
+            f"aws_iam_{self.holder}_policy_attachments_exclusive": declared_by_attributes(
+                f"{self.holder}_name"
+            ),
+            "aws_iam_policy_attachment": declared_by_attributes(f"{self.holder}s", "policy_arn"),
         }
 
     def translations(self) -> Mapping[str, Translation]:
@@ -130,7 +135,7 @@ class PolicyAttachment(_HeldPolicy):
         }
 
     def _of_holder(self, given: Values) -> Iterator[tuple[str, Values]]:
-        arns = comma_list(given.get("managed_policy_arns"))
+        arns = split_list_parameter(given.get("managed_policy_arns"))
         yield self.resource_type, {self.holder: given["id"], "policy_arn": arns}
 
     def _translated(self, given: Values) -> Iterator[tuple[str, Values]]:
@@ -176,8 +181,10 @@ class InlinePolicy(_HeldPolicy):
 
     def declarations(self) -> Mapping[str, Declaration]:
         return {
-            self.resource_type: naming(self.holder, "name"),
-            f"aws_iam_{self.holder}_policies_exclusive": naming(f"{self.holder}_name"),
+            self.resource_type: declared_by_attributes(self.holder, "name"),
+            f"aws_iam_{self.holder}_policies_exclusive": declared_by_attributes(
+                f"{self.holder}_name"
+            ),
         }
 
     def translations(self) -> Mapping[str, Translation]:
@@ -227,19 +234,22 @@ class GroupMember(ChildFamily):
 
     def declarations(self) -> Mapping[str, Declaration]:
         return {
-            self.resource_type: naming("groups", "user"),
-            "aws_iam_group_membership": naming("group", "users"),
+            self.resource_type: declared_by_attributes("groups", "user"),
+            "aws_iam_group_membership": declared_by_attributes("group", "users"),
         }
 
     def translations(self) -> Mapping[str, Translation]:
         return {"AWS::IAM::UserToGroupAddition": self._of_group, "AWS::IAM::User": self._of_user}
 
     def _of_group(self, given: Values) -> Iterator[tuple[str, Values]]:
-        users = comma_list(given["users"])
+        users = split_list_parameter(given["users"])
         yield "aws_iam_group_membership", {"group": given["group_name"], "users": users}
 
     def _of_user(self, given: Values) -> Iterator[tuple[str, Values]]:
-        yield self.resource_type, {"user": given["id"], "groups": comma_list(given.get("groups"))}
+        yield (
+            self.resource_type,
+            {"user": given["id"], "groups": split_list_parameter(given.get("groups"))},
+        )
 
     def policies_of(self, api: ReadApi, child: Child) -> list[Any]:
         return policies_of_group(api, child.parent)

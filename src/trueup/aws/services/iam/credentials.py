@@ -7,9 +7,15 @@ from typing import Any
 
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
-from trueup.aws.rows.children import Declaration, ReadApi, Translation, Values, naming
+from trueup.aws.rows.children import (
+    Declaration,
+    ReadApi,
+    Translation,
+    Values,
+    declared_by_attributes,
+)
 from trueup.aws.services.iam.children import GroupMember, policies_of_group, read_identities
-from trueup.model.finding import Child, Risk
+from trueup.model.drift.finding import Child, Risk
 
 _ACTIVE = "Status == 'Active' && @"
 _OFF = "Status: 'Inactive'"
@@ -42,7 +48,7 @@ class _UnmanagedGroups(ApiFamily):
         return f"group/{child.key}", child.parent
 
     def declarations(self) -> Mapping[str, Declaration]:
-        of_groups = {**GroupMember().declarations(), "aws_iam_group": naming("id")}
+        of_groups = {**GroupMember().declarations(), "aws_iam_group": declared_by_attributes("id")}
         return {name: partial(_on_groups, declared) for name, declared in of_groups.items()}
 
     def translations(self) -> Mapping[str, Translation]:

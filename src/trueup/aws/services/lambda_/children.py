@@ -5,7 +5,7 @@ from trueup.aws.rows.additions import Addition
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.children import Values
-from trueup.model.finding import Risk
+from trueup.model.drift.finding import Risk
 
 # The parent is a function's name, or `name:alias`.
 _QUALIFIED = "match({}, '(?:function:|^)([^:]+(?::[^:]+)?)$')"
@@ -108,7 +108,7 @@ PERMISSION = ApiFamily(
     imported_as="{parent}/{StatementId}",
     protection="Statement.Effect == 'Deny' && 'denies access'",
     read_only="Effect Resource",
-    lossy_because="no call can add such a statement again",
+    lossy_reason="no call can add such a statement again",
 )
 URL = ApiFamily(
     "function_url",

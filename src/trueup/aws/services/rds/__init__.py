@@ -4,7 +4,7 @@ from trueup.aws.rows.listing import Exposure, Listing
 from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
 from trueup.aws.rows.tags import TagActions, add_tags_calls
 from trueup.aws.services.rds import children
-from trueup.model.finding import Severity
+from trueup.model.drift.finding import Severity
 
 DB_INSTANCE = ResourceType(
     "aws_db_instance",

@@ -6,7 +6,7 @@ from dataclasses import replace
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.children import Values
-from trueup.model.finding import Risk
+from trueup.model.drift.finding import Risk
 
 
 def _snapshot_share(name: str, noun: str, parent: Link, resource_type: str) -> ApiFamily:

@@ -4,7 +4,7 @@ from trueup.aws.rows.listing import Exposure, Listing
 from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
 from trueup.aws.rows.tags import PAIRS, TagActions, TagCalls
 from trueup.aws.services.route53 import children
-from trueup.model.finding import Severity
+from trueup.model.drift.finding import Severity
 
 HOSTED_ZONE = ResourceType(
     "aws_route53_zone",

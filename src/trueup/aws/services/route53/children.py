@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from trueup.aws.expressions import pick, tail
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
-from trueup.aws.rows.children import ReadApi, Values, naming
+from trueup.aws.rows.children import ReadApi, Values, declared_by_attributes
 from trueup.aws.services.route53.external_dns import Record, kept_records
-from trueup.model.finding import Child, Risk
-from trueup.model.text import some
+from trueup.model.drift.finding import Child, Risk
+from trueup.model.text import join_truncated
 
 _ZONE = Link("HostedZoneId", "zone_id", spelled="tail(zone_id)")
 _ROUTING = {
@@ -53,7 +53,7 @@ class _Records(ApiFamily):
     def child(self, parent: str, attribute: str, item: Values) -> Child:
         key = _key(item["Name"], item["Type"], item.get("SetIdentifier"))
         values = pick("ResourceRecords[].Value || [AliasTarget.DNSName]", item)
-        label = f"record {key}: {some(map(str, values))}"
+        label = f"record {key}: {join_truncated(map(str, values))}"
         return Child(self.name, parent, key, attribute, item, label, risk=self.risk)
 
     def quotes(self, child: Child) -> list[str]:
@@ -128,7 +128,7 @@ RECORD = _Records(
     declared_on="Zone",
     built_in="IsKept",
     also_declared_by={
-        "aws_route53_records_exclusive": naming("zone_id"),
+        "aws_route53_records_exclusive": declared_by_attributes("zone_id"),
         "aws_amplify_domain_association": _of_amplify,
     },
     cloudformation={

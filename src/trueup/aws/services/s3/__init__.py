@@ -13,8 +13,8 @@ from trueup.aws.rows.children import (
     Translation,
     Values,
     api_name,
+    declared_by_attributes,
     first,
-    naming,
     policy_text,
 )
 from trueup.aws.rows.listing import Detail, Exposure, Listing
@@ -23,7 +23,7 @@ from trueup.aws.rows.tags import TagActions, TagCalls
 from trueup.aws.services.s3.additions import LOG_DELIVERY
 from trueup.aws.services.s3.settings import SETTING_FAMILIES
 from trueup.diff.normalise import without_empty
-from trueup.model.finding import Child, Severity
+from trueup.model.drift.finding import Child, Severity
 
 _ABSENT = "is_absent"
 _SETTINGS = (
@@ -68,7 +68,7 @@ class PublicAccessBlock(ChildFamily):
     name = "bucket_public_access"
     resource_type = "aws_s3_bucket_public_access_block"
     one_per_parent = True
-    remembered_as = "blocked"
+    loss_state_key = "blocked"
     reset = "block all public access"
     added_by = "(Put|Delete)(Bucket)?PublicAccessBlock"
     read_actions = ("s3:GetBucketPublicAccessBlock",)
@@ -93,7 +93,7 @@ class PublicAccessBlock(ChildFamily):
         return [self.child(parent, "public_access_block", dict.fromkeys(_SETTINGS, False))]
 
     def declarations(self) -> Mapping[str, Declaration]:
-        return {self.resource_type: naming("bucket")}
+        return {self.resource_type: declared_by_attributes("bucket")}
 
     def translations(self) -> Mapping[str, Translation]:
         return {"AWS::S3::Bucket": self._of_bucket}

@@ -6,11 +6,11 @@ from fnmatch import fnmatchcase
 from functools import partial
 
 from trueup.aws.expressions import pick
-from trueup.aws.rows.additions import Addition, ServiceStatement, for_account, with_accounts
+from trueup.aws.rows.additions import Addition, ServiceStatement, claim_subject, claim_subjects
 from trueup.aws.rows.children import ReadApi, Values, first
 from trueup.aws.values import accounts_in
 from trueup.diff.normalise import as_list, document
-from trueup.model.finding import Child
+from trueup.model.drift.finding import Child
 
 _DELIVERY = ServiceStatement(
     r"AWSLogDelivery(Write|AclCheck)\d*",
@@ -40,7 +40,7 @@ def _bucket(name_or_arn: object) -> str | None:
 
 def _delivered_to(where: str, values: Values) -> Iterator[str]:
     for destination in as_list(pick(where, values)):
-        yield from for_account(_bucket(destination), pick(_OWN_ARN, values))
+        yield from claim_subjects(_bucket(destination), pick(_OWN_ARN, values))
 
 
 def _flow_log_buckets(api: ReadApi) -> set[str | None]:
@@ -59,7 +59,7 @@ LOG_DELIVERY = Addition(
     has_shape=_DELIVERY.is_all_of,
     has_sign=_DELIVERY.is_part_of,
     declared_by={name: partial(_delivered_to, where) for name, where in _LOG_DESTINATIONS.items()},
-    subject=with_accounts,
+    subject=claim_subject,
     is_in_use=_receives_flow_logs,
     actions=("ec2:DescribeFlowLogs",),
 )

@@ -5,9 +5,9 @@ from typing import Any
 from trueup.aws.expressions import pick
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
-from trueup.aws.rows.children import ReadApi, Values, declaring
+from trueup.aws.rows.children import ReadApi, Values, declared_by_expressions
 from trueup.aws.services.s3.additions import EVENTBRIDGE
-from trueup.model.finding import Child, Risk
+from trueup.model.drift.finding import Child, Risk
 
 _BUCKET = Link("Bucket", "bucket")
 _NOTIFIED = {
@@ -196,7 +196,7 @@ ACL = _Acl(
     reads=(Read("GetBucketAcl"),),
     tidied=_with_outside_grants,
     mirrored_in="grant",
-    also_declared_by={"aws_s3_bucket": declaring("acl && acl != 'private' && id")},
+    also_declared_by={"aws_s3_bucket": declared_by_expressions("acl && acl != 'private' && id")},
     cloudformation={
         "AWS::S3::Bucket": "access_control && access_control != 'Private' && {bucket: id}"
     },
@@ -282,7 +282,7 @@ ACCESS_POINT = ApiFamily(
     imported_as="{AccountId}:{Name}",
     read_only="AccessPointArn DataSourceId DataSourceType NetworkOrigin",
     new_ids="Alias",
-    lossy_because="its policy would go with it",
+    lossy_reason="its policy would go with it",
 )
 
 SETTING_FAMILIES = (

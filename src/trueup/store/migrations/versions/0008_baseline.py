@@ -4,8 +4,8 @@ from alembic import op
 from sqlalchemy import Column, Text, bindparam, column, select, table, update
 
 from trueup.model.batches import batches
-from trueup.store import search
-from trueup.store.findings import decode
+from trueup.store.drift import search
+from trueup.store.drift.findings import decode
 
 revision = "0008"
 down_revision = "0007"

@@ -5,7 +5,7 @@ from collections import Counter
 from alembic import op
 from sqlalchemy import JSON, Column, Integer, Text, column, select, table
 
-from trueup.store import place_counts
+from trueup.store.drift import place_counts
 
 revision = "0009"
 down_revision = "0008"

@@ -12,8 +12,9 @@ from sqlalchemy import JSON, MetaData, Table, Text, cast, column, func, select, 
 
 from trueup.model.secrets import hashing
 from trueup.model.secrets.text import mask_address, with_bare_masks
-from trueup.store import hash_key, search
-from trueup.store.findings import decode
+from trueup.store import hash_key
+from trueup.store.drift import search
+from trueup.store.drift.findings import decode
 
 revision = "0012"
 down_revision = "0011"

@@ -1,0 +1,1 @@
+"""Generates docs/coverage.md from the type table."""

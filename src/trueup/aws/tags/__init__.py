@@ -1,0 +1,1 @@
+"""The AWS calls, IAM actions and DynamoDB table that tag repair uses."""

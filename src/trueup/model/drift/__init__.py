@@ -1,0 +1,1 @@
+"""Findings, the scans that report them, and the decisions made about them."""

@@ -1,0 +1,124 @@
+"""The baseline: drift that was there before trueup, and was accepted as it stood."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Self
+
+from trueup.model.drift.change_records import covered_values
+from trueup.model.drift.decision import changes_by_key, value_hash
+from trueup.model.drift.finding import (
+    Category,
+    Change,
+    ChangeRecord,
+    Finding,
+    Kind,
+    SeenValue,
+    Severity,
+    Status,
+)
+from trueup.model.secrets.text import mask_address, mask_name, with_bare_masks
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class BaselineEntry:
+    """One finding's accepted changes. It holds digests of their values, and never a value."""
+
+    id: str
+    workspace: str
+    address: str | None = None
+    resource_type: str
+    resource_id: str | None = None
+    account: str | None = None
+    region: str | None = None
+    kind: Kind
+    severity: Severity
+    category: Category
+    who: str
+    reason: str
+    at: datetime
+    covered: Mapping[str, SeenValue]
+
+    @classmethod
+    def of(
+        cls, finding: Finding, records: Iterable[ChangeRecord], who: str, reason: str, at: datetime
+    ) -> Self:
+        # Another store saw the same values first at other times.
+        covered = {
+            key: replace(seen, opened_at=None, value_since=None)
+            for key, seen in covered_values(records).items()
+        }
+        return cls(
+            id=finding.id,
+            workspace=finding.workspace,
+            address=finding.address,
+            resource_type=finding.resource_type,
+            resource_id=finding.resource_id,
+            account=finding.account,
+            region=finding.region,
+            kind=finding.kind,
+            severity=finding.severity,
+            category=finding.category,
+            who=who,
+            reason=reason,
+            at=at,
+            covered=covered,
+        )
+
+    def with_public_names(self) -> Self:
+        """Without the hashes that tell masked names apart, which belong to one store."""
+        return replace(
+            self,
+            address=self.address and with_bare_masks(mask_address(self.address)),
+            resource_id=self.resource_id and with_bare_masks(mask_name(self.resource_id)),
+            covered={
+                key: replace(seen, path=with_bare_masks(mask_name(seen.path)))
+                for key, seen in self.covered.items()
+            },
+        )
+
+    def as_finding(self) -> Finding:
+        """A stand-in to list and filter, where the store has never seen the finding."""
+        return Finding(
+            self.id,
+            self.kind,
+            self.workspace,
+            self.address,
+            self.resource_type,
+            summary="",
+            resource_id=self.resource_id,
+            account=self.account,
+            region=self.region,
+            status=Status.BASELINED,
+            severity=self.severity,
+            category=self.category,
+        )
+
+
+def public_values(finding: Finding) -> dict[str, tuple[str, str]]:
+    """By each change's key, the key and mark that the baseline file knows it by.
+
+    They are made from what a report shows, so nothing in them comes from a secret.
+    """
+    shown = changes_by_key(replace(finding, changes=tuple(map(_as_shown, finding.changes))))
+    pairs = zip(changes_by_key(finding), shown.items(), strict=True)
+    return {key: (public_key, value_hash(change)) for key, (public_key, change) in pairs}
+
+
+def public_entry(entry: BaselineEntry, finding: Finding) -> BaselineEntry:
+    """An entry that has the finding's own keys and marks, as the baseline file holds it."""
+    public = public_values(finding)
+    covered = {
+        public[key][0]: replace(seen, mark=public[key][1], opened_at=None, value_since=None)
+        for key, seen in entry.covered.items()
+    }
+    return replace(entry, covered=covered).with_public_names()
+
+
+def _as_shown(change: Change) -> Change:
+    if not change.masked and not change.former_marks:
+        return change
+    parts = json.dumps([change.path, change.declared, change.recorded, change.live], default=str)
+    path, declared, recorded, live = json.loads(with_bare_masks(parts))
+    return Change(path, declared, recorded, live, change.element)

@@ -1,0 +1,1 @@
+"""What is scanned: targets, workspaces, their code, and cloud objects."""

@@ -1,0 +1,66 @@
+"""One thing in the cloud, whatever the code calls it."""
+
+from collections.abc import Iterable
+from typing import Generic, NamedTuple, TypeVar
+
+from trueup.model.drift.finding import Finding
+from trueup.model.estate.workspace import Claim
+from trueup.model.secrets.text import MASK, has_name_hash, name_hash
+
+T = TypeVar("T")
+
+
+class CloudObject(NamedTuple):
+    resource_type: str
+    id: str
+    account: str | None = None
+    region: str | None = None
+    arn: str | None = None  # it outlasts a provider's change to the form of its ids
+
+    @property
+    def names(self) -> set[str]:
+        """A stored finding may know it by its masked id, which has the same hash."""
+        return {self.id, name_hash(self.id), self.arn or self.id}
+
+    def is_same(self, other: "CloudObject | None") -> bool:
+        return (
+            other is not None
+            and self.resource_type == other.resource_type
+            and not self.names.isdisjoint(other.names)
+            and may_be_equal(self.account, other.account)
+            and may_be_equal(self.region, other.region)
+        )
+
+
+def may_be_equal(one: str | None, other: str | None) -> bool:
+    """Compare two accounts or regions, of which a plan may not name either."""
+    return not one or not other or one == other
+
+
+def object_of(about: Finding | Claim) -> CloudObject | None:
+    """None for a resource that has neither an id nor an ARN that tells it from others."""
+    name = about.resource_id or about.arn
+    if not name or (MASK in name and not has_name_hash(name)):
+        return None
+    return CloudObject(about.resource_type, name, about.account, about.region, about.arn)
+
+
+class ObjectIndex(Generic[T]):
+    """Values by the cloud object that they are about."""
+
+    def __init__(self, pairs: Iterable[tuple[CloudObject | None, T]] = ()) -> None:
+        self._by_name: dict[str, list[tuple[CloudObject, T]]] = {}
+        for cloud_object, value in pairs:
+            self.add(cloud_object, value)
+
+    def add(self, cloud_object: CloudObject | None, value: T) -> None:
+        if cloud_object:
+            entry = (cloud_object, value)
+            for name in cloud_object.names:
+                self._by_name.setdefault(name, []).append(entry)
+
+    def find(self, wanted: CloudObject | None) -> list[T]:
+        if wanted is None:
+            return []
+        alike = {id(e): e for name in sorted(wanted.names) for e in self._by_name.get(name, ())}
+        return [value for cloud_object, value in alike.values() if cloud_object.is_same(wanted)]

@@ -1,0 +1,84 @@
+"""A workspace: one root module with one state, and what it takes to plan it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from trueup.model.drift.finding import Child, Tool
+from trueup.model.patterns import Attributes
+
+
+@dataclass(frozen=True, slots=True)
+class Workspace:
+    target: str  # its name in coverage: the path, then `:name` for a named workspace
+    root: Path  # the scanned folder
+    directory: Path
+    engine: Tool
+    name: str = "default"
+    var_files: tuple[Path, ...] = ()
+    variables: Mapping[str, str] = field(default_factory=dict, repr=False)
+    backend_config: tuple[str, ...] = field(default=(), repr=False)
+    env: Mapping[str, str] = field(default_factory=dict, repr=False)
+    environment: str | None = None
+    owner: str | None = None
+    deployed_branch: str | None = None  # where config names one
+    fetched_ref: str | None = None  # for a checkout that trueup made of one of `repositories`
+    timeout: float = 1800
+    trim_schema: bool = True
+    secret_attributes: tuple[Attributes, ...] = ()  # those that trueup.yaml names
+    credentials: "Credentials | None" = field(default=None, repr=False, compare=False)
+
+
+# Gives variables that go over the workspace's `env` each time that its engine is set up.
+Credentials = Callable[[Workspace], Mapping[str, str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """A resource that a state or stack holds."""
+
+    target: str
+    address: str
+    resource_type: str
+    resource_id: str | None
+    arn: str | None = None
+    account: str | None = None
+    region: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ChildClaim:
+    """A child that code declares. `family`, `parent` and `key` match those of a live Child."""
+
+    target: str
+    address: str
+    family: str
+    parent: str
+    key: str
+    account: str | None = None
+    region: str | None = None
+    # Set where only the code declares it, and no state yet: hashes of the declared values.
+    # Such a claim holds a live child only while the two agree.
+    unapplied: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ChildQuery:
+    """Does any code declare a child of one of these families, on this parent, with this key?"""
+
+    families: tuple[str, ...]
+    parents: tuple[str, ...]  # the parent's names
+    key: str
+    account: str | None
+    region: str | None = None
+    child: Child | None = field(default=None, repr=False)  # as it is live, not masked
+
+
+@dataclass(frozen=True, slots=True)
+class AwsAccess:
+    """A way into AWS that a workspace uses: its environment, then its provider's settings."""
+
+    env: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    profile: str | None = None
+    role_arn: str | None = None
+    external_id: str | None = field(default=None, repr=False)

@@ -1,0 +1,1 @@
+"""Fixes, refusals, and what an apply would overwrite."""

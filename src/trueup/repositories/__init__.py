@@ -1,0 +1,1 @@
+"""The folders and git checkouts that a scan covers."""

@@ -1,1 +1,0 @@
-"""Terraform, OpenTofu and Terragrunt."""

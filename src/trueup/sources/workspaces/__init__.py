@@ -1,0 +1,1 @@
+"""Terraform, OpenTofu and Terragrunt workspaces as a `Source`, built on `trueup.terraform`."""

@@ -1,0 +1,70 @@
+"""Gather the drift on a plan's resources, from the plan and from earlier scans."""
+
+from dataclasses import dataclass
+
+from trueup.model.drift.finding import Finding, Kind, Tool
+from trueup.model.drift.scan import Coverage, CoverageStatus
+from trueup.ownership.index import ChildClaimIndex
+from trueup.ownership.owners import stored_child_claims
+from trueup.sources.children.parents import assemble, parents_in
+from trueup.sources.observation import Observation
+from trueup.sources.workspaces.drift import resources
+from trueup.sources.workspaces.drift.evidence import WorkspaceEvidence
+from trueup.sources.workspaces.drift.history import history_of
+from trueup.sources.workspaces.gate.effects import (
+    child_writers,
+    new_resources_by_name,
+    without_destroys,
+)
+from trueup.sources.workspaces.planning.scan_state import BASELINE_TOPIC
+from trueup.store.database import Connection
+from trueup.store.drift import findings
+from trueup.store.estate import targets
+from trueup.terraform.plan.document import Plan
+
+_ON_AN_OBJECT = (Kind.CHANGED, Kind.HIDDEN, Kind.ATTACHED, Kind.DELETED, Kind.UNMANAGED)
+
+
+@dataclass(frozen=True, slots=True)
+class GateEvidence:
+    observation: Observation  # its findings are those that the plan shows
+    stored: list[Finding]
+    has_history: bool
+
+
+def gather(connection: Connection, target: str, plan: Plan) -> GateEvidence:
+    own = findings.unresolved(connection, [target])
+    others = _of_other_targets(connection, target, plan)
+    claims = list(targets.claims_where(connection, target=target))
+    baseline = targets.load_scan_state(connection, target, BASELINE_TOPIC) or {}
+    history = history_of(plan, own, claims, baseline.get("resources"), others)
+    evidence = WorkspaceEvidence(
+        target,
+        Tool.PLAN_FILE,
+        without_destroys(plan),
+        baseline=history.digests,
+        earlier=history.earlier,
+    )
+    judged = resources.compute_findings(evidence, remember=False)
+    elsewhere = stored_child_claims(connection, parents_in(judged.verdicts))
+    declared = [*judged.child_claims, *(claim for claim in elsewhere if claim.target != target)]
+    found, _ = assemble(judged.verdicts, ChildClaimIndex(declared).of)
+    coverage = Coverage(target, CoverageStatus.PARTIAL)
+    return GateEvidence(
+        Observation(coverage, Tool.PLAN_FILE, found, renames=history.renames),
+        [finding for finding in own if finding.is_drift] + others,
+        has_history=bool(baseline),
+    )
+
+
+def _of_other_targets(connection: Connection, target: str, plan: Plan) -> list[Finding]:
+    """A plan can reach another workspace's resource, and a saved plan's findings have its name."""
+    ids = {resource.id for resource in plan.resources if resource.id}
+    ids |= {child.parent for child, _ in child_writers(plan)}
+    ids |= new_resources_by_name(plan).keys()
+    return [
+        finding
+        for finding in findings.about_objects(connection, ids, *_ON_AN_OBJECT)
+        # With no account, an id may mean another cluster's or database's object.
+        if finding.workspace != target and (finding.account or finding.tool is Tool.PLAN_FILE)
+    ]

@@ -1,0 +1,1 @@
+"""Plan one workspace, and turn its plans into findings, claims and proof."""

@@ -1,0 +1,150 @@
+"""What the store remembers of a workspace, once it is sure to be the same workspace."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from trueup.model.drift.finding import Finding, Kind, Tool
+from trueup.model.estate.cloud_object import ObjectIndex, object_of
+from trueup.model.estate.target import Target
+from trueup.model.estate.workspace import ChildClaim, Claim, Workspace
+from trueup.project import Project
+from trueup.sources.workspaces.planning import removed_from_state
+from trueup.store.database import Connection
+from trueup.store.drift import findings
+from trueup.store.estate import targets
+from trueup.terraform.engine.session import EngineError
+from trueup.terraform.hcl.outline import code_files
+from trueup.terraform.plan.document import Plan
+
+BASELINE_TOPIC = "baseline"
+TOOLS = (Tool.TOFU, Tool.TERRAFORM, Tool.TERRAGRUNT)
+_ON_AN_OBJECT = (Kind.CHANGED, Kind.HIDDEN, Kind.ATTACHED)
+
+
+class NameInUseError(EngineError):
+    """Another project that shares the store has a workspace with this name."""
+
+
+@dataclass(frozen=True, slots=True)
+class WorkspaceMemory:
+    baseline: dict[str, Any]
+    stubs: removed_from_state.Stubs
+    claims: list[Claim]
+    child_claims: list[ChildClaim]
+    unresolved: list[Finding]
+    inherited: list[Finding]  # other targets' findings on objects that have just come here
+    former_name: str | None = None  # under which the store still knows it, after a rename
+
+
+class ScanState:
+    """For one scan. `present` names the workspaces that it found; `sees_all` if that is all."""
+
+    def __init__(self, project: Project, present: Collection[str], sees_all: bool) -> None:
+        self._project = project
+        self._present = present
+        self._sees_all = sees_all
+
+    def last_declared(self, workspace: Workspace) -> dict[str, str]:
+        """By address, the digests of what the code declared at the last scan."""
+        with self._project.store.read() as connection:
+            baseline = targets.load_scan_state(connection, workspace.target, BASELINE_TOPIC) or {}
+        return dict(baseline.get("resources", {}))
+
+    def recall(self, workspace: Workspace, plan: Plan, lineage: str) -> WorkspaceMemory:
+        """Raises if the plan is of another state than the one that the store knows by its name."""
+        target = workspace.target
+        with self._project.store.read() as connection:
+            is_new = targets.load_scan_state(connection, target, BASELINE_TOPIC) is None
+        former = self._vanished.pop(lineage, None) if is_new else None
+        stored_as = former or target
+        with self._project.store.read() as connection:
+            baseline = targets.load_scan_state(connection, stored_as, BASELINE_TOPIC) or {}
+            claims = list(targets.claims_where(connection, target=stored_as))
+            known = targets.known(connection, [target]).get(target)
+            if known and known.root != self._project.root and not former:
+                _check_is_ours(known.root, baseline, claims, plan, lineage)
+            children = targets.children_declared_by(connection, stored_as)
+            unresolved = findings.unresolved(connection, {target, stored_as})
+            return WorkspaceMemory(
+                _of_this_state(baseline, plan, lineage),
+                targets.load_scan_state(connection, stored_as, removed_from_state.TOPIC) or {},
+                [replace(claim, target=target) for claim in claims],
+                [replace(claim, target=target) for claim in children],
+                [replace(finding, workspace=target) for finding in unresolved],
+                _inherited(connection, stored_as, claims, plan),
+                former,
+            )
+
+    @cached_property
+    def _vanished(self) -> dict[str, str]:
+        """The workspaces whose code is no longer where it was, by their states' lineage."""
+        vanished = {}
+        with self._project.store.read() as connection:
+            for name, root in targets.roots(connection, TOOLS).items():
+                if self._has_vanished(name, Path(root)):
+                    baseline = targets.load_scan_state(connection, name, BASELINE_TOPIC) or {}
+                    vanished[baseline.get("lineage", "")] = name
+        vanished.pop("", None)
+        return vanished
+
+    def _has_vanished(self, name: str, root: Path) -> bool:
+        if name in self._present:
+            return False
+        if self._sees_all and root == self._project.root:
+            return True
+        folder = root / Target.parse(name).folder
+        return not folder.is_dir() or not (code_files(folder) or any(folder.glob("*.hcl")))
+
+
+def _check_is_ours(
+    root: Path, baseline: dict[str, Any], claims: list[Claim], plan: Plan, lineage: str
+) -> None:
+    """The name was last scanned from another folder: another checkout, or another project."""
+    if lineage and baseline.get("lineage"):
+        is_ours = lineage == baseline["lineage"]
+    else:
+        planned = ObjectIndex((resource.cloud_object, resource) for resource in plan.resources)
+        is_ours = not claims or any(planned.find(object_of(claim)) for claim in claims)
+    if not is_ours:
+        raise NameInUseError(
+            f"the store has a workspace with this name and another state, scanned from {root}. "
+            "If that is another project, give this one a `name` under `workspaces` in trueup.yaml, "
+            "or its own TRUEUP_STORE. If the state was replaced, run `trueup forget` on this target"
+        )
+
+
+def _of_this_state(baseline: dict[str, Any], plan: Plan, lineage: str) -> dict[str, Any]:
+    """What was seen in one state says nothing of another."""
+    if baseline.get("lineage", lineage) == lineage or not baseline["resources"]:
+        return baseline
+    if any(resource.recorded for resource in plan.resources):
+        raise EngineError(
+            "this is not the state that the last scan saw, so the backend or workspace may be "
+            "the wrong one. If it was replaced on purpose, run `trueup forget` on this target"
+        )
+    return {}
+
+
+def _inherited(
+    connection: Connection, target: str, claims: list[Claim], plan: Plan
+) -> list[Finding]:
+    """Only where the account is known: two clusters or databases may use the same ids."""
+    held = ObjectIndex((object_of(claim), claim) for claim in claims)
+    arrived = [
+        resource.cloud_object
+        for resource in plan.resources
+        if resource.cloud_object and resource.account and not held.find(resource.cloud_object)
+    ]
+    index = ObjectIndex((cloud_object, cloud_object) for cloud_object in arrived)
+    ids = [cloud_object.id for cloud_object in arrived]
+    return [
+        finding
+        for finding in findings.about_objects(connection, ids, *_ON_AN_OBJECT)
+        if finding.workspace != target
+        and finding.tool is not Tool.PLAN_FILE
+        and finding.account
+        and index.find(object_of(finding))
+    ]

@@ -1,0 +1,222 @@
+"""Tell, without planning, which of a workspace's resources have moved since they were last read."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from importlib.metadata import version
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from trueup.aws.children.reads import ChildReader
+from trueup.aws.inventory.digests import BulkReader
+from trueup.aws.inventory.lister import Lister
+from trueup.model.clock import now
+from trueup.model.drift.scan import Coverage, CoverageStatus
+from trueup.model.errors import TrueupError
+from trueup.model.estate.workspace import Workspace
+from trueup.ownership.owners import stored_child_claims
+from trueup.project import Project
+from trueup.sources.observation import Observation
+from trueup.sources.workspaces.planning.planner import PlannedWorkspace
+from trueup.sources.workspaces.quick import trail
+from trueup.sources.workspaces.quick.cloud_fingerprint import cloud_digests, short_digest
+from trueup.sources.workspaces.quick.coverage import describe
+from trueup.sources.workspaces.quick.fingerprint import (
+    CloudReaders,
+    WorkspaceFingerprint,
+    take_fingerprint,
+)
+from trueup.sources.workspaces.quick.readings import LastReading, PlanReading, confirmed_readings
+from trueup.sources.workspaces.quick.selection import Selection
+from trueup.store.database import Connection
+from trueup.store.estate import targets
+from trueup.terraform.engine.lazy_session import LazySession
+
+TOPIC = "watch"
+_VERSION = version("trueup")
+_FORM_OF_CLAIMS = 2  # raising it makes every workspace's next scan a full one
+_NOT_IN_THE_PLAN = PlanReading(0, is_settled=False)
+
+
+@dataclass(frozen=True, slots=True)
+class _Memory:
+    digest: str  # of the code, the variables and the state
+    claims: str  # a digest of what other targets declare on its resources
+    planned_at: datetime  # in full
+    checked_at: datetime
+    named: list[str]
+    readings: dict[str, LastReading] = field(default_factory=dict)
+    read_until: datetime | None = None  # the end of the last scan that read any
+    children: dict[str, str] = field(default_factory=dict)  # a digest, by their parent
+
+
+_MEMORY = TypeAdapter(_Memory)
+
+
+@dataclass(slots=True)
+class _Watch:
+    """One workspace in one scan."""
+
+    current: WorkspaceFingerprint
+    memory: _Memory | None  # only if the code and the state are as they were
+    is_partly_read: bool = False
+    has_trail: bool = False
+
+
+class ChangeDetector:
+    """For one scan. Safe to share between threads."""
+
+    def __init__(
+        self, project: Project, lister: Lister, children: ChildReader, at: datetime
+    ) -> None:
+        self._project = project
+        limit = project.config.child_read_limit
+        self._cloud = CloudReaders(lister.cloud, BulkReader(lister), children, limit)
+        self._afterwards = BulkReader(Lister(lister.cloud))  # for a second look, after the plans
+        self._at = at
+        file = project.config.file
+        self._settings = short_digest(_VERSION, _FORM_OF_CLAIMS, file and file.read_bytes())
+        self._watches: dict[str, _Watch] = {}
+
+    def size_of(self, workspace: Workspace) -> int:
+        """How many resources it holds, or held at the last scan."""
+        if watch := self._watches.get(workspace.target):
+            return len(watch.current.held)
+        with self._project.store.read() as connection:
+            return len(list(targets.claims_where(connection, target=workspace.target)))
+
+    def watch(self, session: LazySession) -> WorkspaceFingerprint | None:
+        """Fingerprint a workspace. Gives None if that fails; the plan then reports the cause."""
+        target = session.workspace.target
+        try:
+            current = take_fingerprint(session, self._cloud, self._settings)
+        except (TrueupError, OSError):
+            session.close()
+            return None
+        memory = self._recall(target)
+        is_same = memory and memory.digest == current.inputs
+        self._watches[target] = _Watch(current, memory if is_same else None)
+        return current
+
+    def select(self, target: str, written: Collection[str]) -> Selection | None:
+        """What to read again, or None for all. `written` are the ids that events have named."""
+        watch = self._watches[target]
+        memory, held = watch.memory, watch.current.held
+        config = self._project.config
+        if memory is None or self._at - memory.planned_at >= config.full_scan_after:
+            return None
+        named = {a for a, resource in held.items() if not resource.names.isdisjoint(written)}
+        if written and not named:
+            return None
+        readings = memory.readings
+        unsettled = frozenset(a for a in held if not readings[a].is_settled)
+        selection = Selection(held, unsettled).including(named | self._moved(watch, memory))
+        if selection.is_most:
+            return None
+        unread = [a for a in watch.current.unwatched if a not in selection.chosen]
+        due = [a for a in unread if self._at - readings[a].at >= config.reread_after]
+        due.sort(key=lambda address: readings[address].at)
+        return selection.including(due[: config.reread_limit])
+
+    def carry(self, workspace: Workspace) -> PlannedWorkspace:
+        """Stand in for a plan where nothing is to be read. The findings are carried forward."""
+        with self._project.store.read() as connection:
+            known = targets.known(connection, [workspace.target]).get(workspace.target)
+        watch = self._watches[workspace.target]
+        observation = Observation(
+            Coverage(workspace.target, CoverageStatus.CHECKED),
+            workspace.engine,
+            warnings=list(known.warnings if known else ()),
+        )
+        named = watch.memory.named if watch.memory else []
+        return PlannedWorkspace(observation, places=frozenset(watch.current.places), named=named)
+
+    def note(self, planned: PlannedWorkspace) -> PlannedWorkspace:
+        """Call as soon as a workspace has been looked at. Its coverage then says what was read."""
+        target = planned.observation.coverage.target
+        watch = self._watches.get(target)
+        if watch is None or planned.is_waiting:
+            return planned
+        current, memory = watch.current, watch.memory
+        watch.is_partly_read = not (planned.failed or planned.observation.proof.is_whole)
+        if watch.is_partly_read and memory:
+            times = (memory.planned_at, self._at)
+            read = planned.readings.keys()
+            seen = planned.observation
+            seen = describe(seen, current, read, memory.readings, times, watch.has_trail)
+            planned = replace(planned, observation=seen)
+        if planned.serial not in (None, current.serial) or not current.code.is_untouched():
+            # The plan may have seen other code, or another state, than the fingerprint did.
+            watch.current = replace(current, inputs="")
+        return planned
+
+    def affected_by_others(self) -> set[str]:
+        """Workspaces that were not wholly read, and on whose resources other code has moved."""
+        with self._project.store.read() as connection:
+            return {
+                target
+                for target, watch in self._watches.items()
+                if watch.is_partly_read
+                and watch.memory
+                and watch.memory.claims != self._claims(connection, target)
+            }
+
+    def memory_of(self, planned: PlannedWorkspace) -> dict[str, Any]:
+        """The fingerprint for the next quick scan. Call only if nothing was left unchecked."""
+        target = planned.observation.coverage.target
+        if target not in self._watches:
+            return {}
+        memory = self._memory_after(self._watches[target], planned, self._afterwards)
+        with self._project.store.read() as connection:
+            whole = replace(memory, claims=self._claims(connection, target))
+        return dict(_MEMORY.dump_python(whole, mode="json"))
+
+    def _recall(self, target: str) -> _Memory | None:
+        with self._project.store.read() as connection:
+            stored = targets.load_scan_state(connection, target, TOPIC)
+        return _MEMORY.validate_python(stored) if stored else None
+
+    def _moved(self, watch: _Watch, memory: _Memory) -> set[str]:
+        current, readings = watch.current, memory.readings
+        moved = {a for a, cloud in current.cloud.items() if cloud.digest != readings[a].digest}
+        children = current.children.digests
+        moved |= {a for a in current.held if children.get(a) != memory.children.get(a)}
+        read_until = memory.read_until or memory.planned_at
+        if not current.unwatched and memory.checked_at - trail.DELAY > read_until:
+            return moved
+        writes = trail.writes_in(self._cloud.bulk, current.places, memory.checked_at)
+        if writes is None:
+            return moved
+        watch.has_trail = True
+        if not writes.is_complete:
+            moved.update(current.unwatched)
+        for address, resource in current.held.items():
+            # A whole digest shows any later write, but not one that was undone during the plan.
+            until = read_until if current.shows_all_of(address) else None
+            if writes.name(resource.names, readings[address].at, until):
+                moved.add(address)
+        return moved
+
+    def _memory_after(
+        self, watch: _Watch, planned: PlannedWorkspace, afterwards: BulkReader
+    ) -> _Memory:
+        current, memory = watch.current, watch.memory
+        earlier = memory.readings if memory else {}
+        if memory is None or not watch.is_partly_read:
+            memory = _Memory("", "", self._at, self._at, list(planned.named))
+            read = {a: planned.readings.get(a, _NOT_IN_THE_PLAN) for a in current.held}
+        else:
+            read = dict(planned.readings)
+        if read:
+            held = {address: current.held[address] for address in read}
+            after = cloud_digests(afterwards, held, current.places)
+            new = confirmed_readings(read, held, current.cloud, after, earlier, self._at)
+            memory = replace(memory, readings=memory.readings | new, read_until=now())
+        children = current.children.digests
+        return replace(memory, digest=current.inputs, checked_at=self._at, children=children)
+
+    def _claims(self, connection: Connection, target: str) -> str:
+        claims = stored_child_claims(connection, self._watches[target].current.names)
+        others = (claim for claim in claims if claim.target != target)
+        return short_digest(sorted((c.family, c.parent, c.key, c.unapplied or "") for c in others))

@@ -1,0 +1,30 @@
+"""Join what a targeted plan has learnt with what earlier scans knew of the other resources.
+
+The store replaces a target's claims and memories whole.
+"""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from trueup.ownership.claims import Claims
+from trueup.sources.workspaces.drift import applied_values
+from trueup.sources.workspaces.planning import removed_from_state
+from trueup.sources.workspaces.planning.scan_state import BASELINE_TOPIC, WorkspaceMemory
+
+
+def claims_with_the_unread(held: Claims, memory: WorkspaceMemory, read: Collection[str]) -> Claims:
+    claims = [claim for claim in memory.claims if claim.address not in read]
+    children = [claim for claim in memory.child_claims if claim.address not in read]
+    children += [claim for claim in held.children if claim.address in read]
+    return held._replace(claims=claims + held.claims, children=children)
+
+
+def memories_with_the_unread(
+    memories: Mapping[str, Any], memory: WorkspaceMemory, read: Collection[str]
+) -> dict[str, Any]:
+    baseline = dict(memories[BASELINE_TOPIC])
+    for key in ("resources", applied_values.MEMORY_KEY):
+        entries = memory.baseline.get(key, {}).items()
+        baseline[key] = baseline[key] | {a: entry for a, entry in entries if a not in read}
+    stubs = memory.stubs | memories[removed_from_state.TOPIC]
+    return {**memories, BASELINE_TOPIC: baseline, removed_from_state.TOPIC: stubs}

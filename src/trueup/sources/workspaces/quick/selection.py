@@ -1,0 +1,63 @@
+"""The resources that a targeted plan reads from the cloud."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Self
+
+from trueup.sources.workspaces.quick.held import HeldResource
+from trueup.terraform.plan.document import config_address
+
+_MOST_TARGETS = 500
+_OWN_KEY = re.compile(r'\[(?:\d+|"(?:[^"\\]|\\.)*")\]$')
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    held: Mapping[str, HeldResource]  # all that the state holds
+    unsettled: frozenset[str]  # those whose state cannot stand in for the cloud
+    chosen: frozenset[str] = frozenset()
+    blocks: frozenset[str] = frozenset()  # planned whole, since they may gain instances
+
+    @property
+    def targets(self) -> list[str]:
+        return sorted(self.blocks | {a for a in self.chosen if _block(a) not in self.blocks})
+
+    @property
+    def is_most(self) -> bool:
+        """Whether a full plan would cost little more."""
+        return len(self.chosen) > min(len(self.held) // 2, _MOST_TARGETS)
+
+    def unread_ids(self) -> dict[str, set[str]]:
+        """By type, those that the engine may plan as dependencies, and need not read."""
+        ids: dict[str, set[str]] = {}
+        for resource in self.held.values():
+            ids.setdefault(resource.type, set()).add(resource.id)
+        for address in self.chosen:
+            ids[self.held[address].type].discard(self.held[address].id)
+        return ids
+
+    def including(self, addresses: Iterable[str]) -> Self:
+        """Also with the unsettled resources that bear on these, or that these may put right."""
+        chosen = self.chosen.union(addresses)
+        chosen |= self._dependents(chosen & self.unsettled) & self.unsettled
+        needed = {block for address in chosen for block in self.held[address].depends_on}
+        return replace(
+            self, chosen=chosen | {a for a in self.unsettled if config_address(a) in needed}
+        )
+
+    def including_dependents(self, addresses: Collection[str]) -> Self:
+        dependents = self._dependents(addresses)
+        whole = replace(self, blocks=self.blocks.union(map(_block, dependents)))
+        return whole.including(dependents)
+
+    def _dependents(self, addresses: Collection[str]) -> set[str]:
+        blocks = set(map(config_address, addresses))
+        return {
+            a for a, resource in self.held.items() if not blocks.isdisjoint(resource.depends_on)
+        }
+
+
+def _block(address: str) -> str:
+    """Within its own instance of a module."""
+    return _OWN_KEY.sub("", address)

@@ -1,0 +1,63 @@
+"""Plan only the chosen resources. Wherever that might tell less than a full plan, give up."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from trueup.aws.children.keys import SHOWN
+from trueup.sources.workspaces.drift import declared_digests
+from trueup.sources.workspaces.quick.selection import Selection
+from trueup.terraform.engine.session import EngineError, EngineSession, SavedPlan
+from trueup.terraform.plan.document import Plan, PlannedResource, read_plan
+from trueup.terraform.plan.provider_outputs import ANCHOR, plan_with_provider_outputs
+from trueup.terraform.plan.sides import declared_values
+from trueup.terraform.plan.wrong_place import wrong_place
+
+
+class NeedsFullPlanError(EngineError):
+    pass
+
+
+def plan_selection(
+    session: EngineSession, selection: Selection, last_declared: Mapping[str, str]
+) -> tuple[SavedPlan, Selection]:
+    """Where a resource now gives other values to those that depend on it, they are read too."""
+    saved, plan = _plan(session, selection)
+    wider = selection.including_dependents(list(_with_new_values(session, plan, last_declared)))
+    if wider.chosen == selection.chosen:
+        return saved, selection
+    if wider.is_most:
+        raise NeedsFullPlanError("most resources depend on what has moved")
+    return _plan(session, wider)[0], wider
+
+
+def _plan(session: EngineSession, selection: Selection) -> tuple[SavedPlan, Plan]:
+    with session.leaving_unread(selection.unread_ids()):
+        saved = plan_with_provider_outputs(session, selection.targets)
+    plan = read_plan(saved.document).narrowed(selection.chosen)
+    entries = (saved.document.get(part) or () for part in ("resource_changes", "resource_drift"))
+    looked_at = {entry["address"] for part in entries for entry in part}
+    if not selection.chosen <= looked_at:
+        raise NeedsFullPlanError("the plan has left out a resource")
+    if any(r.action != "no-op" and r.address != ANCHOR for r in plan.unread):
+        raise NeedsFullPlanError("a resource that was not read would change")
+    if wrong_place(plan, seen_before=True) or any(r.previous_address for r in plan.resources):
+        raise NeedsFullPlanError("it takes the whole workspace to judge this")
+    return saved, plan
+
+
+def _with_new_values(
+    session: EngineSession, plan: Plan, last_declared: Mapping[str, str]
+) -> Iterator[str]:
+    code = session.code()
+    for address, resource in plan.by_address.items():
+        # A parent's list of children is often added to, and seldom passed on.
+        lists = SHOWN.get(resource.type, ())
+        unused = {name for name in lists if not re.search(rf"\.{name}\b".encode(), code)}
+        if resource.live is None or _changed(resource, last_declared.get(address, "")) - unused:
+            yield address
+
+
+def _changed(resource: PlannedResource, entry: str) -> set[str]:
+    """The attributes whose planned values differ from the last scan's."""
+    now = declared_digests.digests(declared_digests.entry_for(declared_values(resource), (), ""))
+    return {name for name, _ in now.items() ^ declared_digests.digests(entry).items()}

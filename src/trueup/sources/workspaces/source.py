@@ -1,0 +1,258 @@
+"""Terraform, OpenTofu and Terragrunt as a source: plan many workspaces at once."""
+
+import os
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import AbstractContextManager, closing, suppress
+from dataclasses import replace
+
+from trueup.config.folders import repository_of
+from trueup.integrations.private_folder import sweep_leftovers
+from trueup.integrations.process import stopped_by
+from trueup.model.drift.finding import Finding, Tool
+from trueup.model.drift.scan import Coverage, CoverageStatus, Gap
+from trueup.model.errors import TrueupError
+from trueup.model.estate.discovery import Discovery
+from trueup.model.estate.target import Target
+from trueup.model.estate.workspace import Workspace
+from trueup.model.remedies.fix import Fix
+from trueup.model.remedies.refusal import Objection
+from trueup.ownership.owners import Holdings, Ownership
+from trueup.ownership.unread import UnreadOwner
+from trueup.project import Project
+from trueup.repositories.checkouts import Checkouts
+from trueup.repositories.roots import fetch_again
+from trueup.sources.children.undeclared import with_findings
+from trueup.sources.observation import Observation, failure, passed_over
+from trueup.sources.source import RevertContext, ScanInputs, Source, SourceScan
+from trueup.sources.workspaces.planning.deployed import code_status
+from trueup.sources.workspaces.planning.planner import PlannedWorkspace, Planner
+from trueup.sources.workspaces.planning.scan_state import TOOLS, ScanState
+from trueup.sources.workspaces.quick import change_detector
+from trueup.sources.workspaces.quick.change_detector import ChangeDetector
+from trueup.sources.workspaces.quick.selection import Selection
+from trueup.sources.workspaces.reach import unread_workspace
+from trueup.sources.workspaces.revert.targeted_plan import state_is_locked, targeted_plan
+from trueup.sources.workspaces.review import objections_to_write, reviewed
+from trueup.sources.workspaces.state_finder import WorkspaceFinder
+from trueup.store.estate import targets
+from trueup.terraform.editing.shared_code import SharedCode
+from trueup.terraform.engine.lazy_session import LazySession
+
+_VANISHED = "an earlier scan saw it and this one does not, so what it holds is no longer checked"
+_RESTORE_IT = Gap("vanished", "Put its folder back, or `trueup forget` it and its findings.")
+_UNLISTED = "it is a named workspace, and may need variables of its own"
+_LIST_IT = Gap("unlisted", "List it under `workspaces` in trueup.yaml, with its variables.")
+_MOST_JOBS = 8
+_LARGE = 200  # resources
+
+
+def vanished(target: str) -> Coverage:
+    """The coverage of a workspace whose code has gone."""
+    return Coverage(target, CoverageStatus.SKIPPED, _VANISHED, (_RESTORE_IT,))
+
+
+class TerraformSource(Source):
+    tools = TOOLS
+
+    def has_targets(self, project: Project, discovery: Discovery) -> bool:
+        return bool(discovery.workspaces or discovery.failed)
+
+    def start(self, scan: ScanInputs) -> SourceScan:
+        return TerraformScan(scan)
+
+    def prepare_revert(self, context: RevertContext) -> AbstractContextManager[Fix]:
+        return targeted_plan(context)
+
+    def objections_to_write(self, project: Project, finding: Finding) -> list[Objection]:
+        return objections_to_write(project, finding)
+
+    def may_be_writing(self, project: Project, finding: Finding) -> bool:
+        return state_is_locked(project, finding)
+
+
+class TerraformScan(SourceScan):
+    def __init__(self, scan: ScanInputs) -> None:
+        self._scan = scan
+        self._options = scan.options
+        present = {workspace.target for workspace in scan.discovery.workspaces}
+        present |= {entry.target for entry in scan.discovery.failed}
+        self._present = present
+        self._checkouts = Checkouts(scan.project.config)
+        self._planner = Planner(
+            scan.cloud,
+            scan.children,
+            ScanState(scan.project, present, sees_all=scan.options.only is None),
+            scan.options.progress,
+            SharedCode(scan.discovery.workspaces),
+            lambda planned, context: reviewed(scan.cloud, self._checkouts, planned, context),
+        )
+        self._detector = ChangeDetector(scan.project, scan.lister, scan.children, scan.at)
+        self._chosen = [w for w in scan.discovery.workspaces if scan.options.wants(w.target)]
+        self._plans: dict[str, PlannedWorkspace] = {}
+
+    def read(self, earlier: Sequence[Holdings]) -> Holdings:
+        sweep_leftovers()
+        self._look_at(self._chosen, may_carry=True)
+        self._catch_up()
+        return self._holdings(self._chosen)
+
+    def read_affected(self) -> Holdings:
+        scan = self._scan
+        names = self._detector.affected_by_others()
+        affected = [workspace for workspace in self._chosen if workspace.target in names]
+        self._look_at(affected, may_carry=False)
+        plans = self._plans.items()
+        states = {name: planned.states for name, planned in plans if planned.states}
+        read = {name for name, planned in plans if not planned.failed}
+        finder = WorkspaceFinder(scan.project, scan.cloud, scan.workspaces, states, read)
+        return replace(self._holdings(affected), unread=self._unread(), finder=finder)
+
+    def compute_findings(self, ownership: Ownership) -> Iterator[Observation]:
+        for workspace in self._chosen:
+            yield self._observation(workspace, ownership)
+        for entry in self._scan.discovery.failed:
+            if self._options.wants(entry.target):
+                yield failure(entry.target, Tool.TOFU, entry.reason or "")
+        if self._options.only is None:
+            yield from self._vanished()
+            yield from map(passed_over, self._passed_over())
+
+    def _holdings(self, workspaces: Sequence[Workspace]) -> Holdings:
+        plans = {workspace.target: self._plans[workspace.target] for workspace in workspaces}
+        return Holdings(
+            {name: planned.held for name, planned in plans.items() if planned.held},
+            renamed={name: p.former_name for name, p in plans.items() if p.former_name},
+        )
+
+    def _observation(self, workspace: Workspace, ownership: Ownership) -> Observation:
+        planned = self._plans[workspace.target]
+        earlier = [finding for on_address in planned.earlier.values() for finding in on_address]
+        seen = with_findings(
+            planned.observation,
+            planned.candidates,
+            earlier,
+            planned.unchecked,
+            ownership,
+            self._scan.children,
+        )
+        # A quick scan may build only on a look that left nothing in doubt.
+        is_settled = seen.coverage == planned.observation.coverage
+        is_settled = is_settled and not (planned.failed or planned.is_waiting)
+        watch = self._detector.memory_of(planned) if is_settled else {}
+        version = code_status(workspace, self._checkouts).version
+        if version and planned.is_behind:
+            version = replace(version, is_deployed=False)
+        return replace(
+            seen,
+            coverage=replace(seen.coverage, code=version),
+            memories={**seen.memories, change_detector.TOPIC: watch},
+        )
+
+    def _catch_up(self) -> None:
+        """Where trueup keeps the checkout, it fetches the newer code and plans that instead."""
+        behind = [w for w in self._chosen if w.fetched_ref and self._plans[w.target].is_behind]
+        for top in {repository_of(workspace.directory) for workspace in behind}:
+            with suppress(TrueupError):  # its plans then stand, and say that they are behind
+                fetch_again(self._scan.project, top)
+        if behind:
+            self._checkouts = Checkouts(self._scan.project.config)
+            self._look_at([w for w in behind if w.directory.is_dir()], may_carry=False)
+
+    def _look_at(self, workspaces: Sequence[Workspace], may_carry: bool) -> None:
+        ended = threading.Event()
+
+        def look(workspace: Workspace) -> PlannedWorkspace:
+            with (
+                stopped_by(ended),
+                stopped_by(self._scan.stop or ended),
+                closing(LazySession(workspace)) as session,
+            ):
+                return self._carried_or_planned(session, may_carry)
+
+        for workspace in workspaces:
+            self._options.progress(workspace.target, "waiting")
+        jobs = self._options.jobs or self._scan.project.config.jobs
+        pool = ThreadPoolExecutor(jobs or min(os.cpu_count() or 1, _MOST_JOBS))
+        try:
+            for done in as_completed([pool.submit(look, workspace) for workspace in workspaces]):
+                planned = done.result()
+                self._plans[planned.observation.coverage.target] = planned
+                self._scan.accounts.add_used(planned.places)
+        finally:
+            ended.set()
+            pool.shutdown(cancel_futures=True)
+
+    def _carried_or_planned(self, session: LazySession, may_carry: bool) -> PlannedWorkspace:
+        workspace = session.workspace
+        selection = self._select(session) if may_carry else None
+        if selection and not selection.chosen:
+            self._options.progress(workspace.target, None)
+            return self._detector.note(self._detector.carry(workspace))
+        planned = self._planner.look(session, selection, self._is_large(workspace))
+        return self._detector.note(planned)
+
+    def _select(self, session: LazySession) -> Selection | None:
+        """Take the workspace's fingerprint, and choose what to read. None stands for all."""
+        options = self._options
+        workspace = session.workspace
+        # Bulk calls read a whole account, which is too much for one small plan that someone awaits.
+        if options.only is not None and not options.quick:
+            return None
+        if options.written and not self._is_large(workspace):
+            return None
+        options.progress(workspace.target, "reading")
+        fingerprint = self._detector.watch(session)
+        if not (fingerprint and options.quick):
+            return None
+        selection = self._detector.select(workspace.target, options.written)
+        if selection:
+            self._scan.accounts.add_used(fingerprint.places)  # so the inventory need not wait
+        return selection
+
+    def _is_large(self, workspace: Workspace) -> bool:
+        return self._detector.size_of(workspace) >= _LARGE
+
+    def _unread(self) -> list[UnreadOwner]:
+        """Those whose plans failed, and those that this scan leaves out and none has yet read."""
+        project = self._scan.project
+        discovery = self._scan.discovery
+        left_out = [w for w in discovery.workspaces if w.target not in self._plans]
+        with project.store.read() as connection:
+            known = targets.known(connection, [workspace.target for workspace in left_out])
+        unread = [
+            unread_workspace(project, w) for w in self._chosen if self._plans[w.target].failed
+        ]
+        unread += [
+            unread_workspace(project, workspace, may_own_resources=False)
+            for workspace in left_out
+            if workspace.target not in known
+        ]
+        return unread + [UnreadOwner(entry.target) for entry in discovery.failed]
+
+    def _vanished(self) -> list[Observation]:
+        scan = self._scan
+        with scan.project.store.read() as connection:
+            known = targets.known(connection)
+        return [
+            Observation(vanished(name), target.tool)
+            for name, target in known.items()
+            if name not in self._present
+            and target.tool in TOOLS
+            and target.root == scan.project.root
+        ]
+
+    def _passed_over(self) -> list[Coverage]:
+        """Named workspaces may each need their own variables, so none is scanned unasked."""
+        entries = [e for e in self._scan.discovery.others if e.status is CoverageStatus.SKIPPED]
+        scanned = {(workspace.directory, workspace.name) for workspace in self._chosen}
+        for workspace in self._chosen:
+            folder = Target.parse(workspace.target).folder
+            for name in self._plans[workspace.target].named:
+                if name != "default" and (workspace.directory, name) not in scanned:
+                    unlisted = Target.workspace(folder, name).name
+                    entries.append(
+                        Coverage(unlisted, CoverageStatus.SKIPPED, _UNLISTED, (_LIST_IT,))
+                    )
+        return entries

@@ -1,0 +1,1 @@
+"""Findings, with the queries and running counts over them."""

@@ -1,0 +1,105 @@
+"""Look findings up: all that match a filter, or one page, whatever the store's size."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import Connection, Row, Select, func, literal, or_, select, tuple_
+
+from trueup.model.clock import now
+from trueup.model.drift.finding import Finding, Status
+from trueup.store.drift import search
+from trueup.store.drift.finding_filter import FindingFilter
+from trueup.store.drift.findings import by_ids, matching
+from trueup.store.schema import findings
+
+_ORDER = ("severity", "opened_at", "id")
+_FILTERED = ("status", "kind", "category", "workspace", "account", "owner", "resource_type", "due")
+FIRST_ROWS = 1000
+
+
+def every(connection: Connection, wanted: FindingFilter) -> list[Finding]:
+    """All the findings that match, the most urgent first."""
+    return matching(connection, *wanted.conditions(findings.c))
+
+
+def named(connection: Connection, wanted: FindingFilter, names: Collection[str]) -> list[Finding]:
+    """The findings that match, and whose id, address or resource id is one of `names`."""
+    columns = (findings.c.id, findings.c.address, findings.c.resource_id)
+    is_named = or_(*(column.in_(names) for column in columns))
+    return matching(connection, is_named, *wanted.conditions(findings.c))
+
+
+def page(
+    connection: Connection, wanted: FindingFilter, most: int, after: Finding | None = None
+) -> list[Finding]:
+    """One page of the findings that match, the most severe and then the newest first."""
+    terms = search.terms_in(wanted.text)
+    wanted = replace(wanted, text="")  # the words are looked up in faster ways below
+    # Each index is in order within one status.
+    by_status = [
+        _ordered(findings.c, replace(wanted, statuses=(status,)), after)
+        for status in wanted.statuses or Status
+    ]
+    if not terms:
+        rows = _merged(connection, by_status, most)
+    elif (early := _among_first_rows(connection, by_status, terms, most)) is not None:
+        rows = early
+    else:
+        rows = _merged(connection, [_among_hits(connection, wanted, terms, after)], most)
+    found = by_ids(connection, [row.id for row in rows])
+    return [found[row.id] for row in rows if row.id in found]
+
+
+def overdue(connection: Connection, most: int) -> int:
+    """How many open findings are past their due time, counting no further than `most`."""
+    late = select(findings.c.due).where(findings.c.status == Status.OPEN, findings.c.due <= now())
+    counted = select(func.count()).select_from(late.limit(most).subquery())
+    return connection.scalar(counted) or 0
+
+
+def _merged(connection: Connection, queries: Sequence[Select[Any]], most: int) -> list[Row[Any]]:
+    rows = [row for query in queries for row in connection.execute(query.limit(most))]
+    return sorted(rows, reverse=True)[:most]
+
+
+def _among_first_rows(
+    connection: Connection, narrowed: Sequence[Select[Any]], terms: Sequence[search.Term], most: int
+) -> list[Row[Any]] | None:
+    """Search the first rows, which beats the index for a common word. None if too few match."""
+    rows: list[Row[Any]] = []
+    for query in narrowed:
+        first = query.add_columns(findings.c.words).limit(FIRST_ROWS).subquery()
+        has_words = search.holds(first.c.words, terms)
+        found = _merged(
+            connection, [_ordered(first.c, FindingFilter(), None).where(has_words)], most
+        )
+        if len(found) < most and connection.execute(query.offset(FIRST_ROWS).limit(1)).first():
+            return None
+        rows += found
+    return sorted(rows, reverse=True)[:most]
+
+
+def _among_hits(
+    connection: Connection,
+    wanted: FindingFilter,
+    terms: Sequence[search.Term],
+    after: Finding | None,
+) -> Select[Any]:
+    hits = (
+        select(*(findings.c[name] for name in (*_ORDER, *_FILTERED)))
+        .where(search.indexed(connection, terms), search.holds(findings.c.words, terms))
+        .cte("hits")
+        .prefix_with("MATERIALIZED")  # or the planner walks every finding, to save a sort
+    )
+    return _ordered(hits.c, wanted, after)
+
+
+def _ordered(columns: Any, wanted: FindingFilter, after: Finding | None) -> Select[Any]:
+    keys = [columns[name] for name in _ORDER]
+    query: Select[Any] = select(*keys).where(*wanted.conditions(columns))
+    if after:
+        values = (after.severity.rank, after.opened_at, after.id)
+        last = (literal(value, key.type) for value, key in zip(values, keys, strict=True))
+        query = query.where(tuple_(*keys) < tuple_(*last))
+    return query.order_by(*(key.desc() for key in keys))

@@ -1,0 +1,102 @@
+"""Running counts, kept as findings are saved, so that no page has to count them."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from sqlalchemy import Column, Connection, Integer, Table, Text, delete, select, text
+
+from trueup.model.drift.finding import Category, Kind, Severity, Status
+from trueup.store.schema import metadata
+
+tallies = Table(
+    "tallies",
+    metadata,
+    Column("topic", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("number", Integer, nullable=False),
+)
+# The same in SQLite and PostgreSQL.
+_ADD = text(
+    "INSERT INTO tallies (topic, key, number) VALUES (:topic, :key, :number) "
+    "ON CONFLICT (topic, key) DO UPDATE SET number = tallies.number + excluded.number"
+)
+
+
+class Topic(StrEnum):
+    GRADE = "grade"  # all findings
+    OPEN_IN = "open in"  # in older stores; `place_counts` has taken its place
+    OPEN_SINCE = "open since"  # open drift, by day
+    NEW = "new"  # drift that appeared or came back, by day
+    RESOLVED = "resolved"  # by day
+    SCANS = "scans"  # those that checked something, by day
+
+
+class TallyKey(NamedTuple):
+    status: Status
+    kind: Kind
+    severity: Severity
+    category: Category
+
+    @property
+    def is_open_drift(self) -> bool:
+        return self.status is Status.OPEN and self.kind is not Kind.UNAPPLIED
+
+
+def day_of(moment: datetime) -> str:
+    return moment.astimezone(UTC).date().isoformat()
+
+
+def follow(
+    connection: Connection,
+    before: Mapping[str, Mapping[Any, Any]],
+    after: Iterable[Mapping[str, Any]],
+    at: datetime,
+) -> None:
+    """`before` has, by id, the rows of the findings table that those in `after` replace."""
+    moves: Counter[tuple[Topic, str]] = Counter()
+    for new in after:
+        old = before.get(new["id"])
+        moves.update(_counted_in(new))
+        moves.subtract(_counted_in(old) if old else ())
+        if _is_drift(new) != (old is not None and _is_drift(old)):
+            if _is_drift(new):
+                moves[Topic.NEW, day_of(at)] += 1
+            elif new["status"] == Status.RESOLVED:
+                moves[Topic.RESOLVED, day_of(at)] += 1
+    add(connection, moves)
+
+
+def add(connection: Connection, moves: Mapping[tuple[Topic, str], int]) -> None:
+    rows = [{"topic": str(t), "key": key, "number": n} for (t, key), n in moves.items() if n]
+    if rows:
+        connection.execute(_ADD, rows)
+    if any(number < 0 for number in moves.values()):
+        connection.execute(delete(tallies).where(tallies.c.number == 0))
+
+
+def of(connection: Connection, topic: Topic, keys: Collection[str] | None = None) -> Counter[str]:
+    query = select(tallies.c.key, tallies.c.number).where(tallies.c.topic == topic)
+    query = query if keys is None else query.where(tallies.c.key.in_(keys))
+    return Counter({row.key: row.number for row in connection.execute(query)})
+
+
+def grades(connection: Connection) -> dict[TallyKey, int]:
+    levels = list(Severity)
+    return {
+        TallyKey(Status(status), Kind(kind), levels[int(rank)], Category(category)): number
+        for key, number in of(connection, Topic.GRADE).items()
+        for status, kind, rank, category in [key.split()]
+    }
+
+
+def _counted_in(row: Mapping[Any, Any]) -> Iterator[tuple[Topic, str]]:
+    yield Topic.GRADE, f"{row['status']} {row['kind']} {row['severity']} {row['category']}"
+    if row["status"] == Status.OPEN and row["kind"] != Kind.UNAPPLIED:
+        yield Topic.OPEN_SINCE, day_of(row["opened_at"])
+
+
+def _is_drift(row: Mapping[Any, Any]) -> bool:
+    return row["kind"] != Kind.UNAPPLIED and row["status"] not in (Status.RESOLVED, Status.EXPECTED)

@@ -1,0 +1,1 @@
+"""Targets, their scan state, and which of them holds each resource."""

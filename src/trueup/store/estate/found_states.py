@@ -1,0 +1,88 @@
+"""The states that a search came across, and what each holds. They are no targets."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+
+from sqlalchemy import Connection, delete, insert, select
+
+from trueup.model.batches import batches
+from trueup.model.estate.workspace import ChildClaim, Claim
+from trueup.store.estate import targets
+from trueup.store.schema import claims, found_child_claims, found_claims, found_states
+
+
+@dataclass(frozen=True, slots=True)
+class FoundState:
+    url: str
+    container: str
+    version: str | None = None  # of the object that was read, such as its ETag
+    lineage: str | None = None  # None if it is no state, or was never read
+    accounts: list[str] = field(default_factory=list)
+    problem: str | None = None
+
+
+def known(connection: Connection, container: str, urls: Collection[str]) -> dict[str, FoundState]:
+    """Those of a container, and those of these URLs that were found by way of another."""
+    query = select(found_states)
+    rows = connection.execute(query.where(found_states.c.container == container))
+    found = {row.url: FoundState(*row) for row in rows}
+    for batch in batches([url for url in urls if url not in found]):
+        rows = connection.execute(query.where(found_states.c.url.in_(batch)))
+        found |= {row.url: FoundState(*row) for row in rows}
+    return found
+
+
+def save(connection: Connection, state: FoundState) -> None:
+    connection.execute(delete(found_states).where(found_states.c.url == state.url))
+    connection.execute(insert(found_states), asdict(state))
+
+
+def replace_claims(
+    connection: Connection, url: str, resources: Sequence[Claim], children: Sequence[ChildClaim]
+) -> None:
+    targets.replace_rows(connection, found_claims, url, resources)
+    targets.replace_rows(connection, found_child_claims, url, children)
+
+
+def forget(connection: Connection, urls: Collection[str]) -> None:
+    for batch in batches(list(urls)):
+        connection.execute(delete(found_states).where(found_states.c.url.in_(batch)))
+        for table in (found_claims, found_child_claims):
+            connection.execute(delete(table).where(table.c.target.in_(batch)))
+
+
+def claims_named(connection: Connection, names: Collection[str]) -> Iterator[Claim]:
+    """The claims on resources that have one of these ids or ARNs."""
+    for batch in batches(list(names)):
+        is_named = found_claims.c.resource_id.in_(batch) | found_claims.c.arn.in_(batch)
+        yield from (Claim(*row) for row in connection.execute(select(found_claims).where(is_named)))
+
+
+def children_of(connection: Connection, parents: Collection[str]) -> Iterator[ChildClaim]:
+    for batch in batches(list(parents)):
+        query = select(found_child_claims).where(found_child_claims.c.parent.in_(batch))
+        yield from (ChildClaim(*row) for row in connection.execute(query))
+
+
+def copies_of_targets(connection: Connection) -> set[str]:
+    """The URLs of old copies of a target's own state, such as one left behind by a move.
+
+    A state that was split off by copying has the same lineage too, but no resource in common.
+    """
+    lineages = targets.lineages(connection)
+    copies = set()
+    for batch in batches(list(lineages)):
+        for url, lineage in connection.execute(
+            select(found_states.c.url, found_states.c.lineage).where(
+                found_states.c.lineage.in_(batch)
+            )
+        ):
+            shared = (
+                select(claims.c.target)
+                .join(found_claims, found_claims.c.resource_id == claims.c.resource_id)
+                .where(found_claims.c.resource_type == claims.c.resource_type)
+                .where(found_claims.c.target == url, claims.c.target.in_(lineages[lineage]))
+            )
+            if connection.scalar(shared.limit(1)):
+                copies.add(url)
+    return copies

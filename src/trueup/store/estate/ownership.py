@@ -1,0 +1,66 @@
+"""Which targets hold which resources, and where, as their last scans claimed."""
+
+from collections.abc import Collection
+
+from sqlalchemy import Connection, select
+
+from trueup.model.batches import batches
+from trueup.model.drift.finding import Finding, Kind
+from trueup.model.drift.scan import CoverageStatus
+from trueup.model.estate.workspace import Claim
+from trueup.store.drift.findings import matching
+from trueup.store.schema import claims, findings, targets
+
+_FAILED = targets.c.status == CoverageStatus.FAILED
+
+
+def claims_named(connection: Connection, names: Collection[str]) -> list[Claim]:
+    """The claims on resources that have one of these ids or ARNs."""
+    return [
+        Claim(*row)
+        for batch in batches(list(names))
+        for row in connection.execute(
+            select(claims).where(claims.c.resource_id.in_(batch) | claims.c.arn.in_(batch))
+        )
+    ]
+
+
+def accounts_in_use(connection: Connection) -> set[str]:
+    return set(filter(None, connection.scalars(select(claims.c.account).distinct())))
+
+
+def regions_in_use(connection: Connection, account: str) -> set[str]:
+    query = select(claims.c.region).where(claims.c.account == account).distinct()
+    return set(filter(None, connection.scalars(query)))
+
+
+def places_in_use(connection: Connection) -> list[tuple[str, str | None]]:
+    """Each account and region that holds a claimed resource."""
+    rows = connection.execute(select(claims.c.account, claims.c.region).distinct())
+    return [(account, region) for account, region in rows if account]
+
+
+def targets_in(connection: Connection, account: str) -> list[str]:
+    query = select(claims.c.target).where(claims.c.account == account).distinct()
+    return list(connection.scalars(query))
+
+
+def account_of_each_claim(connection: Connection, target: str) -> list[str]:
+    query = select(claims.c.account).where(claims.c.target == target)
+    return list(filter(None, connection.scalars(query)))
+
+
+def failed_without_claims(connection: Connection) -> list[str]:
+    """Targets whose last scan failed, and of which no earlier scan left a claim."""
+    claimed = select(claims.c.target).where(claims.c.target == targets.c.name).exists()
+    return list(connection.scalars(select(targets.c.name).where(_FAILED, ~claimed)))
+
+
+def failure_reasons(connection: Connection, most: int) -> dict[str, str | None]:
+    query = select(targets.c.name, targets.c.reason).where(_FAILED).limit(most)
+    return dict(connection.execute(query).all())
+
+
+def unmanaged(connection: Connection) -> list[Finding]:
+    """The standing findings about resources that no target holds."""
+    return matching(connection, findings.c.kind == Kind.UNMANAGED, findings.c.resolved_at.is_(None))

@@ -1,0 +1,22 @@
+"""How much of each inventory is managed, as its latest scan found."""
+
+from collections.abc import Sequence
+from dataclasses import astuple
+
+from sqlalchemy import Connection, select
+
+from trueup.model.drift.scan import ManagedShare
+from trueup.store.estate import targets
+from trueup.store.schema import memories
+
+_TOPIC = "shares"
+
+
+def save(connection: Connection, target: str, shares: Sequence[ManagedShare]) -> None:
+    targets.save_scan_state(connection, target, _TOPIC, list(map(astuple, shares)))
+
+
+def latest(connection: Connection) -> list[ManagedShare]:
+    """One for each region and type."""
+    bodies = connection.scalars(select(memories.c.body).where(memories.c.topic == _TOPIC))
+    return [ManagedShare(*row) for body in bodies for row in body]

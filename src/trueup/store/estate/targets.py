@@ -1,0 +1,223 @@
+"""Scans, and what is known of each target: its coverage, claims and memories."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter
+from sqlalchemy import Connection, Table, delete, insert, select, update
+
+from trueup.model.batches import batches
+from trueup.model.clock import now
+from trueup.model.drift.finding import CodeVersion, Tool
+from trueup.model.drift.scan import NOT_MENDABLE, CodeWarning, Coverage, CoverageStatus
+from trueup.model.estate.target import TargetKind, kind_of
+from trueup.model.estate.workspace import ChildClaim, Claim
+from trueup.store.drift import tallies
+from trueup.store.schema import child_claims, claims, coverage, memories, scans, targets
+
+_LINEAGE = "lineage"
+_WARNINGS = TypeAdapter(tuple[CodeWarning, ...])
+_CODE: TypeAdapter[CodeVersion | None] = TypeAdapter(CodeVersion | None)
+
+
+@dataclass(frozen=True, slots=True)
+class TargetRecord:
+    coverage: Coverage  # from its latest scan
+    tool: Tool
+    root: Path  # the folder that was scanned
+    scanned_at: datetime
+    complete_at: datetime | None
+    warnings: tuple[CodeWarning, ...] = ()
+
+    @property
+    def kind(self) -> TargetKind:
+        """By its tool too: a profile that failed has a name that a workspace could have."""
+        name = self.coverage.target
+        for kind in (TargetKind.ACCOUNT, TargetKind.STATE_FILE):
+            if self.tool is Tool.INVENTORY and name.startswith(f"{kind}:"):
+                return kind
+        return kind_of(name)
+
+
+def known(connection: Connection, names: Collection[str] | None = None) -> dict[str, TargetRecord]:
+    query = select(targets).order_by(targets.c.name)
+    queries = (
+        [query]
+        if names is None
+        else [query.where(targets.c.name.in_(batch)) for batch in batches(list(names))]
+    )
+    return {
+        row.name: TargetRecord(
+            Coverage(
+                row.name,
+                CoverageStatus(row.status),
+                row.reason,
+                NOT_MENDABLE,
+                _CODE.validate_python(row.code),
+            ),
+            Tool(row.tool),
+            Path(row.root),
+            row.scanned_at,
+            row.complete_at,
+            _WARNINGS.validate_python(row.warnings),
+        )
+        for part in queries
+        for row in connection.execute(part)
+    }
+
+
+def save(connection: Connection, target: TargetRecord) -> None:
+    name = target.coverage.target
+    connection.execute(delete(targets).where(targets.c.name == name))
+    connection.execute(
+        insert(targets),
+        {
+            "name": name,
+            "tool": target.tool,
+            "root": str(target.root),
+            "status": target.coverage.status,
+            "reason": target.coverage.reason,
+            "scanned_at": target.scanned_at,
+            "complete_at": target.complete_at,
+            "warnings": _WARNINGS.dump_python(target.warnings, mode="json"),
+            "code": _CODE.dump_python(target.coverage.code),
+        },
+    )
+
+
+def forget(connection: Connection, name: str) -> None:
+    connection.execute(delete(targets).where(targets.c.name == name))
+    for table in (memories, claims, child_claims):
+        connection.execute(delete(table).where(table.c.target == name))
+
+
+def hand_over(connection: Connection, old: str, new: str) -> None:
+    """Give one target's claims and memories to another, and forget the first."""
+    for table in (memories, claims, child_claims):
+        connection.execute(delete(table).where(table.c.target == new))
+        connection.execute(update(table).where(table.c.target == old).values(target=new))
+    forget(connection, old)
+
+
+def roots(connection: Connection, tools: Collection[Tool]) -> dict[str, str]:
+    """The folder from which each target of these tools was last scanned."""
+    query = select(targets.c.name, targets.c.root).where(targets.c.tool.in_(tools))
+    return {row.name: row.root for row in connection.execute(query)}
+
+
+def add_scan(
+    connection: Connection, started_at: datetime, trigger: str, covered: Sequence[Coverage]
+) -> None:
+    row = {"started_at": started_at, "finished_at": now(), "trigger": trigger}
+    scan_id = connection.scalar(insert(scans).returning(scans.c.id), row)
+    rows = [
+        {
+            "scan_id": scan_id,
+            "target": entry.target,
+            "status": entry.status,
+            "reason": entry.reason,
+            "code": _CODE.dump_python(entry.code),
+        }
+        for entry in covered
+    ]
+    if rows:
+        connection.execute(insert(coverage), rows)
+    if any(entry.status in (CoverageStatus.CHECKED, CoverageStatus.PARTIAL) for entry in covered):
+        tallies.add(connection, {(tallies.Topic.SCANS, tallies.day_of(started_at)): 1})
+
+
+def load_scan_state(connection: Connection, target: str, topic: str) -> Any:
+    """What an earlier scan of the target left for the next one, or None."""
+    return connection.scalar(
+        select(memories.c.body).where(memories.c.target == target, memories.c.topic == topic)
+    )
+
+
+def load_scan_states(connection: Connection, topic: str) -> list[Any]:
+    """What every target has left under one topic."""
+    return list(connection.scalars(select(memories.c.body).where(memories.c.topic == topic)))
+
+
+def recall_by_target(connection: Connection, topic: str) -> dict[str, Any]:
+    query = select(memories.c.target, memories.c.body).where(memories.c.topic == topic)
+    return {row.target: row.body for row in connection.execute(query)}
+
+
+def save_lineage(connection: Connection, target: str, lineage: str) -> None:
+    save_scan_state(connection, target, _LINEAGE, lineage)
+
+
+def lineages(connection: Connection) -> dict[str, list[str]]:
+    """The targets whose states have each lineage."""
+    found: dict[str, list[str]] = {}
+    for target, lineage in recall_by_target(connection, _LINEAGE).items():
+        found.setdefault(lineage, []).append(target)
+    return found
+
+
+def save_scan_state(connection: Connection, target: str, topic: str, body: Any) -> None:
+    connection.execute(
+        delete(memories).where(memories.c.target == target, memories.c.topic == topic)
+    )
+    connection.execute(insert(memories), {"target": target, "topic": topic, "body": body})
+
+
+def replace_claims(
+    connection: Connection, target: str, resources: Sequence[Claim], children: Sequence[ChildClaim]
+) -> None:
+    replace_rows(connection, claims, target, resources)
+    replace_rows(connection, child_claims, target, children)
+
+
+def replace_rows(
+    connection: Connection, table: Table, target: str, values: Sequence[object]
+) -> None:
+    connection.execute(delete(table).where(table.c.target == target))
+    names = table.c.keys()
+    if values and connection.dialect.name == "postgresql":
+        # One array for each column costs a fraction of one statement for each row.
+        arrays = ", ".join(["%s::text[]"] * len(names))
+        connection.exec_driver_sql(
+            f"INSERT INTO {table.name} ({', '.join(names)}) SELECT * FROM unnest({arrays})",
+            tuple([getattr(value, name) for value in values] for name in names),
+        )
+    elif values:
+        connection.execute(insert(table), [{n: getattr(v, n) for n in names} for v in values])
+
+
+def claims_where(connection: Connection, **equal: str) -> Iterator[Claim]:
+    """Such as `claims_where(connection, account="111122223333")`."""
+    return (Claim(*row) for row in connection.execute(select(claims).filter_by(**equal)))
+
+
+def claims_on(connection: Connection, resource_ids: Collection[str]) -> Iterator[Claim]:
+    for batch in batches(list(resource_ids)):
+        rows = connection.execute(select(claims).where(claims.c.resource_id.in_(batch)))
+        yield from (Claim(*row) for row in rows)
+
+
+def children_of(connection: Connection, parents: Collection[str]) -> Iterator[ChildClaim]:
+    for batch in batches(list(parents)):
+        rows = connection.execute(select(child_claims).where(child_claims.c.parent.in_(batch)))
+        yield from (ChildClaim(*row) for row in rows)
+
+
+def children_declared_by(connection: Connection, target: str) -> Iterator[ChildClaim]:
+    rows = connection.execute(select(child_claims).where(child_claims.c.target == target))
+    return (ChildClaim(*row) for row in rows)
+
+
+def accounts_by_target(connection: Connection) -> dict[str, set[str | None]]:
+    """For each target that holds anything."""
+    found: dict[str, set[str | None]] = {}
+    for target, account in connection.execute(select(claims.c.target, claims.c.account).distinct()):
+        found.setdefault(target, set()).add(account)
+    return found
+
+
+def accounts_of(connection: Connection, target: str) -> set[str]:
+    query = select(claims.c.account).where(claims.c.target == target).distinct()
+    return set(filter(None, connection.scalars(query)))

@@ -1,0 +1,1 @@
+"""Decisions, suppressions, locks and the audit trail."""

@@ -1,0 +1,46 @@
+"""The dashboard's lists of approvals, exceptions and incidents. Each is newest first."""
+
+from sqlalchemy import ColumnElement, Connection
+
+from trueup.model.clock import now
+from trueup.model.drift.decision import Approval, ApprovalState, DriftException, Incident
+from trueup.store.triage.decisions import (
+    LIVE_APPROVALS,
+    approvals,
+    exception_is_live,
+    exceptions,
+    incidents,
+)
+
+
+def live_approvals(connection: Connection, most: int) -> list[Approval]:
+    return approvals.newest(connection, most, _approval_is_live())
+
+
+def pending_approvals(connection: Connection, most: int) -> list[Approval]:
+    is_pending = approvals.c.state == ApprovalState.PENDING
+    return approvals.newest(connection, most, is_pending, _approval_is_live())
+
+
+def past_approvals(connection: Connection, most: int) -> list[Approval]:
+    return approvals.newest(connection, most, ~_approval_is_live())
+
+
+def live_exceptions(connection: Connection, most: int) -> list[DriftException]:
+    return exceptions.newest(connection, most, exception_is_live(now()))
+
+
+def past_exceptions(connection: Connection, most: int) -> list[DriftException]:
+    return exceptions.newest(connection, most, ~exception_is_live(now()))
+
+
+def open_incidents(connection: Connection, most: int) -> list[Incident]:
+    return incidents.newest(connection, most, incidents.c.closed_at.is_(None))
+
+
+def closed_incidents(connection: Connection, most: int) -> list[Incident]:
+    return incidents.newest(connection, most, incidents.c.closed_at.is_not(None))
+
+
+def _approval_is_live() -> ColumnElement[bool]:
+    return approvals.c.state.in_(LIVE_APPROVALS) & (approvals.c.expires_at > now())

@@ -1,0 +1,107 @@
+"""Find root modules, and the engine that each is written for."""
+
+import re
+import shutil
+from collections.abc import Callable, Collection
+from pathlib import Path
+
+from trueup.model.drift.finding import Tool
+from trueup.model.estate.workspace import Workspace
+from trueup.repositories.folders import is_hidden, walk
+from trueup.terraform.engine.lock_file import DATA_FOLDER, LOCK_FILE
+from trueup.terraform.hcl.backends import own_state
+from trueup.terraform.hcl.outline import SUFFIXES, Outline, code_files, outline
+from trueup.terraform.terragrunt.units import UNIT_FILE
+
+# Code in these is there to be copied, so even a backend proves nothing.
+_SAMPLES = {"examples", "samples", "fixtures", "testdata", "templates", "template"}
+_SAMPLES |= {"skeleton", "boilerplate", "scaffold"}
+_LIBRARIES = {"modules", "module", "example", "test", "tests", *_SAMPLES}
+_STATES = ("terraform.tfstate", "terraform.tfstate.d")
+_PLACEHOLDER = re.compile(r"\$[A-Za-z_]|\{\{|<[^<>]+>|__[A-Z_]+__|(?i:change_?me|replace_?me)")
+
+
+def find_roots(
+    top: Path, excluded: Callable[[Path], bool], unit_sources: Collection[Path] = ()
+) -> tuple[list[Path], dict[Path, str]]:
+    """Root modules, and the folders of code that were passed over although nothing calls them.
+
+    `unit_sources` are the folders that Terragrunt units take their code from.
+    """
+    outlines = {
+        folder: outline(folder)
+        for folder, files in walk(top, excluded)
+        if any(file.endswith(SUFFIXES) for file in files) and code_files(folder)
+    }
+    called = {call.folder for found in outlines.values() for call in found.calls}
+    lenders = {
+        file.resolve().parent
+        for folder in outlines
+        for file in code_files(folder)
+        if file.is_symlink() and file.resolve().parent != folder.resolve()
+    }
+    beside_sources = {source.parent for source in unit_sources}
+    roots, passed = [], {}
+    for folder, found in outlines.items():
+        real = folder.resolve()
+        has_state = any((folder / state).exists() for state in _STATES)
+        if real in unit_sources or (real in called and not (found.backend or has_state)):
+            continue
+        if has_state or (folder / DATA_FOLDER / "terraform.tfstate").exists():
+            doubt = None
+        elif len(outlines) > 1 and _declares_nothing(found):
+            doubt = "it has no resource, module, provider or backend"
+        elif folder == top:
+            doubt = None
+        elif (folder / UNIT_FILE).exists():
+            doubt = "it holds what the Terragrunt units below it share"
+        elif real in lenders and not (found.resources or found.calls):
+            doubt = "other folders link to its files, and it declares no resource"
+        elif found.backend:
+            doubt = _why_a_sample(folder, folder.relative_to(top))
+        elif real.parent in beside_sources:
+            doubt = "it lies among the sources of Terragrunt units, and has no backend or state"
+        else:
+            doubt = _why_not_a_root(folder, folder.relative_to(top), found)
+        if doubt:
+            passed[folder] = doubt
+        else:
+            roots.append(folder)
+    return roots, passed
+
+
+def _declares_nothing(found: Outline) -> bool:
+    has_settings = found.backend or found.configures_provider
+    return not (found.resources or found.calls or has_settings or found.unreadable)
+
+
+def _why_a_sample(folder: Path, relative: Path) -> str | None:
+    if sample := _SAMPLES.intersection(relative.parts):
+        return f"it is under {min(sample)}/ and has never been initialised here"
+    state = own_state(Workspace("", folder, folder, Tool.TOFU))
+    named = (state.container, None if state.backend == "local" else state.name, str(relative))
+    if any(_PLACEHOLDER.search(text) for text in named if text):
+        return "its name or its backend holds a placeholder"
+    return None
+
+
+def _why_not_a_root(folder: Path, relative: Path, found: Outline) -> str | None:
+    hidden = set(filter(is_hidden, relative.parts))
+    if library := _LIBRARIES.intersection(relative.parts) | hidden:
+        return f"it is under {min(library)}/ and has no backend or state"
+    has_values = any(folder.glob("*.tfvars*")) or any(folder.glob("*/*.tfvars*"))
+    if found.required_variables and not (found.configures_provider or has_values):
+        return "it needs variables and has no provider, backend or state"
+    return None
+
+
+def default_engine(folder: Path) -> Tool:
+    """The engine that the folder's files speak for; failing that, the one that is installed."""
+    lock = folder / LOCK_FILE
+    pinned = lock.read_text(errors="replace") if lock.is_file() else ""
+    if any(".tofu" in file.suffixes for file in code_files(folder)):
+        return Tool.TOFU
+    order = (
+        (Tool.TERRAFORM, Tool.TOFU) if '"terraform init"' in pinned else (Tool.TOFU, Tool.TERRAFORM)
+    )
+    return next((engine for engine in order if shutil.which(engine)), order[0])

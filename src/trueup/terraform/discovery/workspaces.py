@@ -1,0 +1,242 @@
+"""The workspaces of a project: those that are discovered, with what trueup.yaml says of them."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from fnmatch import fnmatch
+from pathlib import Path
+
+from trueup.config.folders import real_path
+from trueup.config.schema import Config
+from trueup.config.workspaces import WorkspaceEntry
+from trueup.model.drift.finding import Finding, Tool
+from trueup.model.drift.scan import NOT_MENDABLE, Coverage, CoverageStatus, Gap
+from trueup.model.errors import TrueupError
+from trueup.model.estate.discovery import Discovery
+from trueup.model.estate.target import Target
+from trueup.model.estate.workspace import Workspace
+from trueup.model.text import storable
+from trueup.project import Project
+from trueup.repositories.roots import fetched
+from trueup.terraform.discovery.atlantis import atlantis_file, atlantis_projects
+from trueup.terraform.discovery.environments import environments_of, missing_variables
+from trueup.terraform.discovery.root_modules import default_engine, find_roots
+from trueup.terraform.engine.backend import backend_of
+from trueup.terraform.engine.data_dir import users_data
+from trueup.terraform.hcl.backends import own_state
+from trueup.terraform.terragrunt import session
+
+_FOR_ENGINES = ("AWS_", "TF_", "HOME", "PATH", "PWD")
+_CHOOSES_STATE = {"workspace", "name", "var_files", "vars", "backend_config"}
+_UNREADABLE = Gap("code", "Mend the file, or list its projects under `workspaces`.")
+_REFERENCE = re.compile(r"\$\{(\w+)\}")
+
+
+def discover(project: Project, engine: Tool | None = None, fetch: bool = True) -> Discovery:
+    found = Discovery()
+    folders, failures = fetched(project, fetch)
+    found.others += [Coverage(name, CoverageStatus.FAILED, why) for name, why in failures.items()]
+    used: set[int] = set()
+    for prefix, top in {"": project.root, **folders}.items():
+        _Tree(project, engine, prefix, top, used).add_to(found)
+    base = project.config.base(project.root)
+    for number, entry in enumerate(project.config.workspaces):
+        inside = real_path(base / entry.path).is_relative_to(project.root)
+        if number not in used and inside and not failures:
+            why = "trueup.yaml lists it under `workspaces`, but no folder of code is there"
+            found.others.append(Coverage(entry.path, CoverageStatus.FAILED, why))
+    return found
+
+
+def find_workspaces(project: Project, engine: Tool | None = None) -> list[Workspace]:
+    return discover(project, engine, fetch=False).workspaces
+
+
+def workspace_for(project: Project, finding: Finding) -> Workspace:
+    """With the engine that the finding's scan used."""
+    if finding.tool is Tool.PLAN_FILE:
+        raise TrueupError("this finding comes from a saved plan; run `trueup scan` on its code")
+    engine = finding.tool.engine
+    for workspace in discover(project, engine, fetch=False).workspaces:
+        if workspace.target == finding.workspace:
+            return workspace
+    raise TrueupError(
+        f"there is no workspace {finding.workspace} in {project.root} any more; "
+        "scan again, so that the finding follows its code"
+    )
+
+
+def _expanded(values: Mapping[str, str]) -> dict[str, str]:
+    def from_environment(reference: re.Match[str]) -> str:
+        if reference[1] not in os.environ:
+            raise TrueupError(
+                f"trueup.yaml uses {reference[0]}, which is not set; set it in the environment"
+            )
+        return os.environ[reference[1]]
+
+    return {name: _REFERENCE.sub(from_environment, value) for name, value in values.items()}
+
+
+def _withheld(config: Config) -> dict[str, str]:
+    """A plan runs the scanned code, so it gets no variable that trueup.yaml takes a secret from."""
+    text = config.file.read_text(errors="replace") if config.file else ""
+    names = (name for name in _REFERENCE.findall(text) if not name.startswith(_FOR_ENGINES))
+    return dict.fromkeys(names, "")
+
+
+class _Tree:
+    """The scanned folder, or one fetched repository."""
+
+    def __init__(
+        self, project: Project, engine: Tool | None, prefix: str, top: Path, used: set[int]
+    ) -> None:
+        self._project = project
+        self._config = project.config
+        self._engine = engine
+        self._prefix = prefix
+        self._top = top
+        self._used = used
+        self._base = project.config.base(project.root)
+        self._withheld = _withheld(project.config)
+
+    def add_to(self, found: Discovery) -> None:
+        units = [
+            unit
+            for unit in session.find_units(self._top)
+            if not any(self._excluded(f) for f in (unit, *unit.parents) if self._top in f.parents)
+        ]
+        sources = session.local_sources(units)
+        roots, passed = find_roots(self._top, self._excluded, sources)
+        projects = self._atlantis_projects(found)
+        listed = [self._top / os.path.relpath(f, self._top) for f in self._listed_folders()]
+        folders = {*roots, *units, *listed, *(passed.keys() & projects.keys())}
+        for folder in sorted(folders | {f for f in passed if self._entries(f)}):
+            for entry in self._with_inferred(folder, projects.get(folder, []), folder in units):
+                try:
+                    found.workspaces.append(self._workspace(folder, entry, folder in units))
+                except TrueupError as error:
+                    failed = Coverage(self._target(folder), CoverageStatus.FAILED, str(error))
+                    found.others.append(failed)
+        for folder, why in passed.items():
+            if folder not in folders | sources and not self._entries(folder):
+                reason = f"taken for no root module, since {why}; list it under `workspaces` if not"
+                found.others.append(
+                    Coverage(self._target(folder), CoverageStatus.SKIPPED, reason, NOT_MENDABLE)
+                )
+
+    def _atlantis_projects(self, found: Discovery) -> dict[Path, list[WorkspaceEntry]]:
+        file = atlantis_file(self._top)
+        try:
+            return atlantis_projects(file) if file else {}
+        except (TrueupError, OSError) as error:
+            name = self._target(self._top / "atlantis.yaml")
+            found.others.append(Coverage(name, CoverageStatus.SKIPPED, str(error), (_UNREADABLE,)))
+            return {}
+
+    def _with_inferred(
+        self, folder: Path, projects: list[WorkspaceEntry], is_unit: bool
+    ) -> list[WorkspaceEntry]:
+        """Where trueup.yaml does not say which states a folder has, its other files may."""
+        written = self._entries(folder) or [WorkspaceEntry(path=".")]
+        if is_unit or any(entry.model_fields_set & _CHOOSES_STATE for entry in written):
+            return written
+        settings = {name: getattr(written[0], name) for name in written[0].model_fields_set}
+        bare = Workspace("", self._top, folder, Tool.TOFU, env=written[0].env)
+        says_more = any(p.workspace or p.var_files or p.vars or p.backend_config for p in projects)
+        inferred = projects if says_more else _own_environments(bare) or projects
+        return [entry.model_copy(update=settings) for entry in inferred] or written
+
+    def _listed_folders(self) -> Iterator[Path]:
+        if self._prefix:
+            return
+        for entry in self._config.workspaces:
+            folder = real_path(self._base / entry.path)
+            if folder.is_relative_to(self._top) and any(folder.glob("*.t*f*")):
+                yield folder
+
+    def _target(self, folder: Path) -> str:
+        return Path(self._prefix, folder.relative_to(self._top)).as_posix()
+
+    def _as_configured(self, folder: Path) -> str:
+        return self._target(folder) if self._prefix else os.path.relpath(folder, self._base)
+
+    def _fits(self, folder: Path, pattern: str) -> bool:
+        pattern = _pattern(pattern)
+        if fnmatch(self._as_configured(folder), pattern):
+            return True
+        named = self._base / pattern  # perhaps a link to it
+        return os.path.islink(named) and Path(os.path.realpath(named)) == folder  # noqa: PTH114
+
+    def _excluded(self, folder: Path) -> bool:
+        name = self._as_configured(folder)
+        return any(fnmatch(name, _pattern(written)) for written in self._config.exclude)
+
+    def _entries(self, folder: Path) -> list[WorkspaceEntry]:
+        """For each named workspace, the matching entries merged, with later ones winning."""
+        merged: dict[tuple[str | None, str | None], WorkspaceEntry] = {}
+        for number, entry in enumerate(self._config.workspaces):
+            if self._fits(folder, entry.path):
+                self._used.add(number)
+                key = (entry.workspace, entry.name)
+                given = {name: getattr(entry, name) for name in entry.model_fields_set}
+                merged[key] = merged.get(key, entry).model_copy(update=given)
+        return list(merged.values())
+
+    def _workspace(self, folder: Path, entry: WorkspaceEntry, is_unit: bool) -> Workspace:
+        if storable(str(folder)) != str(folder):
+            raise TrueupError("the folder's name is not UTF-8; rename it, or `exclude` it")
+        config = self._config
+        chosen = self._engine or entry.engine or config.engine
+        backend = entry.backend_config
+        if isinstance(backend, dict):
+            backend = tuple(f"{name}={value}" for name, value in _expanded(backend).items())
+        engine = Tool(chosen) if chosen else default_engine(folder)
+        env = _expanded(entry.env)
+        workspace = Workspace(
+            target=self._target(folder),
+            root=self._project.root,
+            directory=folder.resolve(),
+            engine=Tool.TERRAGRUNT if is_unit else engine,
+            var_files=tuple(folder / name for name in entry.var_files),
+            variables=_expanded(entry.vars),
+            backend_config=backend,
+            env=self._withheld | ({"TG_TF_PATH": engine.value} if is_unit and chosen else {}) | env,
+            environment=entry.environment,
+            owner=entry.owner,
+            deployed_branch=entry.deployed_branch or config.deployed_branch,
+            fetched_ref=next(
+                (r.ref for r in config.repositories if r.prefix == self._prefix), None
+            ),
+            timeout=(entry.timeout or config.timeout).total_seconds(),
+            trim_schema=config.trim_schema,
+            secret_attributes=config.secret_attributes,
+            credentials=self._project.credentials,
+        )
+        name = entry.workspace or _selected(workspace)
+        suffix = entry.name or ("" if name == "default" else name)
+        return replace(workspace, name=name, target=Target.workspace(workspace.target, suffix).name)
+
+
+def _pattern(written: str) -> str:
+    return os.path.normpath(written.replace("\\", "/"))
+
+
+def _own_environments(workspace: Workspace) -> list[WorkspaceEntry]:
+    """Only if the code cannot be planned as it is, and each environment names its own state."""
+    is_initialised = (users_data(workspace) / "terraform.tfstate").exists()
+    if own_state(workspace).name or (is_initialised and not missing_variables(workspace)):
+        return []
+    environments = environments_of(workspace)
+    with_state = [environment for environment in environments if environment.backend_config]
+    if len({tuple(environment.backend_config) for environment in with_state}) < len(with_state):
+        return []
+    return [environment.entry() for environment in with_state]
+
+
+def _selected(workspace: Workspace) -> str:
+    if backend_of(workspace).holds_one_state:
+        return "default"
+    chosen = users_data(workspace) / "environment"
+    named = workspace.env.get("TF_WORKSPACE") or os.environ.get("TF_WORKSPACE")
+    return named or (chosen.read_text().strip() if chosen.is_file() else "") or "default"

@@ -1,0 +1,154 @@
+"""Ask HCP Terraform for what a run on this machine lacks: the workspace's variables.
+
+It also checks that the workspace exists, since an engine would create it.
+"""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urljoin
+
+from trueup.integrations.rest import Rest, RestError
+from trueup.model.estate.workspace import Workspace
+from trueup.model.text import join_truncated
+from trueup.terraform import hcl
+from trueup.terraform.engine.backend import Backend
+from trueup.terraform.engine.diagnostics import EngineError, given_variables
+from trueup.terraform.hcl.outline import outline, plain
+
+Record = dict[str, Any]
+DEFAULT_HOST = "app.terraform.io"
+_PAGE_SIZE = 100
+
+
+def remote_variables(workspace: Workspace, backend: Backend, env: Mapping[str, str]) -> bytes:
+    """The variables that a remote run would have, as a variable file."""
+    host = backend.setting("hostname", "TF_CLOUD_HOSTNAME", workspace) or DEFAULT_HOST
+    organization = backend.setting("organization", "TF_CLOUD_ORGANIZATION", workspace)
+    name = _remote_name(workspace, backend)
+    token = backend.setting("token", "", workspace) or token_for(host, env)
+    if not (token and organization):
+        raise EngineError(
+            f"{host} needs an organization and a token. Run `{workspace.engine} login {host}`, "
+            f"or set {_token_variable(host)}"
+        )
+    try:
+        api = api_of(host, token)
+        path = f"organizations/{quote(organization, safe='')}/workspaces/{quote(name, safe='')}"
+        record = api.get(path, Record)["data"]
+        if record["attributes"].get("execution-mode") == "local":
+            return b""
+        return _variable_file(workspace, _variables(api, quote(record["id"], safe="")), env)
+    except RestError as error:
+        if error.status == 404:
+            why = f"{host} has no workspace {organization}/{name}, or the token may not read it"
+            raise EngineError(why) from None
+        raise
+    except (KeyError, TypeError, AttributeError):
+        raise EngineError(f"{host} does not answer as HCP Terraform does") from None
+
+
+def _remote_name(workspace: Workspace, backend: Backend) -> str:
+    if fixed := backend.hcp_setting("name"):
+        return fixed
+    if workspace.name == "default":
+        raise EngineError(
+            "this code serves several remote workspaces; name each with `workspace` in trueup.yaml"
+        )
+    prefix = backend.hcp_setting("prefix")
+    return prefix + workspace.name.removeprefix(prefix)
+
+
+def _token_variable(host: str) -> str:
+    return "TF_TOKEN_" + host.replace("-", "__").replace(".", "_")
+
+
+def token_for(host: str, env: Mapping[str, str]) -> str:
+    """From where the engines look, but for a credentials helper."""
+    for name, value in env.items():
+        if (
+            name.startswith("TF_TOKEN_")
+            and _token_variable(name[9:]).lower() == _token_variable(host).lower()
+        ):
+            return value
+    home = Path(env.get("HOME") or os.path.expanduser("~"))  # noqa: PTH111
+    tofu = Path(env.get("XDG_CONFIG_HOME") or home / ".config", "opentofu")
+    named = Path(env.get("TF_CLI_CONFIG_FILE") or os.devnull)
+    for file in (named, home / ".tofurc", home / ".terraformrc", tofu / "tofurc"):
+        with suppress(OSError, hcl.HclError):
+            for block in hcl.parse(file.read_bytes(), file).named("credentials"):
+                if block.labels == (host,):
+                    return str(plain(block.body, "token") or "")
+    for folder in (home / ".terraform.d", tofu):
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            saved = json.loads((folder / "credentials.tfrc.json").read_bytes())
+            return str(saved["credentials"][host]["token"])
+    return ""
+
+
+def api_of(host: str, token: str) -> Rest:
+    site = f"https://{host}/"
+    services = Rest(host, site, {}).get(".well-known/terraform.json", Record)
+    base = urljoin(site, services.get("tfe.v2") or services["tfe.v2.1"]).rstrip("/") + "/"
+    headers = {"Authorization": f"Bearer {token}", "Accept": "application/vnd.api+json"}
+    return Rest(host, base, headers)
+
+
+def _variables(api: Rest, workspace_id: str) -> list[Record]:
+    """Later ones win: variable sets, the workspace's own, and then sets that have priority."""
+    sets = []
+    try:
+        sets = list(listed(api, f"workspaces/{workspace_id}/varsets"))
+    except RestError as error:
+        if error.status != 404:  # not every server has variable sets
+            raise
+    sets.sort(key=lambda record: record["attributes"]["name"], reverse=True)
+    sets.sort(key=lambda record: not record["attributes"].get("global"))
+    ordinary: list[str] = []
+    overriding: list[str] = []
+    for record in sets:
+        paths = overriding if record["attributes"].get("priority") else ordinary
+        paths.append(f"varsets/{quote(record['id'], safe='')}/relationships/vars")
+    paths = [*ordinary, f"workspaces/{workspace_id}/vars", *overriding]
+    return [record["attributes"] for path in paths for record in listed(api, path)]
+
+
+def listed(api: Rest, path: str) -> Iterator[Record]:
+    page = 1
+    while page:
+        answer = api.get(path, Record, **{"page[number]": page, "page[size]": _PAGE_SIZE})
+        yield from answer["data"]
+        following = answer.get("meta", {}).get("pagination", {}).get("next-page") or 0
+        page = following if following > page else 0
+
+
+def _variable_file(workspace: Workspace, variables: list[Record], env: Mapping[str, str]) -> bytes:
+    code = outline(workspace.directory, workspace.engine)
+    wanted = {
+        name
+        for name in (*code.required_variables, *code.defaults)
+        if f"TF_VAR_{name}" not in env and name not in workspace.variables
+    }
+    from_env = [v for v in variables if v["category"] == "env" and v["key"].startswith("TF_VAR_")]
+    own = [variable for variable in variables if variable["category"] == "terraform"]
+    by_name = {v["key"].removeprefix("TF_VAR_"): v for v in (*from_env, *own)}
+    used = {name: variable for name, variable in by_name.items() if name in wanted}
+    hidden = {name for name, variable in used.items() if variable.get("sensitive")}
+    if missing := sorted(hidden - given_variables(workspace.var_files)):
+        raise EngineError(
+            f"the remote workspace does not give out its sensitive variables: {join_truncated(missing)}. "
+            "Set them with `vars` in trueup.yaml, or as TF_VAR_ variables"
+        )
+    return "".join(
+        f"{name} = {_written(variable)}\n" for name, variable in used.items() if name not in hidden
+    ).encode()
+
+
+def _written(variable: Record) -> str:
+    value = variable.get("value") or ""
+    if variable.get("hcl"):
+        return value or "null"
+    return json.dumps(value, ensure_ascii=False).replace("${", "$${").replace("%{", "%%{")

@@ -1,0 +1,54 @@
+"""What a workspace's code can reach during a plan: whether it may write, and which paths."""
+
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from trueup.model.estate.workspace import Workspace
+from trueup.terraform.engine.diagnostics import variable_files
+from trueup.terraform.hcl.named_paths import named_paths
+from trueup.terraform.hcl.outline import code_files
+
+# Of all that a plan runs, only data sources are apt to write files, and not those of a cloud's
+# own provider. In JSON the type is not told apart.
+_MAY_WRITE = re.compile(
+    rb'\b(data|ephemeral)\s+"?(?!aws_|azurerm_|google_|terraform_)\w+"?\s+"?[\w-]+"?\s*\{'
+    rb'|"data"\s*:\s*[{\[]'
+)
+_ABSOLUTE = re.compile(rb"abspath\s*\(|path\.cwd")
+
+
+@dataclass(frozen=True, slots=True)
+class Reach:
+    workspace: Workspace
+    code: dict[Path, bytes]  # by module
+
+    @property
+    def may_write(self) -> bool:
+        return any(map(_MAY_WRITE.search, self.code.values()))
+
+    @property
+    def uses_absolute_paths(self) -> bool:
+        return any(map(_ABSOLUTE.search, self.code.values()))
+
+    def named_paths(self) -> set[Path]:
+        """Where the strings in the code and in its variables would lead."""
+        workspace = self.workspace
+        values = [*workspace.variables.values()]
+        values += [v for k, v in {**os.environ, **workspace.env}.items() if k.startswith("TF_VAR_")]
+        given = [file.read_bytes() for file in variable_files(workspace)]
+        given += [os.fsencode(f'"{value}"') for value in values]
+        named = named_paths(given, [workspace.directory])
+        for folder, text in self.code.items():
+            named |= named_paths([text], {folder, workspace.directory})
+        return named
+
+
+def reach_of(workspace: Workspace, modules: Iterable[Path]) -> Reach:
+    code = {
+        folder: b"\n".join(file.read_bytes() for file in code_files(folder, workspace.engine))
+        for folder in modules
+    }
+    return Reach(workspace, code)

@@ -1,0 +1,253 @@
+"""Read a module's files, in HCL or JSON, into one outline of blocks."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from trueup.config.folders import real_path
+from trueup.diff.normalise import as_list
+from trueup.model.drift.finding import Tool
+from trueup.model.estate.code import IGNORE_ALL, ResourceCode
+from trueup.terraform import hcl
+
+SUFFIXES = (".tf", ".tf.json", ".tofu", ".tofu.json")
+_LARGEST_FILE = 64 * 2**20
+_META = frozenset({"count", "for_each", "provider", "depends_on", "lifecycle", "provisioner"})
+
+
+@dataclass(frozen=True, slots=True)
+class ModuleCall:
+    name: str
+    source: str | None  # None where it is an expression
+    version: str | None
+    file: Path
+    line: int
+
+    @property
+    def folder(self) -> Path | None:
+        local = self.source and self.source.startswith(("./", "../"))
+        return real_path(self.file.parent / str(self.source)) if local else None
+
+
+@dataclass(slots=True)
+class Outline:
+    resources: dict[str, ResourceCode] = field(default_factory=dict)
+    calls: list[ModuleCall] = field(default_factory=list)
+    backend: str | None = None  # its type, or `cloud`
+    configures_provider: bool = False
+    required_versions: list[str] = field(default_factory=list)
+    required_variables: set[str] = field(default_factory=set)
+    sensitive_variables: set[str] = field(default_factory=set)
+    defaults: dict[str, Any] = field(default_factory=dict)
+    unreadable: list[str] = field(default_factory=list)  # why each file could not be read
+
+
+def code_files(folder: Path, engine: Tool = Tool.TOFU) -> list[Path]:
+    """In the engine's order: overrides last. OpenTofu takes `a.tofu` in place of `a.tf`."""
+    suffixes = SUFFIXES[:2] if engine is Tool.TERRAFORM else SUFFIXES
+    names = {
+        entry.name
+        for entry in folder.iterdir()
+        if entry.name.endswith(suffixes) and not entry.name.startswith(".") and entry.is_file()
+    }
+    used = [name for name in names if re.sub(r"\.tf(\.json)?$", r".tofu\1", name) not in names]
+    used += [name for name in names if name.endswith(SUFFIXES[2:])]
+    return [folder / name for name in sorted(used, key=lambda name: (_overrides(name), name))]
+
+
+def _overrides(name: str) -> bool:
+    return bool(re.search(r"(^|_)override\.(tf|tofu)(\.json)?$", name))
+
+
+def outline(folder: Path, engine: Tool = Tool.TOFU) -> Outline:
+    whole = Outline()
+    for file in code_files(folder, engine):
+        if file.stat().st_size > _LARGEST_FILE:
+            whole.unreadable.append(f"{file} is over {_LARGEST_FILE >> 20} MB")
+            continue
+        part = _file_outline(file, file.read_bytes())
+        for address, code in part.resources.items():
+            base = whole.resources.get(address)
+            whole.resources[address] = _overridden(base, code) if base else code
+        whole.calls += part.calls
+        whole.required_versions += part.required_versions
+        whole.backend = part.backend or whole.backend
+        whole.configures_provider |= part.configures_provider
+        whole.required_variables |= part.required_variables
+        whole.sensitive_variables |= part.sensitive_variables
+        whole.defaults |= part.defaults
+        whole.unreadable += part.unreadable
+    return whole
+
+
+def module_calls(folder: Path) -> list[ModuleCall]:
+    return outline(folder).calls
+
+
+def local_modules(folder: Path) -> list[Path]:
+    """The folder and every folder that it calls by a relative path, at any depth."""
+    found = [folder]
+    for current in found:
+        for called in (call.folder for call in module_calls(current)):
+            if called and called not in found and called.is_dir():
+                found.append(called)
+    return found
+
+
+def read_modules(modules: Mapping[str, Path], engine: Tool = Tool.TOFU) -> dict[str, ResourceCode]:
+    """Every resource block, by its address without instance keys."""
+    outlines = {folder: outline(folder, engine) for folder in set(modules.values())}
+    return {
+        "".join(f"module.{name}." for name in key.split(".") if name) + address: code
+        for key, folder in modules.items()
+        for address, code in outlines[folder].resources.items()
+    }
+
+
+def _overridden(base: ResourceCode, override: ResourceCode) -> ResourceCode:
+    return replace(
+        base,
+        lines={**dict.fromkeys(override.lines, base.line), **base.lines},
+        nullable=(base.nullable - override.lines.keys()) | override.nullable,
+        ignores=override.ignores or base.ignores,
+        ignores_at=override.ignores_at or base.ignores_at,
+        provisioners=override.provisioners or base.provisioners,
+    )
+
+
+@lru_cache(maxsize=512)
+def _file_outline(file: Path, source: bytes) -> Outline:
+    try:
+        if file.suffix == ".json":
+            return _json_outline(file, source)
+        return _hcl_outline(file, hcl.parse(source, file))
+    except hcl.HclError as error:
+        return Outline(unreadable=[str(error)])
+    except (ValueError, RecursionError):
+        return Outline(unreadable=[f"{file} is not valid JSON"])
+
+
+def plain(body: hcl.Body, name: str) -> Any:
+    """An argument's value if it is a literal, or None."""
+    value = hcl.literal(body.attributes[name].node) if name in body.attributes else None
+    return None if value is hcl.NOT_LITERAL else value
+
+
+def _hcl_outline(file: Path, body: hcl.Body) -> Outline:
+    found = Outline(configures_provider=bool(body.named("provider")))
+    for block in body.blocks:
+        inner, name = block.body, ".".join(block.labels)
+        if block.type == "resource":
+            found.resources[name] = _hcl_resource(file, block)
+        elif block.type == "module":
+            source, version = plain(inner, "source"), plain(inner, "version")
+            found.calls.append(ModuleCall(name, _text(source), _text(version), file, block.line))
+        elif block.type == "terraform":
+            found.required_versions += filter(None, [_text(plain(inner, "required_version"))])
+            for backend in (*inner.named("backend"), *inner.named("cloud")):
+                found.backend = (*backend.labels, "cloud")[0]
+        elif block.type == "variable":
+            _add_variable(found, name, {key: plain(inner, key) for key in inner.attributes})
+    return found
+
+
+def _text(value: Any) -> str | None:
+    return value if isinstance(value, str) else None
+
+
+def _add_variable(found: Outline, name: str, settings: Mapping[str, Any]) -> None:
+    if "default" in settings:
+        found.defaults[name] = settings["default"]
+    else:
+        found.required_variables.add(name)
+    if settings.get("sensitive"):
+        found.sensitive_variables.add(name)
+
+
+def _hcl_resource(file: Path, block: hcl.Block) -> ResourceCode:
+    lines, certain = {}, set()
+    for name, attribute in block.body.attributes.items():
+        lines[name] = attribute.line
+        if _surely_set(attribute):
+            certain.add(name)
+    for inner in block.body.blocks:
+        dynamic = inner.type == "dynamic" and inner.labels
+        lines.setdefault(inner.labels[0] if dynamic else inner.type, inner.line)
+        if not dynamic:
+            certain.add(inner.type)
+    ignores: tuple[str, ...] = ()
+    ignores_at = None
+    for lifecycle in block.body.named("lifecycle"):
+        if ignoring := lifecycle.body.attributes.get("ignore_changes"):
+            listed = [hcl.text_of(item) for item in hcl.items(ignoring.node)]
+            ignores = _ignores([ignoring.text] if ignoring.text == IGNORE_ALL else listed)
+            ignores_at = (file, ignoring.line)
+    lines = {name: line for name, line in lines.items() if name not in _META}
+    provisioners = tuple(".".join(inner.labels) for inner in block.body.named("provisioner"))
+    nullable = frozenset(lines) - certain
+    return ResourceCode(file, block.line, lines, nullable, ignores, ignores_at, provisioners)
+
+
+def _surely_set(attribute: hcl.Attribute) -> bool:
+    written_out = hcl.unwrapped(attribute.node).type in (
+        *("tuple", "object", "string_lit", "numeric_lit", "bool_lit", "template_expr"),
+    )
+    return written_out or attribute.text.startswith("jsonencode(")
+
+
+def _ignores(written: list[str]) -> tuple[str, ...]:
+    entries = tuple(entry[1:-1] if entry.startswith('"') else entry for entry in written)
+    return (IGNORE_ALL,) if {IGNORE_ALL, "*"} & set(entries) else entries
+
+
+def json_blocks(value: Any, labels: int = 0) -> Iterator[tuple[tuple[str, ...], dict[str, Any]]]:
+    """In JSON syntax each label is a key, and any level may be wrapped in a list."""
+    for item in as_list(value):
+        if isinstance(item, dict) and not labels:
+            yield (), item
+        elif isinstance(item, dict):
+            for label, inner in item.items():
+                for rest, body in json_blocks(inner, labels - 1):
+                    yield (label, *rest), body
+
+
+def _json_outline(file: Path, source: bytes) -> Outline:
+    found = Outline()
+    key_lines: dict[bytes, int] = {}
+    for number, line in enumerate(source.splitlines(), 1):
+        for key in re.findall(rb'"([\w-]+)"\s*:', line):
+            key_lines.setdefault(key, number)
+    for _, top in json_blocks(json.loads(source)):
+        found.configures_provider |= "provider" in top
+        for (kind, name), body in json_blocks(top.get("resource"), 2):
+            at = key_lines.get(name.encode(), 1)
+            found.resources[f"{kind}.{name}"] = _json_resource(file, at, body)
+        for (name,), body in json_blocks(top.get("module"), 1):
+            at = key_lines.get(name.encode(), 1)
+            called, version = _text(body.get("source")), _text(body.get("version"))
+            found.calls.append(ModuleCall(name, called, version, file, at))
+        for (name,), body in json_blocks(top.get("variable"), 1):
+            _add_variable(found, name, body)
+        for _, body in json_blocks(top.get("terraform")):
+            found.required_versions += filter(None, [_text(body.get("required_version"))])
+            kinds = [labels[0] for labels, _ in json_blocks(body.get("backend"), 1)]
+            found.backend = "cloud" if "cloud" in body else next(iter(kinds), found.backend)
+    return found
+
+
+def _json_resource(file: Path, line: int, body: dict[str, Any]) -> ResourceCode:
+    dynamic = {labels[0] for labels, _ in json_blocks(body.get("dynamic"), 1)}
+    names = (body.keys() - _META - {"dynamic", "//"}) | dynamic
+    nullable = {n for n in names if body.get(n) is None or str(body[n]).startswith("${")}
+    ignores: tuple[str, ...] = ()
+    for _, lifecycle in json_blocks(body.get("lifecycle")):
+        written = lifecycle.get("ignore_changes") or []
+        ignores = _ignores([str(entry) for entry in as_list(written)])
+    at = (file, line) if ignores else None
+    provisioners = tuple(labels[0] for labels, _ in json_blocks(body.get("provisioner"), 1))
+    lines = dict.fromkeys(names, line)
+    return ResourceCode(file, line, lines, frozenset(nullable), ignores, at, provisioners)

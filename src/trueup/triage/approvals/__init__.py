@@ -1,0 +1,1 @@
+"""Requests for approval of a fix, and their states."""

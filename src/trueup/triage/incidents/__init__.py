@@ -1,0 +1,1 @@
+"""Incidents, and the manual changes that are logged against them."""

@@ -1,0 +1,127 @@
+"""Which drift an incident's entry is about, and what is left of it."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+
+from trueup.model.clock import now
+from trueup.model.drift.change_records import all_records, covered_values, records_of
+from trueup.model.drift.decision import Decision, LoggedChange, Verb, finding_hash
+from trueup.model.drift.finding import ChangeRecord, Finding, Kind, Status
+from trueup.model.estate.cloud_object import object_of
+from trueup.model.estate.workspace import Claim
+from trueup.store.database import Connection
+from trueup.store.drift import browse
+from trueup.store.drift.finding_filter import FindingFilter
+from trueup.store.estate import targets
+from trueup.store.triage import decisions
+
+Graded = tuple[Finding, Sequence[ChangeRecord]]
+
+
+def claims_named(connection: Connection, name: str) -> list[Claim]:
+    """The managed resources that have this address, id or ARN."""
+    columns = ("address", "resource_id", "arn")
+    found = (c for column in columns for c in targets.claims_where(connection, **{column: name}))
+    return list(dict.fromkeys(found))
+
+
+def findings_on(connection: Connection, entry: LoggedChange) -> list[Finding]:
+    """Every finding on the entry's resources, the resolved ones too."""
+    claims = entry.resources or claims_named(connection, entry.subject)
+    names = {name for claim in claims for name in (claim.address, claim.resource_id) if name}
+    named = browse.named(connection, FindingFilter(), {entry.subject, *names})
+    return [finding for finding in named if entry.is_on(finding)]
+
+
+def unresolved_drift(findings: Iterable[Finding]) -> list[Finding]:
+    return [f for f in findings if f.status is not Status.RESOLVED and f.kind is not Kind.UNAPPLIED]
+
+
+def targets_awaiting_scan(connection: Connection, entry: LoggedChange) -> list[str]:
+    """The targets that have yet to show the entry's change: no scan has seen it or ruled it out."""
+    if entry.covered:
+        return []
+    claims = [*entry.resources] or claims_named(connection, entry.subject)
+    holders = {claim.target for claim in claims}
+    for claim in entry.resources:
+        if claim.resource_id and (cloud_object := object_of(claim)):
+            alike = targets.claims_where(connection, resource_id=claim.resource_id)
+            if heirs := {c.target for c in alike if cloud_object.is_same(object_of(c))}:
+                holders = (holders - {claim.target}) | heirs
+    return [
+        name
+        for name, target in targets.known(connection, holders).items()
+        if target.complete_at is None or target.complete_at < entry.at
+    ]
+
+
+def pin_to_first_change(
+    connection: Connection, entry: LoggedChange, seen: Collection[Graded]
+) -> LoggedChange:
+    """An entry that was made ahead of a scan takes what is new in that scan, and nothing later."""
+    if entry.covered:
+        return entry
+    new = [
+        record
+        for finding, records in seen
+        if finding.kind is not Kind.UNAPPLIED and entry.is_on(finding)
+        for record in records
+        if record.mark not in entry.older_marks
+    ]
+    if not new or not targets_awaiting_scan(connection, entry):
+        return entry
+    entry = replace(entry, covered=covered_values(new))
+    decisions.pin_logged_change(connection, entry)
+    record_incident_decision(
+        connection, entry, [finding for finding, _ in seen], Verb.LOGGED, entry.who, entry.reason
+    )
+    return entry
+
+
+def record_incident_decision(
+    connection: Connection,
+    entry: LoggedChange,
+    findings: Iterable[Finding],
+    verb: Verb,
+    who: str,
+    reason: str,
+) -> None:
+    """Put an entry, or its removal, into the history and trail of each finding that it covers."""
+    for finding in filter(entry.is_on, findings):
+        if covered := {k: v for k, v in entry.covered.items() if k in all_records(finding)}:
+            said = (verb, reason, entry.incident, None, finding_hash(finding), covered)
+            decisions.record(connection, Decision(finding.id, now(), who, *said))
+
+
+def still_live(connection: Connection, entry: LoggedChange) -> list[Finding]:
+    """The findings in which the logged change lives on, under whatever kind, name or status.
+
+    If no scan has shown which change was meant, it may be any drift on the resource.
+    """
+    findings = findings_on(connection, entry)
+    drift = unresolved_drift(findings)
+    if not entry.covered:
+        return drift
+    marks = {seen.mark for seen in entry.covered.values()}
+    return [
+        finding
+        for finding in findings
+        if finding.status is not Status.RESOLVED
+        and (
+            any(record.mark in marks for record in records_of(finding))
+            or (finding in drift and entry.concerns(finding))
+            or (finding in drift and _succeeds(finding, entry, findings))
+        )
+    ]
+
+
+def _succeeds(finding: Finding, entry: LoggedChange, others: Iterable[Finding]) -> bool:
+    """Whether a logged element became one of this finding's: edited, or seen as another kind."""
+    endings = {
+        (record.path, record.ended_at)
+        for other in others
+        if other.id == finding.id or other.kind is not finding.kind
+        for key, record in all_records(other).items()
+        if key in entry.covered and not record.is_live
+    }
+    return any((record.path, record.opened_at) in endings for record in records_of(finding))

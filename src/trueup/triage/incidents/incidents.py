@@ -1,0 +1,204 @@
+"""Manual changes made during an incident. It cannot close while any of them is still drift."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from trueup.model.clock import now
+from trueup.model.drift.change_records import covered_values, records_of
+from trueup.model.drift.decision import Incident, LoggedChange, Verb, claim_of
+from trueup.model.drift.finding import ChangeRecord, Finding, Status
+from trueup.model.errors import TrueupError
+from trueup.model.estate.cloud_object import object_of
+from trueup.model.estate.workspace import Claim
+from trueup.model.text import join_truncated
+from trueup.project import Project
+from trueup.store.database import Connection
+from trueup.store.drift import findings
+from trueup.store.triage import audit, decisions
+from trueup.store.triage.decisions import changes_logged_in, incidents, logged_changes
+from trueup.triage.decide import Shown, as_shown, refusal
+from trueup.triage.incidents import incident_entries
+from trueup.triage.incidents.incident_blockers import blockers_of
+from trueup.triage.incidents.incident_entries import claims_named, findings_on, unresolved_drift
+from trueup.triage.inputs import checked_name, checked_reason, chosen_records
+from trueup.triage.suppressions import decision_gate
+from trueup.triage.suppressions.apply_decisions import reapply_decisions
+
+
+def open_incident(project: Project, name: str, who: str, reason: str) -> Incident:
+    incident = Incident(checked_name(name, "the name"), who, checked_reason(reason), now())
+    with project.store.write() as connection:
+        if incidents.get(connection, incident.name):
+            raise TrueupError(
+                f"there is already an incident named {incident.name}; "
+                "log against it, or choose another name"
+            )
+        incidents.add(connection, incident)
+        entry = audit.AuditEntry(who, "incident", "opened", incident.name, incident.reason)
+        audit.append(connection, entry)
+    return incident
+
+
+def log_change(
+    project: Project,
+    name: str,
+    subject: str,
+    who: str,
+    reason: str,
+    attributes: Sequence[str] = (),
+    shown: Shown = None,
+) -> LoggedChange:
+    """Log a change, by its finding's id or by its resource.
+
+    A resource stands for the drift that it has gained during the incident, or if there is none,
+    for what its next complete scan finds new.
+    """
+    subject = checked_name(subject, "the change")
+    reason = checked_reason(reason)
+    with project.store.write() as connection:
+        incident = _still_open(connection, name)
+        entry = LoggedChange(incident.name, subject, who, reason, now())
+        if claims := claims_named(connection, subject):
+            if attributes or shown is not None:
+                raise TrueupError("an attribute or a revision goes with a finding's id")
+            entry = _by_resource(connection, incident, entry, claims)
+        elif re.fullmatch(r"[0-9a-fA-F]{4,12}", subject):
+            finding = as_shown(connection, project, subject, shown)
+            covered = covered_values(chosen_records(finding, attributes))
+            entry = replace(
+                entry, subject=finding.id, resources=(claim_of(finding),), covered=covered
+            )
+        else:
+            raise TrueupError(
+                f"{subject!r} is neither a finding's id nor a managed resource's address, "
+                "id or ARN; for a new resource, scan first and log its finding"
+            )
+        for earlier in changes_logged_in(connection, [incident.name]):
+            if _repeats(connection, entry, earlier):
+                return earlier
+        logged_changes.add(connection, entry)
+        _audit(connection, entry, who, "logged", reason)
+        about = findings_on(connection, entry)
+        incident_entries.record_incident_decision(
+            connection, entry, about, Verb.LOGGED, who, reason
+        )
+        reapply_decisions(connection, project, about)
+    return entry
+
+
+def remove_change(project: Project, name: str, subject: str, who: str, reason: str) -> LoggedChange:
+    """Remove the latest entry with this subject, or else the latest that covers this finding."""
+    subject = checked_name(subject, "the change")
+    reason = checked_reason(reason)
+    with project.store.write() as connection:
+        incident = _still_open(connection, name)
+        entries = changes_logged_in(connection, [incident.name])
+        named = [entry for entry in entries if entry.subject == subject]
+        if not named and re.fullmatch(r"[0-9a-fA-F]{4,12}", subject):
+            finding = findings.get(connection, subject)
+            named = [e for e in entries if e.subject == finding.id or e.concerns(finding)]
+        if not named:
+            listed = join_truncated(dict.fromkeys(entry.subject for entry in entries), 10) or "none"
+            raise TrueupError(f"{incident.name} has no entry for {subject!r}; it has {listed}")
+        entry = named[-1]
+        decisions.remove_logged_change(connection, entry)
+        _audit(connection, entry, who, "removed", reason)
+        about = findings_on(connection, entry)
+        incident_entries.record_incident_decision(
+            connection, entry, about, Verb.UNLOGGED, who, reason
+        )
+        reapply_decisions(connection, project, about)
+    return entry
+
+
+def drift_beside(project: Project, entry: LoggedChange) -> list[Finding]:
+    """The drift on an entry's resource, whether the entry covers it or not."""
+    with project.store.read() as connection:
+        return unresolved_drift(findings_on(connection, entry))
+
+
+def outstanding(project: Project, name: str) -> list[str]:
+    """What keeps the incident from closing."""
+    with project.store.read() as connection:
+        return list(map(str, blockers_of(connection, _named(connection, name).name)))
+
+
+def close_incident(project: Project, name: str, who: str, reason: str = "") -> None:
+    reason = checked_reason(reason, required=False)
+    with project.store.write() as connection:
+        incident = _still_open(connection, name)
+        if not (left := blockers_of(connection, incident.name)):
+            incidents.set(connection, incident.name, closed_at=now())
+            audit.append(
+                connection, audit.AuditEntry(who, "incident", "closed", incident.name, reason)
+            )
+            return
+    message = f"{incident.name} cannot close until each change is reverted or adopted:"
+    raise refusal(project, who, "incident", incident.name, "\n  ".join([message, *map(str, left)]))
+
+
+def _repeats(connection: Connection, entry: LoggedChange, earlier: LoggedChange) -> bool:
+    """Whether an entry adds nothing to an earlier one of its incident."""
+    if set(entry.resources) != set(earlier.resources):
+        return False
+    if entry.covered:
+        return entry.covered.items() <= earlier.covered.items()
+    # It would cover the next new change. With a reason of its own, that is what is meant.
+    is_waiting = bool(incident_entries.targets_awaiting_scan(connection, earlier))
+    return is_waiting or entry.reason == earlier.reason
+
+
+def _by_resource(
+    connection: Connection, incident: Incident, entry: LoggedChange, claims: Sequence[Claim]
+) -> LoggedChange:
+    """Give the entry its resources, and what they have gained that no other entry covers."""
+    others = decisions.in_open_incidents(connection)
+    new: list[ChangeRecord] = []
+    older = []
+    changed = []
+    for claim in claims:
+        for finding in unresolved_drift(
+            findings_on(connection, replace(entry, resources=(claim,)))
+        ):
+            taken = [other.covered for other in others if other.is_on(finding)]
+            for record in records_of(finding):
+                is_taken = any(decision_gate.covers(seen.get(record.key), record) for seen in taken)
+                is_older = (record.value_since or incident.opened_at) < incident.opened_at
+                # An autoscaler's move must not pass for a change that no scan has seen yet.
+                if is_taken or is_older or finding.status is Status.EXPECTED:
+                    older.append(record.mark)
+                else:
+                    new.append(record)
+                    changed.append(claim)
+    resources = tuple(dict.fromkeys(changed or claims))
+    namesakes = {object_of(claim) for claim in resources if claim.address == entry.subject}
+    if len(namesakes) > 1:
+        listed = join_truncated(f"{claim.resource_id} in {claim.target}" for claim in resources)
+        raise TrueupError(f"{entry.subject} could be {listed}; log its id, ARN or finding")
+    return replace(
+        entry, resources=resources, covered=covered_values(new), older_marks=tuple(older)
+    )
+
+
+def _audit(
+    connection: Connection, entry: LoggedChange, who: str, outcome: str, reason: str
+) -> None:
+    detail = {"change": entry.subject}
+    audit.append(
+        connection, audit.AuditEntry(who, "incident", outcome, entry.incident, reason, detail)
+    )
+
+
+def _named(connection: Connection, name: str) -> Incident:
+    incident = incidents.get(connection, checked_name(name, "the name"))
+    if incident is None:
+        raise TrueupError(f"no incident is named {name!r}; `trueup incidents open` starts one")
+    return incident
+
+
+def _still_open(connection: Connection, name: str) -> Incident:
+    incident = _named(connection, name)
+    if incident.closed_at:
+        raise TrueupError(f"{incident.name} is closed; open a new incident")
+    return incident

@@ -1,0 +1,1 @@
+"""Accepted drift: which values are accepted, by whom, why and until when."""

@@ -1,0 +1,154 @@
+"""Accept findings into the baseline, take them out, and move it into the repository."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from trueup.model.clock import now
+from trueup.model.drift.baseline import BaselineEntry, public_entry
+from trueup.model.drift.change_records import covered_values, open_records, records_of, revision
+from trueup.model.drift.decision import Decision, Verb, finding_hash
+from trueup.model.drift.finding import ChangeRecord, Finding, Status
+from trueup.model.errors import RefusedError, TrueupError
+from trueup.model.text import counted
+from trueup.project import Project
+from trueup.store.database import Connection
+from trueup.store.drift import findings
+from trueup.store.triage import audit, baseline, decisions
+from trueup.triage.bulk import BulkResult
+from trueup.triage.decide import missing_sign_off, require_drift
+from trueup.triage.inputs import checked_reason
+from trueup.triage.suppressions import decision_gate
+from trueup.triage.suppressions.apply_decisions import reapply_decisions
+from trueup.triage.suppressions.baseline.file import FILE_NAME, read_entries, write_entries
+from trueup.triage.suppressions.baseline.listing import EntryState, ListedEntry, listed_entries
+
+
+def accept(
+    project: Project, shown: Sequence[Finding], who: str, reason: str, *, in_file: bool
+) -> BulkResult:
+    """Baseline the findings as they were shown. One that has moved since is left open."""
+    reason = checked_reason(reason)
+    result = BulkResult()
+    with project.store.write() as connection:
+        at = now()
+        current = findings.by_ids(connection, [finding.id for finding in shown])
+        entries = []
+        for seen in shown:
+            finding = current[seen.id]
+            try:
+                records = _acceptable(connection, project, finding, revision(seen), who)
+            except TrueupError as error:
+                result.refused.append((finding, str(error)))
+                continue
+            entries.append(BaselineEntry.of(finding, records, who, reason, at))
+            said = (
+                Verb.BASELINED,
+                reason,
+                FILE_NAME if in_file else "",
+                None,
+                finding_hash(finding),
+            )
+            decisions.record(
+                connection, Decision(finding.id, at, who, *said, covered_values(records))
+            )
+        if entries:
+            if in_file:
+                _add_to_file(connection, project, [public_entry(e, current[e.id]) for e in entries])
+            else:
+                baseline.save(connection, entries)
+            _audit(connection, who, "accepted", reason, len(entries))
+            result.done += reapply_decisions(
+                connection, project, [current[entry.id] for entry in entries]
+            )
+    return result
+
+
+def remove(
+    project: Project, ids: Collection[str], who: str, reason: str, *, in_file: bool
+) -> list[ListedEntry]:
+    """Take entries out, which opens their drift again. Only `in_file` may the file be edited."""
+    reason = checked_reason(reason, required=False)
+    with project.store.write() as connection:
+        chosen = [row for row in listed_entries(connection, project.root) if row.entry.id in ids]
+        if not in_file and any(row.in_file for row in chosen):
+            raise RefusedError(f"it is kept in {FILE_NAME}; remove it in the repository")
+        _shrink(connection, project, [replace(row, live={}) for row in chosen])
+        drift = findings.by_ids(connection, [row.finding.id for row in chosen])
+        for finding in drift.values():
+            decisions.record(connection, Decision(finding.id, now(), who, Verb.UNBASELINED, reason))
+        if chosen:
+            _audit(connection, who, "removed", reason, len(chosen))
+        reapply_decisions(connection, project, list(drift.values()))
+    return chosen
+
+
+def prune(project: Project, who: str, *, in_file: bool) -> list[ListedEntry]:
+    """Drop what a scan has seen fixed or changed, so that no store covers it if it returns.
+
+    It also rewrites the entries of the file that an earlier version made from secrets.
+    """
+    with project.store.write() as connection:
+        outdated = [
+            row
+            for row in listed_entries(connection, project.root)
+            if (row.is_outdated and (in_file or not row.in_file))
+            or (in_file and row.in_file and row.for_the_file() != row.entry)
+        ]
+        if outdated:
+            _shrink(
+                connection, project, [r for r in outdated if r.state is not EntryState.UNCHECKED]
+            )
+            if any(row.in_file for row in outdated):
+                _add_to_file(connection, project, [])
+            _audit(connection, who, "pruned", "", len(outdated))
+    return outdated
+
+
+def export(project: Project, who: str) -> int:
+    """Move the entries that the store keeps into the repository's file. Returns their number."""
+    with project.store.write() as connection:
+        rows = [row for row in listed_entries(connection, project.root) if not row.in_file]
+        if rows:
+            entries = [row.for_the_file() for row in rows]
+            _add_to_file(connection, project, [entry for entry in entries if entry.covered])
+            baseline.remove(connection, [entry.id for entry in entries])
+            _audit(connection, who, "exported", "", len(rows))
+    return len(rows)
+
+
+def _acceptable(
+    connection: Connection, project: Project, finding: Finding, shown: str, who: str
+) -> list[ChangeRecord]:
+    """The changes that the finding's entry is to cover: the open ones, and those it has."""
+    require_drift(finding)
+    decision_gate.require_unchanged(finding, [shown])
+    if finding.status in (Status.EXPECTED, Status.BASELINED):
+        raise TrueupError(f"{finding.id} is {finding.status} already")
+    records = records_of(finding)
+    new = open_records(records)
+    if missing := missing_sign_off(connection, project, finding, who, new):
+        raise RefusedError(missing)
+    return [record for record in records if record in new or record.status is Status.BASELINED]
+
+
+def _add_to_file(
+    connection: Connection, project: Project, entries: Sequence[BaselineEntry]
+) -> None:
+    filed = [row.for_the_file() for row in listed_entries(connection, project.root) if row.in_file]
+    write_entries(project.root, {entry.id: entry for entry in (*filed, *entries)}.values())
+    baseline.remove(connection, [entry.id for entry in entries])
+
+
+def _shrink(connection: Connection, project: Project, rows: Sequence[ListedEntry]) -> None:
+    """Leave each entry only what is still there, and drop one that has nothing."""
+    stored = [row.narrowed() for row in rows if not row.in_file]
+    baseline.remove(connection, [entry.id for entry in stored])
+    baseline.save(connection, [entry for entry in stored if entry.covered])
+    if filed := {r.entry.id: public_entry(r.narrowed(), r.finding) for r in rows if r.in_file}:
+        entries = (filed.get(entry.id, entry) for entry in read_entries(project.root))
+        write_entries(project.root, (entry for entry in entries if entry.covered))
+
+
+def _audit(connection: Connection, who: str, outcome: str, reason: str, number: int) -> None:
+    detail = {"detail": counted(number, "finding")}
+    audit.append(connection, audit.AuditEntry(who, "baseline", outcome, "baseline", reason, detail))

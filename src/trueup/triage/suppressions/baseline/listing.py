@@ -1,0 +1,89 @@
+"""Each entry of the baseline beside what the last scan saw of its finding."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from pathlib import Path
+
+from trueup.model.drift.baseline import BaselineEntry, public_entry
+from trueup.model.drift.change_records import all_records, records_of
+from trueup.model.drift.decision import is_access
+from trueup.model.drift.finding import Finding, Kind, SeenValue, Status, by_urgency
+from trueup.store.database import Connection
+from trueup.store.drift import findings
+from trueup.store.estate import targets
+from trueup.store.triage import baseline
+from trueup.triage.suppressions.baseline.file import read_entries
+from trueup.triage.suppressions.baseline.index import covered_by, is_about, resource_key
+
+
+class EntryState(StrEnum):
+    IN_FORCE = "in force"
+    CHANGED = "changed"  # the drift is no longer what was accepted, so it is open
+    GONE = "gone"
+    UNCHECKED = "not checked"
+
+
+@dataclass(frozen=True, slots=True)
+class ListedEntry:
+    entry: BaselineEntry
+    in_file: bool
+    finding: Finding
+    state: EntryState
+    live: Mapping[str, SeenValue]  # the accepted changes that are still there, by their own keys
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether some of what it accepted has gone or changed."""
+        if self.state is EntryState.UNCHECKED:
+            return False
+        was_read = any(is_access(seen.path) for seen in self.entry.covered.values())
+        live = [seen for seen in self.live.values() if was_read or not is_access(seen.path)]
+        return len(live) < len(self.entry.covered)
+
+    def narrowed(self) -> BaselineEntry:
+        """The entry with only what is still there."""
+        return replace(self.entry, covered=self.live)
+
+    def for_the_file(self) -> BaselineEntry:
+        """The entry with nothing in it that comes from a secret, as far as this store can tell."""
+        if self.state is EntryState.UNCHECKED or (self.in_file and self.is_outdated):
+            return self.entry.with_public_names()
+        return public_entry(self.narrowed(), self.finding)
+
+
+def listed_entries(connection: Connection, root: Path) -> list[ListedEntry]:
+    """The most severe first."""
+    kept = [(entry, True) for entry in read_entries(root)]
+    kept += [(entry, False) for entry in baseline.entries(connection)]
+    by_id = findings.by_ids(connection, [entry.id for entry, _ in kept])
+    unknown = {e.resource_id for e, _ in kept if e.resource_id and e.id not in by_id}
+    by_resource = defaultdict(list)
+    for finding in findings.about_objects(connection, unknown, *Kind):
+        by_resource[resource_key(finding)].append(finding)
+    complete_at = {name: target.complete_at for name, target in targets.known(connection).items()}
+    listed = []
+    for entry, in_file in kept:
+        alike = (
+            f
+            for f in by_resource[resource_key(entry)]
+            if all_records(f).keys() & entry.covered or covered_by(entry, f, records_of(f))
+        )
+        if seen := by_id.get(entry.id) or next(alike, None):
+            listed.append(_beside(entry, in_file, seen))
+            continue
+        checked_at = complete_at.get(entry.workspace)
+        state = EntryState.GONE if checked_at and checked_at > entry.at else EntryState.UNCHECKED
+        listed.append(ListedEntry(entry, in_file, entry.as_finding(), state, {}))
+    return sorted(listed, key=lambda row: by_urgency(row.finding))
+
+
+def _beside(entry: BaselineEntry, in_file: bool, finding: Finding) -> ListedEntry:
+    if finding.status is Status.RESOLVED:
+        return ListedEntry(entry, in_file, finding, EntryState.GONE, {})
+    is_its_resource = is_about(entry, finding)
+    live = covered_by(entry, finding, records_of(finding)) if is_its_resource else {}
+    is_whole = live and finding.status is not Status.OPEN
+    state = EntryState.IN_FORCE if is_whole else EntryState.CHANGED
+    return ListedEntry(entry, in_file, finding, state, live)

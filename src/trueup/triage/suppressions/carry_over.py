@@ -1,0 +1,136 @@
+"""Keep decisions in force when a value is masked in another way than when they were made.
+
+That happens after an upgrade, or when trueup.yaml names another secret attribute. The value has
+not moved, but its mark has. `carry_over` gives the store's records the new marks, before a scan
+compares its findings with them.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from trueup.model.drift.change_records import all_records
+from trueup.model.drift.decision import changes_by_key, claim_of, value_hash
+from trueup.model.drift.finding import Change, ChangeRecord, Finding, SeenValue
+from trueup.model.secrets.former_marks import aliases, former_mark_hash
+from trueup.store.database import Connection
+from trueup.store.drift import findings
+from trueup.store.triage import decisions
+from trueup.triage.suppressions.exception_states import label_of
+
+
+@dataclass(slots=True)
+class _Renames:
+    """For one finding: each stored record, by its old key, under its new key, path and mark."""
+
+    records: dict[str, ChangeRecord] = field(default_factory=dict)
+    marks: dict[str, str] = field(default_factory=dict)
+    paths: dict[str, str] = field(default_factory=dict)
+
+    def of_marks(self, marks: Iterable[str]) -> tuple[str, ...]:
+        return tuple(self.marks.get(value, value) for value in marks)
+
+    def of_covered(self, covered: Mapping[str, SeenValue]) -> dict[str, SeenValue]:
+        renamed = {}
+        for key, seen in covered.items():
+            if new := self.records.get(key):
+                key = new.key
+                seen = replace(seen, path=new.path, mark=self.marks.get(seen.mark, seen.mark))
+            renamed[key] = seen
+        return renamed
+
+
+def carry_over(
+    connection: Connection, fresh: Mapping[str, Finding], at: datetime
+) -> dict[str, Finding]:
+    """Runs in the scan's write transaction. Gives `fresh`, whose changes keep their old marks."""
+    result = dict(fresh)
+    for name, stored in findings.with_masks(connection, fresh).items():
+        result[name] = _carried(connection, stored, fresh[name], at)
+    return result
+
+
+def _carried(connection: Connection, stored: Finding, fresh: Finding, at: datetime) -> Finding:
+    before = changes_by_key(stored)
+    now = changes_by_key(fresh)
+    renames = _Renames()
+    for key, old in _earlier_records(stored, now).items():
+        change = now[key]
+        inherited = before[old.key].former_marks if old.key in before else ()
+        if (old.key, old.mark) != (key, value_hash(change)):
+            inherited += (
+                former_mark_hash(old.mark),
+            )  # for the baseline file, which a scan cannot edit
+            new = replace(
+                old, key=key, path=change.path, mark=value_hash(change), masked=change.masked
+            )
+            renames.records[old.key] = new
+            renames.marks[old.mark] = new.mark
+            renames.paths[old.path] = new.path
+        now[key] = replace(change, former_marks=tuple(sorted({*change.former_marks, *inherited})))
+    fresh = replace(fresh, changes=tuple(now.values())[: len(fresh.changes)])
+    if renames.records:
+        _rename_decisions(connection, stored, fresh, renames)
+        changes = [
+            now[renames.records[key].key] if key in renames.records else change
+            for key, change in list(before.items())[: len(stored.changes)]
+        ]
+        records = [renames.records.get(key, record) for key, record in all_records(stored).items()]
+        renamed = replace(stored, changes=tuple(changes), records=tuple(records))
+        findings.save(connection, [renamed], at)
+    return fresh
+
+
+def _earlier_records(stored: Finding, now: Mapping[str, Change]) -> dict[str, ChangeRecord]:
+    """By the key of each fresh change, the stored record of the same value."""
+    records = all_records(stored)
+    found = {
+        key: records.pop(key)
+        for key, change in now.items()
+        if key in records and records[key].mark == value_hash(change)
+    }
+    if len(found) == len(now):
+        return found
+    by_mark = {former_mark_hash(record.mark): key for key, record in records.items()}
+    by_seal = {
+        (change.path, former_mark_hash(change.seal)): key
+        for key, change in changes_by_key(stored).items()
+        if change.seal and change.live is not None
+    }
+    for key, change in now.items():
+        if key not in found:
+            keys = (
+                by_mark.get(a) or by_seal.get((change.path, a)) for a in sorted(aliases(change))
+            )
+            if old_key := next((k for k in keys if k in records), None):
+                found[key] = records.pop(old_key)
+    return found
+
+
+def _rename_decisions(
+    connection: Connection, stored: Finding, fresh: Finding, renames: _Renames
+) -> None:
+    decisions.change_covered(connection, stored.id, renames.of_covered)
+    labels = {value_hash(change): label_of(fresh, change) for change in fresh.changes}
+    for exception in decisions.unended_exceptions_on(connection, stored):
+        marks = renames.of_marks(exception.labels)
+        decisions.exceptions.set(
+            connection,
+            exception.id,
+            attribute=renames.paths.get(exception.attribute, exception.attribute),
+            marks=renames.of_marks(exception.marks),
+            older_marks=renames.of_marks(exception.older_marks),
+            covered=renames.of_covered(exception.covered),
+            labels={
+                new: labels.get(new, label)
+                for new, label in zip(marks, exception.labels.values(), strict=True)
+            },
+            bound_to=exception.bound_to and claim_of(fresh),
+        )
+    for entry in decisions.in_open_incidents(connection):
+        if entry.is_on(stored):
+            covered = renames.of_covered(entry.covered)
+            older = renames.of_marks(entry.older_marks)
+            decisions.pin_logged_change(
+                connection, replace(entry, covered=covered, older_marks=older)
+            )

@@ -1,0 +1,1 @@
+"""Pages that show findings and start scans."""

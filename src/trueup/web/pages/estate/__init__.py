@@ -1,0 +1,1 @@
+"""Pages about targets, modules, tags and the health of the service."""

@@ -1,0 +1,154 @@
+"""Decisions about one or many findings, and their previews."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from fastapi import Response
+from starlette.datastructures import ImmutableMultiDict
+
+from trueup.model.access import UserAction
+from trueup.model.drift.finding import Finding
+from trueup.model.errors import RefusedError
+from trueup.model.text import counted
+from trueup.triage import actions, bulk
+from trueup.triage.bulk import BulkResult
+from trueup.triage.inputs import checked_name, checked_reason, chosen_changes, parse_until
+from trueup.triage.suppressions.decision_gate import require_unchanged
+from trueup.triage.suppressions.exceptions import check_terms
+from trueup.web.pages.drift.selection import chosen_findings, selection_digest, shown_revisions
+from trueup.web.pages.frame import session_memory
+from trueup.web.pages.frame.forms import Fields, back_to, form_route, to_keep
+from trueup.web.pages.frame.layout import PageError, page_router
+from trueup.web.pages.frame.page_request import PageRequest, Typed, Visitor
+from trueup.web.pages.frame.session_memory import Answer
+
+router = page_router()
+_MOST_LISTED = 200
+
+
+@dataclass(frozen=True, slots=True)
+class DecisionKind:
+    action: UserAction
+    button: str
+    done: str
+    needs_reason: bool = True
+
+
+_KINDS = {
+    "assign": DecisionKind(UserAction.ASSIGN, "Assign", "Assigned", needs_reason=False),
+    "acknowledge": DecisionKind(UserAction.ACKNOWLEDGE, "Acknowledge", "Acknowledged"),
+    "unacknowledge": DecisionKind(
+        UserAction.UNACKNOWLEDGE,
+        "Take back",
+        "Took back the acknowledgement of",
+        needs_reason=False,
+    ),
+    "sign-off": DecisionKind(UserAction.SIGN_OFF, "Sign off", "Signed off"),
+    "except": DecisionKind(UserAction.ADD_EXCEPTION, "Add the exception", "Excepted"),
+    "baseline": DecisionKind(UserAction.ACCEPT_BASELINE, "Accept into the baseline", "Baselined"),
+}
+
+
+@form_route(router, "/findings/exception")
+def ask_exception(visit: PageRequest, fields: Fields) -> Answer:
+    return _to_preview(visit, fields, "except")
+
+
+@form_route(router, "/findings")
+def decide_on(visit: PageRequest, fields: Fields) -> Answer:
+    """Make one decision on each chosen finding. One that is refused does not stop the others."""
+    visit.person.require(*(kind.action for kind in _KINDS.values()))
+    # Enter presses no button of its own, and only an owner leaves no doubt about what is meant.
+    name = fields.get("decision") or ("assign" if "owner" in fields else "")
+    if name not in _KINDS:
+        raise PageError(400, "Press the button of the decision that you want.")
+    if (name == "baseline" or "matching" in fields) and "selection" not in fields:
+        return _to_preview(visit, fields, name)
+    _check(visit, fields, name)
+    chosen = chosen_findings(visit.project, fields)
+    result = _decide(visit, fields, name, chosen)
+    if len(chosen) == 1 and result.refused and "page" not in fields:
+        raise RefusedError(result.refused[0][1])  # there is no page to show it on
+    return _reported(fields, _KINDS[name], result)
+
+
+@router.get("/previews/{name}")
+def preview(visit: Visitor, name: Typed) -> Response:
+    kept = session_memory.draft(visit.session, name)
+    if kept is None:
+        raise PageError(404, "That preview is no longer kept. Choose the findings again.")
+    fields = ImmutableMultiDict(kept)
+    chosen = chosen_findings(visit.project, fields)
+    attributes = fields.getlist("attribute")
+    return visit.page(
+        "preview.html",
+        fields=fields,
+        kind=_KINDS[fields["decision"]],
+        chosen=chosen,
+        listed=[(f, chosen_changes(f, attributes)) for f in chosen[:_MOST_LISTED]],
+        groups=Counter((f.severity, f.kind, f.resource_type) for f in chosen),
+        selection=selection_digest(chosen),
+        until=parse_until(fields["until"]) if fields["decision"] == "except" else None,
+        back=back_to(fields, "/findings"),
+    )
+
+
+def _to_preview(visit: PageRequest, fields: Fields, name: str) -> Answer:
+    _check(visit, fields, name)
+    for finding in chosen_findings(visit.project, fields):
+        chosen_changes(finding, fields.getlist("attribute"))
+    kept = [*to_keep(fields), ("decision", name)]
+    draft = session_memory.keep_draft(visit.project.store, visit.session, kept)
+    return Answer(f"/previews/{draft}")
+
+
+def _check(visit: PageRequest, fields: Fields, name: str) -> None:
+    """Refuse what would be refused for every finding, so that no preview passes it."""
+    visit.person.require(_KINDS[name].action)
+    reason = checked_reason(fields.get("reason", ""), required=_KINDS[name].needs_reason)
+    if name == "assign":
+        checked_name(fields.get("owner", ""), "the owner")
+    if name == "except":
+        check_terms(visit.project, parse_until(fields.get("until", "")), reason)
+
+
+def _decide(visit: PageRequest, fields: Fields, name: str, chosen: Sequence[Finding]) -> BulkResult:
+    project, caller = visit.project, visit.person
+    reason = fields.get("reason", "")
+    shown = set(shown_revisions(chosen, fields))
+    if name == "baseline":
+        by_id = {finding.id: finding for finding in chosen}
+        seen = bulk.for_each(chosen, lambda one, _: require_unchanged(by_id[one], shown))
+        result = actions.accept_baseline(project, caller, seen.done, reason, in_file=False)
+        return BulkResult(result.done, seen.refused + result.refused)
+    decisions: dict[str, Callable[[str], object]] = {
+        "assign": lambda one: actions.assign(project, caller, one, fields["owner"], reason),
+        "acknowledge": lambda one: actions.acknowledge(project, caller, one, reason, shown),
+        "unacknowledge": lambda one: actions.unacknowledge(project, caller, one, reason),
+        "sign-off": lambda one: actions.sign_off(project, caller, one, reason, shown),
+        "except": lambda one: actions.add_exception(
+            project,
+            caller,
+            one,
+            parse_until(fields["until"]),
+            reason,
+            fields.getlist("attribute"),
+            shown,
+        ),
+    }
+    return bulk.for_each(chosen, lambda finding_id, _: decisions[name](finding_id))
+
+
+def _reported(fields: Fields, kind: DecisionKind, result: BulkResult) -> Answer:
+    done = f"{kind.done} {counted(len(result.done), 'finding')}."
+    back = back_to(fields, "/findings")
+    if not result.refused:
+        return Answer(back, done, "good")
+    refusals = result.refusals[:_MOST_LISTED]
+    left = f"Not done for {counted(len(result.refused), 'finding')}:"
+    typed = [(name, value) for name, value in to_keep(fields) if name != "finding"]
+    typed += [("finding", refusal.finding_id) for refusal in refusals]
+    if result.done:
+        return Answer(back, f"{done} {left}", "medium", refusals, typed)
+    return Answer(back, f"Refused, so nothing was saved. {left}", "critical", refusals, typed)

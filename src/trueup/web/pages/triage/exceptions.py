@@ -1,0 +1,29 @@
+"""Exceptions, each with its values and its state."""
+
+from fastapi import Response
+
+from trueup.store.triage import decision_lists
+from trueup.triage import actions
+from trueup.triage.suppressions.exception_states import with_states
+from trueup.web.pages.frame.forms import Fields, form_route
+from trueup.web.pages.frame.layout import page_router
+from trueup.web.pages.frame.page_request import PageRequest, Visitor
+from trueup.web.pages.frame.session_memory import Answer
+
+router = page_router()
+_MOST_LIVE = 200
+_PAST = 20
+
+
+@router.get("/exceptions")
+def list_exceptions(visit: Visitor) -> Response:
+    with visit.project.store.read() as connection:
+        live = with_states(connection, decision_lists.live_exceptions(connection, _MOST_LIVE + 1))
+        past = with_states(connection, decision_lists.past_exceptions(connection, _PAST))
+    return visit.page("exceptions.html", live=live, past=past, most=_MOST_LIVE)
+
+
+@form_route(router, "/exceptions")
+def end_exception(visit: PageRequest, fields: Fields) -> Answer:
+    ended = actions.end_exception(visit.project, visit.person, fields.get("exception", ""))
+    return Answer("/exceptions", f"Ended the exception on {ended.resource}.", "good")

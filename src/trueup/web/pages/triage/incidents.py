@@ -1,0 +1,73 @@
+"""Incidents, the changes logged against them, and what keeps each from closing."""
+
+from fastapi import Response
+
+from trueup.model.access import UserAction
+from trueup.model.errors import RefusedError
+from trueup.report.incident_text import entry_lines
+from trueup.store.drift import findings
+from trueup.store.triage import decision_lists
+from trueup.store.triage.decisions import changes_logged_in
+from trueup.triage import actions
+from trueup.triage.incidents.incident_blockers import blockers_of
+from trueup.triage.incidents.incidents import drift_beside
+from trueup.web.pages.frame.forms import Fields, back_to, form_route
+from trueup.web.pages.frame.layout import PageError, page_router
+from trueup.web.pages.frame.page_request import PageRequest, Visitor
+from trueup.web.pages.frame.session_memory import Answer
+
+router = page_router()
+_MOST_OPEN = 50
+_PAST = 20
+
+
+@router.get("/incidents")
+def list_incidents(visit: Visitor) -> Response:
+    with visit.project.store.read() as connection:
+        running = decision_lists.open_incidents(connection, _MOST_OPEN)
+        names = [incident.name for incident in running]
+        logged = changes_logged_in(connection, names)
+        shown = {
+            "past": decision_lists.closed_incidents(connection, _PAST),
+            "about": findings.by_ids(connection, {entry.subject for entry in logged}),
+            "blockers": {name: blockers_of(connection, name) for name in names},
+        }
+    return visit.page("incidents.html", running=running, logged=logged, **shown)
+
+
+@form_route(router, "/incidents")
+def change_incident(visit: PageRequest, fields: Fields) -> Answer:
+    visit.person.require(UserAction.KEEP_INCIDENTS)
+    project = visit.project
+    name = fields.get("incident", "")
+    reason = fields.get("reason", "")
+    subject = fields.get("subject", "")
+    match fields.get("step"):
+        case "open":
+            actions.open_incident(project, visit.person, name, reason)
+            said = f"Opened {name}."
+        case "log":
+            # A typed subject was shown on no page, so the answer says what it covers.
+            chosen = (fields.getlist("attribute"), fields.getlist("revision") or None)
+            entry = actions.log_change(project, visit.person, name, subject, reason, *chosen)
+            lines = entry_lines(entry, drift_beside(project, entry))
+            said = f"Logged the change against {name}. {' · '.join(lines)}"
+        case "remove":
+            actions.remove_change(project, visit.person, name, subject, reason)
+            said = f"Removed the entry from {name}."
+        case "close":
+            _close(visit, name, subject, reason)
+            said = f"Closed {name}."
+        case _:
+            raise PageError(400, "Choose open, log, remove or close.")
+    return Answer(back_to(fields, "/incidents"), said, "good")
+
+
+def _close(visit: PageRequest, name: str, typed_change: str, reason: str) -> None:
+    if typed_change.strip():
+        raise PageError(400, "you typed a change and did not log it. Log it, or clear the field.")
+    try:
+        actions.close_incident(visit.project, visit.person, name, reason)
+    except RefusedError:
+        message = f"{name} cannot close until what is listed under it is reverted or adopted."
+        raise RefusedError(message) from None
