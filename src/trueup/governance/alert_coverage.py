@@ -38,7 +38,8 @@ def alert_coverage(connection: Connection, evidence: GovernanceEvidence) -> Answ
     ]
     if unrouted := sorted(name for name, channels in channels_by_workspace.items() if not channels):
         details.append(
-            f"A port opened on a resource with no owner in {join_truncated(unrouted)} reaches nobody."
+            f"A port opened on a resource with no owner in {join_truncated(unrouted)} "
+            "reaches nobody."
         )
     if lost := sum(not channels for channels in routed.values()):
         details.append(f"No channel takes {counted(lost, 'security finding')} on record.")

@@ -50,7 +50,8 @@ def _scheduled(evidence: GovernanceEvidence, triggers: Mapping[str, int]) -> Ite
     cutoff = evidence.at - RECENT
     stale = [n for n, t in evidence.code.items() if not t.complete_at or t.complete_at < cutoff]
     if stale or not evidence.code:
-        yield f"Give every workspace a complete scan each week: {join_truncated(stale) or 'none has one'}."
+        lacking = join_truncated(stale) or "none has one"
+        yield f"Give every workspace a complete scan each week: {lacking}."
 
 
 def _owned(evidence: GovernanceEvidence) -> Iterator[str]:
@@ -63,7 +64,8 @@ def _owned(evidence: GovernanceEvidence) -> Iterator[str]:
 def _governed(evidence: GovernanceEvidence, days: int, unenforced: int) -> Iterator[str]:
     gaps = inventory_gaps(evidence)
     if gaps or not evidence.of_kind(TargetKind.INVENTORY):
-        yield f"List every account in full, to find what is unmanaged: {join_truncated(gaps) or 'none is'}."
+        lacking = join_truncated(gaps) or "none is"
+        yield f"List every account in full, to find what is unmanaged: {lacking}."
     if unenforced:
         yield f"Enforce expiry: {counted(unenforced, 'exception')} ran over by more than a day."
     if endless := len(whole_ignores(evidence)):

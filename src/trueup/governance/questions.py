@@ -44,7 +44,8 @@ def last_compared(evidence: GovernanceEvidence) -> Answer:
         return answer(question, said, gaps, known=False)
     oldest = min(times, key=times.__getitem__)
     said = (
-        f"{format_duration(evidence.at - times[oldest])} ago. Of {counted(len(code), 'workspace')}, "
+        f"{format_duration(evidence.at - times[oldest])} ago. "
+        f"Of {counted(len(code), 'workspace')}, "
         f"{oldest} has the oldest complete scan, at {timestamp(times[oldest])}."
     )
     return answer(question, said, gaps)

@@ -195,7 +195,8 @@ def _ignore(proposal: TagProposal, group: _Group) -> None:
         proposal.splices[file] += ignore_keys(proposal.source(file), block, free)
     for result in keys:
         if addresses := declaring[result.key]:
-            why = f"{join_truncated(addresses)} declares it, and a key both declared and ignored never settles"
+            listed = join_truncated(addresses)
+            why = f"{listed} declares it, and a key both declared and ignored never settles"
             proposal.left.append((result, why))
         else:
             proposal.covered.append(result)

@@ -27,7 +27,9 @@ VERSION = ApiFamily(
     attribute="version",
     undeclarable=ALWAYS,
     label="value overwritten by version {Version}",
-    unremovable_reason="trueup never reads a parameter's value; write the right one again from its code",
+    unremovable_reason=(
+        "trueup never reads a parameter's value; write the right one again from its code"
+    ),
     remove=None,
     restore=None,
     calls="PutParameter$",

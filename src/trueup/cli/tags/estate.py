@@ -187,7 +187,8 @@ def _asked(
         if unmatched := given.unmatched(resources):
             rows = counted(len(unmatched), "row")
             say(
-                f"{file}: no scan knows the subject of {rows}, left out: {join_truncated(unmatched, 10)}"
+                f"{file}: no scan knows the subject of {rows}, left out: "
+                f"{join_truncated(unmatched, 10)}"
             )
         yield known, given.requests(project.config.tags, resources)
 

@@ -29,7 +29,8 @@ def _fault(address: str, values: list[WrittenValue]) -> str:
     )
     if not paths:
         return f"there is no record of what was applied to {address}"
-    return f"there is no record that the code's value was ever applied to {address}: {join_truncated(paths)}"
+    listed = join_truncated(paths)
+    return f"there is no record that the code's value was ever applied to {address}: {listed}"
 
 
 def _way_on(finding: Finding, values: list[WrittenValue]) -> str:

@@ -95,7 +95,8 @@ def _break_glass(
     elif unattended and not actor and config.attribution.break_glass and age < _TRAIL_DELAY:
         message = (
             f"CloudTrail has yet to say whether this was the break-glass role: the finding is "
-            f"{format_duration(age)} old, and automatic reverts wait {format_duration(_TRAIL_DELAY)}"
+            f"{format_duration(age)} old, and automatic reverts wait "
+            f"{format_duration(_TRAIL_DELAY)}"
         )
         yield Objection(Guard.BREAK_GLASS, message)
     if not unattended:

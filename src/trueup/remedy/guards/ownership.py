@@ -68,7 +68,7 @@ def _signed(signs: Sequence[str]) -> list[Objection]:
     if not signs:
         return []
     message = (
-        f"other code or a service may own it, going by {join_truncated(dict.fromkeys(signs))}; ask its "
-        "owner, or name its state under `states` in trueup.yaml"
+        f"other code or a service may own it, going by {join_truncated(dict.fromkeys(signs))}; "
+        "ask its owner, or name its state under `states` in trueup.yaml"
     )
     return [Objection(Guard.OWNER, message)]

@@ -95,7 +95,8 @@ def unchecked_in(read: ChildReadResult) -> list[Unchecked]:
     """One for each family that could not be read. It hides that family's findings alone."""
 
     def entry(family: str, reasons: dict[str, str], gaps: tuple[Gap, ...]) -> Unchecked:
-        why = f"{family} could not be read on {join_truncated(sorted(reasons))}: {reasons[min(reasons)]}"
+        parents = join_truncated(sorted(reasons))
+        why = f"{family} could not be read on {parents}: {reasons[min(reasons)]}"
         return Unchecked(
             why, lambda f: bool(f.child and f.child.family == family and f.address in reasons), gaps
         )

@@ -96,7 +96,8 @@ def _unreached(parents: Sequence[Claim]) -> list[Unchecked]:
     if not parents:
         return []
     addresses = [claim.address for claim in parents]
-    why = f"nothing was read on {join_truncated(addresses)}: no credentials are known to reach the account"
+    listed = join_truncated(addresses)
+    why = f"nothing was read on {listed}: no credentials are known to reach the account"
     # No setting helps where the state does not say which account a resource is in.
     gaps = (UNREACHABLE,) if any(claim.account for claim in parents) else NOT_MENDABLE
     return [Unchecked(why, lambda f: bool(f.child) and f.address in addresses, gaps)]

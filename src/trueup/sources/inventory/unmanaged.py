@@ -168,7 +168,8 @@ def _coverage(inventory: RegionInventory, tally: _Tally) -> Coverage:
         gaps += [gap for owner in owners for gap in owner.gaps]
         types = join_truncated((f"{number} {name}" for name, number in withheld.most_common()), 5)
         problems.append(
-            f"{join_truncated(owner.reason for owner in owners)}, so {counted(withheld.total(), 'resource')} "
+            f"{join_truncated(owner.reason for owner in owners)}, so "
+            f"{counted(withheld.total(), 'resource')} "
             "that may be theirs went unreported" + (f": {types}" if types else "")
         )
     if problems:

@@ -85,7 +85,8 @@ def refresh_findings(
             dropped += [Dropped(target, step.urn, *entry) for entry in noise]
             if noise and not changes:
                 continue
-            hidden = f"Pulumi reports a change to {join_truncated(step.keys) or 'it'}, and does not show it"
+            changed = join_truncated(step.keys) or "it"
+            hidden = f"Pulumi reports a change to {changed}, and does not show it"
             kind, summary = Kind.CHANGED, summarise(changes) if changes else hidden
         claim = claims.get(step.urn)
         findings[step.urn] = Finding(

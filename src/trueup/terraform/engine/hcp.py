@@ -139,7 +139,8 @@ def _variable_file(workspace: Workspace, variables: list[Record], env: Mapping[s
     hidden = {name for name, variable in used.items() if variable.get("sensitive")}
     if missing := sorted(hidden - given_variables(workspace.var_files)):
         raise EngineError(
-            f"the remote workspace does not give out its sensitive variables: {join_truncated(missing)}. "
+            "the remote workspace does not give out its sensitive variables: "
+            f"{join_truncated(missing)}. "
             "Set them with `vars` in trueup.yaml, or as TF_VAR_ variables"
         )
     return "".join(

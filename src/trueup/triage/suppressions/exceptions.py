@@ -193,8 +193,8 @@ def check_terms(project: Project, until: datetime, reason: str) -> str:
         raise TrueupError(f"{timestamp(until)} is not in the future")
     if until > now() + longest:
         raise TrueupError(
-            f"an exception may last {format_duration(longest)} at most (`triage.longest_exception`); "
-            "for a lasting change use adopt or exempt"
+            f"an exception may last {format_duration(longest)} at most "
+            "(`triage.longest_exception`); for a lasting change use adopt or exempt"
         )
     return checked_reason(reason)
 

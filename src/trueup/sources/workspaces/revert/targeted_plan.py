@@ -96,8 +96,8 @@ def _unshown_effects(plan: Plan, code: Mapping[str, ResourceCode]) -> Iterator[O
     effects += [entry["address"] for entry in plan.document.get("action_invocations") or ()]
     if effects:
         message = (
-            f"it would run {join_truncated(dict.fromkeys(effects))}, and no preview can show what that "
-            "does; let your pipeline apply it"
+            f"it would run {join_truncated(dict.fromkeys(effects))}, and no preview can show "
+            "what that does; let your pipeline apply it"
         )
         yield Objection(Stop.UNFIXABLE, message)
 
@@ -106,8 +106,8 @@ def _unvouched(plan: Plan, folder: Path) -> Iterator[Objection]:
     for resource in plan.by_address.values():
         if content := unrecorded_content(plan, resource, folder):
             message = (
-                f"it would send {resource.address} {join_truncated(content)}, and no record shows that "
-                "this is what was applied before; let your pipeline apply it"
+                f"it would send {resource.address} {join_truncated(content)}, and no record shows "
+                "that this is what was applied before; let your pipeline apply it"
             )
             yield Objection(Stop.UNAPPLIED, message)
 
