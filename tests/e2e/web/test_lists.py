@@ -16,7 +16,7 @@ from trueup.model.clock import now
 from trueup.model.drift.category_names import group_name
 from trueup.model.drift.finding import ACCEPTED, Category, Severity
 from trueup.store.database import Store
-from trueup.store.drift import browse, findings, place_counts, tallies
+from trueup.store.drift import browse, findings, tallies
 from trueup.triage import decide
 
 
@@ -103,7 +103,7 @@ def test_the_running_counts_agree_with_the_findings_and_with_the_report(project,
     with project.store.read() as connection:
         counts = {topic: tallies.of(connection, topic) for topic in tallies.Topic}
         grades = tallies.grades(connection)
-        by_target = place_counts.of(connection, place_counts.Place.TARGET)
+        by_target = tallies.drift_in(connection, tallies.Topic.IN_TARGET)
     assert grades == Counter((f.status, f.kind, f.severity, f.category) for f in every)
     assert {name: count.open.total() for name, count in by_target.items()} == Counter(
         finding.workspace for finding in drift

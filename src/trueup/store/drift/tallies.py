@@ -1,14 +1,21 @@
-"""Running counts, kept as findings are saved, so that no page has to count them."""
+"""Running counts, kept as findings are saved, so that no page has to count them.
 
-from collections import Counter
+Each count has a topic and a key. `findings.save` calls `follow` in its own transaction, and pages
+read with `of`, `grades` and `drift_in`.
+"""
+
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import StrEnum
+from itertools import product
 from typing import Any, NamedTuple
 
 from sqlalchemy import Column, Connection, Integer, Table, Text, delete, select, text
 
-from trueup.model.drift.finding import Category, Kind, Severity, Status
+from trueup.model.batches import batches
+from trueup.model.drift.finding import ACCEPTED, Category, Kind, Severity, Status
 from trueup.store.schema import metadata
 
 tallies = Table(
@@ -27,7 +34,9 @@ _ADD = text(
 
 class Topic(StrEnum):
     GRADE = "grade"  # all findings
-    OPEN_IN = "open in"  # in older stores; `place_counts` has taken its place
+    OPEN_IN = "open in"  # only in older stores, and not read
+    IN_TARGET = "in workspace"  # open and accepted drift, by status, severity and name
+    IN_ACCOUNT = "in account"
     OPEN_SINCE = "open since"  # open drift, by day
     NEW = "new"  # drift that appeared or came back, by day
     RESOLVED = "resolved"  # by day
@@ -43,6 +52,16 @@ class TallyKey(NamedTuple):
     @property
     def is_open_drift(self) -> bool:
         return self.status is Status.OPEN and self.kind is not Kind.UNAPPLIED
+
+
+@dataclass(frozen=True, slots=True)
+class DriftCount:
+    open: Counter[Severity] = field(default_factory=Counter)
+    accepted: Counter[Severity] = field(default_factory=Counter)
+
+
+_STANDING = (Status.OPEN, *ACCEPTED)
+_PLACE_COLUMNS = {Topic.IN_TARGET: "workspace", Topic.IN_ACCOUNT: "account"}
 
 
 def day_of(moment: datetime) -> str:
@@ -92,10 +111,33 @@ def grades(connection: Connection) -> dict[TallyKey, int]:
     }
 
 
+def drift_in(
+    connection: Connection, topic: Topic, names: Collection[str] | None = None
+) -> defaultdict[str, DriftCount]:
+    """By the name of each target or account: of all, or of those in `names`."""
+    if names is None:
+        counts = of(connection, topic)
+    else:
+        wanted = product(_STANDING, (severity.rank for severity in Severity), names)
+        counts = Counter()
+        for keys in batches([f"{status} {rank} {name}" for status, rank, name in wanted]):
+            counts.update(of(connection, topic, keys))
+    found: defaultdict[str, DriftCount] = defaultdict(DriftCount)
+    for key, number in counts.items():
+        status, rank, name = key.split(" ", 2)
+        by_severity = found[name].open if status == Status.OPEN else found[name].accepted
+        by_severity[list(Severity)[int(rank)]] += number
+    return found
+
+
 def _counted_in(row: Mapping[Any, Any]) -> Iterator[tuple[Topic, str]]:
     yield Topic.GRADE, f"{row['status']} {row['kind']} {row['severity']} {row['category']}"
     if row["status"] == Status.OPEN and row["kind"] != Kind.UNAPPLIED:
         yield Topic.OPEN_SINCE, day_of(row["opened_at"])
+    if row["status"] in _STANDING and row["kind"] != Kind.UNAPPLIED:
+        for topic, column in _PLACE_COLUMNS.items():
+            if row[column]:
+                yield topic, f"{row['status']} {row['severity']} {row[column]}"
 
 
 def _is_drift(row: Mapping[Any, Any]) -> bool:

@@ -1,16 +1,10 @@
 """Counts by place, what became of a request, an exception's object, and a session's memory."""
 
-from collections import Counter
-
 from alembic import op
-from sqlalchemy import JSON, Column, Integer, Text, column, select, table
-
-from trueup.store.drift import place_counts
+from sqlalchemy import JSON, Column, Integer, Text
 
 revision = "0009"
 down_revision = "0008"
-
-_FINDINGS = table("findings", *map(column, ("workspace", "account", "kind", "status", "severity")))
 
 
 def upgrade() -> None:
@@ -29,5 +23,10 @@ def upgrade() -> None:
         Column("severity", Integer, primary_key=True, autoincrement=False),
         Column("number", Integer, nullable=False),
     )
-    rows = op.get_bind().execute(select(_FINDINGS)).mappings()
-    place_counts.add(op.get_bind(), Counter(key for row in rows for key in place_counts.keys(row)))
+    for place in ("workspace", "account"):
+        op.execute(
+            f"INSERT INTO place_counts SELECT '{place}', {place}, status, severity, count(*) "
+            f"FROM findings WHERE kind <> 'unapplied' AND {place} <> '' "
+            "AND status IN ('open', 'acknowledged', 'excepted', 'baselined') "
+            f"GROUP BY {place}, status, severity"
+        )

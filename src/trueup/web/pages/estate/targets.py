@@ -8,8 +8,8 @@ from fastapi import Query, Response
 
 from trueup.model.drift.scan import ManagedShare
 from trueup.model.estate.target import Target
-from trueup.store.drift import place_counts
-from trueup.store.drift.place_counts import Place
+from trueup.store.drift import tallies
+from trueup.store.drift.tallies import Topic
 from trueup.store.estate import shares
 from trueup.web.pages.estate.coverage import ShareManaged, TargetStatus, target_statuses
 from trueup.web.pages.frame.layout import page_router
@@ -39,7 +39,7 @@ def workspaces(visit: Visitor, q: Typed = "", page: PageNumber = 1) -> Response:
         ]
         found = [status for status in every if q.casefold() in status.name.casefold()]
         shown = found[(page - 1) * _WORKSPACES : page * _WORKSPACES]
-        drift = place_counts.of(connection, Place.TARGET, [status.name for status in shown])
+        drift = tallies.drift_in(connection, Topic.IN_TARGET, [status.name for status in shown])
     return visit.page(
         "workspaces.html",
         targets=shown,
@@ -63,11 +63,11 @@ def accounts(visit: Visitor, q: Typed = "", page: PageNumber = 1) -> Response:
                 every[target.account].targets.append(status)
         for share in shares.latest(connection):
             every[share.account].shares.append(share)
-        in_account = place_counts.of(connection, Place.ACCOUNT)
+        in_account = tallies.drift_in(connection, Topic.IN_ACCOUNT)
         found = [(name, every[name]) for name in {**every, **in_account} if q in name]
         shown = found[(page - 1) * _ACCOUNTS : page * _ACCOUNTS]
         names = [status.name for _, account in shown for status in account.targets]
-        drift = place_counts.of(connection, Place.TARGET, names)
+        drift = tallies.drift_in(connection, Topic.IN_TARGET, names)
     return visit.page(
         "accounts.html",
         accounts=shown,
