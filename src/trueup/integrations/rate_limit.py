@@ -1,8 +1,17 @@
-"""A limit on the rate of calls, for those that trueup makes and those that it answers."""
+"""A limit on the rate of calls, for those that trueup makes and those that it answers.
 
+Call `wait` before each outgoing call, or `allow` for each incoming one. Any thread may.
+"""
+
+import math
 import threading
 import time
 from collections.abc import Callable
+from typing import cast
+
+from pyrate_limiter import Rate, RateItem, StateBucket
+
+_SCALE = 1000  # a Rate takes whole numbers, and a limit may be a fraction of a call a second
 
 
 class RateLimiter:
@@ -14,30 +23,27 @@ class RateLimiter:
         burst: float | None = None,
         sleep: Callable[[float], object] = time.sleep,
     ) -> None:
-        self._gap = 1 / per_second
-        self._head_start = ((burst or per_second) - 1) * self._gap
+        at_once = max(1, int(burst or per_second))
+        # The library's own Limiter starts a thread, and a server has one of these for each address.
+        self._bucket = StateBucket([Rate(math.ceil(per_second * _SCALE), 1000 * _SCALE, at_once)])
         self._sleep = sleep
         self._lock = threading.Lock()
-        self._last_slot = float("-inf")
 
     def wait(self, **_: object) -> None:
         """Block until a call may start. It ignores keywords, so that it can be a botocore hook."""
         with self._lock:
-            now = time.monotonic()
-            self._last_slot = self._next_slot(now)
-            delay = self._last_slot - now
-        if delay > 0:
-            self._sleep(delay)
+            call = _call_now()
+            asked_at = call.timestamp
+            while not self._bucket.put(call):
+                call.timestamp += cast(int, self._bucket.waiting(call))
+        if call.timestamp > asked_at:
+            self._sleep((call.timestamp - asked_at) / 1000)
 
     def allow(self) -> bool:
         """Count a call if it may start now. A refused call uses up nothing."""
         with self._lock:
-            now = time.monotonic()
-            slot = self._next_slot(now)
-            if slot > now:
-                return False
-            self._last_slot = slot
-            return True
+            return bool(self._bucket.put(_call_now()))
 
-    def _next_slot(self, now: float) -> float:
-        return max(self._last_slot + self._gap, now - self._head_start)
+
+def _call_now() -> RateItem:
+    return RateItem("call", int(time.monotonic() * 1000))

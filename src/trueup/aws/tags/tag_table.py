@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
+from boto3.dynamodb.types import TypeDeserializer, TypeSerializer
 from pydantic import TypeAdapter
 from tenacity import RetryError, Retrying, retry_if_result, stop_after_attempt, wait_exponential
 
@@ -32,9 +33,9 @@ class DynamoRecords:
             items = self._all(kind) if names is None else self._named(kind, names)
         moment = now().timestamp()
         return {
-            item["name"]["S"]: item.get("body", {}).get("S", "")
-            for item in items
-            if float(item.get("expires_at", {}).get("N", math.inf)) > moment
+            item["name"]: item.get("body", "")
+            for item in map(_unmarshal, items)
+            if item.get("expires_at", math.inf) > moment
         }
 
     def put(self, kind: str, bodies: Mapping[str, str], until: datetime | None = None) -> None:
@@ -53,7 +54,7 @@ class DynamoRecords:
         self._write([{"DeleteRequest": {"Key": _key(kind, name)}} for name in set(names)])
 
     def claim(self, kind: str, names: Collection[str], holder: str, until: datetime) -> set[str]:
-        values = {":me": {"S": holder}, ":now": {"N": str(int(now().timestamp()))}}
+        values = {":me": holder, ":now": int(now().timestamp())}
         free = "attribute_not_exists(kind) OR body = :me OR expires_at <= :now"
         return {
             name
@@ -63,8 +64,7 @@ class DynamoRecords:
 
     def release(self, kind: str, names: Collection[str], holder: str) -> None:
         for name in names:
-            values = {":me": {"S": holder}}
-            self._if(self._client.delete_item, "body = :me", values, Key=_key(kind, name))
+            self._if(self._client.delete_item, "body = :me", {":me": holder}, Key=_key(kind, name))
 
     def writes_on(self, arns: Collection[str]) -> list[TagWrite]:
         bodies = self.get(_WRITES, arns).values()
@@ -86,7 +86,7 @@ class DynamoRecords:
                 call(
                     TableName=self.table,
                     ConditionExpression=condition,
-                    ExpressionAttributeValues=values,
+                    ExpressionAttributeValues=_marshal(values),
                     **arguments,
                 )
         except AwsError as error:
@@ -99,7 +99,7 @@ class DynamoRecords:
         pages = self._client.get_paginator("query").paginate(
             TableName=self.table,
             KeyConditionExpression="kind = :kind",
-            ExpressionAttributeValues={":kind": {"S": kind}},
+            ExpressionAttributeValues=_marshal({":kind": kind}),
             ConsistentRead=True,
         )
         return [item for page in pages for item in page["Items"]]
@@ -123,7 +123,10 @@ class DynamoRecords:
                 self._to_the_end(self._client.batch_write_item, batch, "UnprocessedItems")
 
     def _to_the_end(self, call: Any, request: Any, left_over: str) -> list[Any]:
-        """Repeat a batch call until nothing is left: it may do a part and still answer 200."""
+        """Repeat a batch call until nothing is left: it may do a part and still answer 200.
+
+        boto3's BatchWriter does not read, and repeats a write for ever with no pause.
+        """
         answers: list[Any] = []
 
         def send_the_rest() -> Any:
@@ -150,9 +153,17 @@ def open_table(named: str) -> DynamoRecords:
 
 
 def _key(kind: str, name: str) -> dict[str, Any]:
-    return {"kind": {"S": kind}, "name": {"S": name}}
+    return _marshal({"kind": kind, "name": name})
 
 
 def _item(kind: str, name: str, body: str, until: datetime | None) -> dict[str, Any]:
-    expiry = {"expires_at": {"N": str(math.ceil(until.timestamp()))}} if until else {}
-    return _key(kind, name) | {"body": {"S": body}} | expiry
+    expiry = {"expires_at": math.ceil(until.timestamp())} if until else {}
+    return _marshal({"kind": kind, "name": name, "body": body, **expiry})
+
+
+def _marshal(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: TypeSerializer().serialize(value) for name, value in values.items()}
+
+
+def _unmarshal(item: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: TypeDeserializer().deserialize(value) for name, value in item.items()}

@@ -8,26 +8,28 @@ from collections.abc import Collection
 from functools import lru_cache
 from pathlib import Path
 
-from trueup.terraform.provider.wire import fields
+from trueup.terraform.provider.messages import MapEntry, message_class
 
-# The map fields that are keyed by type name, in the reply to each call.
+# For each call, its reply with the maps that are keyed by type name.
 TYPE_MAPS = {
-    "GetSchema": frozenset({2, 3, 8, 9, 10, 11}),
-    "GetResourceIdentitySchemas": frozenset({1}),
+    call: message_class({f"map_{number}": number for number in numbers}, repeated=True)
+    for call, numbers in (("GetSchema", (2, 3, 8, 9, 10, 11)), ("GetResourceIdentitySchemas", (1,)))
 }
 
 
 def trimmed(reply: Path, call: str, types: Collection[str]) -> bytes:
-    return b"".join(field for name, field in _index(reply, call) if name is None or name in types)
+    """protobuf merges messages that are joined end to end."""
+    return b"".join(part for name, part in _parts(reply, call) if name is None or name in types)
 
 
 @lru_cache(maxsize=8)
-def _index(reply: Path, call: str) -> list[tuple[str | None, bytes]]:
-    return [
-        (_map_key(value) if number in TYPE_MAPS[call] else None, whole)
-        for number, value, whole in fields(reply.read_bytes())
-    ]
-
-
-def _map_key(entry: bytes) -> str | None:
-    return next((value.decode() for number, value, _ in fields(entry) if number == 1), None)
+def _parts(reply: Path, call: str) -> list[tuple[str | None, bytes]]:
+    """A message for each type's entry, by its name, and one for all the rest."""
+    whole = TYPE_MAPS[call].FromString(reply.read_bytes())
+    parts: list[tuple[str | None, bytes]] = []
+    for field, entries in whole.ListFields():
+        for entry in entries:
+            alone = TYPE_MAPS[call](**{field.name: [entry]})
+            parts.append((MapEntry.FromString(entry).key.decode(), alone.SerializeToString()))
+        whole.ClearField(field.name)
+    return [(None, whole.SerializeToString()), *parts]
