@@ -1,4 +1,7 @@
-"""Threads for AWS calls, with a limit on how many work in any one account."""
+"""Threads for AWS calls, with a limit on how many work in any one account.
+
+A scan gives each read to `AccountPool.submit` with its account, and waits on the future.
+"""
 
 import threading
 from collections import Counter, defaultdict, deque

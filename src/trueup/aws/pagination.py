@@ -1,4 +1,8 @@
-"""Read a listing to its end."""
+"""Read a listing to its end.
+
+Use `pages` or `listed` for every list call. They follow botocore's paginator where there is one,
+and the answer's own token where there is none.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,7 +28,7 @@ _CUT_SHORT = ("IsTruncated", "HasMoreDeliveryStreams")
 
 
 def pages(client: Any, operation: str, **arguments: Any) -> Iterator[dict[str, Any]]:
-    """Read every page, empty ones too. An error on any page raises: half a list is no list."""
+    """Read every page, empty ones too. An error on any page raises, so no list is cut short."""
     arguments = _page_size(client, operation, arguments) | arguments
     with _naming_unserved(client, operation), aws_errors():
         if client.can_paginate(operation):

@@ -1,4 +1,8 @@
-"""The worker's SQS queue and its dead-letter queue."""
+"""The worker's SQS queue and its dead-letter queue.
+
+`open_queue` gives a `Queue`. Every receive counts toward the queue's redrive limit, so defer a
+message with `send_copy` and then `delete` it.
+"""
 
 import json
 import re

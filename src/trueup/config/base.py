@@ -1,4 +1,8 @@
-"""Building blocks for the sections of trueup.yaml."""
+"""Building blocks for the sections of trueup.yaml.
+
+A section subclasses `Section`, and types its fields with the aliases here, such as `Duration` and
+`AccountId`, so that every key is parsed alike.
+"""
 
 import re
 from datetime import timedelta

@@ -1,4 +1,7 @@
-"""Find and read trueup.yaml. A mistake gives the file, the line and the fix."""
+"""Find and read trueup.yaml. A mistake gives the file, the line and the fix.
+
+Fronts call `load_config` with the scanned folder. With no file, it gives the defaults.
+"""
 
 import difflib
 import os

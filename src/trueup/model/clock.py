@@ -1,4 +1,7 @@
-"""Time as trueup stores and shows it: UTC throughout."""
+"""Time as trueup stores and shows it: UTC throughout.
+
+Use `now` in place of `datetime.now`, so that every time has its zone.
+"""
 
 from datetime import UTC, datetime, timedelta
 

@@ -1,4 +1,8 @@
-"""Errors that reach the user as a message, never as a traceback."""
+"""Errors that reach the user as a message, never as a traceback.
+
+Raise `TrueupError` for anything that the user can act on. The CLI prints it and exits 1, or 3 for a
+`RefusedError`.
+"""
 
 from trueup.model.secrets.text import mask_text
 

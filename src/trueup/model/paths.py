@@ -1,4 +1,8 @@
-"""Attribute paths, spelled as HCL spells them: `versioning[0].enabled`, `tags["a.b"]`."""
+"""Attribute paths, spelled as HCL spells them: `versioning[0].enabled`, `tags["a.b"]`.
+
+A `Change` stores its path as text. `split_path` turns that into steps, `join_path` turns them back,
+and `value_at` follows them into a value.
+"""
 
 import json
 import re

@@ -1,4 +1,8 @@
-"""The children that a parent carries in its state, and those that a resource declares."""
+"""The children that a parent carries in its state, and those that a resource declares.
+
+`live_children` and `declared_children` give both sides the same keys. A live child is declared if
+one of its `declarations_of` is among the claims. Nothing here calls AWS.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator

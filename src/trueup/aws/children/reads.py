@@ -1,4 +1,8 @@
-"""Ask AWS for the children of many parents, through each family's own calls."""
+"""Ask AWS for the children of many parents, through each family's own calls.
+
+A scan makes one `ChildReader` and calls `read` for each target. A failed read is named in the
+result, and is never taken for an empty one.
+"""
 
 import re
 from collections import defaultdict

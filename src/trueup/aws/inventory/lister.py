@@ -1,4 +1,8 @@
-"""List what exists in an account and region, with each service's bulk calls."""
+"""List what exists in an account and region, with each service's bulk calls.
+
+A scan shares one `Lister`, and calls `place` for each account and region. The calls and the
+expressions come from each type's `Listing` in `aws/services`.
+"""
 
 import hashlib
 import json

@@ -1,4 +1,8 @@
-"""A kind of child: a rule, route, policy or member that hangs on a parent resource."""
+"""A kind of child: a rule, route, policy or member that hangs on a parent resource.
+
+`ChildFamily` is the interface that scans, reverts and adoption use. To add a family, declare an
+`ApiFamily`; CONTRIBUTING.md has the steps.
+"""
 
 import json
 from abc import ABC, abstractmethod
@@ -245,7 +249,7 @@ def declared_by_attributes(parents: str, keys: str | None = None) -> Declaration
 
 
 def declared_by_expressions(parents: str, keys: str | None = None) -> Declaration:
-    """As `naming`, with expressions in place of the attributes' names."""
+    """As `declared_by_attributes`, with expressions in place of the attributes' names."""
     by_name = declared_by_attributes("parents", keys and "keys")
     return lambda values: by_name({"parents": pick(parents, values), "keys": pick(keys, values)})
 

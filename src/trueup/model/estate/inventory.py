@@ -1,4 +1,8 @@
-"""What a listing found in the cloud."""
+"""What a listing found in the cloud.
+
+`aws/inventory` makes these values, and `sources/inventory` turns the items that no code holds into
+findings.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,4 +1,8 @@
-"""AWS's partitions. Each has its own ARNs, credentials and home for global services."""
+"""AWS's partitions. Each has its own ARNs, credentials and home for global services.
+
+Tables spell ARNs for the commercial partition. Use `partition_of(region).localised(arn)` before
+sending one to AWS, and `commercial(arn)` before looking one up.
+"""
 
 import re
 from collections.abc import Iterable
