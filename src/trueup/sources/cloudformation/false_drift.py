@@ -199,6 +199,8 @@ class FalseDrift:
         names = {resource, re.split("[:/]", resource, maxsplit=1)[-1]}
         if parts["service"] == "iam":  # its ARN also holds its path
             names.add(resource.rpartition("/")[2])
+        if resource.startswith("instance-profile/"):  # none can be passed across accounts
+            return name in names
         here = parts["account"] in ("", self.stack.account) and parts["region"] in (
             "",
             self.stack.region,
