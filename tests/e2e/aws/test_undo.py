@@ -142,7 +142,7 @@ def test_a_deny_that_an_attachment_or_a_group_brings_is_not_lifted_unasked(bench
     bench.iam.attach_group_policy(GroupName="stopped", PolicyArn=denial["Policy"]["Arn"])
     bench.iam.add_user_to_group(GroupName="stopped", UserName=user)
     for family in ("user_policy_attachment", "user_group"):
-        assert "protection" in guards(revert(project, found(bench, family).id, DRY))
+        assert guards(revert(project, found(bench, family).id, DRY)) == {"exposure"}
 
 
 def test_a_new_id_counts_where_a_state_holds_the_old_one(bench):

@@ -86,7 +86,7 @@ def removal(context: RevertContext) -> Iterator[Fix]:
     objections = [Objection(Guard.IRREVERSIBLE, loss) for loss in dict.fromkeys(losses)]
     if any(snapshot.denies for snapshot in live):
         message = f"{child.label} brings a policy that denies access, and that would be lifted"
-        objections.append(Objection(Guard.PROTECTION, message))
+        objections.append(Objection(Guard.EXPOSURE, message))
     yield replace(fix, objections=tuple(objections))
 
 
