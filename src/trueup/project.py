@@ -1,4 +1,8 @@
-"""A scanned folder with its config and its store: what every use case starts from."""
+"""A scanned folder with its config and its store.
+
+Every use case takes a `Project`. `trueup scan` opens one with `open_project`. Commands that follow
+a scan find theirs with `scanned_root`, so that they also work from a folder inside it.
+"""
 
 import os
 from collections.abc import Iterator

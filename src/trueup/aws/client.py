@@ -1,4 +1,8 @@
-"""Clients for an AWS account, handed out only once the identity is known to be that account."""
+"""Clients for an AWS account, handed out only once the identity is known to be that account.
+
+Ask `AwsClients.client` for an account, a service and a region, and make the call inside
+`aws_errors()`. With `write=True` the client uses the account's write role, if config names one.
+"""
 
 import math
 import os

@@ -1,4 +1,8 @@
-"""The whole of trueup.yaml."""
+"""The whole of trueup.yaml.
+
+`Config` joins the settings of the other modules in this package. `config/load.py` reads it, and
+other code gets it as `project.config`.
+"""
 
 from pathlib import Path
 from typing import Any

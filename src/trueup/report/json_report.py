@@ -1,4 +1,8 @@
-"""The JSON report. Its keys are a contract: add to them, and never rename one."""
+"""The JSON report. Its keys are a contract: add to them, and never rename one.
+
+`report_json` gives a whole scan, and `finding_json` one finding. Raise `SCHEMA` only for a change
+that breaks a reader.
+"""
 
 import json
 from dataclasses import asdict

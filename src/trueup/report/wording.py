@@ -1,4 +1,7 @@
-"""The wording that every format shares."""
+"""The wording that every format shares.
+
+Each format builds its output from these plain-text pieces, and does its own escaping.
+"""
 
 import shlex
 from collections import Counter

@@ -1,4 +1,8 @@
-"""What one process keeps between jobs, so that a job costs the same in an estate of any size."""
+"""The config, store and discovered workspaces that a worker keeps between jobs.
+
+Every job gets the process's one `WorkerContext`. It caches discovery, so that a job costs the same
+in an estate of any size.
+"""
 
 import threading
 import time

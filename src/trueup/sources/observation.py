@@ -1,4 +1,9 @@
-"""What one look at one target gave, before it is classified and recorded."""
+"""The result of scanning one target: its findings, its coverage and what was really read.
+
+Each `Source` returns one `Observation` for each target, and `scan/run.py` attributes, grades and
+records it. A finding that is absent is resolved only if `proof` shows that its resource was read.
+Use `failure` for a target that could not be read at all.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace

@@ -1,4 +1,7 @@
-"""Every source, in the order in which a scan asks them."""
+"""The list of sources. A new kind of infrastructure code is added here.
+
+A scan runs all of `SOURCES`, in order. A fix asks `source_for` for the one that made its finding.
+"""
 
 from trueup.model.drift.finding import Tool
 from trueup.model.estate.discovery import Discovery

@@ -46,8 +46,14 @@ def run(request, emulator, tmp_path_factory):
 
 def test_a_fresh_apply_scans_clean(run):
     assert (run.fresh["findings"], run.fresh["exit"]) == ([], 0)
-    checked = [entry["target"] for entry in run.fresh["coverage"] if entry["status"] == "checked"]
-    assert checked == sorted(planted.WORKSPACES)
+    reasons = {entry["target"]: entry["reason"] for entry in run.fresh["coverage"]}
+    checked = {entry["target"] for entry in run.fresh["coverage"] if entry["status"] == "checked"}
+    assert checked == set(planted.WORKSPACES) - {"identity"}
+    # The emulator lacks this one call, and the scan has to say so.
+    assert reasons["identity"] == (
+        "service_credential could not be read on aws_iam_user.audit, aws_iam_user.deploy: "
+        "the endpoint does not serve ListServiceSpecificCredentials"
+    )
 
 
 def test_each_planted_drift_is_found_once_and_nothing_else(run):

@@ -41,7 +41,7 @@ def test_json_keeps_the_contract(scan):
     assert report["schema"] == 1
     assert finding.keys() >= CONTRACT
     assert finding["changes"][0].keys() >= {"path", "declared", "recorded", "live"}
-    assert report["coverage"][0].keys() == {"target", "status", "reason"}
+    assert report["coverage"][0].keys() == {"target", "status", "reason", "gaps", "code"}
 
 
 def test_exit_codes_follow_open_drift_and_the_threshold(scan, command):

@@ -1,4 +1,7 @@
-"""Find the call behind a finding. A call counts only if it bears on the very change."""
+"""Find the call behind a finding. A call counts only if it bears on the very change.
+
+Build an `EventIndex` from a place's write events, and pass it to `with_actor` for each finding.
+"""
 
 import json
 import re

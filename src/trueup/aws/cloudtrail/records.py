@@ -1,4 +1,7 @@
-"""What a CloudTrail record says: whether it changed anything, and which resources it names."""
+"""What a CloudTrail record says: whether it changed anything, and which resources it names.
+
+These functions are pure. Scans use them on event history, and the service on queued events.
+"""
 
 import re
 from collections.abc import Iterator

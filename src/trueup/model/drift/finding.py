@@ -1,4 +1,8 @@
-"""A finding: one way in which one resource differs between code, state and cloud."""
+"""A finding: one way in which one resource differs between code, state and cloud.
+
+Sources make findings, `policy` grades them, `triage` gives them a status and `store` keeps them.
+The fields' names and the enums' values are stored, so never rename one.
+"""
 
 import hashlib
 import json

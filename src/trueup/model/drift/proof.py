@@ -1,4 +1,8 @@
-"""What one look at a target really read. Only this can resolve a finding."""
+"""What one look at a target really read. Only this can resolve a finding.
+
+A source adds a `Reading` for each resource that it reads. The scan then asks the `Proof` about each
+earlier finding that was not raised again.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field

@@ -1,4 +1,8 @@
-"""What a scan reports besides findings: what it covered, dropped and warns of."""
+"""What a scan reports besides findings: what it covered, dropped and warns of.
+
+Each target gets one `Coverage`. `ScanResult` holds those with the findings, and its `exit_code` is
+the command's.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace

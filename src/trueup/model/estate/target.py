@@ -1,4 +1,8 @@
-"""A target: one thing that a scan covers. Its name is stored and shown, so names are a contract."""
+"""A target: one thing that a scan covers. Its name is stored and shown, so names are a contract.
+
+Build a name with one of `Target`'s constructors, such as `Target.stack`, and read one with
+`Target.parse`.
+"""
 
 import re
 from dataclasses import dataclass

@@ -1,4 +1,8 @@
-"""A workspace: one root module with one state, and what it takes to plan it."""
+"""A workspace: one root module with one state, and what it takes to plan it.
+
+The claims are here too. Each source says with a `Claim` or a `ChildClaim` what its target holds,
+and `ownership` indexes them.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field

@@ -1,4 +1,8 @@
-"""Ask the fleet for work. Any process with the store can; none of this needs the work engine."""
+"""Add scans, hooks and remedies to the job table, and look up their outcomes.
+
+Any process with the store can do this, without DBOS. A worker's `queues` module hands the jobs to
+DBOS. Roles are not checked here: fronts call `service.requests`, which checks them.
+"""
 
 from collections.abc import Collection
 from datetime import datetime

@@ -1,4 +1,9 @@
-"""Judged differences, and how they become findings once every workspace's claims are known."""
+"""Candidates: differences that become findings unless another target turns out to own them.
+
+A source cannot tell alone whether a rule on its security group is drift, since another state may
+declare it. So it gives `Candidate`s, and `assemble` makes findings of them once the ownership
+index has every target's claims.
+"""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace

@@ -1,4 +1,9 @@
-"""The workspaces of a project: those that are discovered, with what trueup.yaml says of them."""
+"""Find a project's workspaces, and apply the settings that trueup.yaml gives each.
+
+A scan calls `discover`, which fetches the configured repositories and also lists the folders that
+cannot be planned. Fixes call `workspace_for` or `find_workspaces`, which use the checkouts that
+the scan left.
+"""
 
 import os
 import re

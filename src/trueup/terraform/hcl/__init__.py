@@ -1,4 +1,9 @@
-"""The blocks and arguments of an HCL file, with their byte ranges. Nothing is evaluated."""
+"""Parse HCL into blocks and arguments, each with its range of bytes.
+
+`parse` gives a file's `Body`. Pass the ranges to `hcl.edit` to change the file, or use
+`hcl.outline` to read a whole module. Nothing is evaluated: `literal` reads only values that are
+written out, and anything else needs a plan.
+"""
 
 import json
 import re

@@ -1,4 +1,9 @@
-"""Edit HCL by splicing bytes, so that all else in the file stays exactly as it was."""
+"""Edit HCL by splicing bytes, so that comments, spacing and line ends stay as they were.
+
+Functions such as `set_attribute` and `remove` each return a `Splice` for the original source, and
+`spliced` applies them together. Put every value through `render`, which escapes it, so that text
+from the cloud cannot become a template or code.
+"""
 
 import json
 import re

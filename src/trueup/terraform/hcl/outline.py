@@ -1,4 +1,9 @@
-"""Read a module's files, in HCL or JSON, into one outline of blocks."""
+"""Summarise a module's files, in HCL or JSON, without running an engine.
+
+`outline` gives one folder's resources, module calls, backend and variables. `read_modules` gives
+the resource blocks of a whole workspace. A file that cannot be parsed is listed in
+`Outline.unreadable`, so check that before taking a block to be absent.
+"""
 
 import json
 import re

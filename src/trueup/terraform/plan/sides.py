@@ -1,4 +1,8 @@
-"""A resource's differences, after its three sides are brought into one shape."""
+"""Compare the declared, recorded and live values of one resource.
+
+`differences` first puts the three into one shape, since a provider may return a value in another
+form than the code gave it. `assessed_change` turns a difference into a masked `Change`.
+"""
 
 from dataclasses import replace
 from typing import Any

@@ -16,6 +16,7 @@ from trueup.aws.children.reads import ChildReader, ParentsWithChild
 from trueup.aws.client import AwsClients, AwsError
 from trueup.diff.noise import is_read_only, read_only_names
 from trueup.model.drift.finding import Finding, Kind, Location
+from trueup.model.drift.proof import Proof
 from trueup.model.drift.scan import CodeWarning, Coverage, CoverageStatus, Gap
 from trueup.model.errors import TrueupError
 from trueup.model.estate.code import IGNORE_ALL, ResourceCode
@@ -96,7 +97,7 @@ class PlannedWorkspace:
 
 @dataclass(frozen=True, slots=True)
 class PlanContext:
-    """What a plan was judged by. It holds the whole plan, so it is not kept past its session."""
+    """What a plan was compared with. It holds the whole plan, so it ends with its session."""
 
     workspace: Workspace
     evidence: WorkspaceEvidence
@@ -109,7 +110,7 @@ Review = Callable[[PlannedWorkspace, PlanContext], PlannedWorkspace]
 
 
 @dataclass(frozen=True, slots=True)
-class _Made:
+class _PlanRun:
     """A plan that is known to be of the right state, in the right account."""
 
     session: EngineSession
@@ -121,6 +122,10 @@ class _Made:
     providers: Mapping[str, ProviderAccess]
     memory: WorkspaceMemory
     history: WorkspaceHistory
+
+    @property
+    def lineage(self) -> str:
+        return str(self.state.get("lineage") or "")
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,11 +146,11 @@ class Planner:
         try:
             if selection:
                 with suppress(EngineError):
-                    return self._judge(workspace, self._plan(session, selection))
+                    return self._compare(workspace, self._plan(session, selection))
                 session.close()
             if is_large:
                 session.opened().tune_for_many_resources()
-            return self._judge(workspace, self._plan(session, None))
+            return self._compare(workspace, self._plan(session, None))
         except (TrueupError, OSError) as error:
             failed = failure(workspace.target, workspace.engine, str(error))
             # What the store has under a name that another project uses is not ours to touch.
@@ -157,7 +162,7 @@ class Planner:
         finally:
             self.progress(workspace.target, None)
 
-    def _plan(self, lazy: LazySession, selection: Selection | None) -> _Made:
+    def _plan(self, lazy: LazySession, selection: Selection | None) -> _PlanRun:
         workspace = lazy.workspace
         session = lazy.opened()
         if selection:
@@ -179,56 +184,42 @@ class Planner:
         if selection and history.renames:
             raise NeedsFullPlanError("a resource has been renamed")
         states = location.states_of(workspace, session, plan)
-        return _Made(session, saved, plan, selection, state, states, providers, memory, history)
+        return _PlanRun(session, saved, plan, selection, state, states, providers, memory, history)
 
-    def _judge(self, workspace: Workspace, made: _Made) -> PlannedWorkspace:
-        session, selection, memory = made.session, made.selection, made.memory
+    def _compare(self, workspace: Workspace, run: _PlanRun) -> PlannedWorkspace:
+        session, selection, memory = run.session, run.selection, run.memory
         named = session.names()
-        evidence, unchecked = self._evidence(workspace, made)
+        evidence, unchecked = self._evidence(workspace, run)
         plan = evidence.plan
-        judged = resources.compute_findings(evidence)
+        classified = resources.compute_findings(evidence)
         seen = ParentsWithChild(memory.baseline)
-        children, left_to_code = read_children(self.children, evidence, made.whole, seen)
-        applied = renamed(memory.baseline.get(applied_values.MEMORY_KEY, {}), made.history.renames)
+        children, left_to_code = read_children(self.children, evidence, run.whole, seen)
+        applied = renamed(memory.baseline.get(applied_values.MEMORY_KEY, {}), run.history.renames)
         applied = applied_values.remembered(evidence, applied)
         editor = CodeEditor(workspace, session.modules(), self.shared_code)
-        whole = replace(evidence, plan=made.whole)
-        candidates = with_obstacles(judged.verdicts, whole, editor, applied)
+        whole = replace(evidence, plan=run.whole)
+        candidates = with_obstacles(classified.verdicts, whole, editor, applied)
         candidates = [*candidates, *candidates_in(children, evidence)]
-        elsewhere = self._missed_in_another_account(plan, made.providers)
+        elsewhere = self._missed_in_another_account(plan, run.providers)
         proof = plan_proof(plan, lambda r: r.address not in elsewhere, is_whole=not selection)
-        lineage = str(made.state.get("lineage") or "")
-        drifted = {c.about.address for c in candidates if c.kind is not Kind.UNAPPLIED}
-        memories: dict[str, Any] = {
-            BASELINE_TOPIC: {
-                "lineage": lineage,
-                "serial": made.state.get("serial"),
-                "resources": judged.baseline,
-                applied_values.MEMORY_KEY: applied,
-                **seen.as_memory(),
-            },
-            ACCESS_TOPIC: _ways_in(made.providers),
-            location.TOPIC: made.states.as_memory(),
-            removed_from_state.TOPIC: removed_from_state.stubs_of(evidence, made.state, drifted),
+        held = Claims(classified.claims, classified.child_claims, lineage=run.lineage)
+        baseline = {
+            "resources": classified.baseline,
+            applied_values.MEMORY_KEY: applied,
+            **seen.as_memory(),
         }
-        held = Claims(judged.claims, judged.child_claims, lineage=lineage)
         if selection:
             held = knowledge.claims_with_the_unread(held, memory, selection.chosen)
-            memories = knowledge.memories_with_the_unread(memories, memory, selection.chosen)
-        else:
-            manifest = manifest_of(session, plan, evidence.code or {}, evidence.probe)
-            memories |= manifest_memory(manifest)
-            memories[removed_from_state.TOPIC] |= removed_from_state.find_removed_from_state(
-                session, made.saved, proof, memory.unresolved, memory.stubs
-            )
         observation = Observation(
-            Coverage(workspace.target, CoverageStatus.CHECKED, "; ".join(judged.unwatched) or None),
+            Coverage(
+                workspace.target, CoverageStatus.CHECKED, "; ".join(classified.unwatched) or None
+            ),
             workspace.engine,
-            dropped=judged.dropped + left_out_of(children),
+            dropped=classified.dropped + left_out_of(children),
             warnings=list(_warnings(workspace, evidence.code or {})),
-            memories=memories,
+            memories=_next_scan_state(run, evidence, baseline, candidates, proof),
             proof=proof,
-            renames=made.history.renames,
+            renames=run.history.renames,
             inherited={finding.id for finding in memory.inherited},
             secrets=plan.secrets,
         )
@@ -237,31 +228,31 @@ class Planner:
             held,
             candidates,
             [*unchecked, *unchecked_in(children)],
-            made.history.earlier,
-            frozenset(Place(r.account, r.region) for r in made.whole.resources if r.account),
+            run.history.earlier,
+            frozenset(Place(r.account, r.region) for r in run.whole.resources if r.account),
             named,
-            plan_readings(evidence, judged),
-            made.state.get("serial"),
-            made.states,
+            plan_readings(evidence, classified),
+            run.state.get("serial"),
+            run.states,
             memory.former_name,
         )
         context = PlanContext(workspace, evidence, memory, frozenset(left_to_code))
         return self.review(planned, context)
 
     def _evidence(
-        self, workspace: Workspace, made: _Made
+        self, workspace: Workspace, run: _PlanRun
     ) -> tuple[WorkspaceEvidence, list[Unchecked]]:
         """With a second plan that looks under `ignore_changes`, where the code calls for one."""
-        session, selection = made.session, made.selection
-        plan = made.whole.narrowed(selection.chosen) if selection else made.whole
+        session, selection = run.session, run.selection
+        plan = run.whole.narrowed(selection.chosen) if selection else run.whole
         evidence = WorkspaceEvidence(
             workspace.target,
             workspace.engine,
             plan,
             workspace.root,
             read_code(session.modules(), session.workspace.engine, session.home),
-            baseline=made.history.digests,
-            earlier=made.history.earlier,
+            baseline=run.history.digests,
+            earlier=run.history.earlier,
             read_only=_read_only_by_schema(session),
             stored_state=stored_state(session),
             references=References(self.cloud),
@@ -281,7 +272,7 @@ class Planner:
         self.progress(evidence.target, "looking under ignore_changes")
         targets = selection.targets if selection else ()
         try:
-            probed = probe(session, made.saved, evidence.doubts, targets)
+            probed = probe(session, run.saved, evidence.doubts, targets)
         except TrueupError as error:
             why = f"could not look under `ignore_changes` and `dynamic` blocks: {error}"
             doubted = set(evidence.doubts)
@@ -322,6 +313,31 @@ class Planner:
             with suppress(AwsError):
                 return self.cloud.account_of(provider.access)
         return None
+
+
+def _next_scan_state(
+    run: _PlanRun,
+    evidence: WorkspaceEvidence,
+    baseline: Mapping[str, Any],
+    candidates: Sequence[Candidate],
+    proof: Proof,
+) -> dict[str, Any]:
+    """What the next scan of this workspace compares with, by topic."""
+    memory = run.memory
+    drifted = {c.about.address for c in candidates if c.kind is not Kind.UNAPPLIED}
+    topics: dict[str, Any] = {
+        BASELINE_TOPIC: {"lineage": run.lineage, "serial": run.state.get("serial"), **baseline},
+        ACCESS_TOPIC: _ways_in(run.providers),
+        location.TOPIC: run.states.as_memory(),
+        removed_from_state.TOPIC: removed_from_state.stubs_of(evidence, run.state, drifted),
+    }
+    if run.selection:
+        return knowledge.memories_with_the_unread(topics, memory, run.selection.chosen)
+    manifest = manifest_of(run.session, evidence.plan, evidence.code or {}, evidence.probe)
+    topics[removed_from_state.TOPIC] |= removed_from_state.find_removed_from_state(
+        run.session, run.saved, proof, memory.unresolved, memory.stubs
+    )
+    return topics | manifest_memory(manifest)
 
 
 def _ways_in(providers: Mapping[str, ProviderAccess]) -> list[list[str | None]]:

@@ -1,4 +1,9 @@
-"""What the store remembers of a workspace, once it is sure to be the same workspace."""
+"""Load what the last scan of a workspace stored: its baseline, claims and open findings.
+
+A workspace's name is not enough to find these, because folders are renamed and two projects can
+share a store. So `ScanState` also checks the state's lineage, and raises `NameInUseError` if the
+name belongs to another project.
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
