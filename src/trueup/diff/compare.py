@@ -1,4 +1,8 @@
-"""Compare declared, recorded and live, down to the attribute, element or statement."""
+"""Compare declared, recorded and live, down to the attribute, element or statement.
+
+`compare` takes the three sides of one resource, and gives a `Difference` for each place in which
+they disagree. These hold raw values: pass each to `diff.mask.masked` before it is kept.
+"""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace

@@ -1,4 +1,8 @@
-"""Security group rules, routes and ACL entries in one shape, whichever way they were written."""
+"""Security group rules, routes and ACL entries in one shape, whichever way they were written.
+
+`single_rules` splits a rule into one for each source, `rule_key` then identifies it, and the
+`*_label` functions describe it.
+"""
 
 import ipaddress
 import re

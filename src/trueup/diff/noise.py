@@ -1,4 +1,8 @@
-"""The rules by which a difference is no finding. `scan --explain` names the one that applied."""
+"""The rules by which a difference is no finding. `scan --explain` names the one that applied.
+
+A source tests each difference with the functions here, and records one that it drops as a `Dropped`
+with the name of the `Noise` rule.
+"""
 
 import re
 from collections.abc import Mapping

@@ -1,4 +1,8 @@
-"""When two values mean the same. All three sides are normalised alike."""
+"""When two values mean the same. All three sides are normalised alike.
+
+Use `same` in place of `==` for values from a plan or the cloud, and `document` to read a string
+that may hold JSON.
+"""
 
 import json
 import re

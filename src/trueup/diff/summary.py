@@ -1,4 +1,8 @@
-"""Say what a change is in a few words."""
+"""Say what a change is in a few words.
+
+`summarise` gives a finding's summary, and `change_line` one line of its detail. Give them changes
+that are already masked.
+"""
 
 import json
 from collections.abc import Sequence

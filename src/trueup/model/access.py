@@ -1,4 +1,8 @@
-"""Who is calling, and which role each operation needs."""
+"""Who is calling, and which role each operation needs.
+
+A front makes a `Principal` for its caller, and a use case calls `require` with its `UserAction`
+before it does anything.
+"""
 
 from dataclasses import dataclass
 from enum import StrEnum

@@ -1,4 +1,7 @@
-"""Patterns for resource types and attribute paths, as the providers' tables write them."""
+"""Patterns for resource types and attribute paths, as the providers' tables write them.
+
+Test a type with `fits_type` and a path with `fits_path`. `Attributes` holds one pattern of each.
+"""
 
 import re
 from collections.abc import Iterable

@@ -1,4 +1,8 @@
-"""One difference as the assessors see it, and what they share in reading it."""
+"""One difference as the assessors see it, and what they share in reading it.
+
+A source makes an `Edit` from a difference before it is masked, and passes it to
+`policy.assess.assess`.
+"""
 
 import json
 from collections.abc import Iterable

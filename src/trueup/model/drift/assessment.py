@@ -1,4 +1,8 @@
-"""Which way a change goes, and what is at stake in it."""
+"""Which way a change goes, and what is at stake in it.
+
+`policy/assess.py` gives a change its `Assessment` before masking, while its values can still be
+read. Grading and the guards read that afterwards.
+"""
 
 from dataclasses import dataclass
 from enum import StrEnum

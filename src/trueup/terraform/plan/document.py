@@ -1,4 +1,9 @@
-"""Read `show -json` output into resources that each have three sides. Nothing is masked yet."""
+"""Read the output of `show -json` into a `Plan`.
+
+Each `PlannedResource` has three sides: `declared` in code, `recorded` in state and `live` in the
+cloud. These values are not masked. Store only `safe_id` and `safe_arn`, and make changes with
+`sides.assessed_change`, which masks them.
+"""
 
 import json
 import re

@@ -1,4 +1,8 @@
-"""Everything that is known of one workspace when its differences are judged."""
+"""The inputs for comparing one workspace: its plans, its code and what earlier scans saw.
+
+The planner and the gate each build one `WorkspaceEvidence` and pass it to
+`resources.compute_findings`. `code` and `probe` are None where there is only a saved plan.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace

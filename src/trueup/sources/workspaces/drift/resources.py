@@ -1,4 +1,8 @@
-"""Judge a whole plan: verdicts, claims, what was dropped, and what to remember."""
+"""Compare every resource in a plan.
+
+`compute_findings` takes a `WorkspaceEvidence`. It gives the candidates for findings, the claims for
+the ownership index, the differences that were dropped as noise, and the next scan's baseline.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
