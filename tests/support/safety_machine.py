@@ -81,11 +81,11 @@ GATES = {
         lambda *_: [],
     ),
     "rule 5: still as it was shown": (
-        "trueup.triage.suppressions.decision_gate.require_unchanged",
+        "trueup.triage.suppressions.matcher.require_unchanged",
         lambda *_: None,
     ),
     "rule 5: covers only what was seen": (
-        "trueup.triage.suppressions.decision_gate.covers",
+        "trueup.triage.suppressions.matcher.covers",
         lambda seen, *_, **__: seen is not None,
     ),
 }

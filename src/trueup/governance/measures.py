@@ -13,6 +13,7 @@ from trueup.model.drift.decision import WriteState
 from trueup.store.database import Connection
 from trueup.store.drift import history
 from trueup.store.drift.finding_trail import CLOSED_UNCHECKED
+from trueup.store.triage import suppressions
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,14 +97,14 @@ def exception_volume(connection: Connection, evidence: GovernanceEvidence) -> Ex
     recent = history.exceptions_lasting_to(connection, evidence.since)
     return Exceptions(
         sum(e.created_at >= evidence.since for e in recent),
-        sum(e.ended_at is None and e.until > evidence.at for e in recent),
-        sum(e.until <= (e.ended_at or evidence.at) for e in recent),
+        sum(e.is_live(evidence.at) for e in recent),
+        sum(e.until <= (e.ended_at or evidence.at) for e in recent if e.until),
     )
 
 
 def incident_drift(connection: Connection, evidence: GovernanceEvidence) -> Iterator[IncidentDrift]:
     for incident in history.incidents_since(connection, evidence.since):
-        logged = history.changes_logged_in(connection, incident.name)
+        logged = suppressions.logged_in(connection, [incident.name])
         ended = incident.closed_at or evidence.at
         tied = [
             f

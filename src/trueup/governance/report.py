@@ -103,5 +103,5 @@ def _maturity(connection: Connection, evidence: GovernanceEvidence) -> Maturity:
     start = evidence.at - _TREND_SPAN
     known = evidence.scanned_days.intersection(days_between(start, evidence.at))
     ended = exceptions_ended_since(connection, start)
-    unenforced = sum(bool(e.ended_at and e.ended_at > e.until + _GRACE) for e in ended)
+    unenforced = sum(bool(e.ended_at and e.until and e.ended_at > e.until + _GRACE) for e in ended)
     return maturity(evidence, len(known), triggers(connection, evidence.at - RECENT), unenforced)

@@ -38,7 +38,7 @@ from trueup.store.drift import findings
 from trueup.store.estate import found_states as stored_states
 from trueup.store.estate import ownership as stored_claims
 from trueup.store.estate import targets
-from trueup.store.triage import decisions
+from trueup.store.triage import suppressions
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,7 +119,7 @@ def _rename(connection: Connection, old: str, new: str, at: datetime) -> None:
     findings.save(connection, moved, at)
     claims = targets.claims_where(connection, target=old)
     addresses = {claim.address for claim in claims} | set(map(resource_of, moved))
-    decisions.move_exceptions(connection, {(old, a): (new, a) for a in addresses})
+    suppressions.move_exceptions(connection, {(old, a): (new, a) for a in addresses})
     targets.hand_over(connection, old, new)
 
 

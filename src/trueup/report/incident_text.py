@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from trueup.model.drift.change_records import records_of
-from trueup.model.drift.decision import LoggedChange
 from trueup.model.drift.finding import Finding, Status
+from trueup.model.drift.suppression import Suppression
 from trueup.report.wording import lines_of
 
 
-def entry_lines(entry: LoggedChange, drift: Sequence[Finding]) -> list[str]:
+def entry_lines(entry: Suppression, drift: Sequence[Finding]) -> list[str]:
     """`drift` is all that the entry's resource has."""
     lines = []
     if not entry.covered:

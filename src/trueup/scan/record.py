@@ -18,7 +18,7 @@ from trueup.sources.observation import Observation
 from trueup.store.database import Connection
 from trueup.store.drift import findings
 from trueup.store.estate import shares, targets
-from trueup.store.triage import decisions
+from trueup.store.triage import suppressions
 from trueup.triage.approvals.approvals import void_obsolete_requests
 from trueup.triage.change_history import with_history
 from trueup.triage.suppressions.apply_decisions import apply_decisions
@@ -140,7 +140,7 @@ def _move_exceptions(
         if (earlier := before.get(finding.id))
         and (earlier.workspace, resource_of(earlier)) != (finding.workspace, resource_of(finding))
     }
-    decisions.move_exceptions(connection, moves)
+    suppressions.move_exceptions(connection, moves)
 
 
 def _summed(regional: Iterable[ManagedShare]) -> tuple[ManagedShare, ...]:

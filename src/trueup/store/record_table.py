@@ -16,8 +16,9 @@ class RecordTable(Generic[T]):
         self._adapter: TypeAdapter[T] = TypeAdapter(shape)
         self._query = select(*(table.c[f.name] for f in fields(shape))).order_by(table.c[order])
 
-    def add(self, connection: Connection, value: Any) -> None:
-        connection.execute(insert(self._table), asdict(value))
+    def add(self, connection: Connection, *values: Any) -> None:
+        if values:
+            connection.execute(insert(self._table), [asdict(value) for value in values])
 
     def where(self, connection: Connection, *conditions: ColumnElement[bool]) -> list[T]:
         """Oldest first."""

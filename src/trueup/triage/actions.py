@@ -8,15 +8,9 @@ from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 
 from trueup.model.access import Principal, RoleError, UserAction
-from trueup.model.drift.decision import (
-    Approval,
-    Decision,
-    DriftException,
-    Incident,
-    LoggedChange,
-    same_person,
-)
+from trueup.model.drift.decision import Approval, Decision, Incident, same_person
 from trueup.model.drift.finding import Finding
+from trueup.model.drift.suppression import Suppression
 from trueup.project import Project
 from trueup.store.triage import decisions, locks
 from trueup.store.triage.locks import DEFAULT_TTL, Lock, LockState, Scope
@@ -79,7 +73,7 @@ def add_exception(
     reason: str,
     attributes: Sequence[str],
     shown: Shown,
-) -> list[DriftException]:
+) -> list[Suppression]:
     caller.require(UserAction.ADD_EXCEPTION)
     return exceptions.add(project, finding_id, until, caller.name, reason, attributes, shown)
 
@@ -93,7 +87,7 @@ def declare_exception(
     until: datetime,
     reason: str,
     value: str | None = None,
-) -> DriftException:
+) -> Suppression:
     caller.require(UserAction.ADD_EXCEPTION)
     return exceptions.declare(
         project, workspace, address, attribute, until, caller.name, reason, value
@@ -102,7 +96,7 @@ def declare_exception(
 
 def end_exception(
     project: Project, caller: Principal, exception_id: str, reason: str = ""
-) -> DriftException:
+) -> Suppression:
     caller.require(UserAction.END_EXCEPTION)
     return exceptions.end(project, exception_id, caller.name, reason)
 
@@ -144,14 +138,14 @@ def log_change(
     reason: str,
     attributes: Sequence[str],
     shown: Shown,
-) -> LoggedChange:
+) -> Suppression:
     caller.require(UserAction.KEEP_INCIDENTS)
     return incidents.log_change(project, incident, subject, caller.name, reason, attributes, shown)
 
 
 def remove_change(
     project: Project, caller: Principal, incident: str, subject: str, reason: str
-) -> LoggedChange:
+) -> Suppression:
     caller.require(UserAction.KEEP_INCIDENTS)
     return incidents.remove_change(project, incident, subject, caller.name, reason)
 

@@ -11,15 +11,16 @@ from trueup.model.drift.category_names import group_name
 from trueup.model.drift.change_records import covered_values, open_records, records_of
 from trueup.model.drift.decision import Decision, Verb, finding_hash
 from trueup.model.drift.finding import ChangeRecord, Finding, Kind, Status
+from trueup.model.drift.suppression import Suppression, SuppressionKind
 from trueup.model.errors import RefusedError, TrueupError
 from trueup.model.text import join_truncated
 from trueup.project import Project
 from trueup.store.database import Connection
 from trueup.store.drift import browse, findings
 from trueup.store.drift.finding_filter import OPEN_DRIFT
-from trueup.store.triage import audit, decisions
+from trueup.store.triage import audit, decisions, suppressions
 from trueup.triage.inputs import checked_name, checked_reason
-from trueup.triage.suppressions import decision_gate, exception_ends, status_rules
+from trueup.triage.suppressions import exception_states, matcher, status_rules
 from trueup.triage.suppressions.apply_decisions import reapply_decisions
 
 Shown = Collection[str] | None  # the revisions that a person was shown, if they were shown any
@@ -53,7 +54,7 @@ def require_drift(finding: Finding) -> None:
 def as_shown(connection: Connection, project: Project, typed_id: str, shown: Shown) -> Finding:
     """The finding that a person decides on. It must still be drift, and what they were shown."""
     finding = undecided(connection, typed_id)
-    decision_gate.require_unchanged(finding, shown)
+    matcher.require_unchanged(finding, shown)
     return reapply_decisions(connection, project, [finding])[0]
 
 
@@ -89,6 +90,16 @@ def acknowledge(
         if not missing:
             for until, records in sorted(by_deadline.items(), reverse=True):
                 is_part = len(records) < len(records_of(finding))
+                acknowledgement = Suppression(
+                    kind=SuppressionKind.ACKNOWLEDGEMENT,
+                    who=who,
+                    reason=reason,
+                    created_at=at,
+                    until=until,
+                    subject=finding.id,
+                    covered=covered_values(records),
+                )
+                suppressions.add(connection, acknowledgement)
                 said = (who, reason, paths_of(records) if is_part else "", until, records)
                 finding = note(connection, project, finding, Verb.ACKNOWLEDGED, *said)
             return finding
@@ -101,13 +112,11 @@ def unacknowledge(project: Project, finding_id: str, who: str, reason: str = "")
     with project.store.write() as connection:
         finding = as_shown(connection, project, finding_id, None)
         records = records_of(finding)
-        history = decisions.about(connection, [finding.id])[finding.id]
-        standing = status_rules.since_last_unacknowledged(history)
-        if any(
-            status_rules.in_force(status_rules.covering(record, standing, verb), now())
-            for record in records
-            for verb in (Verb.ACKNOWLEDGED, Verb.BREAK_GLASS)
-        ):
+        standing = suppressions.acknowledgements_of(connection, finding.id)
+        covering = matcher.latest_covering(standing, finding, records).values()
+        if any(one.is_live(now()) for by_kind in covering for one in by_kind.values()):
+            for one in standing:
+                suppressions.save(connection, replace(one, ended_at=now()))
             return note(connection, project, finding, Verb.UNACKNOWLEDGED, who, reason)
     message = f"{finding.id} has no acknowledgement to take back"
     if incident := next((record.incident for record in records if record.incident), None):
@@ -169,8 +178,8 @@ def note(
     Returns the finding as it then stands. A revert ends the exceptions that it overrode.
     """
     if verb is Verb.REVERTED:
-        records = exception_ends.reverted_records(connection, finding)
-        exception_ends.end_overridden(connection, finding, records, who)
+        records = exception_states.reverted_records(connection, finding)
+        exception_states.end_overridden(connection, finding, records, who)
     covered = covered_values(records or records_of(finding))
     said = (verb, reason, detail, until, finding_hash(finding), covered)
     decisions.record(connection, Decision(finding.id, now(), who, *said))

@@ -135,7 +135,7 @@ def an_incident_stays_open_over_an_exempted_change(at):
     assert address in run(at, "incidents", "close", "INC-2", exits=3)
 
 
-def an_exception_ends_with_the_revert_that_overrode_it(at):
+def an_exception_states_with_the_revert_that_overrode_it(at):
     open_port(at, "excepted", 22)
     yield
     name = by_port(at, "excepted")[22]["id"]
@@ -201,7 +201,7 @@ SEQUENCES = (
     a_tag_is_acknowledged_and_the_trust_policy_opens,
     an_incident_quiets_only_the_logged_change,
     an_incident_stays_open_over_an_exempted_change,
-    an_exception_ends_with_the_revert_that_overrode_it,
+    an_exception_states_with_the_revert_that_overrode_it,
 )
 
 

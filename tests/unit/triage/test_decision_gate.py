@@ -72,7 +72,7 @@ def test_what_is_new_or_worse_is_open(store, tmp_path, quiet, later):
 def test_nothing_but_the_gate_keeps_it_open(store, tmp_path, monkeypatch, quiet, later):
     project = project_with(store, tmp_path, rules=GRAVER)
     quiet(project)
-    monkeypatch.setattr("trueup.triage.suppressions.decision_gate.covers", lambda *_, **__: True)
+    monkeypatch.setattr("trueup.triage.suppressions.matcher.covers", lambda *_, **__: True)
     assert see(project, later).status is not Status.OPEN
 
 

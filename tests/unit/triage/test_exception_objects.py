@@ -1,9 +1,11 @@
 """An exception is on one cloud object, whatever has its address."""
 
+from dataclasses import replace
+
 from tests.support.decisions import ID, resized, see, stored
 from trueup.model.drift.finding import Status
 from trueup.remedy.guards.context_guards import against_revert
-from trueup.store.triage import decisions
+from trueup.store.triage import suppressions
 from trueup.triage.inputs import parse_until
 from trueup.triage.suppressions import exception_states, exceptions
 
@@ -18,7 +20,7 @@ def excepted(project, finding=None):
 
 def listed(project, exception):
     with project.store.read() as connection:
-        kept = decisions.exceptions.get(connection, exception.id)
+        kept = suppressions.get(connection, exception.id)
         return exception_states.with_states(connection, [kept])[0]
 
 
@@ -39,7 +41,7 @@ def test_it_follows_an_object_that_was_renamed_while_it_had_no_drift(project):
     see(project, renamed, resized(id=OTHER, resource_id="i-2"))
     assert [stored(project, name).status for name in (ID, OTHER)] == ["excepted", "open"]
     row = listed(project, exception)
-    assert (row.exception.resource, row.state) == ("aws_instance.api", "in force")
+    assert (row.exception.subject, row.state) == ("aws_instance.api", "in force")
 
 
 def test_a_foreseen_exception_is_bound_by_the_change_that_it_sees(project):
@@ -53,7 +55,7 @@ def test_a_foreseen_exception_is_bound_by_the_change_that_it_sees(project):
 def test_one_from_an_older_store_is_bound_by_the_next_scan(project):
     exception = excepted(project)
     with project.store.write() as connection:
-        decisions.exceptions.set(connection, exception.id, bound_to=None)
+        suppressions.save(connection, replace(exception, resources=()))
     assert see(project, resized()).status is Status.EXCEPTED
     assert see(project, resized(resource_id="i-2")).status is Status.OPEN
 

@@ -9,7 +9,7 @@ from trueup.model.drift.finding import Change, Kind, Status
 from trueup.model.errors import RefusedError, TrueupError
 from trueup.model.estate.workspace import Claim
 from trueup.store.estate import targets
-from trueup.store.triage import decisions
+from trueup.store.triage import suppressions
 from trueup.triage.incidents import incidents
 
 ADDRESS = "aws_instance.web"
@@ -49,7 +49,7 @@ def test_only_the_logged_change_goes_quiet_and_holds_the_incident_open(logged):
     statuses = [stored(logged, name).status for name in (OLDER.id, ID, LATER.id)]
     assert statuses == [Status.OPEN, Status.ACKNOWLEDGED, Status.OPEN]
     with logged.store.read() as connection:
-        (entry,) = decisions.in_open_incidents(connection)
+        (entry,) = suppressions.in_open_incidents(connection)
     assert [entry.concerns(f) for f in (OLDER, resized(), LATER)] == [False, True, False]
     assert not can_close(logged)
     see(logged, OLDER, LATER)
@@ -143,7 +143,7 @@ def test_an_address_that_two_workspaces_use_is_not_guessed(project):
 
 def test_a_wrong_entry_can_be_removed(logged):
     with logged.store.read() as connection:
-        (entry,) = decisions.in_open_incidents(connection)
+        (entry,) = suppressions.in_open_incidents(connection)
     with pytest.raises(TrueupError, match=f"it has {entry.subject}"):
         incidents.remove_change(logged, "INC-1", "nothing", "kim", "wrong one")
     incidents.remove_change(logged, "INC-1", entry.subject, "kim", "wrong one")

@@ -19,16 +19,17 @@ from trueup.cli.decide.shared import (
     shown,
     table,
 )
-from trueup.model.clock import now, timestamp
-from trueup.model.drift.decision import DriftException
+from trueup.model.clock import now
+from trueup.model.drift.suppression import Suppression
 from trueup.model.text import join_truncated
 from trueup.report.wording import lines_of
 from trueup.store.drift import findings
-from trueup.store.triage import decisions
+from trueup.store.triage import suppressions
 from trueup.triage import actions
 from trueup.triage.decide import Shown
 from trueup.triage.inputs import parse_until
 from trueup.triage.suppressions import exception_states, exceptions
+from trueup.triage.suppressions.exception_states import expiry
 
 app = App(name="exception", help="Let drift stand at the value seen, for a limited time.")
 
@@ -58,7 +59,7 @@ def add(
         end = parse_until(until)
         exceptions.check_terms(project, end, reason)
 
-        def decide(name: str, seen: Shown) -> list[DriftException]:
+        def decide(name: str, seen: Shown) -> list[Suppression]:
             return actions.add_exception(project, local_user(), name, end, reason, attribute, seen)
 
         if finding is None:
@@ -102,18 +103,10 @@ def list_live(*, path: Folder = None) -> None:
     with project_at(path) as project:
         exceptions.expire(project)
         with project.store.read() as connection:
-            live = decisions.live_exceptions(connection, now())
+            live = suppressions.live_exceptions(connection, now())
             listed = exception_states.with_states(connection, live)
     rows = [
-        (
-            e.id,
-            timestamp(e.until),
-            e.who,
-            _subject(e),
-            join_truncated(row.values),
-            row.state,
-            e.reason,
-        )
+        (e.id, expiry(e), e.who, _subject(e), join_truncated(row.values), row.state, e.reason)
         for e, row in zip(live, listed, strict=True)
     ]
     header = ("id", "until", "by", "covers", "value", "state", "reason")
@@ -134,12 +127,12 @@ def end(
     say(f"Exception {ended.id} has ended.")
 
 
-def _line(exception: DriftException) -> str:
-    until = timestamp(exception.until)
+def _line(exception: Suppression) -> str:
+    until = expiry(exception)
     return f"Exception {exception.id} covers {_subject(exception)} until {until}."
 
 
-def _subject(exception: DriftException) -> str:
+def _subject(exception: Suppression) -> str:
     part = f"{exception.attribute} of " if exception.attribute else ""
-    coming = "" if exception.marks else "the coming change to "
-    return f"{coming}{part}{exception.resource} in {exception.workspace}"
+    coming = "" if exception.covered else "the coming change to "
+    return f"{coming}{part}{exception.subject} in {exception.workspace}"

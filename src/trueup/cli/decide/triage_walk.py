@@ -19,7 +19,7 @@ from trueup.report.wording import standing_lines
 from trueup.store.drift import findings
 from trueup.triage import actions
 from trueup.triage.inputs import parse_until
-from trueup.triage.suppressions.decision_gate import FindingChangedError
+from trueup.triage.suppressions.matcher import FindingChangedError
 
 _MENU = "[r]evert, [a]dopt, e[x]empt, [e]xception, ac[k]nowledge, assi[g]n, [s]kip or [q]uit?"
 

@@ -1,29 +1,21 @@
 """The baseline: drift that was there before trueup, and was accepted as it stood."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Self
 
-from trueup.model.drift.change_records import covered_values
 from trueup.model.drift.decision import changes_by_key, value_hash
-from trueup.model.drift.finding import (
-    Category,
-    Change,
-    ChangeRecord,
-    Finding,
-    Kind,
-    SeenValue,
-    Severity,
-    Status,
-)
-from trueup.model.secrets.text import mask_address, mask_name, with_bare_masks
+from trueup.model.drift.finding import Category, Change, Finding, Kind, SeenValue, Severity, Status
+from trueup.model.drift.suppression import Suppression, SuppressionKind
+from trueup.model.estate.workspace import Claim
+from trueup.model.secrets.text import has_name_hash, mask_address, mask_name, with_bare_masks
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class BaselineEntry:
-    """One finding's accepted changes. It holds digests of their values, and never a value."""
+    """A baseline suppression as the file holds it: digests of values, and never a value."""
 
     id: str
     workspace: str
@@ -41,29 +33,47 @@ class BaselineEntry:
     covered: Mapping[str, SeenValue]
 
     @classmethod
-    def of(
-        cls, finding: Finding, records: Iterable[ChangeRecord], who: str, reason: str, at: datetime
-    ) -> Self:
-        # Another store saw the same values first at other times.
-        covered = {
-            key: replace(seen, opened_at=None, value_since=None)
-            for key, seen in covered_values(records).items()
-        }
+    def of(cls, suppression: Suppression, finding: Finding | None) -> Self:
+        """Without its finding, which the store may have forgotten, the values give its grade."""
+        (claim,) = suppression.resources
+        worst = max(
+            suppression.covered.values(), key=lambda seen: (seen.severity or Severity.LOW).rank
+        )
+        kind = Kind.CHANGED if claim.address else Kind.UNMANAGED
         return cls(
-            id=finding.id,
-            workspace=finding.workspace,
-            address=finding.address,
-            resource_type=finding.resource_type,
-            resource_id=finding.resource_id,
-            account=finding.account,
-            region=finding.region,
-            kind=finding.kind,
-            severity=finding.severity,
-            category=finding.category,
-            who=who,
-            reason=reason,
-            at=at,
-            covered=covered,
+            id=suppression.subject,
+            workspace=claim.target,
+            address=claim.address or None,
+            resource_type=claim.resource_type,
+            resource_id=claim.resource_id,
+            account=claim.account,
+            region=claim.region,
+            kind=finding.kind if finding else kind,
+            severity=worst.severity or Severity.LOW,
+            category=worst.category or Category.OTHER,
+            who=suppression.who,
+            reason=suppression.reason,
+            at=suppression.created_at,
+            covered=suppression.covered,
+        )
+
+    def as_suppression(self) -> Suppression:
+        # An earlier version wrote a secret in an address as it was, and a masked id with a hash.
+        address = mask_address(self.address or "")
+        name = self.resource_id
+        if name and not has_name_hash(name):
+            name = with_bare_masks(name)
+        claim = Claim(
+            self.workspace, address, self.resource_type, name, None, self.account, self.region
+        )
+        return Suppression(
+            kind=SuppressionKind.BASELINE,
+            who=self.who,
+            reason=self.reason,
+            created_at=self.at,
+            subject=self.id,
+            resources=(claim,),
+            covered=self.covered,
         )
 
     def with_public_names(self) -> Self:

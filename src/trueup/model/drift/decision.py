@@ -11,7 +11,6 @@ from typing import Any
 
 from trueup.model.clock import timestamp
 from trueup.model.drift.finding import Change, ChangeRecord, Finding, Kind, RemedyMode, SeenValue
-from trueup.model.estate.cloud_object import object_of
 from trueup.model.estate.workspace import Claim
 
 AUTOMATION = "trueup"  # the name under which unattended work is recorded
@@ -67,82 +66,12 @@ class Decision:
 
 
 @dataclass(frozen=True, slots=True)
-class DriftException:
-    """Leave one attribute of one resource alone, at certain values, for a time."""
-
-    id: str
-    workspace: str
-    resource: str  # its address, or its id if it is unmanaged
-    attribute: str  # empty for the resource's very existence
-    who: str
-    reason: str
-    created_at: datetime
-    until: datetime
-    marks: tuple[str, ...] = ()  # the values covered; none until a foreseen change is seen
-    value: str | None = None  # what a foreseen change was said to set
-    older_marks: tuple[str, ...] = ()  # drift that was there before the change was foreseen
-    ended_at: datetime | None = None
-    covered: Mapping[str, SeenValue] = field(default_factory=dict)
-    labels: Mapping[str, str] = field(default_factory=dict)  # each value in words, by its mark
-    bound_to: Claim | None = None  # the cloud object whose values it covers
-
-    def is_on(self, finding: Finding) -> bool:
-        """Whether the finding is about its object, and not another that has taken the address."""
-        is_in_place = (self.workspace, self.resource) == (finding.workspace, resource_of(finding))
-        bound = object_of(self.bound_to) if self.bound_to else None
-        drifted = object_of(finding)
-        if not bound or not drifted:
-            return is_in_place
-        # Outside an account, as in two clusters, one id can name two things.
-        return bound.is_same(drifted) and (is_in_place or bool(bound.account and drifted.account))
-
-    def seen_of(self, record: ChangeRecord) -> SeenValue | None:
-        """What the exception saw of a change. Some have only a mark for it."""
-        if record.key in self.covered or record.mark not in self.marks:
-            return seen_in(self.covered, record)
-        if any(seen.mark == record.mark for seen in self.covered.values()):
-            return None
-        return SeenValue(path=record.path, mark=record.mark)
-
-
-@dataclass(frozen=True, slots=True)
 class Incident:
     name: str
     who: str
     reason: str
     opened_at: datetime
     closed_at: datetime | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class LoggedChange:
-    incident: str
-    subject: str  # a finding's id, or a resource's address, id or ARN
-    who: str
-    reason: str
-    at: datetime
-    resources: tuple[Claim, ...] = ()  # what the subject named when it was logged
-    covered: Mapping[str, SeenValue] = field(default_factory=dict)  # none until a scan sees it
-    older_marks: tuple[str, ...] = ()  # other drift that was there then
-
-    def is_on(self, finding: Finding) -> bool:
-        """Whether the finding is about the logged resource, whatever that is now called."""
-        if not self.resources:
-            return self.subject in (finding.id, finding.address, finding.resource_id, finding.arn)
-        return self.subject == finding.id or any(_holds(c, finding) for c in self.resources)
-
-    def concerns(self, finding: Finding) -> bool:
-        """Whether the finding has a logged attribute, or may have while none is known."""
-        if not self.is_on(finding):
-            return False
-        return not self.covered or any(key in self.covered for key in changes_by_key(finding))
-
-
-def _holds(claim: Claim, finding: Finding) -> bool:
-    claimed = object_of(claim)
-    if claimed and (drifted := object_of(finding)):
-        return claimed.is_same(drifted)
-    return (claim.target, claim.address) == (finding.workspace, finding.address)
 
 
 class Action(StrEnum):

@@ -13,8 +13,9 @@ from trueup.model.remedies.refusal import Guard, Objection
 from trueup.model.text import counted, join_truncated
 from trueup.store.database import Connection, Store
 from trueup.store.tags import writes as tag_writes
-from trueup.store.triage import decisions, locks
+from trueup.store.triage import decisions, locks, suppressions
 from trueup.triage.suppressions import status_rules
+from trueup.triage.suppressions.exception_states import expiry
 
 _CAP_WINDOW = timedelta(hours=1)
 _REPEAT_WINDOW = timedelta(days=7)
@@ -51,15 +52,13 @@ def against_revert(
 def _excepted(
     connection: Connection, finding: Finding, changes: Sequence[Change]
 ) -> Iterator[Objection]:
-    for exception in decisions.live_exceptions(connection, now()):
+    for exception in suppressions.live_exceptions(connection, now()):
         if exception.is_on(finding) and any(
-            status_rules.covers(exception, change)
-            or status_rules.matches_declared(exception, change)
-            for change in changes
+            status_rules.names(exception, change) for change in changes
         ):
             message = (
                 f"{exception.who} excepted {exception.attribute or 'this'} until "
-                f"{timestamp(exception.until)} (exception {exception.id}): {exception.reason}"
+                f"{expiry(exception)} (exception {exception.id}): {exception.reason}"
             )
             yield Objection(Guard.EXCEPTION, message)
 
@@ -101,7 +100,7 @@ def _break_glass(
         yield Objection(Guard.BREAK_GLASS, message)
     if not unattended:
         return
-    for entry in decisions.in_open_incidents(connection):
+    for entry in suppressions.in_open_incidents(connection):
         if entry.concerns(finding):
             message = f"it is logged against incident {entry.incident}, which is still open"
             yield Objection(Guard.BREAK_GLASS, message)

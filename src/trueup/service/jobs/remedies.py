@@ -23,7 +23,7 @@ from trueup.store.drift import findings
 from trueup.store.service import finding_feed, jobs
 from trueup.store.service import remedies as stored_remedies
 from trueup.store.service.jobs import Job, JobState, Lane, Task
-from trueup.store.triage import audit, decisions, locks
+from trueup.store.triage import audit, locks, suppressions
 
 ROUND = timedelta(minutes=10)  # `remedies.max_per_run` counts within this; a refusal rests as long
 _LONGEST_BUSY = timedelta(hours=1)
@@ -47,7 +47,7 @@ class Healer:
             approved = stored_remedies.approval_ids(connection)
             latest = finding_feed.newest_id(connection)
             held = locks.live(connection)
-            excepted = decisions.live_exceptions(connection, now())
+            excepted = suppressions.live_exceptions(connection, now())
         automatic = any(rule.remedy is RemedyMode.AUTO for rule in context.config.rules)
         seen = (approved, latest, held, excepted, now().minute)
         if seen == self._seen or not (approved or automatic):

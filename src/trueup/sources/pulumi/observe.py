@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from trueup.diff.secrets import mask_text
+from trueup.integrations.git.environment import secret_variables
 from trueup.integrations.process import stopped_by
 from trueup.model.drift.finding import CodeVersion, Tool
 from trueup.model.drift.scan import NOT_MENDABLE, Coverage, CoverageStatus
@@ -69,7 +70,7 @@ def read_project(
     wanted: Callable[[Target], bool],
     stopping: threading.Event,
 ) -> list[PulumiRead]:
-    pulumi = PulumiCli(folder, project.config.timeout)
+    pulumi = PulumiCli(folder, project.config.timeout, secret_variables(project.config))
     with stopped_by(stopping):
         try:
             stacks = [Target.pulumi(name, stack) for stack in pulumi.stacks()]

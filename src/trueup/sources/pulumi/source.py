@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from trueup.aws.account_pool import AccountPool
+from trueup.integrations.git.environment import secret_variables
 from trueup.model.drift.finding import Tool
 from trueup.model.errors import TrueupError
 from trueup.model.estate.discovery import Discovery
@@ -126,7 +127,7 @@ class _NewStacks(OwnerFinder):
 
     def _new_in(self, name: str, folder: Path) -> Search:
         project = self.scan.project
-        pulumi = PulumiCli(folder, project.config.timeout)
+        pulumi = PulumiCli(folder, project.config.timeout, secret_variables(project.config))
         try:
             stacks = [Target.pulumi(name, stack) for stack in pulumi.stacks()]
             with project.store.read() as connection:

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select
 
-from trueup.model.drift.decision import Action, DriftException, Incident, LoggedChange, Write
+from trueup.model.drift.decision import Action, Incident, Write
 from trueup.model.drift.finding import Category, Finding, FindingEvent, Kind, Severity, Status
+from trueup.model.drift.suppression import Suppression
 from trueup.store.drift.findings import decode
 from trueup.store.schema import claims, finding_events, findings, scans
-from trueup.store.triage.decisions import exceptions, incidents, logged_changes, writes
+from trueup.store.triage.decisions import incidents, writes
+from trueup.store.triage.suppressions import IS_AN_EXCEPTION, suppressions
 
 
 class FindingTransition(NamedTuple):
@@ -70,19 +72,15 @@ def automatic_reverts(connection: Connection, since: datetime) -> list[Write]:
     return writes.where(connection, writes.c.started_at >= since, *unattended)
 
 
-def exceptions_lasting_to(connection: Connection, at: datetime) -> list[DriftException]:
-    return exceptions.where(connection, exceptions.c.until >= at)
+def exceptions_lasting_to(connection: Connection, at: datetime) -> list[Suppression]:
+    return suppressions.where(connection, IS_AN_EXCEPTION, suppressions.c.until >= at)
 
 
-def exceptions_ended_since(connection: Connection, since: datetime) -> list[DriftException]:
-    return exceptions.where(connection, exceptions.c.ended_at >= since)
+def exceptions_ended_since(connection: Connection, since: datetime) -> list[Suppression]:
+    return suppressions.where(connection, IS_AN_EXCEPTION, suppressions.c.ended_at >= since)
 
 
 def incidents_since(connection: Connection, since: datetime) -> list[Incident]:
     """Those that were open at some time since then."""
     recent = incidents.c.closed_at.is_(None) | (incidents.c.closed_at >= since)
     return incidents.where(connection, recent)
-
-
-def changes_logged_in(connection: Connection, incident: str) -> list[LoggedChange]:
-    return logged_changes.where(connection, logged_changes.c.incident == incident)

@@ -6,8 +6,9 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, select
 
 from trueup.model.clock import now
-from trueup.model.drift.decision import Approval, ApprovalState, Decision, DriftException
+from trueup.model.drift.decision import Approval, ApprovalState, Decision
 from trueup.model.drift.finding import Finding
+from trueup.model.drift.suppression import Suppression
 from trueup.store import schema
 from trueup.store.drift.finding_filter import FindingFilter
 from trueup.store.drift.findings import by_ids
@@ -15,7 +16,8 @@ from trueup.store.record_table import RecordTable
 from trueup.store.service.health import watched
 from trueup.store.service.tokens import Token, tokens
 from trueup.store.triage import locks
-from trueup.store.triage.decisions import approvals, decisions, exception_is_live, exceptions
+from trueup.store.triage.decisions import approvals, decisions
+from trueup.store.triage.suppressions import is_a_live_exception, suppressions
 
 
 def findings(
@@ -42,8 +44,8 @@ def numbered_decisions(
     return list(zip(numbers, found, strict=True))
 
 
-def live_exceptions(connection: Connection, after: str | None, most: int) -> list[DriftException]:
-    return _records(connection, exceptions, after, most, exception_is_live(now()))
+def live_exceptions(connection: Connection, after: str | None, most: int) -> list[Suppression]:
+    return _records(connection, suppressions, after, most, is_a_live_exception(now()))
 
 
 def approvals_in(

@@ -9,8 +9,8 @@ from trueup.model.drift.finding import Finding
 from trueup.store import schema
 from trueup.store.drift import browse, findings
 from trueup.store.drift.finding_filter import FindingFilter
-from trueup.store.triage import decisions
 from trueup.store.triage.audit import AuditRecord
+from trueup.store.triage.suppressions import IS_AN_EXCEPTION, suppressions
 
 _MOST_FINDINGS = 1000
 
@@ -25,8 +25,8 @@ def subjects_named(connection: Connection, typed: str) -> list[str]:
     if typed.startswith("arn:"):
         alike = browse.page(connection, FindingFilter(text=typed), _MOST_FINDINGS)
         ids += [finding.id for finding in alike if finding.arn == typed]
-    is_on_it = decisions.exceptions.c.resource == typed
-    excepted = decisions.exceptions.newest(connection, _MOST_FINDINGS, is_on_it)
+    is_on_it = IS_AN_EXCEPTION & (suppressions.c.subject == typed)
+    excepted = suppressions.newest(connection, _MOST_FINDINGS, is_on_it)
     return [typed, *ids, *(exception.id for exception in excepted)]
 
 

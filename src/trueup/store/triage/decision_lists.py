@@ -3,14 +3,10 @@
 from sqlalchemy import ColumnElement, Connection
 
 from trueup.model.clock import now
-from trueup.model.drift.decision import Approval, ApprovalState, DriftException, Incident
-from trueup.store.triage.decisions import (
-    LIVE_APPROVALS,
-    approvals,
-    exception_is_live,
-    exceptions,
-    incidents,
-)
+from trueup.model.drift.decision import Approval, ApprovalState, Incident
+from trueup.model.drift.suppression import Suppression
+from trueup.store.triage.decisions import LIVE_APPROVALS, approvals, incidents
+from trueup.store.triage.suppressions import IS_AN_EXCEPTION, is_a_live_exception, suppressions
 
 
 def live_approvals(connection: Connection, most: int) -> list[Approval]:
@@ -26,12 +22,12 @@ def past_approvals(connection: Connection, most: int) -> list[Approval]:
     return approvals.newest(connection, most, ~_approval_is_live())
 
 
-def live_exceptions(connection: Connection, most: int) -> list[DriftException]:
-    return exceptions.newest(connection, most, exception_is_live(now()))
+def live_exceptions(connection: Connection, most: int) -> list[Suppression]:
+    return suppressions.newest(connection, most, is_a_live_exception(now()))
 
 
-def past_exceptions(connection: Connection, most: int) -> list[DriftException]:
-    return exceptions.newest(connection, most, ~exception_is_live(now()))
+def past_exceptions(connection: Connection, most: int) -> list[Suppression]:
+    return suppressions.newest(connection, most, IS_AN_EXCEPTION, ~is_a_live_exception(now()))
 
 
 def open_incidents(connection: Connection, most: int) -> list[Incident]:

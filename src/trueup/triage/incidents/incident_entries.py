@@ -1,19 +1,22 @@
-"""Which drift an incident's entry is about, and what is left of it."""
+"""Which drift an incident's entry is about, and what of it keeps the incident from closing."""
 
+import shlex
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from trueup.model.clock import now
 from trueup.model.drift.change_records import all_records, covered_values, records_of
-from trueup.model.drift.decision import Decision, LoggedChange, Verb, finding_hash
+from trueup.model.drift.decision import Decision, Verb, finding_hash, resource_of
 from trueup.model.drift.finding import ChangeRecord, Finding, Kind, Status
+from trueup.model.drift.suppression import Suppression
 from trueup.model.estate.cloud_object import object_of
 from trueup.model.estate.workspace import Claim
 from trueup.store.database import Connection
 from trueup.store.drift import browse
 from trueup.store.drift.finding_filter import FindingFilter
 from trueup.store.estate import targets
-from trueup.store.triage import decisions
+from trueup.store.triage import decisions, suppressions
+from trueup.store.triage.suppressions import logged_in
 
 Graded = tuple[Finding, Sequence[ChangeRecord]]
 
@@ -25,7 +28,7 @@ def claims_named(connection: Connection, name: str) -> list[Claim]:
     return list(dict.fromkeys(found))
 
 
-def findings_on(connection: Connection, entry: LoggedChange) -> list[Finding]:
+def findings_on(connection: Connection, entry: Suppression) -> list[Finding]:
     """Every finding on the entry's resources, the resolved ones too."""
     claims = entry.resources or claims_named(connection, entry.subject)
     names = {name for claim in claims for name in (claim.address, claim.resource_id) if name}
@@ -37,7 +40,7 @@ def unresolved_drift(findings: Iterable[Finding]) -> list[Finding]:
     return [f for f in findings if f.status is not Status.RESOLVED and f.kind is not Kind.UNAPPLIED]
 
 
-def targets_awaiting_scan(connection: Connection, entry: LoggedChange) -> list[str]:
+def targets_awaiting_scan(connection: Connection, entry: Suppression) -> list[str]:
     """The targets that have yet to show the entry's change: no scan has seen it or ruled it out."""
     if entry.covered:
         return []
@@ -51,13 +54,13 @@ def targets_awaiting_scan(connection: Connection, entry: LoggedChange) -> list[s
     return [
         name
         for name, target in targets.known(connection, holders).items()
-        if target.complete_at is None or target.complete_at < entry.at
+        if target.complete_at is None or target.complete_at < entry.created_at
     ]
 
 
 def pin_to_first_change(
-    connection: Connection, entry: LoggedChange, seen: Collection[Graded]
-) -> LoggedChange:
+    connection: Connection, entry: Suppression, seen: Collection[Graded]
+) -> Suppression:
     """An entry that was made ahead of a scan takes what is new in that scan, and nothing later."""
     if entry.covered:
         return entry
@@ -66,12 +69,12 @@ def pin_to_first_change(
         for finding, records in seen
         if finding.kind is not Kind.UNAPPLIED and entry.is_on(finding)
         for record in records
-        if record.mark not in entry.older_marks
+        if record.mark not in entry.ruled_out
     ]
     if not new or not targets_awaiting_scan(connection, entry):
         return entry
     entry = replace(entry, covered=covered_values(new))
-    decisions.pin_logged_change(connection, entry)
+    suppressions.save(connection, entry)
     record_incident_decision(
         connection, entry, [finding for finding, _ in seen], Verb.LOGGED, entry.who, entry.reason
     )
@@ -80,7 +83,7 @@ def pin_to_first_change(
 
 def record_incident_decision(
     connection: Connection,
-    entry: LoggedChange,
+    entry: Suppression,
     findings: Iterable[Finding],
     verb: Verb,
     who: str,
@@ -89,11 +92,11 @@ def record_incident_decision(
     """Put an entry, or its removal, into the history and trail of each finding that it covers."""
     for finding in filter(entry.is_on, findings):
         if covered := {k: v for k, v in entry.covered.items() if k in all_records(finding)}:
-            said = (verb, reason, entry.incident, None, finding_hash(finding), covered)
+            said = (verb, reason, entry.incident or "", None, finding_hash(finding), covered)
             decisions.record(connection, Decision(finding.id, now(), who, *said))
 
 
-def still_live(connection: Connection, entry: LoggedChange) -> list[Finding]:
+def still_live(connection: Connection, entry: Suppression) -> list[Finding]:
     """The findings in which the logged change lives on, under whatever kind, name or status.
 
     If no scan has shown which change was meant, it may be any drift on the resource.
@@ -115,7 +118,7 @@ def still_live(connection: Connection, entry: LoggedChange) -> list[Finding]:
     ]
 
 
-def _succeeds(finding: Finding, entry: LoggedChange, others: Iterable[Finding]) -> bool:
+def _succeeds(finding: Finding, entry: Suppression, others: Iterable[Finding]) -> bool:
     """Whether a logged element became one of this finding's: edited, or seen as another kind."""
     endings = {
         (record.path, record.ended_at)
@@ -125,3 +128,36 @@ def _succeeds(finding: Finding, entry: LoggedChange, others: Iterable[Finding]) 
         if key in entry.covered and not record.is_live
     }
     return any((record.path, record.opened_at) in endings for record in records_of(finding))
+
+
+@dataclass(frozen=True, slots=True)
+class Blocker:
+    subject: str
+    why: str
+    finding: Finding | None = None  # in which a logged change is still live
+    target: str | None = None  # whose scan is awaited
+
+    def __str__(self) -> str:
+        if finding := self.finding:
+            return f"{finding.id} {self.subject} ({finding.status}): {self.why}"
+        return f"{self.subject}: {self.why}"
+
+
+def blockers_of(connection: Connection, incident: str) -> list[Blocker]:
+    found = []
+    for entry in logged_in(connection, [incident]):
+        live = still_live(connection, entry)
+        found += [Blocker(resource_of(finding), finding.summary, finding) for finding in live]
+        awaited = targets_awaiting_scan(connection, entry)
+        found += [
+            Blocker(entry.subject, f"{target} has had no complete scan since", target=target)
+            for target in awaited
+        ]
+        if live and not awaited and not entry.covered:
+            command = shlex.join(["trueup", "incidents", "remove", incident, entry.subject])
+            why = (
+                "no scan found a new change, so any of its drift may be the one. "
+                f"If none is, remove the entry (`{command} --reason TEXT`)"
+            )
+            found.append(Blocker(entry.subject, why))
+    return list({str(blocker): blocker for blocker in found}.values())

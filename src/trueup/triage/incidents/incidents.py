@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from trueup.model.clock import now
 from trueup.model.drift.change_records import covered_values, records_of
-from trueup.model.drift.decision import Incident, LoggedChange, Verb, claim_of
+from trueup.model.drift.decision import Incident, Verb, claim_of
 from trueup.model.drift.finding import ChangeRecord, Finding, Status
+from trueup.model.drift.suppression import Suppression, SuppressionKind
 from trueup.model.errors import TrueupError
 from trueup.model.estate.cloud_object import object_of
 from trueup.model.estate.workspace import Claim
@@ -15,14 +16,18 @@ from trueup.model.text import join_truncated
 from trueup.project import Project
 from trueup.store.database import Connection
 from trueup.store.drift import findings
-from trueup.store.triage import audit, decisions
-from trueup.store.triage.decisions import changes_logged_in, incidents, logged_changes
+from trueup.store.triage import audit, suppressions
+from trueup.store.triage.decisions import incidents
 from trueup.triage.decide import Shown, as_shown, refusal
 from trueup.triage.incidents import incident_entries
-from trueup.triage.incidents.incident_blockers import blockers_of
-from trueup.triage.incidents.incident_entries import claims_named, findings_on, unresolved_drift
+from trueup.triage.incidents.incident_entries import (
+    blockers_of,
+    claims_named,
+    findings_on,
+    unresolved_drift,
+)
 from trueup.triage.inputs import checked_name, checked_reason, chosen_records
-from trueup.triage.suppressions import decision_gate
+from trueup.triage.suppressions import matcher
 from trueup.triage.suppressions.apply_decisions import reapply_decisions
 
 
@@ -48,7 +53,7 @@ def log_change(
     reason: str,
     attributes: Sequence[str] = (),
     shown: Shown = None,
-) -> LoggedChange:
+) -> Suppression:
     """Log a change, by its finding's id or by its resource.
 
     A resource stands for the drift that it has gained during the incident, or if there is none,
@@ -58,7 +63,14 @@ def log_change(
     reason = checked_reason(reason)
     with project.store.write() as connection:
         incident = _still_open(connection, name)
-        entry = LoggedChange(incident.name, subject, who, reason, now())
+        entry = Suppression(
+            kind=SuppressionKind.INCIDENT,
+            incident=incident.name,
+            subject=subject,
+            who=who,
+            reason=reason,
+            created_at=now(),
+        )
         if claims := claims_named(connection, subject):
             if attributes or shown is not None:
                 raise TrueupError("an attribute or a revision goes with a finding's id")
@@ -74,10 +86,10 @@ def log_change(
                 f"{subject!r} is neither a finding's id nor a managed resource's address, "
                 "id or ARN; for a new resource, scan first and log its finding"
             )
-        for earlier in changes_logged_in(connection, [incident.name]):
+        for earlier in suppressions.logged_in(connection, [incident.name]):
             if _repeats(connection, entry, earlier):
                 return earlier
-        logged_changes.add(connection, entry)
+        suppressions.add(connection, entry)
         _audit(connection, entry, who, "logged", reason)
         about = findings_on(connection, entry)
         incident_entries.record_incident_decision(
@@ -87,13 +99,13 @@ def log_change(
     return entry
 
 
-def remove_change(project: Project, name: str, subject: str, who: str, reason: str) -> LoggedChange:
+def remove_change(project: Project, name: str, subject: str, who: str, reason: str) -> Suppression:
     """Remove the latest entry with this subject, or else the latest that covers this finding."""
     subject = checked_name(subject, "the change")
     reason = checked_reason(reason)
     with project.store.write() as connection:
         incident = _still_open(connection, name)
-        entries = changes_logged_in(connection, [incident.name])
+        entries = suppressions.logged_in(connection, [incident.name])
         named = [entry for entry in entries if entry.subject == subject]
         if not named and re.fullmatch(r"[0-9a-fA-F]{4,12}", subject):
             finding = findings.get(connection, subject)
@@ -102,7 +114,7 @@ def remove_change(project: Project, name: str, subject: str, who: str, reason: s
             listed = join_truncated(dict.fromkeys(entry.subject for entry in entries), 10) or "none"
             raise TrueupError(f"{incident.name} has no entry for {subject!r}; it has {listed}")
         entry = named[-1]
-        decisions.remove_logged_change(connection, entry)
+        suppressions.remove(connection, entry)
         _audit(connection, entry, who, "removed", reason)
         about = findings_on(connection, entry)
         incident_entries.record_incident_decision(
@@ -112,7 +124,7 @@ def remove_change(project: Project, name: str, subject: str, who: str, reason: s
     return entry
 
 
-def drift_beside(project: Project, entry: LoggedChange) -> list[Finding]:
+def drift_beside(project: Project, entry: Suppression) -> list[Finding]:
     """The drift on an entry's resource, whether the entry covers it or not."""
     with project.store.read() as connection:
         return unresolved_drift(findings_on(connection, entry))
@@ -130,6 +142,8 @@ def close_incident(project: Project, name: str, who: str, reason: str = "") -> N
         incident = _still_open(connection, name)
         if not (left := blockers_of(connection, incident.name)):
             incidents.set(connection, incident.name, closed_at=now())
+            for entry in suppressions.logged_in(connection, [incident.name]):
+                suppressions.save(connection, replace(entry, ended_at=now()))
             audit.append(
                 connection, audit.AuditEntry(who, "incident", "closed", incident.name, reason)
             )
@@ -138,7 +152,7 @@ def close_incident(project: Project, name: str, who: str, reason: str = "") -> N
     raise refusal(project, who, "incident", incident.name, "\n  ".join([message, *map(str, left)]))
 
 
-def _repeats(connection: Connection, entry: LoggedChange, earlier: LoggedChange) -> bool:
+def _repeats(connection: Connection, entry: Suppression, earlier: Suppression) -> bool:
     """Whether an entry adds nothing to an earlier one of its incident."""
     if set(entry.resources) != set(earlier.resources):
         return False
@@ -150,10 +164,10 @@ def _repeats(connection: Connection, entry: LoggedChange, earlier: LoggedChange)
 
 
 def _by_resource(
-    connection: Connection, incident: Incident, entry: LoggedChange, claims: Sequence[Claim]
-) -> LoggedChange:
+    connection: Connection, incident: Incident, entry: Suppression, claims: Sequence[Claim]
+) -> Suppression:
     """Give the entry its resources, and what they have gained that no other entry covers."""
-    others = decisions.in_open_incidents(connection)
+    others = suppressions.in_open_incidents(connection)
     new: list[ChangeRecord] = []
     older = []
     changed = []
@@ -163,7 +177,7 @@ def _by_resource(
         ):
             taken = [other.covered for other in others if other.is_on(finding)]
             for record in records_of(finding):
-                is_taken = any(decision_gate.covers(seen.get(record.key), record) for seen in taken)
+                is_taken = any(matcher.covers(seen.get(record.key), record) for seen in taken)
                 is_older = (record.value_since or incident.opened_at) < incident.opened_at
                 # An autoscaler's move must not pass for a change that no scan has seen yet.
                 if is_taken or is_older or finding.status is Status.EXPECTED:
@@ -176,17 +190,13 @@ def _by_resource(
     if len(namesakes) > 1:
         listed = join_truncated(f"{claim.resource_id} in {claim.target}" for claim in resources)
         raise TrueupError(f"{entry.subject} could be {listed}; log its id, ARN or finding")
-    return replace(
-        entry, resources=resources, covered=covered_values(new), older_marks=tuple(older)
-    )
+    return replace(entry, resources=resources, covered=covered_values(new), ruled_out=tuple(older))
 
 
-def _audit(
-    connection: Connection, entry: LoggedChange, who: str, outcome: str, reason: str
-) -> None:
+def _audit(connection: Connection, entry: Suppression, who: str, outcome: str, reason: str) -> None:
     detail = {"change": entry.subject}
     audit.append(
-        connection, audit.AuditEntry(who, "incident", outcome, entry.incident, reason, detail)
+        connection, audit.AuditEntry(who, "incident", outcome, entry.incident or "", reason, detail)
     )
 
 

@@ -1,41 +1,40 @@
 """Apply what people have decided to the findings that a scan has just seen."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
 from trueup.config.schema import Config
 from trueup.model.clock import now, timestamp
-from trueup.model.drift.baseline import BaselineEntry
 from trueup.model.drift.change_records import covered_values, with_records
 from trueup.model.drift.decision import (
     AUTOMATION,
     Decision,
-    DriftException,
     Verb,
     changes_by_key,
     claim_of,
     finding_hash,
+    resource_of,
     seen_in,
 )
 from trueup.model.drift.finding import ActorKind, ChangeRecord, Finding, Kind, Status
+from trueup.model.drift.suppression import Suppression, SuppressionKind
 from trueup.model.secrets.text import mask_whole
 from trueup.project import Project
 from trueup.store.database import Connection
 from trueup.store.drift import findings
-from trueup.store.triage import baseline, decisions
+from trueup.store.triage import decisions, suppressions
 from trueup.triage.change_history import graded_records
 from trueup.triage.incidents import incident_entries
 from trueup.triage.incidents.incident_entries import Graded
 from trueup.triage.owners import OwnerLookup
-from trueup.triage.suppressions import decision_gate, declared_ahead, status_rules
+from trueup.triage.suppressions import declared_ahead, matcher, status_rules
 from trueup.triage.suppressions.baseline.file import read_entries
-from trueup.triage.suppressions.baseline.index import BaselineIndex
 from trueup.triage.suppressions.declared_ahead import Candidate
-from trueup.triage.suppressions.exception_index import ExceptionIndex
 from trueup.triage.suppressions.exception_states import label_of
+from trueup.triage.suppressions.matcher import SuppressionIndex
 
 
 def apply_decisions(
@@ -62,17 +61,23 @@ def reapply_decisions(
 
 
 def _baseline_line(
-    entry: BaselineEntry, record: ChangeRecord, history: Sequence[Decision]
+    entry: Suppression, record: ChangeRecord, history: Sequence[Decision]
 ) -> str | None:
     """None for a secret that is not the accepted one. Only the store that accepted it can tell."""
-    line = f"baselined, by {entry.who} on {timestamp(entry.at)}: {entry.reason}"
+    line = f"baselined, by {entry.who} on {timestamp(entry.created_at)}: {entry.reason}"
     if not record.masked:
         return line
-    made_here = [d for d in history if d.verb is Verb.BASELINED and d.at == entry.at]
+    made_here = [d for d in history if d.verb is Verb.BASELINED and d.at == entry.created_at]
     if not made_here:
         return f"{line} (a masked value is compared only with what this store first saw)"
     seen = seen_in(made_here[0].covered, record)
     return line if seen and seen.mark == record.mark else None
+
+
+def _as_decision(emergency: Suppression) -> Decision:
+    """A break-glass change, as its finding's history has it."""
+    said = (emergency.created_at, emergency.who, Verb.BREAK_GLASS, emergency.reason)
+    return Decision(emergency.subject, *said, until=emergency.until, covered=emergency.covered)
 
 
 class _DecisionApplier:
@@ -90,14 +95,15 @@ class _DecisionApplier:
         self._config = config
         self._at = at
         ids = [finding.id for finding, _ in seen]
-        self._baseline = BaselineIndex([*baseline.entries(connection, ids), *read_entries(root)])
-        self._logged = [
-            incident_entries.pin_to_first_change(connection, entry, seen)
-            for entry in decisions.in_open_incidents(connection)
+        stored = [
+            incident_entries.pin_to_first_change(connection, one, seen) if one.incident else one
+            for one in suppressions.bearing_on(connection, ids, at)
         ]
+        filed = (entry.as_suppression() for entry in read_entries(root))
+        self._index = SuppressionIndex([*stored, *filed])
         self._history = decisions.about(connection, ids)  # with what `pinned` has just noted
-        self._exceptions = ExceptionIndex(connection, at)
-        self._pin_foreseen(seen)
+        if any(one.kind is SuppressionKind.EXCEPTION and not one.covered for one in stored):
+            self._pin_foreseen(seen)
 
     def settled(
         self, finding: Finding, records: Sequence[ChangeRecord], owners: OwnerLookup
@@ -110,12 +116,9 @@ class _DecisionApplier:
             records = [replace(record, status=status, due=None) for record in records]
         else:
             self._note_break_glass(finding, records, history)
-            self._exceptions.follow(finding, records)
-            standing = status_rules.since_last_unacknowledged(history)
-            entries = self._baseline.covering(finding, records)
-            judged = [
-                self._status_of_change(finding, r, standing, entries.get(r.key)) for r in records
-            ]
+            self._follow(finding, records)
+            covering = matcher.latest_covering(self._index.on(finding), finding, records)
+            judged = [self._status_of_change(finding, r, history, covering[r.key]) for r in records]
             records = [record for record, _ in judged]
             status = status_rules.status_of(records)
             if status is not Status.OPEN:
@@ -132,32 +135,48 @@ class _DecisionApplier:
         finding: Finding,
         record: ChangeRecord,
         history: Sequence[Decision],
-        accepted: BaselineEntry | None,
+        covering: Mapping[SuppressionKind, Suppression],
     ) -> tuple[ChangeRecord, str | None]:
         """One change with its status and due time, and a line if an entry quiets it."""
         due = status_rules.due_time(record, self._config.triage, self._at)
         if self._config.recovery.covers(finding.workspace):
             due = self._config.recovery.capped(replace(finding, opened_at=record.opened_at), due)
         record = replace(record, status=Status.OPEN, due=due, incident=None)
-        if status_rules.is_excepted(record, self._exceptions.on(finding)):
+        if SuppressionKind.EXCEPTION in covering:
             return replace(record, status=Status.EXCEPTED), None
+        accepted = covering.get(SuppressionKind.BASELINE)
         if accepted and (line := _baseline_line(accepted, record, history)):
             return replace(record, status=Status.BASELINED, due=None), line
-        emergency = status_rules.covering(record, history, Verb.BREAK_GLASS)
+        emergency = covering.get(SuppressionKind.BREAK_GLASS)
         if emergency and emergency.until:
             due = emergency.until
             record = replace(record, due=due)
             if due > self._at:
-                return replace(record, status=Status.ACKNOWLEDGED), str(emergency)
-        for entry in self._logged:
-            seen = seen_in(entry.covered, record)
-            if due > self._at and decision_gate.covers(seen, record) and entry.is_on(finding):
-                line = f"logged against incident {entry.incident} by {entry.who}: {entry.reason}"
-                return replace(record, status=Status.ACKNOWLEDGED, incident=entry.incident), line
-        acknowledged = status_rules.covering(record, history, Verb.ACKNOWLEDGED)
-        if status_rules.in_force(acknowledged, self._at):
+                return replace(record, status=Status.ACKNOWLEDGED), str(_as_decision(emergency))
+        logged = covering.get(SuppressionKind.INCIDENT)
+        if logged and due > self._at:
+            line = f"logged against incident {logged.incident} by {logged.who}: {logged.reason}"
+            return replace(record, status=Status.ACKNOWLEDGED, incident=logged.incident), line
+        acknowledged = covering.get(SuppressionKind.ACKNOWLEDGEMENT)
+        if acknowledged and acknowledged.is_live(self._at):
             return replace(record, status=Status.ACKNOWLEDGED), None
         return record, None
+
+    def _exceptions_on(self, finding: Finding) -> list[Suppression]:
+        return [one for one in self._index.on(finding) if one.kind is SuppressionKind.EXCEPTION]
+
+    def _follow(self, finding: Finding, records: Sequence[ChangeRecord]) -> None:
+        """Give each exception for these values their object, and the name that it now has."""
+        place = (finding.workspace, resource_of(finding))
+        for exception in self._exceptions_on(finding):
+            is_bound = exception.resources and (exception.workspace, exception.subject) == place
+            marks = {seen.mark for seen in exception.excepted.values()}
+            if not is_bound and any(record.mark in marks for record in records):
+                self._save(replace(exception.moved_to(*place), resources=(claim_of(finding),)))
+
+    def _save(self, suppression: Suppression) -> None:
+        suppressions.save(self._connection, suppression)
+        self._index.put(suppression)
 
     def _note_break_glass(
         self, finding: Finding, records: Sequence[ChangeRecord], history: list[Decision]
@@ -185,15 +204,18 @@ class _DecisionApplier:
             by_deadline[until or self._at + self._config.triage.break_glass_due].append(record)
         reason = f"changed by the break-glass {actor.name} ({actor.call})"
         for until, changed in by_deadline.items():
-            said = (
-                Verb.BREAK_GLASS,
-                reason,
-                "",
-                until,
-                finding_hash(finding),
-                covered_values(changed),
+            emergency = Suppression(
+                kind=SuppressionKind.BREAK_GLASS,
+                who=AUTOMATION,
+                reason=reason,
+                created_at=self._at,
+                until=until,
+                subject=finding.id,
+                covered=covered_values(changed),
             )
-            self._record(history, Decision(finding.id, self._at, AUTOMATION, *said))
+            suppressions.add(self._connection, emergency)
+            self._index.put(emergency)
+            self._record(history, replace(_as_decision(emergency), sighting=finding_hash(finding)))
 
     def _pin_foreseen(self, seen: Sequence[Graded]) -> None:
         """Let each exception that was declared ahead take its change, and rule out the others."""
@@ -202,8 +224,8 @@ class _DecisionApplier:
         for finding, records in seen:
             if finding.status is Status.EXPECTED or finding.kind is Kind.UNAPPLIED:
                 continue
-            for exception in self._exceptions.on(finding):
-                if not exception.marks:
+            for exception in self._exceptions_on(finding):
+                if not exception.covered:
                     changes = changes_by_key(finding)
                     waiting[exception.id] = exception
                     fitting[exception.id] += [
@@ -216,9 +238,9 @@ class _DecisionApplier:
                 self._pin(exception, taken)
             elif fitting[name]:
                 ruled_out = (candidate.record.mark for candidate in fitting[name])
-                self._exceptions.change(exception, older_marks=(*exception.older_marks, *ruled_out))
+                self._save(replace(exception, ruled_out=(*exception.ruled_out, *ruled_out)))
 
-    def _pin(self, exception: DriftException, taken: Sequence[Candidate]) -> None:
+    def _pin(self, exception: Suppression, taken: Sequence[Candidate]) -> None:
         for finding, record, _ in taken:
             history = self._history.setdefault(finding.id, [])
             if status_rules.lacking_sign_off([record], history, exception.who, self._config.triage):
@@ -226,14 +248,14 @@ class _DecisionApplier:
         value = exception.value
         if value and any(candidate.change.masked for candidate in taken):
             value = mask_whole(value)
-        self._exceptions.change(
+        pinned = replace(
             exception,
             value=value,
-            marks=tuple(candidate.record.mark for candidate in taken),
             covered=covered_values(candidate.record for candidate in taken),
             labels={record.mark: label_of(finding, change) for finding, record, change in taken},
-            bound_to=claim_of(taken[0].finding),
+            resources=(claim_of(taken[0].finding),),
         )
+        self._save(pinned)
         for finding in {candidate.finding.id: candidate.finding for candidate in taken}.values():
             covered = covered_values(c.record for c in taken if c.finding.id == finding.id)
             said = (exception.reason, exception.attribute, exception.until, finding_hash(finding))

@@ -10,12 +10,12 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from trueup.model.drift.change_records import all_records
-from trueup.model.drift.decision import changes_by_key, claim_of, value_hash
+from trueup.model.drift.decision import changes_by_key, value_hash
 from trueup.model.drift.finding import Change, ChangeRecord, Finding, SeenValue
 from trueup.model.secrets.former_marks import aliases, former_mark_hash
 from trueup.store.database import Connection
 from trueup.store.drift import findings
-from trueup.store.triage import decisions
+from trueup.store.triage import decisions, suppressions
 from trueup.triage.suppressions.exception_states import label_of
 
 
@@ -36,6 +36,9 @@ class _Renames:
             if new := self.records.get(key):
                 key = new.key
                 seen = replace(seen, path=new.path, mark=self.marks.get(seen.mark, seen.mark))
+            elif key in self.marks:  # the oldest exceptions know a change only by its mark
+                key = self.marks[key]
+                seen = replace(seen, mark=key)
             renamed[key] = seen
         return renamed
 
@@ -70,7 +73,7 @@ def _carried(connection: Connection, stored: Finding, fresh: Finding, at: dateti
         now[key] = replace(change, former_marks=tuple(sorted({*change.former_marks, *inherited})))
     fresh = replace(fresh, changes=tuple(now.values())[: len(fresh.changes)])
     if renames.records:
-        _rename_decisions(connection, stored, fresh, renames)
+        _rename_decisions(connection, stored, fresh, renames, at)
         changes = [
             now[renames.records[key].key] if key in renames.records else change
             for key, change in list(before.items())[: len(stored.changes)]
@@ -108,29 +111,19 @@ def _earlier_records(stored: Finding, now: Mapping[str, Change]) -> dict[str, Ch
 
 
 def _rename_decisions(
-    connection: Connection, stored: Finding, fresh: Finding, renames: _Renames
+    connection: Connection, stored: Finding, fresh: Finding, renames: _Renames, at: datetime
 ) -> None:
     decisions.change_covered(connection, stored.id, renames.of_covered)
     labels = {value_hash(change): label_of(fresh, change) for change in fresh.changes}
-    for exception in decisions.unended_exceptions_on(connection, stored):
-        marks = renames.of_marks(exception.labels)
-        decisions.exceptions.set(
-            connection,
-            exception.id,
-            attribute=renames.paths.get(exception.attribute, exception.attribute),
-            marks=renames.of_marks(exception.marks),
-            older_marks=renames.of_marks(exception.older_marks),
-            covered=renames.of_covered(exception.covered),
-            labels={
-                new: labels.get(new, label)
-                for new, label in zip(marks, exception.labels.values(), strict=True)
-            },
-            bound_to=exception.bound_to and claim_of(fresh),
-        )
-    for entry in decisions.in_open_incidents(connection):
-        if entry.is_on(stored):
-            covered = renames.of_covered(entry.covered)
-            older = renames.of_marks(entry.older_marks)
-            decisions.pin_logged_change(
-                connection, replace(entry, covered=covered, older_marks=older)
+    for old in suppressions.bearing_on(connection, [stored.id], at):
+        if old.is_on(stored):
+            marks = renames.of_marks(old.labels)
+            relabelled = zip(marks, old.labels.values(), strict=True)
+            renamed = replace(
+                old,
+                attribute=renames.paths.get(old.attribute, old.attribute),
+                covered=renames.of_covered(old.covered),
+                labels={new: labels.get(new, label) for new, label in relabelled},
+                ruled_out=renames.of_marks(old.ruled_out),
             )
+            suppressions.save(connection, renamed)

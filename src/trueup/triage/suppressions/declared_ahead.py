@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 from trueup.diff.mask import mask_value
 from trueup.diff.summary import element_label
-from trueup.model.drift.decision import DriftException
 from trueup.model.drift.finding import Change, ChangeRecord, Finding
+from trueup.model.drift.suppression import Suppression
 from trueup.model.paths import split_path
 from trueup.model.secrets.text import has_name_hash, mask_whole, name_hash
 from trueup.policy.exposure import opens_to_world
@@ -46,13 +46,13 @@ def has_value(change: Change, typed: str) -> bool:
     return change.element and bool(words) and words <= _label_words(change)
 
 
-def taken(exception: DriftException, fitting: Sequence[Candidate]) -> list[Candidate]:
+def taken(exception: Suppression, fitting: Sequence[Candidate]) -> list[Candidate]:
     """The one change among those that fit its attribute and value, or none."""
     allowed = [candidate for candidate in fitting if not _is_too_open(exception, candidate)]
     return allowed if len(allowed) == 1 or _is_one_edit(allowed) else []
 
 
-def _is_too_open(exception: DriftException, candidate: Candidate) -> bool:
+def _is_too_open(exception: Suppression, candidate: Candidate) -> bool:
     change = candidate.change
     if not opens_to_world(candidate.finding, change):
         return False

@@ -10,7 +10,6 @@ from trueup.model.clock import format_duration, now, timestamp
 from trueup.model.drift.change_records import all_records, covered_values
 from trueup.model.drift.decision import (
     AUTOMATION,
-    DriftException,
     Verb,
     changes_by_key,
     changes_of,
@@ -20,6 +19,7 @@ from trueup.model.drift.decision import (
     value_hash,
 )
 from trueup.model.drift.finding import ChangeRecord, Finding, Status
+from trueup.model.drift.suppression import Suppression, SuppressionKind
 from trueup.model.errors import TrueupError
 from trueup.model.secrets.text import mask_address
 from trueup.model.text import join_truncated
@@ -28,14 +28,12 @@ from trueup.store.database import Connection
 from trueup.store.drift import browse, findings
 from trueup.store.drift.finding_filter import UNRESOLVED, FindingFilter
 from trueup.store.estate import targets
-from trueup.store.triage import decisions
-from trueup.store.triage.decisions import exceptions
+from trueup.store.triage import suppressions
 from trueup.triage.decide import Shown, as_shown, missing_sign_off, note, paths_of, refusal
 from trueup.triage.inputs import checked_name, checked_reason, chosen_records, steps_of, target_name
 from trueup.triage.suppressions import declared_ahead
 from trueup.triage.suppressions.apply_decisions import reapply_decisions
-from trueup.triage.suppressions.exception_ends import audit_exception, narrow_exception
-from trueup.triage.suppressions.exception_states import label_of
+from trueup.triage.suppressions.exception_states import audit_exception, label_of, narrow_exception
 
 
 def add(
@@ -46,33 +44,36 @@ def add(
     reason: str,
     attributes: Sequence[str] = (),
     shown: Shown = None,
-) -> list[DriftException]:
+) -> list[Suppression]:
     """Except a finding: one exception for each drifted attribute, or for each that is named."""
     reason = check_terms(project, until, reason)
     with project.store.write() as connection:
         finding = as_shown(connection, project, finding_id, shown)
         chosen = chosen_records(finding, attributes)
         if not (missing := missing_sign_off(connection, project, finding, who, chosen)):
-            place = (finding.workspace, resource_of(finding))
             # Older exceptions give these values up, so that an exception can be shortened too.
-            for older in decisions.unended_exceptions_on(connection, finding):
+            for older in suppressions.unended_exceptions_on(connection, finding):
                 narrow_exception(connection, older, chosen)
             at = now()
             changes = changes_by_key(finding)
-            made = []
-            for path, records in _by_path(chosen).items():
-                marks = tuple(record.mark for record in records if record.path == path)
-                exception = DriftException(_new_id(), *place, path, who, reason, at, until, marks)
-                labels = {r.mark: label_of(finding, changes[r.key]) for r in records}
-                made.append(
-                    replace(
-                        exception,
-                        covered=covered_values(records),
-                        labels=labels,
-                        bound_to=claim_of(finding),
-                    )
+            made = [
+                Suppression(
+                    id=_new_id(),
+                    kind=SuppressionKind.EXCEPTION,
+                    who=who,
+                    reason=reason,
+                    created_at=at,
+                    until=until,
+                    subject=resource_of(finding),
+                    workspace=finding.workspace,
+                    resources=(claim_of(finding),),
+                    attribute=path,
+                    covered=covered_values(records),
+                    labels={r.mark: label_of(finding, changes[r.key]) for r in records},
                 )
-                exceptions.add(connection, made[-1])
+                for path, records in _by_path(chosen).items()
+            ]
+            suppressions.add(connection, *made)
             said = (Verb.EXCEPTED, who, reason, paths_of(chosen), until, chosen)
             note(connection, project, finding, *said)
             return made
@@ -88,7 +89,7 @@ def declare(
     who: str,
     reason: str,
     value: str | None = None,
-) -> DriftException:
+) -> Suppression:
     """Except a change that is yet to be made."""
     reason = check_terms(project, until, reason)
     workspace = checked_name(workspace, "the workspace")
@@ -111,19 +112,33 @@ def declare(
         older = tuple(
             value_hash(c) for f in _drift_on(connection, workspace, address) for c in changes_of(f)
         )
-        exception = DriftException(
-            _new_id(), workspace, address, attribute, who, reason, now(), until, (), value, older
+        exception = Suppression(
+            id=_new_id(),
+            kind=SuppressionKind.EXCEPTION,
+            who=who,
+            reason=reason,
+            created_at=now(),
+            until=until,
+            subject=address,
+            workspace=workspace,
+            attribute=attribute,
+            value=value,
+            ruled_out=older,
         )
-        exceptions.add(connection, exception)
+        suppressions.add(connection, exception)
         audit_exception(connection, exception, who, "declared", reason)
     return exception
 
 
-def end(project: Project, exception_id: str, who: str, reason: str = "") -> DriftException:
+def end(project: Project, exception_id: str, who: str, reason: str = "") -> Suppression:
     reason = checked_reason(reason, required=False) or "ended early"
     with project.store.write() as connection:
-        exception = exceptions.get(connection, checked_name(exception_id, "the id").lower())
-        if exception is None or exception.ended_at:
+        exception = suppressions.get(connection, checked_name(exception_id, "the id").lower())
+        if (
+            exception is None
+            or exception.kind is not SuppressionKind.EXCEPTION
+            or exception.ended_at
+        ):
             raise TrueupError(
                 f"no live exception has the id {exception_id!r}; `trueup exception list` has them"
             )
@@ -136,7 +151,7 @@ def expire(project: Project) -> list[Finding]:
     quiet = FindingFilter(statuses=(Status.EXCEPTED, Status.ACKNOWLEDGED))
     with project.store.write() as connection:
         before = browse.every(connection, quiet)
-        for exception in decisions.lapsed_exceptions(connection, now()):
+        for exception in suppressions.lapsed_exceptions(connection, now()):
             _close(connection, project, exception, AUTOMATION, "it expired")
         current = findings.by_ids(connection, [finding.id for finding in before]).values()
         return [
@@ -158,14 +173,14 @@ def known_workspace(connection: Connection, typed: str) -> str:
 
 
 def _close(
-    connection: Connection, project: Project, exception: DriftException, who: str, reason: str
+    connection: Connection, project: Project, exception: Suppression, who: str, reason: str
 ) -> None:
-    exceptions.set(connection, exception.id, ended_at=now())
+    suppressions.save(connection, replace(exception, ended_at=now()))
     audit_exception(connection, exception, who, "ended", reason)
     here = FindingFilter(drift_only=True, workspace=exception.workspace)
-    for finding in filter(exception.is_on, browse.named(connection, here, [exception.resource])):
+    for finding in filter(exception.is_on, browse.named(connection, here, [exception.subject])):
         kept = all_records(finding).values()
-        if records := [r for r in kept if r.mark in exception.marks or r.key in exception.covered]:
+        if records := [r for r in kept if exception.covered.keys() & {r.key, r.mark}]:
             said = (Verb.EXCEPTION_ENDED, who, reason, exception.attribute)
             note(connection, project, finding, *said, records=records)
 

@@ -4,18 +4,10 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
-from itertools import takewhile
 
 from trueup.config.decisions import TriageSettings
 from trueup.model.drift.change_records import open_records, records_of
-from trueup.model.drift.decision import (
-    Decision,
-    DriftException,
-    Verb,
-    same_person,
-    seen_in,
-    value_hash,
-)
+from trueup.model.drift.decision import Decision, Verb, same_person, seen_in, value_hash
 from trueup.model.drift.finding import (
     ACCEPTED,
     SECURITY_CATEGORIES,
@@ -24,8 +16,9 @@ from trueup.model.drift.finding import (
     Finding,
     Status,
 )
+from trueup.model.drift.suppression import Suppression
 from trueup.triage.inputs import within
-from trueup.triage.suppressions import decision_gate, declared_ahead
+from trueup.triage.suppressions import declared_ahead, matcher
 
 _BOUND_TO_VALUES = (
     Verb.ACKNOWLEDGED,
@@ -61,16 +54,7 @@ def latest_for_occurrence(
 def covering(record: ChangeRecord, history: Sequence[Decision], verb: Verb) -> Decision | None:
     """The latest such decision that covers the change as it now is."""
     such = (decision for decision in reversed(history) if decision.verb is verb)
-    return next((d for d in such if decision_gate.covers(seen_in(d.covered, record), record)), None)
-
-
-def since_last_unacknowledged(history: Sequence[Decision]) -> list[Decision]:
-    """The decisions since acknowledgements were last taken back."""
-    return list(takewhile(lambda d: d.verb is not Verb.UNACKNOWLEDGED, reversed(history)))[::-1]
-
-
-def in_force(decision: Decision | None, at: datetime) -> bool:
-    return decision is not None and decision.until is not None and decision.until > at
+    return next((d for d in such if matcher.covers(seen_in(d.covered, record), record)), None)
 
 
 def in_security_team(who: str, settings: TriageSettings) -> bool:
@@ -90,19 +74,20 @@ def lacking_sign_off(
     ]
 
 
-def covers(exception: DriftException, change: Change) -> bool:
-    """Whether the exception names this value. Only `is_excepted` says if it quiets it."""
-    return value_hash(change) in exception.marks
+def names(exception: Suppression, change: Change) -> bool:
+    """Whether the exception is for this value, or may be once a scan has seen it."""
+    is_excepted = any(seen.mark == value_hash(change) for seen in exception.excepted.values())
+    return is_excepted or matches_declared(exception, change)
 
 
-def matches_declared(exception: DriftException, change: Change) -> bool:
+def matches_declared(exception: Suppression, change: Change) -> bool:
     """Whether this may be the change for which an exception was declared ahead of time."""
     if not _awaits(exception, change.path, value_hash(change)):
         return False
     return exception.value is None or declared_ahead.has_value(change, exception.value)
 
 
-def matched_declared(exception: DriftException, record: ChangeRecord) -> bool:
+def matched_declared(exception: Suppression, record: ChangeRecord) -> bool:
     """As `matches_declared`, for a change that has gone, of whose value only the mark is left."""
     if not _awaits(exception, record.path, record.mark):
         return False
@@ -116,17 +101,10 @@ def matched_declared(exception: DriftException, record: ChangeRecord) -> bool:
     )
 
 
-def _awaits(exception: DriftException, path: str, value_mark: str) -> bool:
-    if exception.marks or value_mark in exception.older_marks:
+def _awaits(exception: Suppression, path: str, value_mark: str) -> bool:
+    if exception.covered or value_mark in exception.ruled_out:
         return False
     return within(path, exception.attribute)
-
-
-def is_excepted(record: ChangeRecord, exceptions: Sequence[DriftException]) -> bool:
-    return any(
-        decision_gate.covers(exception.seen_of(record), record, after_return=True)
-        for exception in exceptions
-    )
 
 
 def status_of(records: Sequence[ChangeRecord]) -> Status:

@@ -6,7 +6,7 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from trueup.model.access import UserAction
-from trueup.model.drift.decision import Approval, ApprovalState, Decision, DriftException
+from trueup.model.drift.decision import Approval, ApprovalState, Decision
 from trueup.report.json_report import finding_json
 from trueup.store.drift import listings
 from trueup.store.triage.decisions import LIVE_APPROVALS
@@ -14,6 +14,7 @@ from trueup.triage import actions
 from trueup.triage.approvals import approvals
 from trueup.triage.inputs import parse_until
 from trueup.web.api.schemas import (
+    DriftException,
     Name,
     Names,
     Page,
@@ -95,17 +96,17 @@ def add_decision(caller: Caller, project: Here, body: NewDecision) -> dict[str, 
 def list_exceptions(project: Here, paging: Paging) -> Page[DriftException]:
     """Those in force."""
     with project.store.read() as connection:
-        return paging.page(
-            listings.live_exceptions(connection, paging.after_key(), paging.rows_to_read)
-        )
+        live = listings.live_exceptions(connection, paging.after_key(), paging.rows_to_read)
+    return paging.page(list(map(DriftException.of, live)))
 
 
 @router.post("/exceptions", status_code=201, dependencies=allowed(UserAction.ADD_EXCEPTION))
 def add_exception(caller: Caller, project: Here, body: NewException) -> list[DriftException]:
     until = parse_until(body.until)
-    return actions.add_exception(
+    made = actions.add_exception(
         project, caller, body.finding, until, body.reason, body.attributes, _shown(body.revision)
     )
+    return list(map(DriftException.of, made))
 
 
 @router.delete(

@@ -2,15 +2,18 @@
 
 import base64
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from datetime import datetime
 from operator import attrgetter
 from typing import Annotated, Generic, TypeVar
 
 from fastapi import Depends, HTTPException, Query
 from pydantic import BaseModel, ConfigDict, Field
 
-from trueup.model.drift.finding import Finding
+from trueup.model.drift.finding import Finding, SeenValue
+from trueup.model.drift.suppression import Suppression
 from trueup.model.errors import TrueupError
+from trueup.model.estate.workspace import Claim
 from trueup.store.database import Connection, StoreError
 from trueup.store.drift import findings
 from trueup.triage.inputs import LONGEST_NAME, LONGEST_REASON
@@ -86,3 +89,33 @@ def finding_or_404(connection: Connection, typed: str) -> Finding:
         raise
     except TrueupError as error:
         raise HTTPException(404, str(error)) from None
+
+
+class DriftException(BaseModel):
+    """Leave one attribute of one resource alone, at certain values, for a time."""
+
+    id: str
+    workspace: str
+    resource: str
+    attribute: str
+    who: str
+    reason: str
+    created_at: datetime
+    until: datetime
+    marks: list[str]
+    value: str | None
+    older_marks: list[str]
+    ended_at: datetime | None
+    covered: dict[str, SeenValue]
+    labels: dict[str, str]
+    bound_to: Claim | None
+
+    @staticmethod
+    def of(exception: Suppression) -> "DriftException":
+        renamed = {
+            "resource": exception.subject,
+            "marks": [seen.mark for seen in exception.excepted.values()],
+            "older_marks": exception.ruled_out,
+            "bound_to": next(iter(exception.resources), None),
+        }
+        return DriftException.model_validate(asdict(exception) | renamed)

@@ -2,22 +2,24 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from datetime import datetime
 
 from trueup.model.clock import now
 from trueup.model.drift.baseline import BaselineEntry, public_entry
 from trueup.model.drift.change_records import covered_values, open_records, records_of, revision
-from trueup.model.drift.decision import Decision, Verb, finding_hash
+from trueup.model.drift.decision import Decision, Verb, claim_of, finding_hash
 from trueup.model.drift.finding import ChangeRecord, Finding, Status
+from trueup.model.drift.suppression import Suppression, SuppressionKind
 from trueup.model.errors import RefusedError, TrueupError
 from trueup.model.text import counted
 from trueup.project import Project
 from trueup.store.database import Connection
 from trueup.store.drift import findings
-from trueup.store.triage import audit, baseline, decisions
+from trueup.store.triage import audit, decisions, suppressions
 from trueup.triage.bulk import BulkResult
 from trueup.triage.decide import missing_sign_off, require_drift
 from trueup.triage.inputs import checked_reason
-from trueup.triage.suppressions import decision_gate
+from trueup.triage.suppressions import matcher
 from trueup.triage.suppressions.apply_decisions import reapply_decisions
 from trueup.triage.suppressions.baseline.file import FILE_NAME, read_entries, write_entries
 from trueup.triage.suppressions.baseline.listing import EntryState, ListedEntry, listed_entries
@@ -40,7 +42,7 @@ def accept(
             except TrueupError as error:
                 result.refused.append((finding, str(error)))
                 continue
-            entries.append(BaselineEntry.of(finding, records, who, reason, at))
+            entries.append(_entry(finding, records, who, reason, at))
             said = (
                 Verb.BASELINED,
                 reason,
@@ -51,15 +53,16 @@ def accept(
             decisions.record(
                 connection, Decision(finding.id, at, who, *said, covered_values(records))
             )
-        if entries:
+        if ids := [entry.subject for entry in entries]:
             if in_file:
-                _add_to_file(connection, project, [public_entry(e, current[e.id]) for e in entries])
+                pairs = ((entry, current[entry.subject]) for entry in entries)
+                _add_to_file(
+                    connection, project, [public_entry(BaselineEntry.of(e, f), f) for e, f in pairs]
+                )
             else:
-                baseline.save(connection, entries)
+                suppressions.replace_baseline(connection, ids, entries)
             _audit(connection, who, "accepted", reason, len(entries))
-            result.done += reapply_decisions(
-                connection, project, [current[entry.id] for entry in entries]
-            )
+            result.done += reapply_decisions(connection, project, [current[name] for name in ids])
     return result
 
 
@@ -111,9 +114,28 @@ def export(project: Project, who: str) -> int:
         if rows:
             entries = [row.for_the_file() for row in rows]
             _add_to_file(connection, project, [entry for entry in entries if entry.covered])
-            baseline.remove(connection, [entry.id for entry in entries])
+            suppressions.replace_baseline(connection, [entry.id for entry in entries])
             _audit(connection, who, "exported", "", len(rows))
     return len(rows)
+
+
+def _entry(
+    finding: Finding, records: Sequence[ChangeRecord], who: str, reason: str, at: datetime
+) -> Suppression:
+    # Once exported, it meets stores that first saw the same values at other times.
+    covered = {
+        key: replace(seen, opened_at=None, value_since=None)
+        for key, seen in covered_values(records).items()
+    }
+    return Suppression(
+        kind=SuppressionKind.BASELINE,
+        who=who,
+        reason=reason,
+        created_at=at,
+        subject=finding.id,
+        resources=(claim_of(finding),),
+        covered=covered,
+    )
 
 
 def _acceptable(
@@ -121,7 +143,7 @@ def _acceptable(
 ) -> list[ChangeRecord]:
     """The changes that the finding's entry is to cover: the open ones, and those it has."""
     require_drift(finding)
-    decision_gate.require_unchanged(finding, [shown])
+    matcher.require_unchanged(finding, [shown])
     if finding.status in (Status.EXPECTED, Status.BASELINED):
         raise TrueupError(f"{finding.id} is {finding.status} already")
     records = records_of(finding)
@@ -136,14 +158,14 @@ def _add_to_file(
 ) -> None:
     filed = [row.for_the_file() for row in listed_entries(connection, project.root) if row.in_file]
     write_entries(project.root, {entry.id: entry for entry in (*filed, *entries)}.values())
-    baseline.remove(connection, [entry.id for entry in entries])
+    suppressions.replace_baseline(connection, [entry.id for entry in entries])
 
 
 def _shrink(connection: Connection, project: Project, rows: Sequence[ListedEntry]) -> None:
     """Leave each entry only what is still there, and drop one that has nothing."""
     stored = [row.narrowed() for row in rows if not row.in_file]
-    baseline.remove(connection, [entry.id for entry in stored])
-    baseline.save(connection, [entry for entry in stored if entry.covered])
+    left = [entry.as_suppression() for entry in stored if entry.covered]
+    suppressions.replace_baseline(connection, [entry.id for entry in stored], left)
     if filed := {r.entry.id: public_entry(r.narrowed(), r.finding) for r in rows if r.in_file}:
         entries = (filed.get(entry.id, entry) for entry in read_entries(project.root))
         write_entries(project.root, (entry for entry in entries if entry.covered))

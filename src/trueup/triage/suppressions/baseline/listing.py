@@ -10,12 +10,13 @@ from trueup.model.drift.baseline import BaselineEntry, public_entry
 from trueup.model.drift.change_records import all_records, records_of
 from trueup.model.drift.decision import is_access
 from trueup.model.drift.finding import Finding, Kind, SeenValue, Status, by_urgency
+from trueup.model.drift.suppression import Suppression
 from trueup.store.database import Connection
 from trueup.store.drift import findings
 from trueup.store.estate import targets
-from trueup.store.triage import baseline
+from trueup.store.triage import suppressions
 from trueup.triage.suppressions.baseline.file import read_entries
-from trueup.triage.suppressions.baseline.index import covered_by, is_about, resource_key
+from trueup.triage.suppressions.matcher import covered_by
 
 
 class EntryState(StrEnum):
@@ -55,23 +56,25 @@ class ListedEntry:
 
 def listed_entries(connection: Connection, root: Path) -> list[ListedEntry]:
     """The most severe first."""
-    kept = [(entry, True) for entry in read_entries(root)]
-    kept += [(entry, False) for entry in baseline.entries(connection)]
-    by_id = findings.by_ids(connection, [entry.id for entry, _ in kept])
-    unknown = {e.resource_id for e, _ in kept if e.resource_id and e.id not in by_id}
+    filed = read_entries(root)
+    stored = suppressions.baseline(connection)
+    by_id = findings.by_ids(connection, [*(e.id for e in filed), *(s.subject for s in stored)])
+    kept = [(entry, entry.as_suppression(), True) for entry in filed]
+    kept += [(BaselineEntry.of(one, by_id.get(one.subject)), one, False) for one in stored]
+    unknown = {e.resource_id for e, _, _ in kept if e.resource_id and e.id not in by_id}
     by_resource = defaultdict(list)
     for finding in findings.about_objects(connection, unknown, *Kind):
-        by_resource[resource_key(finding)].append(finding)
+        by_resource[finding.resource_id].append(finding)
     complete_at = {name: target.complete_at for name, target in targets.known(connection).items()}
     listed = []
-    for entry, in_file in kept:
+    for entry, suppression, in_file in kept:
         alike = (
             f
-            for f in by_resource[resource_key(entry)]
-            if all_records(f).keys() & entry.covered or covered_by(entry, f, records_of(f))
+            for f in filter(suppression.is_on, by_resource[entry.resource_id])
+            if all_records(f).keys() & entry.covered or covered_by(suppression, f, records_of(f))
         )
         if seen := by_id.get(entry.id) or next(alike, None):
-            listed.append(_beside(entry, in_file, seen))
+            listed.append(_beside(entry, suppression, in_file, seen))
             continue
         checked_at = complete_at.get(entry.workspace)
         state = EntryState.GONE if checked_at and checked_at > entry.at else EntryState.UNCHECKED
@@ -79,11 +82,13 @@ def listed_entries(connection: Connection, root: Path) -> list[ListedEntry]:
     return sorted(listed, key=lambda row: by_urgency(row.finding))
 
 
-def _beside(entry: BaselineEntry, in_file: bool, finding: Finding) -> ListedEntry:
+def _beside(
+    entry: BaselineEntry, suppression: Suppression, in_file: bool, finding: Finding
+) -> ListedEntry:
     if finding.status is Status.RESOLVED:
         return ListedEntry(entry, in_file, finding, EntryState.GONE, {})
-    is_its_resource = is_about(entry, finding)
-    live = covered_by(entry, finding, records_of(finding)) if is_its_resource else {}
+    is_its_resource = suppression.is_on(finding)
+    live = covered_by(suppression, finding, records_of(finding)) if is_its_resource else {}
     is_whole = live and finding.status is not Status.OPEN
     state = EntryState.IN_FORCE if is_whole else EntryState.CHANGED
     return ListedEntry(entry, in_file, finding, state, live)

@@ -8,7 +8,7 @@ from trueup.model.errors import TrueupError
 from trueup.report.wording import change_notes
 from trueup.store.database import StoreError
 from trueup.store.drift import findings
-from trueup.store.triage import baseline, decision_lists, decisions
+from trueup.store.triage import decision_lists, decisions, suppressions
 from trueup.triage.approvals import approval_states
 from trueup.triage.available import REMEDIES, available_actions
 from trueup.triage.history import history_of
@@ -35,7 +35,7 @@ def one(visit: Visitor, typed: str) -> Response:
         requests = [row for row in approval_states.with_states(connection, live) if row.is_live]
         last_write = decisions.last_write_of(connection, finding.id)
         running = decision_lists.open_incidents(connection, _MOST_ENTRIES)
-        has_stored_entry = bool(baseline.entries(connection, [finding.id]))
+        has_stored_entry = bool(suppressions.baseline(connection, [finding.id]))
     in_security = in_security_team(visit.who, settings)
     actions = available_actions(finding, last_write, in_security_team=in_security)
     return visit.page(

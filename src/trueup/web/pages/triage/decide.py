@@ -14,8 +14,8 @@ from trueup.model.text import counted
 from trueup.triage import actions, bulk
 from trueup.triage.bulk import BulkResult
 from trueup.triage.inputs import checked_name, checked_reason, chosen_changes, parse_until
-from trueup.triage.suppressions.decision_gate import require_unchanged
 from trueup.triage.suppressions.exceptions import check_terms
+from trueup.triage.suppressions.matcher import require_unchanged
 from trueup.web.pages.drift.selection import chosen_findings, selection_digest, shown_revisions
 from trueup.web.pages.frame import session_memory
 from trueup.web.pages.frame.forms import Fields, back_to, form_route, to_keep

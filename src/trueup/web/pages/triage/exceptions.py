@@ -26,4 +26,4 @@ def list_exceptions(visit: Visitor) -> Response:
 @form_route(router, "/exceptions")
 def end_exception(visit: PageRequest, fields: Fields) -> Answer:
     ended = actions.end_exception(visit.project, visit.person, fields.get("exception", ""))
-    return Answer("/exceptions", f"Ended the exception on {ended.resource}.", "good")
+    return Answer("/exceptions", f"Ended the exception on {ended.subject}.", "good")

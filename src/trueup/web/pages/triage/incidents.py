@@ -7,9 +7,9 @@ from trueup.model.errors import RefusedError
 from trueup.report.incident_text import entry_lines
 from trueup.store.drift import findings
 from trueup.store.triage import decision_lists
-from trueup.store.triage.decisions import changes_logged_in
+from trueup.store.triage.suppressions import logged_in
 from trueup.triage import actions
-from trueup.triage.incidents.incident_blockers import blockers_of
+from trueup.triage.incidents.incident_entries import blockers_of
 from trueup.triage.incidents.incidents import drift_beside
 from trueup.web.pages.frame.forms import Fields, back_to, form_route
 from trueup.web.pages.frame.layout import PageError, page_router
@@ -26,7 +26,7 @@ def list_incidents(visit: Visitor) -> Response:
     with visit.project.store.read() as connection:
         running = decision_lists.open_incidents(connection, _MOST_OPEN)
         names = [incident.name for incident in running]
-        logged = changes_logged_in(connection, names)
+        logged = logged_in(connection, names)
         shown = {
             "past": decision_lists.closed_incidents(connection, _PAST),
             "about": findings.by_ids(connection, {entry.subject for entry in logged}),
