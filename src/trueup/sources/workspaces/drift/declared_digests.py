@@ -77,3 +77,9 @@ def exact_words(declared: Mapping[str, Any], unapplied: Collection[str], earlier
     found = {name + _EXACT: _exact_digest(value) for name, value in declared.items() if value}
     found |= {name + _EXACT: before.get(name + _EXACT) for name in unapplied}
     return "".join(f" {name}={short}" for name, short in found.items() if short)
+
+
+def changed_since(entry: str, declared: Mapping[str, Any]) -> set[str]:
+    """The attributes whose declared values are no longer those of the entry."""
+    now = digests(entry_for(declared, (), "") + exact_words(declared, (), ""))
+    return {name.removesuffix(_EXACT) for name, _ in now.items() ^ digests(entry).items()}
