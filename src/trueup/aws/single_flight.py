@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 class SingleFlight:
-    """An error is an answer too, and is raised to every asker."""
+    """Caches each key's result. An AwsError is cached too, and raised to every caller."""
 
     def __init__(self) -> None:
         self._locks: dict[Hashable, threading.Lock] = {}

@@ -1,4 +1,4 @@
-"""The demo's estate, and what people do to it behind the engine's back."""
+"""The demo's estate, and the changes that people make to it outside Terraform."""
 
 import shutil
 from concurrent.futures import ThreadPoolExecutor

@@ -1,4 +1,4 @@
-"""Who would hear of a security drift, by the routing in force, and how fast they have."""
+"""Which channels would be told of security drift, and how long past notices took."""
 
 from collections.abc import Iterator
 from datetime import timedelta
@@ -75,7 +75,7 @@ def _opened_in(workspace: str, config: Config) -> Finding:
 def _delays(
     connection: Connection, evidence: GovernanceEvidence, security: set[str]
 ) -> Iterator[timedelta]:
-    """From each change to its first delivery. A canary that asked for its own scan says nothing."""
+    """The time from each change to its first notice, but for canaries that ran their own scan."""
     first: dict[str, timedelta] = {}
     for notice in notices.openings_delivered_since(connection, evidence.since):
         actor = evidence.findings[notice.subject].actor if notice.subject in security else None

@@ -1,4 +1,4 @@
-"""The maturity level: the highest for which it and all below it are borne out by the record."""
+"""The maturity level. A level counts only if the record supports it and every lower level."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class Maturity:
 def maturity(
     evidence: GovernanceEvidence, days: int, triggers: Mapping[str, int], unenforced: int
 ) -> Maturity:
-    """In the last month, `days` had a scan and `unenforced` exceptions outlived their time."""
+    """`days` counts last month's days with a scan, and `unenforced` its overdue exceptions."""
     steps = (
         _checked_on_push(triggers),
         _scheduled(evidence, triggers),

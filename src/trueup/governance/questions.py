@@ -1,4 +1,4 @@
-"""Five plain questions, answered from the record or not at all."""
+"""The report's five questions. One that the record cannot answer is left unanswered."""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -89,7 +89,7 @@ def readiness(
 
 
 def _counts(finding: Finding) -> bool:
-    """All do, but for an unmanaged resource that the allowlist says is meant to be there."""
+    """Whether a finding affects a rebuild. An allowlisted unmanaged resource does not."""
     return finding.kind is not Kind.UNMANAGED or finding.status is not Status.EXPECTED
 
 
@@ -107,7 +107,7 @@ def _difference(finding: Finding) -> RebuildDifference:
 
 
 def _doubt(evidence: GovernanceEvidence, name: str) -> str | None:
-    """Quick scans between two plans are partial, and take nothing from a recent complete one."""
+    """A partial quick scan is no reason for doubt if a complete scan is recent."""
     target = evidence.targets.get(name)
     why = evidence.why_unchecked(name)
     if target is None or target.complete_at is None or target.coverage.status in _NOT_LOOKED_AT:

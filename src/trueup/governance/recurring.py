@@ -60,7 +60,7 @@ def recurring(evidence: GovernanceEvidence, periods: Sequence[DriftPeriod]) -> R
     return Recurring(
         _repeats(each_time, lambda finding: f"{subject(finding)} in {finding.workspace}"),
         _repeats(each_time, lambda finding: finding.owner),
-        # A finding keeps only its latest actor, who is not blamed for its earlier times.
+        # A finding keeps only its latest actor, so earlier occurrences are not counted for them.
         _repeats(drifted, lambda finding: finding.actor.name if finding.actor else None),
     )
 

@@ -16,7 +16,7 @@ Direction = Literal["growing", "shrinking", "steady"]
 
 @dataclass(frozen=True, slots=True)
 class Day:
-    """At the day's end. With no scan that day, nothing is known."""
+    """The counts at the end of a day. They are unknown for a day with no scan."""
 
     day: str
     drifted: int | None = None

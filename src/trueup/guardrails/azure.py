@@ -1,4 +1,4 @@
-"""What Azure offers against changes outside the pipeline. None of it matches an SCP."""
+"""Azure's guardrails against changes outside the pipeline. Azure has no equal of an SCP."""
 
 from collections.abc import Sequence
 from uuid import UUID

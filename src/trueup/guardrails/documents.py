@@ -65,7 +65,7 @@ def packed(
 
 
 def _pieces(statement: Statement, room: int) -> Iterator[Statement]:
-    """Cut the longer of its two lists. Each piece but the last fills a document."""
+    """Split a statement that is too large, along the longer of its two lists."""
     if len(compact(statement)) <= room:
         yield statement
         return

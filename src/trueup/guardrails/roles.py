@@ -1,4 +1,4 @@
-"""The roles that guardrails leave room for."""
+"""The roles that guardrails exempt, such as the pipeline's and the break-glass role."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

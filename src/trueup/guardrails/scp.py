@@ -14,7 +14,7 @@ from trueup.guardrails.writes import guarding_row, row_name
 from trueup.model.text import counted
 
 SIZE_LIMIT = 10_240
-_FREE_SLOTS = 9  # ten to a target, and FullAWSAccess takes one
+_FREE_SLOTS = 9  # AWS allows ten SCPs on a target; FullAWSAccess is one
 _LIMITS = (
     "SCPs bind neither the management account nor service-linked roles.",
     "A resource without the marker is not protected, and creating a resource is never denied.",

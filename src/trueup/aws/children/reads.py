@@ -48,7 +48,7 @@ class ParentsWithChild:
         return {name: sorted(parents) for name, parents in self._parents.items()}
 
     def with_losses(self, family: ChildFamily, parent: str, found: list[Child]) -> list[Child]:
-        """Note what was found, or else give what stands for its loss."""
+        """Remember a parent that has such a child. If it had one and now has none, report that."""
         if family.loss_state_key is None:
             return found
         seen = self._parents[family.loss_state_key]
@@ -128,7 +128,9 @@ class ChildReader:
         Evidence that cannot be read is no evidence, so the child is then reported.
         """
         family = FAMILIES.get(child.family)
-        for addition in family.additions if family else ():
+        if family is None:
+            return None
+        for addition in family.additions:
             if account and region and addition.has_shape(child):
                 with suppress(AwsError, LookupError):
                     if addition.is_in_use(self.api(account, region), child):
@@ -156,7 +158,7 @@ class ChildReader:
         is_regional = not parent.resource_type.startswith(("aws_iam_", "aws_route53_zone"))
         region = parent.region if is_regional else None
         try:
-            # Not remembered with the answer: a plan may yet show a way into the account.
+            # Checked on every call, since a later plan may supply credentials for the account.
             self.cloud.verify(parent.account)
             return self.children(family, name, parent.account, region)
         except AwsError as error:

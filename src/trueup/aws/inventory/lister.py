@@ -59,7 +59,7 @@ class Lister:
         return found
 
     def items(self, account: str, region: str | None, name: str) -> list[InventoryItem]:
-        # Not remembered with the listing: a plan may yet show a way into the account.
+        # Checked on every call, since a later plan may supply credentials for the account.
         self.cloud.verify(account)
         key = (account, region, name)
         return self._once.ask(key, lambda: _list_type(self.cloud, *key))

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from trueup.aws.expressions import pick
 from trueup.aws.values import accounts_in, statements_of
 from trueup.diff.normalise import as_list
 from trueup.model.drift.finding import Child
@@ -36,6 +37,16 @@ class Addition:
     def claimed_as(self, subject: str) -> str:
         """The parent's name in a claim that covers this addition and no other child."""
         return f"{subject} {self.name}"
+
+
+def sign_of(maker: str, when: str) -> Addition:
+    """For a maker that leaves no evidence: the child is reported, and its revert is stopped."""
+    return Addition(
+        maker,
+        maker,
+        has_shape=lambda _: False,
+        has_sign=lambda child: bool(pick(when, {"parent": child.parent, "child": child.value})),
+    )
 
 
 @dataclass(frozen=True, slots=True)

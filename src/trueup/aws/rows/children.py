@@ -153,7 +153,7 @@ class ChildFamily(ABC):
         return any(without_empty(attributes.get(name)) for name in names)
 
     def may_be_automatic(self, child: Child) -> bool:
-        """Whether a machine may have added it. Then it counts only beside declared siblings."""
+        """Whether a controller may have added it. It is reported only if code declares others."""
         return False
 
     def quotes(self, child: Child) -> list[Any] | None:

@@ -1,7 +1,6 @@
 """Key Management Service."""
 
-from trueup.aws.expressions import pick
-from trueup.aws.rows.additions import Addition
+from trueup.aws.rows.additions import sign_of
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.listing import Detail, Listing
@@ -18,19 +17,16 @@ _FOR_A_SERVICE = (
 )
 _FOR_AN_OWN_ROLE = (
     "!match(GranteePrincipal, ':user/|:root$') && (match(to_string(Constraints), '\"aws:')"
-    " || RetiringServicePrincipal)"
+    " || (RetiringServicePrincipal && !contains(Operations || `[]`, 'CreateGrant')))"
 )
 _IS_A_SERVICES = (
     "(!account(GranteePrincipal) || account(GranteePrincipal) == account(IssuingAccount))"
     " && (account(Constraints.SourceArn) || account(IssuingAccount)) == account(IssuingAccount)"
     f" && ({_FOR_A_SERVICE} || ({_FOR_AN_OWN_ROLE}))"
 )
-_RETIRED_BY_A_SERVICE = "RetiringServicePrincipal || match(RetiringPrincipal, 'amazonaws[.]com')"
-_NAMES_A_SERVICE = Addition(
-    "service-grant",
+_NAMES_A_SERVICE = sign_of(
     "the service that may retire it",
-    has_shape=lambda _: False,
-    has_sign=lambda child: bool(pick(_RETIRED_BY_A_SERVICE, child.value)),
+    "child.RetiringServicePrincipal || match(child.RetiringPrincipal, 'amazonaws[.]com')",
 )
 GRANT = ApiFamily(
     "kms_grant",

@@ -1,5 +1,6 @@
 """CloudWatch Logs."""
 
+from trueup.aws.rows.additions import sign_of
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.listing import Listing
@@ -27,6 +28,12 @@ SUBSCRIPTION_FILTER = ApiFamily(
         filter_pattern="filterPattern || ''",
     ),
     imported_as="{parent}|{filterName}",
+    additions=(
+        sign_of(
+            "Application Insights",
+            "match(child.destinationArn, ':AmazonCloudWatch-ApplicationInsights-')",
+        ),
+    ),
 )
 
 LOG_GROUP = ResourceType(

@@ -1,5 +1,6 @@
 """Systems Manager."""
 
+from trueup.aws.rows.additions import sign_of
 from trueup.aws.rows.api_family import ALWAYS, ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.listing import Detail, Exposure, Listing
@@ -36,6 +37,7 @@ VERSION = ApiFamily(
     quoted="parent",
     written={},
     imported_as=None,
+    additions=(sign_of("Image Builder", "starts_with(parent, '/imagebuilder/')"),),
 )
 MAINTENANCE_TASK = ApiFamily(
     "maintenance_task",

@@ -219,6 +219,9 @@ FORGERIES = [
               "Constraints": {"SourceArn": f"arn:aws:rds:{REGION}:{OTHER}:db:theirs"}}),
     ("kms_grant", GRANT | {"GranteePrincipal": ROLE, "RetiringServicePrincipal": "a.amazonaws.com"},
      GRANT | {"GranteePrincipal": STRANGER, "RetiringServicePrincipal": "a.amazonaws.com"}),
+    ("kms_grant", GRANT | {"GranteePrincipal": ROLE, "RetiringServicePrincipal": "a.amazonaws.com"},
+     GRANT | {"GranteePrincipal": ROLE, "RetiringServicePrincipal": "a.amazonaws.com",
+              "Operations": ["CreateGrant"]}),
     ("file_system_access_point", CSI | {"RootDirectory": OWNED | {"Path": "/pvc-1"}},
      CSI | {"RootDirectory": OWNED | {"Path": "/"}}),
     ("lifecycle_hook", HOOK, HOOK | {"RoleARN": ROLE, "NotificationTargetARN": "theirs"}),
@@ -341,3 +344,14 @@ def test_a_registry_policy_shows_what_another_account_replicates(name, is_copy):
     api = CannedApi(get_registry_policy={"policyText": json.dumps({"Statement": [allowed]})})
     item = item_from("aws_ecr_repository", {"repositoryName": name}, ACCOUNT, REGION)
     assert bool(LISTINGS["aws_ecr_repository"].origin(lambda _: api, item)) is is_copy
+
+
+def test_a_maker_that_leaves_only_a_name_gives_a_sign():
+    insights = "arn:aws:logs:r:1:destination:AmazonCloudWatch-ApplicationInsights-LogIngestion"
+    signed = [
+        child("log_subscription", "app", filterName="a", destinationArn=insights),
+        child("parameter_version", "/imagebuilder/ami", Version=2),
+        child("kms_grant", "key", GranteePrincipal=ROLE, RetiringPrincipal="ec2.amazonaws.com"),
+    ]
+    assert [origin(one).is_proven for one in signed] == [False] * 3
+    assert origin(child("log_subscription", "app", filterName="a", destinationArn=ROLE)) is None

@@ -19,7 +19,9 @@ def _snapshots_by_source(api: ReadApi) -> dict[str, list[str]]:
         for snapshot in page["Snapshots"]:
             for source in (snapshot["SnapshotId"], snapshot.get("VolumeId")):
                 found[source].append(snapshot["SnapshotId"])
-    for page in api.pages("ec2", "describe_volumes") if found else ():
+    if not found:
+        return {}
+    for page in api.pages("ec2", "describe_volumes"):
         for volume in page["Volumes"]:
             for use in volume.get("Attachments", ()):
                 if use.get("DeleteOnTermination") or use.get("Device") in _ROOT_DEVICES:

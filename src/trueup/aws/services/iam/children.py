@@ -143,7 +143,8 @@ class PolicyAttachment(_HeldPolicy):
             yield self.resource_type, {self.holder: name, "policy_arn": given["id"]}
 
     def policies_of(self, api: ReadApi, child: Child) -> list[Any]:
-        return [_managed_policy(api, child.key)]
+        # The guards read the account's own policies for every revert, in `attached_policies.py`.
+        return [_managed_policy(api, child.key)] if ":aws:policy/" in child.key else []
 
     def removal(self, child: Child) -> ApiCall:
         return self._call("detach", child, PolicyArn=child.value)
