@@ -59,5 +59,4 @@ def _with_new_values(
 
 def _changed(resource: PlannedResource, entry: str) -> set[str]:
     """The attributes whose planned values differ from the last scan's."""
-    now = declared_digests.digests(declared_digests.entry_for(declared_values(resource), (), ""))
-    return {name for name, _ in now.items() ^ declared_digests.digests(entry).items()}
+    return declared_digests.changed_since(entry, declared_values(resource))
