@@ -138,6 +138,8 @@ class Checkouts:
                 why = f"git could not say which branch is {remote}'s default; set `deployed_branch`"
                 return replace(checkout, problem=why)
             return checkout  # nothing was ever pushed or fetched, so it is as with no remote
+        if branch not in commits:  # people also write `origin/main` and `refs/heads/main`
+            branch = branch.removeprefix("refs/heads/").removeprefix(f"{remote}/")
         commit = commits.get(branch)
         if commit is None:
             tip = self._offered(top, remote, branch).get(f"refs/heads/{branch}")
@@ -146,7 +148,8 @@ class Checkouts:
                 commit = head
         checkout = replace(checkout, deployed_ref=branch, deployed_commit=commit)
         if commit is None:
-            return replace(checkout, problem=f"this checkout has not fetched {remote}/{branch}")
+            why = f"this checkout has no {remote}/{branch} (fetch it, or correct `deployed_branch`)"
+            return replace(checkout, problem=why)
         compare = ("diff", "--name-only", "--no-renames", "--no-ext-diff", "-z", commit, "--")
         changed = self._git.run(top, *compare).split("\0")
         return replace(checkout, changed=frozenset(top / name for name in changed if name))

@@ -81,7 +81,9 @@ def test_edits_that_are_not_committed(clone):
 
 def test_config_names_another_branch(clone):
     assert "origin/main" in status(clone, deployed_branch="main").why_not
-    assert "has not fetched origin/typo" in status(clone, deployed_branch="typo").why_not
+    assert "has no origin/typo" in status(clone, deployed_branch="typo").why_not
+    for written in ("origin/trunk", "refs/heads/trunk"):
+        assert status(clone, deployed_branch=written).checkout.deployed_ref == "trunk"
 
 
 def test_a_shallow_checkout_of_a_branch_is_not_deployed(clone, tmp_path):
