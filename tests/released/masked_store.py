@@ -1,6 +1,6 @@
 """The drift that the store and the baseline file in masked/ are about. Every secret is made up.
 
-`tools/make_released_secrets.py` had the release at migration 0009 decide each case in each way.
+`tools/make_released_decisions.py` had the release at migration 0009 decide each case in each way.
 """
 
 import json
@@ -79,11 +79,11 @@ def make_estate(root):
     return root
 
 
-def load(database, url, root):
+def load(database, url, root, folder=FOLDER):
     """With no database, only the baseline file is there, as on a runner that keeps no store."""
-    shutil.copy(FOLDER / f"{database or 'sqlite'}.baseline.json", root / BASELINE)
+    shutil.copy(folder / f"{database or 'sqlite'}.baseline.json", root / BASELINE)
     if database:
-        script = (FOLDER / f"{database}.sql").read_text().replace(ROOT, str(root))
+        script = (folder / f"{database}.sql").read_text().replace(ROOT, str(root))
     if database == "sqlite":
         with closing(sqlite3.connect(make_url(url).database)) as connection:
             connection.executescript(script)

@@ -66,3 +66,11 @@ def test_what_had_ended_stays_ended(upgrade):
 def test_an_exception_that_has_only_marks_still_holds(upgrade):
     _, statuses = upgrade("UPDATE exceptions SET covered = '{}', bound_to = NULL")
     assert ("excepted", "open") not in statuses
+
+
+def test_no_table_keeps_a_secret_that_was_in_an_address(upgrade, tmp_path):
+    upgrade()
+    with closing(sqlite3.connect(tmp_path / "store.db")) as connection:
+        for name in ("findings", "finding_words", "suppressions"):
+            rows = connection.execute(f"SELECT * FROM {name}").fetchall()
+            assert "madeuphookkey" not in str(rows).lower()

@@ -1,4 +1,8 @@
-"""The only two places where trueup keeps files."""
+"""The only two places where trueup keeps files.
+
+`work_folder` is for a project's own data, such as its store. `cache_folder` is for what projects
+share and can lose.
+"""
 
 import os
 import stat

@@ -1,4 +1,8 @@
-"""Recognise the secrets of a resource that carry no sensitive mark, by their place."""
+"""Recognise the secrets of a resource that carry no sensitive mark, by their place.
+
+`diff/mask.py` asks these functions as it walks a value. Tests of a name or a text alone are in
+`model/secrets`.
+"""
 
 import re
 from bisect import bisect

@@ -1,4 +1,8 @@
-"""Which channels hear of what."""
+"""Which channels hear of what.
+
+`channels_for` picks the channels for a finding from config. `check_channels` rejects config whose
+notices could not be delivered.
+"""
 
 from fnmatch import fnmatchcase
 

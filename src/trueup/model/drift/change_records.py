@@ -1,4 +1,8 @@
-"""Read and write what a finding keeps for each of its attributes and elements."""
+"""Read and write what a finding keeps for each of its attributes and elements.
+
+Each change has its own age and status, in a `ChangeRecord`. Read them with `records_of`, and put
+new ones on a finding with `with_records`, which also updates its age and deadline.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace

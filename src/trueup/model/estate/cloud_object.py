@@ -1,4 +1,8 @@
-"""One thing in the cloud, whatever the code calls it."""
+"""One thing in the cloud, whatever the code calls it.
+
+An address changes when code is moved, and an id can repeat in another region. Compare findings and
+claims by `object_of`, and look them up with an `ObjectIndex`.
+"""
 
 from collections.abc import Iterable
 from typing import Generic, NamedTuple, TypeVar

@@ -14,13 +14,8 @@ import json
 import secrets
 from typing import Any
 
-
-def new_key() -> bytes:
-    return secrets.token_bytes(32)
-
-
 # Until a store is opened, hashes are still keyed, and mean something only to this process.
-_key = new_key()
+_key = secrets.token_bytes(32)
 
 
 def use_key(key: bytes) -> None:

@@ -1,4 +1,8 @@
-"""Values that are known to be secret, and where they turn up in other text."""
+"""Values that are known to be secret, and where they turn up in other text.
+
+Gather a plan's sensitive values into `KnownSecrets` and pass that to the maskers, which then also
+hide each copy that has no mark.
+"""
 
 import base64
 import json

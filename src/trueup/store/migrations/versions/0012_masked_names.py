@@ -1,7 +1,9 @@
 """Mask the secrets in stored addresses, and take the unkeyed hashes out of masked ids.
 
 The hashes of masked values stay until a scan has seen each value again and can tell that it is the
-same; `triage/carry_over.py` then replaces them. The audit trail is chained, so it stays as it is.
+same; `carry_over` then replaces them. The audit trail is chained, so it stays as it is.
+
+It masks with today's code on purpose: a stored address must equal the one that the next scan gives.
 """
 
 import json
@@ -12,9 +14,6 @@ from sqlalchemy import JSON, MetaData, Table, Text, cast, column, func, select, 
 
 from trueup.model.secrets import hashing
 from trueup.model.secrets.text import mask_address, with_bare_masks
-from trueup.store import hash_key
-from trueup.store.drift import search
-from trueup.store.drift.findings import decode
 
 revision = "0012"
 down_revision = "0011"
@@ -32,10 +31,12 @@ _HOLDERS = {
 }
 _INSTANCE_KEY = re.compile(r'\["((?:[^"\\]|\\.)*)"\]')
 _FINDINGS = table("findings", *map(column, ("id", "address", "resource_id", "words", "body")))
+_INDEX = table("finding_words", column("id"), column("words"))
 
 
 def upgrade() -> None:
-    hashing.use_key(hash_key.load(op.get_bind()))
+    key = op.get_bind().execute(select(table("hash_key", column("value")))).scalar_one()
+    hashing.use_key(bytes.fromhex(key))
     replacements = _masked_keys() | _ids_without_hashes()
     if not replacements:
         return
@@ -87,10 +88,13 @@ def _replace(holder: Table, name: str, old: str, new: str) -> None:
 
 
 def _index_again() -> None:
+    """A finding can no longer be found by a word that its body has lost."""
     connection = op.get_bind()
     mask = "%(sensitive%"
     changed = _FINDINGS.c.address.like(mask) | _FINDINGS.c.resource_id.like(mask)
-    for row in connection.execute(select(_FINDINGS).where(changed)).mappings().all():
-        words = search.words_of(decode(row["body"]))
-        connection.execute(update(_FINDINGS).where(_FINDINGS.c.id == row["id"]).values(words=words))
-        search.follow(connection, {row["id"]: row}, [{"id": row["id"], "words": words}])
+    for row in connection.execute(select(_FINDINGS).where(changed)).all():
+        body = row.body.casefold()
+        words = " ".join(word for word in row.words.split() if word in body or word == "nobody")
+        connection.execute(update(_FINDINGS).where(_FINDINGS.c.id == row.id).values(words=words))
+        if connection.dialect.name == "sqlite":
+            connection.execute(update(_INDEX).where(_INDEX.c.id == row.id).values(words=words))

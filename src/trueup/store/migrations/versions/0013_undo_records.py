@@ -1,6 +1,7 @@
 """Mask the secrets that earlier releases kept in the records for `undo`.
 
-`undo` refuses a record that holds a mask, so such a child has to be put back by hand.
+`undo` refuses a record that holds a mask, so such a child has to be put back by hand. It masks
+with today's code on purpose, since that recognises the most.
 """
 
 from alembic import op
