@@ -11,12 +11,13 @@ from trueup.terraform.engine.backend import backend_of
 from trueup.terraform.engine.code_fingerprint import code_digest, digest_of, settings_of, sources_of
 from trueup.terraform.engine.lock_file import DATA_FOLDER, LOCK_FILE, aws_provider, link_providers
 from trueup.terraform.engine.readiness import check_workspace
-from trueup.terraform.engine.session import EngineError, current_state, open_session
+from trueup.terraform.engine.session import EngineError
 from trueup.terraform.plan.changes import ignore_entry
 from trueup.terraform.plan.document import Plan, PlannedResource, config_address, read_plan
 from trueup.terraform.plan.saved_file import read_plans
 from trueup.terraform.plan.wrong_place import wrong_place
 from trueup.terraform.provider.server import ProviderProxy
+from trueup.terraform.sessions import current_state, open_session
 from trueup.terraform.tags.manifest import NEEDS_FULL_SCAN, manifest_of
 from trueup.terraform.tags.provider import provider_blocks
 from trueup.terraform.terragrunt.units import read_unit

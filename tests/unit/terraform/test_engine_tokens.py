@@ -4,7 +4,7 @@ from tests.support.estate import Estate
 from trueup.integrations import process
 from trueup.model.drift.finding import Tool
 from trueup.model.estate.workspace import Workspace
-from trueup.terraform.engine.session import open_session
+from trueup.terraform.sessions import open_session
 
 
 @pytest.mark.parametrize(

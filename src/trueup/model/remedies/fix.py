@@ -1,4 +1,8 @@
-"""A cloud write that is ready to run, described alike for every tool, for the guards to judge."""
+"""A cloud write that is ready to run, described alike for every tool, for the guards to judge.
+
+A source prepares a `Fix`, the guards read its `steps`, and an approval binds to its `digest`.
+Nothing changes until `write` is called.
+"""
 
 import json
 from collections.abc import Callable, Collection, Iterable

@@ -1,4 +1,8 @@
-"""Why a write is refused."""
+"""Why a write is refused.
+
+A guard gives an `Objection`. Code that cannot even prepare a fix raises `StoppedError`, which
+becomes one.
+"""
 
 from dataclasses import dataclass
 from enum import StrEnum

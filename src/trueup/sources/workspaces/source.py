@@ -38,7 +38,7 @@ from trueup.sources.workspaces.review import objections_to_write, reviewed
 from trueup.sources.workspaces.state_finder import WorkspaceFinder
 from trueup.store.estate import targets
 from trueup.terraform.editing.shared_code import SharedCode
-from trueup.terraform.engine.lazy_session import LazySession
+from trueup.terraform.sessions import LazySession
 
 _VANISHED = "an earlier scan saw it and this one does not, so what it holds is no longer checked"
 _RESTORE_IT = Gap("vanished", "Put its folder back, or `trueup forget` it and its findings.")

@@ -18,7 +18,7 @@ from trueup.ownership.owners import OwnerFinder, Search
 from trueup.ownership.unread import UnreadOwner
 from trueup.project import Project
 from trueup.store.estate import targets
-from trueup.terraform.engine.session import current_state
+from trueup.terraform.sessions import current_state
 from trueup.terraform.states import location
 from trueup.terraform.states.backends import open_state
 from trueup.terraform.states.location import StateLocation, WorkspaceStates

@@ -30,7 +30,7 @@ from trueup.terraform.discovery.root_modules import default_engine, find_roots
 from trueup.terraform.engine.backend import backend_of
 from trueup.terraform.engine.data_dir import users_data
 from trueup.terraform.hcl.backends import own_state
-from trueup.terraform.terragrunt import session
+from trueup.terraform.terragrunt.units import find_units, local_sources
 
 _FOR_ENGINES = ("AWS_", "TF_", "HOME", "PATH", "PWD")
 _CHOOSES_STATE = {"workspace", "name", "var_files", "vars", "backend_config"}
@@ -108,10 +108,10 @@ class _Tree:
     def add_to(self, found: Discovery) -> None:
         units = [
             unit
-            for unit in session.find_units(self._top)
+            for unit in find_units(self._top)
             if not any(self._excluded(f) for f in (unit, *unit.parents) if self._top in f.parents)
         ]
-        sources = session.local_sources(units)
+        sources = local_sources(units)
         roots, passed = find_roots(self._top, self._excluded, sources)
         projects = self._atlantis_projects(found)
         listed = [self._top / os.path.relpath(f, self._top) for f in self._listed_folders()]

@@ -53,7 +53,7 @@ def state_in(saved: SavedPlan) -> dict[str, Any] | None:
 
 
 def _leave_the_backend(session: EngineSession) -> None:
-    for folder in session.code_folders():
+    for folder in session.files.code_folders():
         for file in code_files(folder, session.workspace.engine):
             edited = session.shadow.of(session.shadow.real(file))
             source = (edited if edited.exists() else file).read_bytes()

@@ -18,8 +18,9 @@ from trueup.terraform.discovery.environments import environments_of, missing_var
 from trueup.terraform.engine.backend import backend_of
 from trueup.terraform.engine.cli_args import known_flags
 from trueup.terraform.engine.environment import engine_environment
-from trueup.terraform.engine.session import EngineSession, open_session
+from trueup.terraform.engine.session import EngineSession
 from trueup.terraform.hcl.outline import local_modules, outline
+from trueup.terraform.sessions import open_session
 
 _SECONDS = 60
 _WHICH_STATE = "Set `backend_config` or `workspace` in trueup.yaml, or `exclude` the folder"

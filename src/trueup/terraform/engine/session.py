@@ -1,28 +1,29 @@
-"""Plan and apply one workspace with its engine, in a shadow of the user's tree."""
+"""Run one workspace's engine: init when it is needed, plan, apply, and read or write the state.
+
+Get a session from `terraform.sessions.open_session`. It runs in its `files`, a `WorkingCopy`, and
+puts a proxy that trims the schema in front of the AWS provider. Errors come with secrets masked.
+"""
 
 import json
 import os
 import re
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from trueup.config.folders import repository_of
 from trueup.diff.secrets import mask_text
 from trueup.integrations import process
 from trueup.integrations.engine_secrets import tokens_for_downloads, tokens_of_providers
-from trueup.integrations.private_folder import PrivateFolder, private_folder
-from trueup.model.drift.finding import Tool
+from trueup.integrations.private_folder import PrivateFolder
 from trueup.model.estate.workspace import Workspace
 from trueup.model.secrets.addresses import engine_addresses, mask_addresses
 from trueup.model.secrets.text import has_name_hash
 from trueup.model.text import truncate
 from trueup.terraform.engine.backend import backend_of
 from trueup.terraform.engine.cli_args import known_flags, with_flags
-from trueup.terraform.engine.data_dir import DataDir, read_manifest
 from trueup.terraform.engine.diagnostics import (
     EngineError,
     StateLockedError,
@@ -38,21 +39,18 @@ from trueup.terraform.engine.lock_file import (
     provider_names,
 )
 from trueup.terraform.engine.provider_cache import cache_for_init
-from trueup.terraform.engine.reach import reach_of
 from trueup.terraform.engine.shadow_tree import ShadowTree
-from trueup.terraform.hcl.backends import own_state
-from trueup.terraform.hcl.outline import code_files, local_modules, outline
+from trueup.terraform.engine.working_copy import LOCAL_STATE, WorkingCopy, local_state
 
 if TYPE_CHECKING:
     from trueup.terraform.provider.server import ProviderProxy
 
-__all__ = ["EngineError", "EngineSession", "SavedPlan", "StateLockedError", "open_session"]
+__all__ = ["EngineError", "EngineSession", "SavedPlan", "StateLockedError"]
 
 _NEEDS_INIT = re.compile(r"(tofu|terraform) init|initialization required|dependency lock file")
 _DENIED = re.compile(r"AccessDenied|Forbidden|\b403\b")
 _AWS_TYPE = re.compile(rb"\baws_[a-z0-9_]+")
 _EPHEMERAL = re.compile(rb'\bephemeral"?\s*[=:]\s*"?true')
-_LOCAL_STATE = "terraform.tfstate"
 _SAVE_STATE_SECONDS = 600
 _LONGEST_MESSAGE = 900
 _LARGE_PARALLELISM = 20
@@ -76,10 +74,8 @@ class EngineSession:
         self.workspace = workspace
         tokens = tokens_of_providers([self._backend.kind])
         self.env = engine_environment(workspace, tokens) | self._backend.env
-        self.shadow = ShadowTree(self.private / "tree")
         self.deadline = time.monotonic() + workspace.timeout
         self.home = workspace.directory  # where an apply leaves a state that it could not save
-        self._edits = edits
         self._proxy: ProviderProxy | None = None
         self._initialised = False
         self._private = private
@@ -89,37 +85,20 @@ class EngineSession:
         self._addresses: dict[str, str] = {}  # the engine's own, by those that hold a mask
         self._is_large = False
         self._unread: Mapping[str, Collection[str]] = {}
-        self._root = outline(workspace.directory, workspace.engine)
-        self._reach = reach_of(workspace, local_modules(workspace.directory))
-        self._mirror()
-        self._cwd = self.folder = self.shadow.of(workspace.directory)
-        self._installed = DataDir(workspace, self.folder)
-        self._installed.restore(backend=self.has_backend)
-        self._detached = False
-        self._detach_if_it_writes()
-        if not self._detached:
-            self._run_in_place_if_needed()
+        self.files = WorkingCopy(workspace, edits, self.private / "tree")
 
     @property
-    def has_backend(self) -> bool:
-        return self._root.backend is not None
+    def shadow(self) -> ShadowTree:
+        """Files that are written here count for this session only."""
+        return self.files.shadow
 
     @property
-    def working_folder(self) -> Path:
-        """Where the engine runs, and so where the relative paths in a plan start."""
-        return self._cwd
+    def folder(self) -> Path:
+        return self.files.folder
 
     def modules(self) -> dict[str, Path]:
         """Each module's folder by its dotted call path, with "" for the root. Plan first."""
-        found = {
-            key: Path(os.path.normpath(self.folder / folder))
-            for key, folder in read_manifest(self._installed.data).items()
-        }
-        return {
-            key: folder if folder.is_relative_to(self._installed.data) else self.shadow.real(folder)
-            for key, folder in found.items()
-            if folder.is_dir()
-        }
+        return self.files.modules()
 
     def plan(
         self, targets: Collection[str] = (), lock: bool = False, extra: Sequence[str] = ()
@@ -127,7 +106,8 @@ class EngineSession:
         self.require_workspace()
         if lock:
             known_flags(self.env, ["apply"])  # refuse now, before the fix is recorded as begun
-            self._run_in_place_if_needed()
+            if not self._plans:
+                self.files.run_in_place_if_needed()
         chosen = [f"-target={target}" for target in targets]
         return self._plan([f"-lock={str(lock).lower()}", *extra, *chosen])
 
@@ -146,38 +126,33 @@ class EngineSession:
 
     def plan_offline(self, state: bytes, flags: Sequence[str]) -> SavedPlan:
         """Plan against the given state, once the backend is cut from the shadow's code."""
-        self._cwd = self.folder
-        self._root = replace(self._root, backend=None)
+        self.files.cwd = self.folder
+        self.files.has_backend = False
         self.env.pop("TF_ENCRYPTION", None)
-        place = self.workspace.directory / local_state(self.workspace)
-        self.shadow.link(place, self._private.unnamed_file(state))
+        self.shadow.link(local_state(self.workspace), self._private.unnamed_file(state))
         self._state_types |= set(_AWS_TYPE.findall(state))
         return self._plan(["-lock=false", *flags])
 
     def apply(self, saved: SavedPlan) -> None:
         """Under the state lock, and with the engine's own provider, which outlives trueup."""
-        backup = self.folder / f"{_LOCAL_STATE}.backup"
-        if not self.has_backend and not os.path.lexists(backup):
-            backup.symlink_to(self.workspace.directory / backup.name)
-        # If the backend refuses the new state, this is its only copy.
-        unsaved = self.folder / "errored.tfstate"
-        unsaved.unlink(missing_ok=True)
-        unsaved.symlink_to(self.home / unsaved.name)
+        self.files.link_state_copies(self.home)
         deadline = time.monotonic() + self.workspace.timeout
         command = [self.workspace.engine.value, "apply", "-json", str(saved.file)]
         env = self._env(["apply"])
-        if _EPHEMERAL.search(self._reach.code[self.workspace.directory]):
+        if _EPHEMERAL.search(self.files.reach.code[self.workspace.directory]):
             # No plan file holds an ephemeral variable. Engines without them refuse these flags.
             env = with_flags(env, ["apply"], own_flags(self.workspace, "plan"))
         inherited = self._private.descriptors()
-        finished = process.run(command, self._cwd, env, deadline, _SAVE_STATE_SECONDS, inherited)
+        finished = process.run(
+            command, self.files.cwd, env, deadline, _SAVE_STATE_SECONDS, inherited
+        )
         self.deadline = time.monotonic() + self.workspace.timeout
         if finished.code:
             raise self._error(finished, self._state())
 
     def read_state(self) -> bytes:
-        if not self.has_backend:
-            return (self.workspace.directory / local_state(self.workspace)).read_bytes()
+        if not self.files.has_backend:
+            return local_state(self.workspace).read_bytes()
         self.require_workspace()
         return self.run("state", "pull")
 
@@ -197,8 +172,8 @@ class EngineSession:
 
     def names(self) -> list[str]:
         """The named workspaces that the backend holds."""
-        if not self.has_backend:
-            folders = self.workspace.directory.glob(f"{_LOCAL_STATE}.d/*/{_LOCAL_STATE}")
+        if not self.files.has_backend:
+            folders = self.workspace.directory.glob(f"{LOCAL_STATE}.d/*/{LOCAL_STATE}")
             return ["default", *sorted(state.parent.name for state in folders)]
         if self._backend.holds_one_state:
             return ["default"]
@@ -210,7 +185,11 @@ class EngineSession:
 
     def run(self, *arguments: str) -> bytes:
         """Run a command, with init before it only if the engine asks for that."""
-        if self.has_backend and not self._installed.has_backend and not self._initialised:
+        if (
+            self.files.has_backend
+            and not self.files.installed.has_backend
+            and not self._initialised
+        ):
             self._init(reconfigure=True)
         finished = self._engine(arguments)
         said = " ".join(complaints(finished)) if finished.code else ""
@@ -226,15 +205,6 @@ class EngineSession:
             raise self._error(finished, state)
         return finished.stdout
 
-    def code_folders(self) -> set[Path]:
-        """The folders whose code the engine reads."""
-        return set(EngineSession.modules(self).values())
-
-    def code(self) -> bytes:
-        """The text of all its modules."""
-        files = (file for folder in self.code_folders() for file in code_files(folder))
-        return b" ".join((*(file.read_bytes() for file in files), *self._edits.values()))
-
     def close(self) -> None:
         if self._proxy:
             self._proxy.close()
@@ -247,7 +217,7 @@ class EngineSession:
             flags.append(f"-parallelism={_LARGE_PARALLELISM}")
         self.run("plan", "-json", f"-out={file}", *flags)
         shown = self.run("show", "-json", str(file))
-        if self._detached and "-lock=true" not in flags:
+        if self.files.is_detached and "-lock=true" not in flags:
             # An absolute path is the user's own, as it would be in a plan of theirs.
             shown = shown.replace(os.fsencode(self.shadow.of(Path("/"))), b"")
         document = mask_addresses(json.loads(shown))
@@ -272,39 +242,6 @@ class EngineSession:
         name = fixed or workspace.name
         return replace(workspace, name=name, var_files=(file, *workspace.var_files))
 
-    def _mirror(self) -> None:
-        workspace = self.workspace
-        for folder, code in self._reach.code.items():
-            self.shadow.open_module(folder, code)
-        if self.has_backend and _keeps_state_elsewhere(workspace):
-            # Else init would want to move a leftover local state into the backend.
-            self.shadow.remove(workspace.directory / _LOCAL_STATE)
-        for file, content in self._edits.items():
-            self.shadow.write(file, content)
-
-    def _detach_if_it_writes(self) -> None:
-        """Give code such as `archive_file` copies to write to. Call when modules are installed."""
-        fetched = [f for f in self.code_folders() if f.is_relative_to(self._installed.data)]
-        if self._detached or not (
-            self._reach.may_write or reach_of(self.workspace, fetched).may_write
-        ):
-            return
-        self._detached = True
-        self._installed.detach_modules()
-        for path in self._reach.named_paths():
-            self.shadow.detach(path)
-        self.shadow.detach_below(self._reach.code)
-        if self.workspace.directory.is_relative_to(self.workspace.root):
-            self.shadow.detach_below([repository_of(self.workspace.root)])
-
-    def _run_in_place_if_needed(self) -> None:
-        """Absolute paths would differ in the shadow. A plan with no init writes nothing itself."""
-        if self._edits or self._plans or not self._reach.uses_absolute_paths:
-            return
-        calls = (call for module in self._reach.code for call in outline(module).calls)
-        if (self.workspace.directory / LOCK_FILE).exists() and all(c.folder for c in calls):
-            self._cwd = self.workspace.directory
-
     def _env(self, arguments: Sequence[str]) -> dict[str, str]:
         command = arguments[0]
         if command == "init":
@@ -316,8 +253,8 @@ class EngineSession:
             for name, value in engine_environment(self.workspace, tokens).items()
             if name in tokens
         }
-        in_shadow = command == "init" or self._cwd == self.folder
-        env["TF_DATA_DIR"] = DATA_FOLDER if in_shadow else str(self._installed.data)
+        in_shadow = command == "init" or self.files.cwd == self.folder
+        env["TF_DATA_DIR"] = DATA_FOLDER if in_shadow else str(self.files.installed.data)
         return with_flags(env, arguments, own_flags(self.workspace, command))
 
     def _start(
@@ -334,7 +271,7 @@ class EngineSession:
             env["TF_PLUGIN_CACHE_MAY_BREAK_DEPENDENCY_LOCK_FILE"] = "true"
         command = ["init", "-no-color"]
         if reconfigure and self._backend.kind == "cloud":  # which refuses the flag
-            self._installed.forget_backend()
+            self.files.installed.forget_backend()
         elif reconfigure:
             command.append("-reconfigure")
         names = [self.workspace.name]
@@ -350,8 +287,8 @@ class EngineSession:
                     break
         if finished.code:
             raise self._error(finished, b"")
-        self._installed.keep()
-        self._detach_if_it_writes()
+        self.files.installed.keep()
+        self.files.detach_if_it_writes()
 
     def _engine(self, arguments: Sequence[str]) -> process.ProcessResult:
         env = self._env(arguments) | self._proxy_settings()
@@ -362,7 +299,7 @@ class EngineSession:
             if arguments[0] == "plan":
                 self._proxy.warm()
         try:
-            return self._start(arguments, self._cwd, env)
+            return self._start(arguments, self.files.cwd, env)
         finally:
             if self._proxy:
                 self._proxy.end_run()
@@ -375,11 +312,11 @@ class EngineSession:
         if provider and not self._proxy:
             from trueup.terraform.provider.server import ProviderProxy
 
-            self._proxy = ProviderProxy(provider, self._cwd, self.env)
+            self._proxy = ProviderProxy(provider, self.files.cwd, self.env)
         return self._proxy.settings if self._proxy else {}
 
     def _types(self) -> set[bytes]:
-        return set(_AWS_TYPE.findall(self.code())) | self._state_types
+        return set(_AWS_TYPE.findall(self.files.code())) | self._state_types
 
     def _state(self) -> bytes:
         if self.workspace.name != "default" and not self._plans:
@@ -392,44 +329,3 @@ class EngineSession:
         said = " ".join(said.replace(str(self.shadow.of(Path("/"))), "").split())
         kind = StateLockedError if "acquiring the state lock" in said else EngineError
         return kind(truncate(said, _LONGEST_MESSAGE))
-
-
-@contextmanager
-def open_session(
-    workspace: Workspace, edits: Mapping[Path, bytes] | None = None
-) -> Iterator[EngineSession]:
-    """`edits` replace or add files, for this session only."""
-    with ExitStack() as stack:
-        if workspace.engine is Tool.TERRAGRUNT:
-            from trueup.terraform.terragrunt.session import open_unit
-
-            yield stack.enter_context(open_unit(workspace, edits or {}))
-            return
-        private = stack.enter_context(private_folder())
-        session = EngineSession(workspace, edits or {}, private)
-        stack.callback(session.close)
-        yield session
-
-
-def has_local_state(workspace: Workspace) -> bool:
-    is_unit = workspace.engine is Tool.TERRAGRUNT
-    return not is_unit and outline(workspace.directory, workspace.engine).backend is None
-
-
-def current_state(workspace: Workspace) -> bytes:
-    """The state as it is now. A local one costs no engine run."""
-    if has_local_state(workspace):
-        return (workspace.directory / local_state(workspace)).read_bytes()
-    with open_session(workspace) as session:
-        return session.read_state()
-
-
-def _keeps_state_elsewhere(workspace: Workspace) -> bool:
-    place = own_state(workspace)
-    usual = str(workspace.directory / _LOCAL_STATE)
-    return place.backend != "local" or place.name not in (None, usual)
-
-
-def local_state(workspace: Workspace) -> Path:
-    named = workspace.name != "default"
-    return Path(f"{_LOCAL_STATE}.d/{workspace.name}" if named else "", _LOCAL_STATE)

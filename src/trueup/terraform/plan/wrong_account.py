@@ -13,9 +13,9 @@ from trueup.model.drift.finding import Finding
 from trueup.model.errors import TrueupError
 from trueup.model.estate.workspace import Claim, Workspace
 from trueup.model.text import join_truncated
-from trueup.terraform.engine.session import open_session
 from trueup.terraform.plan.document import Plan, PlannedResource
 from trueup.terraform.plan.provider_access import ProviderAccess, provider_access
+from trueup.terraform.sessions import open_session
 
 _FILE = "trueup_caller.tf"
 _CALLER = "data.aws_caller_identity.trueup"

@@ -20,7 +20,8 @@ from trueup.model.estate.tags import (
 from trueup.model.estate.workspace import Workspace
 from trueup.ownership.tag_keys import keys_in, lifecycle_ignores
 from trueup.terraform.engine.code_fingerprint import digest_of, settings_of, sources_of
-from trueup.terraform.engine.session import EngineSession, local_state
+from trueup.terraform.engine.session import EngineSession
+from trueup.terraform.engine.working_copy import local_state
 from trueup.terraform.plan.document import Plan, PlannedResource
 from trueup.terraform.tags.provider import ProviderTags, provider_tags
 
@@ -48,7 +49,7 @@ def manifest_of(
             takes_tags = block and (block.caller is None or "tags" in block.caller.variables)
             place = block.location(workspace.root) if block and takes_tags else None
             resources.append(replace(ownership, location=place, provider=key))
-    state = workspace.directory / local_state(workspace)
+    state = local_state(workspace)
     return TagManifest(
         workspace.target,
         workspace.engine,
@@ -56,7 +57,7 @@ def manifest_of(
         tuple(resources),
         tuple(filter(None, map(_single_tag, plan.resources))),
         sources_of(workspace) | {str(state): digest_of(state)},
-        remote_state=session.has_backend,
+        remote_state=session.files.has_backend,
         settings=settings_of(workspace),
     )
 

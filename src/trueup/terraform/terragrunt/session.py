@@ -32,9 +32,7 @@ from trueup.terraform.hcl.outline import code_files, local_modules
 from trueup.terraform.terragrunt import relay as terragrunt_relay
 from trueup.terraform.terragrunt.programs import engine_for, rendered_binary, works_in_place
 from trueup.terraform.terragrunt.relay import LOCK_FILE, LOCK_SET_ASIDE, link_state
-from trueup.terraform.terragrunt.units import find_units, local_sources, read_unit
-
-__all__ = ["find_units", "local_sources", "open_unit"]
+from trueup.terraform.terragrunt.units import read_unit
 
 _STATE = "terraform.tfstate"
 _DECLARES = re.compile(rb'(?m)^\s*"?(resource|data|module|ephemeral)\b')
@@ -70,7 +68,7 @@ class _UnitSession(EngineSession):
     ) -> None:
         self._originals = {copy: original for original, copy in copies.items()}
         super().__init__(prepared, edits, private)
-        self.shadow = _UnitShadow(self.shadow.of(Path("/")), copies)
+        self.files.shadow = _UnitShadow(self.shadow.of(Path("/")), copies)
 
     def modules(self) -> dict[str, Path]:
         return {key: self._originals.get(copy, copy) for key, copy in super().modules().items()}

@@ -21,11 +21,12 @@ from trueup.terraform.editing.editor import CodeEditor
 from trueup.terraform.editing.references import References, plan_with_module_outputs
 from trueup.terraform.editing.shared_code import SharedCode
 from trueup.terraform.engine.offline_plan import probe
-from trueup.terraform.engine.session import EngineError, EngineSession, open_session
+from trueup.terraform.engine.session import EngineError, EngineSession
 from trueup.terraform.hcl.outline import read_modules
 from trueup.terraform.plan.changes import identity, planned, set_ignores
 from trueup.terraform.plan.document import Plan, PlannedResource, Values, config_address, read_plan
 from trueup.terraform.plan.sides import shaped
+from trueup.terraform.sessions import open_session
 
 Edits = Mapping[Path, bytes]
 

@@ -51,7 +51,6 @@ from trueup.sources.workspaces.quick.selection import Selection
 from trueup.sources.workspaces.quick.targeted_plan import NeedsFullPlanError, plan_selection
 from trueup.terraform.editing.editor import CodeEditor
 from trueup.terraform.editing.shared_code import SharedCode
-from trueup.terraform.engine.lazy_session import LazySession
 from trueup.terraform.engine.offline_plan import probe, state_in
 from trueup.terraform.engine.session import EngineError, EngineSession, SavedPlan
 from trueup.terraform.hcl.own_code import read_code
@@ -60,6 +59,7 @@ from trueup.terraform.plan.provider_access import ProviderAccess, provider_acces
 from trueup.terraform.plan.provider_outputs import plan_with_provider_outputs
 from trueup.terraform.plan.wrong_account import wrong_account
 from trueup.terraform.plan.wrong_place import wrong_place
+from trueup.terraform.sessions import LazySession
 from trueup.terraform.states import location
 from trueup.terraform.states.location import WorkspaceStates
 from trueup.terraform.tags.manifest import manifest_of

@@ -31,7 +31,7 @@ from trueup.sources.workspaces.quick.readings import LastReading, PlanReading, c
 from trueup.sources.workspaces.quick.selection import Selection
 from trueup.store.database import Connection
 from trueup.store.estate import targets
-from trueup.terraform.engine.lazy_session import LazySession
+from trueup.terraform.sessions import LazySession
 
 TOPIC = "watch"
 _VERSION = version("trueup")

@@ -18,7 +18,7 @@ from trueup.sources.workspaces.quick.cloud_fingerprint import (
 )
 from trueup.sources.workspaces.quick.held import HeldResource, held_in
 from trueup.terraform.engine import code_fingerprint
-from trueup.terraform.engine.lazy_session import LazySession
+from trueup.terraform.sessions import LazySession
 
 
 @dataclass(frozen=True, slots=True)

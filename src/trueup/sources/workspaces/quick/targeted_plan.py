@@ -48,7 +48,7 @@ def _plan(session: EngineSession, selection: Selection) -> tuple[SavedPlan, Plan
 def _with_new_values(
     session: EngineSession, plan: Plan, last_declared: Mapping[str, str]
 ) -> Iterator[str]:
-    code = session.code()
+    code = session.files.code()
     for address, resource in plan.by_address.items():
         # A parent's list of children is often added to, and seldom passed on.
         lists = SHOWN.get(resource.type, ())

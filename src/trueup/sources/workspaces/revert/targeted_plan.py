@@ -30,17 +30,12 @@ from trueup.sources.workspaces.revert.written_values import WrittenValues
 from trueup.store.estate import targets
 from trueup.terraform.discovery.workspaces import workspace_for
 from trueup.terraform.engine.code_fingerprint import code_digest
-from trueup.terraform.engine.session import (
-    EngineError,
-    EngineSession,
-    SavedPlan,
-    StateLockedError,
-    open_session,
-)
+from trueup.terraform.engine.session import EngineError, EngineSession, SavedPlan, StateLockedError
 from trueup.terraform.hcl.outline import read_modules
 from trueup.terraform.plan.changes import identity, ignore_entry, planned, set_ignores
 from trueup.terraform.plan.document import Plan, config_address, read_plan
 from trueup.terraform.plan.wrong_account import wrong_account
+from trueup.terraform.sessions import open_session
 
 _PENDING_MOVE = re.compile(r"Moved resource instances excluded by targeting")
 
@@ -62,14 +57,14 @@ def targeted_plan(context: RevertContext) -> Iterator[Fix]:
             memory = targets.load_scan_state(connection, finding.workspace, BASELINE_TOPIC) or {}
 
         def recheck() -> None:
-            if objection := next(_unvouched(plan, session.working_folder), None):
+            if objection := next(_unvouched(plan, session.files.cwd), None):
                 raise StoppedError(Stop.STALE, f"a file changed meanwhile: {objection.message}")
 
         yield Fix(
             steps_of(plan, code, finding, changes),
             lambda: apply_leaving_no_trace(session, saved, plan),
             code_digest(workspace),
-            (*_unshown_effects(plan, code), *_unvouched(plan, session.working_folder)),
+            (*_unshown_effects(plan, code), *_unvouched(plan, session.files.cwd)),
             values=tuple(WrittenValues(plan, code, memory.get(applied_values.MEMORY_KEY, {}))),
             recheck=recheck,
         )
