@@ -16,8 +16,9 @@ from trueup.model.drift.finding import Finding, Kind, RemedyMode, Status
 from trueup.model.errors import TrueupError
 from trueup.model.remedies.refusal import Guard, Objection, Stop
 from trueup.project import Project
+from trueup.remedy.attempt import mutex
 from trueup.remedy.cloud import journal
-from trueup.remedy.cloud.revert import mutex, revert, undo
+from trueup.remedy.cloud.revert import revert, undo
 from trueup.remedy.code.change import adopt
 from trueup.remedy.guards import context_guards
 from trueup.remedy.refusals import refused

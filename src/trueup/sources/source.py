@@ -1,21 +1,25 @@
 """The seam between a scan or a revert and each kind of infrastructure code."""
 
 import threading
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from pathlib import Path
 from typing import Protocol
 
 from trueup.aws.account_pool import AccountPool
 from trueup.aws.children.reads import ChildReader
 from trueup.aws.client import AwsClients
 from trueup.aws.inventory.lister import Lister
+from trueup.config.schema import Config
+from trueup.model.drift.decision import Action
 from trueup.model.drift.finding import Change, Finding, Kind, Tool
 from trueup.model.estate.discovery import Discovery
 from trueup.model.estate.workspace import Workspace
 from trueup.model.remedies.fix import Fix
-from trueup.model.remedies.refusal import Objection, Stop, StoppedError
+from trueup.model.remedies.refusal import Objection, Stop, StoppedError, UnsafeEditError
+from trueup.model.secrets.known import NONE_KNOWN, KnownSecrets
 from trueup.ownership.owners import Holdings, Ownership
 from trueup.project import Project
 from trueup.sources.accounts import AccountScan
@@ -71,9 +75,8 @@ class RevertContext:
     finding: Finding
     changes: Sequence[Change]
     writing: bool  # False for a dry run
-    confirm_unchanged: Callable[
-        [], None
-    ]  # stops the revert unless a scan sees the finding as it was
+    # Stops the revert unless a scan sees the finding as it was.
+    confirm_unchanged: Callable[[], None]
 
     def other_drift(self) -> list[Change]:
         """The resource's outside changes that were not chosen, whichever finding holds them."""
@@ -93,6 +96,28 @@ class RevertContext:
         return [change for change in planned if not rest or change not in rest[0].changes]
 
 
+@dataclass(frozen=True, slots=True)
+class EditContext:
+    """The changes that are to be adopted or exempted, and the workspace whose code takes them."""
+
+    project: Project
+    finding: Finding
+    action: Action
+    changes: Sequence[Change]
+    workspace: Workspace
+    remark: str | None  # for a comment in the code
+
+
+@dataclass(frozen=True, slots=True)
+class ProvenEdit:
+    edits: Mapping[Path, bytes]  # the new content of each file
+    workspace: Workspace | None = None  # whose plan has proven it
+    config: Config | None = None  # as the edit leaves it, if it is to trueup.yaml
+    caveat: str = ""  # what the person should know beyond the diff
+    secrets: KnownSecrets = field(default=NONE_KNOWN, repr=False)  # an edited line may hold one
+    left_out: Mapping[str, Objection] = field(default_factory=dict)  # of many, by finding id
+
+
 class Source(Protocol):
     """One kind of code. `Tool.capabilities` says what can be done about its findings."""
 
@@ -109,6 +134,20 @@ class Source(Protocol):
         raise StoppedError(
             Stop.UNFIXABLE, f"trueup cannot revert what {context.finding.tool} found"
         )
+
+    def prepare_edit(self, context: EditContext) -> ProvenEdit:
+        """Work out the edit and prove it. Raises StoppedError if there is none."""
+        raise UnsafeEditError(f"trueup cannot edit the code of {context.workspace.target}")
+
+    def prepare_imports(
+        self,
+        project: Project,
+        workspace: Workspace,
+        findings: Sequence[Finding],
+        remark: str | None,
+    ) -> ProvenEdit:
+        """One edit that imports as many of these as can be proven."""
+        raise UnsafeEditError(f"trueup cannot edit the code of {workspace.target}")
 
     def objections_to_write(self, project: Project, finding: Finding) -> list[Objection]:
         """Why the finding's own target must not be written now, such as an apply that runs."""

@@ -6,13 +6,10 @@ package may use only the names below and `trueup.terraform.hcl`, which import-li
 
 from trueup.terraform.discovery.environments import Environment, environments_of, missing_variables
 from trueup.terraform.discovery.workspaces import discover, find_workspaces, workspace_for
-from trueup.terraform.editing.editor import UnsafeEditError
 from trueup.terraform.engine.backend import backend_of
 from trueup.terraform.engine.code_fingerprint import code_digest, digest_of, settings_of, sources_of
 from trueup.terraform.engine.lock_file import DATA_FOLDER, LOCK_FILE, aws_provider, link_providers
 from trueup.terraform.engine.readiness import check_workspace
-from trueup.terraform.engine.session import EngineError
-from trueup.terraform.plan.changes import ignore_entry
 from trueup.terraform.plan.document import Plan, PlannedResource, config_address, read_plan
 from trueup.terraform.plan.saved_file import read_plans
 from trueup.terraform.plan.wrong_place import wrong_place
@@ -26,12 +23,10 @@ __all__ = [
     "DATA_FOLDER",
     "LOCK_FILE",
     "NEEDS_FULL_SCAN",
-    "EngineError",
     "Environment",
     "Plan",
     "PlannedResource",
     "ProviderProxy",
-    "UnsafeEditError",
     "aws_provider",
     "backend_of",
     "check_workspace",
@@ -42,7 +37,6 @@ __all__ = [
     "discover",
     "environments_of",
     "find_workspaces",
-    "ignore_entry",
     "link_providers",
     "manifest_of",
     "missing_variables",

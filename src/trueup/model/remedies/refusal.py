@@ -7,6 +7,8 @@ becomes one.
 from dataclasses import dataclass
 from enum import StrEnum
 
+from trueup.model.errors import TrueupError
+
 
 class Guard(StrEnum):
     """Reasons to refuse that a person can override by name."""
@@ -71,3 +73,9 @@ class StoppedError(Exception):
     def __init__(self, stop: Stop, message: str) -> None:
         super().__init__(message)
         self.objection = Objection(stop, message)
+
+
+class UnsafeEditError(TrueupError):
+    """The code cannot be edited safely. The message says where and why."""
+
+    in_download = False  # the place is in a downloaded module, which tells its user little

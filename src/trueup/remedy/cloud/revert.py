@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -13,6 +13,7 @@ from trueup.model.errors import TrueupError
 from trueup.model.remedies.fix import Fix, Step
 from trueup.model.remedies.refusal import Objection, Stop, StoppedError
 from trueup.project import Project
+from trueup.remedy.attempt import exclusively, unless_agreed
 from trueup.remedy.cloud import children, journal
 from trueup.remedy.cloud.attached_policies import with_policies_read
 from trueup.remedy.guards import approval_policy, context_guards, ownership
@@ -24,7 +25,6 @@ from trueup.remedy.rescan import confirm_unchanged, load_finding
 from trueup.sources.registry import source_for
 from trueup.sources.source import RevertContext
 from trueup.store.database import Connection
-from trueup.store.mutex import exclusive
 from trueup.store.triage import audit
 from trueup.store.triage.decisions import approvals, writes
 from trueup.triage.approvals.approvals import move, void_obsolete_requests
@@ -45,10 +45,6 @@ def undo(
     return _run(project, finding_id, Action.UNDO, checked(request), confirm)
 
 
-def mutex(project: Project, finding_id: str) -> AbstractContextManager[bool]:
-    return exclusive(project.store, f"remedy {finding_id}")
-
-
 def _run(
     project: Project,
     finding_id: str,
@@ -57,29 +53,34 @@ def _run(
     confirm: Confirm | None,
 ) -> RemedyOutcome:
     finding = load_finding(project, finding_id)
-    with mutex(project, finding.id) if request.apply else nullcontext(True) as free:
-        try:
-            if not free:
-                raise StoppedError(Stop.BUSY, "another run is working on this finding")
-            earlier = journal.recover_writes(project, finding.id) if request.apply else []
-            if any(write.state in journal.UNFINISHED_WRITES for write in earlier):
-                message = "an earlier write may still be running, or no scan can yet confirm it"
-                raise StoppedError(Stop.BUSY, message)
-            finding = load_finding(project, finding.id)
-            if action is Action.REVERT and finding.status is Status.RESOLVED:
-                return _nothing(project, finding, earlier)
-            if action is Action.UNDO and (done := next(filter(_is_done_undo, earlier), None)):
-                return _undone(project, Proposal(finding, action), done)
-            changes = _to_revert(finding, request) if action is Action.REVERT else ()
-            return _Attempt(project, finding, action, changes, request).run(confirm)
-        except StoppedError as stopped:
-            now_seen = load_finding(project, finding.id)
-            if action is Action.REVERT and now_seen.status is Status.RESOLVED:
-                return _nothing(project, now_seen, [])
-            proposal = Proposal(finding, action, objections=(stopped.objection,))
-            if request.apply and stopped.objection.guard is not Stop.BUSY:
-                approval_policy.void_changed_requests(project, proposal, request, str(stopped))
-            return refused(project, proposal, request)
+    blank = Proposal(finding, action)
+    return exclusively(project, blank, request, partial(_attempt, project, blank, request, confirm))
+
+
+def _attempt(
+    project: Project, blank: Proposal, request: RemedyRequest, confirm: Confirm | None
+) -> RemedyOutcome:
+    action = blank.action
+    earlier = journal.recover_writes(project, blank.finding.id) if request.apply else []
+    if any(write.state in journal.UNFINISHED_WRITES for write in earlier):
+        message = "an earlier write may still be running, or no scan can yet confirm it"
+        raise StoppedError(Stop.BUSY, message)
+    finding = load_finding(project, blank.finding.id)
+    if action is Action.REVERT and finding.status is Status.RESOLVED:
+        return _nothing(project, finding, earlier)
+    if action is Action.UNDO and (done := next(filter(_is_done_undo, earlier), None)):
+        return _undone(project, Proposal(finding, action), done)
+    try:
+        changes = _to_revert(finding, request) if action is Action.REVERT else ()
+        return _Attempt(project, finding, action, changes, request).run(confirm)
+    except StoppedError as stopped:
+        now_seen = load_finding(project, finding.id)
+        if action is Action.REVERT and now_seen.status is Status.RESOLVED:
+            return _nothing(project, now_seen, [])
+        if request.apply and stopped.objection.guard is not Stop.BUSY:
+            proposal = Proposal(finding, action)
+            approval_policy.void_changed_requests(project, proposal, request, str(stopped))
+        raise
 
 
 def _is_done_undo(write: Write) -> bool:
@@ -146,14 +147,10 @@ class _Attempt:
             return refused(project, proposal, request)
         with self._prepared() as fix:
             proposal = self._judged(proposal, fix)
-            if proposal.objections:
-                if request.apply:
-                    approval_policy.void_changed_requests(project, proposal, request)
-                return refused(project, proposal, request)
-            if not request.apply:
-                return RemedyOutcome(Result.PREVIEW, _dry_run(finding), proposal)
-            if confirm and not confirm(proposal):
-                return RemedyOutcome(Result.PREVIEW, "Called off. Nothing was changed.", proposal)
+            if proposal.objections and request.apply:
+                approval_policy.void_changed_requests(project, proposal, request)
+            if outcome := unless_agreed(project, proposal, request, confirm, _dry_run(finding)):
+                return outcome
             if fix.recheck:
                 fix.recheck()
             proposal = self._guarded_by_owners(proposal, load_finding(project, finding.id))

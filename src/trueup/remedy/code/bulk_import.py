@@ -10,7 +10,7 @@ from trueup.model.drift.decision import Action, Verb, digest_of
 from trueup.model.drift.finding import Finding, Kind, Status
 from trueup.model.errors import TrueupError
 from trueup.model.estate.workspace import Workspace
-from trueup.model.remedies.refusal import StoppedError
+from trueup.model.remedies.refusal import StoppedError, UnsafeEditError
 from trueup.model.text import counted
 from trueup.project import Project
 from trueup.remedy import rescan
@@ -21,11 +21,9 @@ from trueup.remedy.code.pull_request import open_pull_request
 from trueup.remedy.guards import ownership
 from trueup.remedy.refusals import checked
 from trueup.remedy.request import RemedyRequest
-from trueup.sources.workspaces.edits import proof
-from trueup.sources.workspaces.edits.import_batch import ImportBatch
+from trueup.sources.registry import source_for
 from trueup.store.drift import findings
 from trueup.store.triage import audit
-from trueup.terraform import UnsafeEditError, find_workspaces
 from trueup.triage import tickets
 from trueup.triage.bulk import BulkResult
 from trueup.triage.decide import missing_sign_off, note
@@ -54,17 +52,15 @@ def prepare(
             "narrow the filters, to one type for example (--type)"
         )
     result = BulkResult()
-    everywhere = find_workspaces(project)
     homes = _unopposed(project, _by_home(project, chosen, request, result), request, result)
     written: dict[Path, bytes] = {}
     for workspace, members in homes:
-        with proof.plan_before(workspace, everywhere) as before:
-            batch = ImportBatch(before, edits.adoption_remark(request))
-            written |= batch.proven_edits(members)
-        result.done += [f for f in members if f.id not in batch.refused]
-        result.refused += [
-            (f, batch.refused[f.id].message) for f in members if f.id in batch.refused
-        ]
+        source = source_for(workspace.engine)
+        proven = source.prepare_imports(project, workspace, members, edits.adoption_remark(request))
+        written |= proven.edits
+        left_out = proven.left_out
+        result.done += [f for f in members if f.id not in left_out]
+        result.refused += [(f, left_out[f.id].message) for f in members if f.id in left_out]
     names = tuple(workspace.target for workspace, _ in homes)
     return BulkImport(request, result, Patch.against_disk(project.root, written), names)
 

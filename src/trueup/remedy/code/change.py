@@ -1,8 +1,8 @@
 """Adopt and exempt: work out an edit, prove it, then write it or propose it."""
 
 import re
-from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 
 from trueup.model.drift.decision import Action, Verb
 from trueup.model.drift.finding import Finding, Kind, Status, Tool
@@ -11,17 +11,17 @@ from trueup.model.secrets.hashing import keyed_hash
 from trueup.model.text import join_truncated
 from trueup.project import Project
 from trueup.remedy import rescan
-from trueup.remedy.cloud.revert import mutex
+from trueup.remedy.attempt import exclusively, unless_agreed
 from trueup.remedy.code.edits import proven_edits
 from trueup.remedy.code.patch import Patch
 from trueup.remedy.code.pull_request import open_pull_request
 from trueup.remedy.guards import ownership
 from trueup.remedy.refusals import checked, refused, stale_preview, with_objections
 from trueup.remedy.request import Confirm, Proposal, RemedyOutcome, RemedyRequest, Result
-from trueup.sources.workspaces.edits.proof import Edits, ProvenEdit
+from trueup.sources.source import ProvenEdit
 from trueup.store.estate import targets
 from trueup.store.triage import audit
-from trueup.terraform import UnsafeEditError, sources_of
+from trueup.terraform import sources_of
 from trueup.triage import tickets
 from trueup.triage.decide import missing_sign_off, note
 
@@ -52,37 +52,31 @@ def _run(
     if finding.status is Status.RESOLVED:
         message = f"{finding.id} is resolved: there is nothing to {action}."
         return RemedyOutcome(Result.NOTHING, message, proposal)
-    with mutex(project, finding.id) if request.apply else nullcontext(True) as free:
-        try:
-            if not free:
-                raise StoppedError(Stop.BUSY, "another run is working on this finding")
-            if action is Action.ADOPT:
-                proposal = with_objections(proposal, request, _against_adoption(project, finding))
-                if proposal.objections:
-                    return refused(project, proposal, request)
-            proven = proven_edits(project, finding, action, request)
-            proven_with = _sources(proven)
-            patch = Patch.against_disk(project.root, proven.edits, proven.secrets)
-            proposal = replace(proposal, caveat=proven.caveat)
-            proposal = _proposal(project, proposal, request, patch)
-            if proposal.objections:
-                return refused(project, proposal, request)
-            if not request.apply:
-                step = "open the pull request" if request.pull_request else "write this edit"
-                run = "Dry run, proven by a plan" if proven.workspace else "Dry run"
-                return RemedyOutcome(Result.PREVIEW, f"{run}. Add --apply to {step}.", proposal)
-            if confirm and not confirm(proposal):
-                return RemedyOutcome(Result.PREVIEW, "Called off. Nothing was changed.", proposal)
-            if patch.moved() or _sources(proven) != proven_with:
-                raise StoppedError(Stop.STALE, "the code was edited meanwhile; run this again")
-        except UnsafeEditError as error:
-            objection = Objection(Stop.UNSAFE_EDIT, str(error))
-            return refused(project, replace(proposal, objections=(objection,)), request)
-        except StoppedError as stopped:
-            return refused(project, replace(proposal, objections=(stopped.objection,)), request)
-        if request.pull_request:
-            return _propose(project, proposal, request, proven.edits)
-        return _write(project, proposal, request, proven, patch)
+    work = partial(_attempt, project, proposal, request, confirm)
+    return exclusively(project, proposal, request, work)
+
+
+def _attempt(
+    project: Project, proposal: Proposal, request: RemedyRequest, confirm: Confirm | None
+) -> RemedyOutcome:
+    finding = proposal.finding
+    if proposal.action is Action.ADOPT:
+        proposal = with_objections(proposal, request, _against_adoption(project, finding))
+        if proposal.objections:
+            return refused(project, proposal, request)
+    proven = proven_edits(project, finding, proposal.action, request)
+    proven_with = _sources(proven)
+    patch = Patch.against_disk(project.root, proven.edits, proven.secrets)
+    proposal = _proposal(project, replace(proposal, caveat=proven.caveat), request, patch)
+    step = "open the pull request" if request.pull_request else "write this edit"
+    dry_run = f"Dry run{', proven by a plan' if proven.workspace else ''}. Add --apply to {step}."
+    if outcome := unless_agreed(project, proposal, request, confirm, dry_run):
+        return outcome
+    if patch.moved() or _sources(proven) != proven_with:
+        raise StoppedError(Stop.STALE, "the code was edited meanwhile; run this again")
+    if request.pull_request:
+        return _propose(project, proposal, request, proven)
+    return _write(project, proposal, request, proven, patch)
 
 
 def _against_adoption(project: Project, finding: Finding) -> list[Objection]:
@@ -124,7 +118,7 @@ def _proposal(
 
 
 def _propose(
-    project: Project, proposal: Proposal, request: RemedyRequest, edits: Edits
+    project: Project, proposal: Proposal, request: RemedyRequest, proven: ProvenEdit
 ) -> RemedyOutcome:
     finding = proposal.finding
     action = proposal.action
@@ -142,7 +136,9 @@ def _propose(
             body.append(f"Before merging: {missing}")
     branch = f"trueup/{action}-{finding.id}"
     text = "\n".join(body)
-    opened = open_pull_request(project, edits, branch, title, text, request.who, [finding.id])
+    opened = open_pull_request(
+        project, proven.edits, branch, title, text, request.who, [finding.id]
+    )
     with project.store.write() as connection:
         note(connection, project, finding, Verb.PROPOSED, request.who, request.why, opened.url)
     state = "Opened" if opened.created else "Already open:"

@@ -1,35 +1,24 @@
 """Work out the edit that adopts or exempts a finding, and prove it."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
-from trueup.diff.secrets import secret_values
 from trueup.model.clock import now
 from trueup.model.drift.decision import Action
-from trueup.model.drift.finding import Change, Finding, Kind
+from trueup.model.drift.finding import Finding, Kind
 from trueup.model.errors import TrueupError
 from trueup.model.estate.workspace import Workspace
-from trueup.model.paths import split_path
-from trueup.model.remedies.refusal import Stop, StoppedError
-from trueup.model.secrets.known import KnownSecrets, is_distinctive
+from trueup.model.remedies.refusal import Stop, StoppedError, UnsafeEditError
 from trueup.model.text import join_truncated
 from trueup.policy.harm import is_function_code
 from trueup.project import Project
 from trueup.remedy.code.expect_value import expect_in_config, is_beyond_ignores
 from trueup.remedy.request import RemedyRequest
 from trueup.scan.import_targets import import_targets
-from trueup.sources.workspaces.edits import adopt_import, adopt_value, proof
-from trueup.sources.workspaces.edits.exempt_value import add_ignores
-from trueup.sources.workspaces.edits.import_batch import import_resource
-from trueup.sources.workspaces.edits.proof import Edits, PlanBeforeEdit, ProvenEdit
+from trueup.sources.registry import source_for
+from trueup.sources.source import EditContext, ProvenEdit
 from trueup.store.estate import targets
 from trueup.terraform import (
-    EngineError,
-    Plan,
-    UnsafeEditError,
-    config_address,
     find_workspaces,
-    ignore_entry,
     workspace_for,
 )
 from trueup.triage.inputs import checked_name, chosen_changes
@@ -58,29 +47,15 @@ def proven_edits(
             "it (`aws lambda get-function`), commit it, and let your pipeline deploy it"
         )
         raise StoppedError(Stop.UNFIXABLE, message)
-    lifted = finding.address if finding.kind is Kind.HIDDEN else None
-    remark = adoption_remark(request)
-    with proof.plan_before(workspace, find_workspaces(project), lifted) as before:
-        if action is Action.EXEMPT:
-            owner = _owned_by(finding, request)
-            try:
-                edits = _exemption(before, finding, changes, owner)
-            except UnsafeEditError as error:
-                return expect_in_config(project, finding, changes, owner, str(error))
-        elif finding.kind is Kind.UNMANAGED:
-            edits = import_resource(before, finding, remark)
-        elif finding.child:
-            edits = adopt_import.import_child(before, finding, finding.child, remark)
-        else:
-            edits = adopt_value.take_live_values(before, finding, changes, remark)
-    return ProvenEdit(edits, workspace, secrets=_secrets_beside(before.plan, finding))
-
-
-def _secrets_beside(plan: Plan, finding: Finding) -> KnownSecrets:
-    """What an edited line may also hold: the plan's secrets, and the resource's other variables."""
-    resource = plan.by_address.get(finding.address or "")
-    placed = secret_values(resource.declared, resource.type) if resource else ()
-    return KnownSecrets([*plan.secrets.in_names, *filter(is_distinctive, placed)])
+    is_exemption = action is Action.EXEMPT
+    remark = _owned_by(finding, request) if is_exemption else adoption_remark(request)
+    context = EditContext(project, finding, action, changes, workspace, remark)
+    try:
+        return source_for(workspace.engine).prepare_edit(context)
+    except UnsafeEditError as error:
+        if not is_exemption:
+            raise
+        return expect_in_config(project, finding, changes, _owned_by(finding, request), str(error))
 
 
 def workspace_to_edit(
@@ -117,30 +92,6 @@ def _check_kind(finding: Finding, action: Action) -> None:
     if action is Action.EXEMPT and finding.kind is not Kind.CHANGED:
         message = f"no ignore_changes entry can cover what is {finding.kind}; adopt or except it"
         raise StoppedError(Stop.UNFIXABLE, message)
-
-
-def _exemption(
-    before: PlanBeforeEdit, finding: Finding, changes: Sequence[Change], remark: str
-) -> Edits:
-    resource = proof.current(before, finding, changes)
-    values = resource.declared or {}, resource.live or {}
-    precise = sorted(
-        {max((ignore_entry(v, split_path(c.path)) for v in values), key=len) for c in changes}
-    )
-    # A plan does not say which blocks form a set, and the engine lets nobody index into one.
-    coarse = sorted({entry.partition("[0]")[0] for entry in precise})
-    for entries in (precise, coarse):
-        add_ignores(before.sources, config_address(resource.address), entries, remark)
-        edits = before.sources.edits()
-        try:
-            after = proof.plan_after(before, edits)
-        except EngineError as error:
-            if entries == coarse:
-                raise proof.unplannable(error) from None
-        else:
-            break
-    proof.prove(before, after, resource.address, changes)
-    return edits
 
 
 def _owned_by(finding: Finding, request: RemedyRequest) -> str:

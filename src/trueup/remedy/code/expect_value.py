@@ -17,7 +17,7 @@ from trueup.policy.classify import classify
 from trueup.policy.exposure import world_open
 from trueup.policy.match import exactly
 from trueup.project import Project
-from trueup.sources.workspaces.edits.proof import ProvenEdit
+from trueup.sources.source import ProvenEdit
 
 
 def expect_in_config(

@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from trueup.model.errors import RefusedError, TrueupError
+from trueup.model.remedies.refusal import UnsafeEditError
 from trueup.model.secrets.known import NONE_KNOWN, KnownSecrets
 from trueup.model.secrets.text import mask_text, secrets_in
 from trueup.model.text import join_truncated
-from trueup.terraform import UnsafeEditError
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,7 +25,15 @@ from trueup.repositories.checkouts import Checkouts
 from trueup.repositories.roots import fetch_again
 from trueup.sources.children.undeclared import with_findings
 from trueup.sources.observation import Observation, failure, passed_over
-from trueup.sources.source import RevertContext, ScanInputs, Source, SourceScan
+from trueup.sources.source import (
+    EditContext,
+    ProvenEdit,
+    RevertContext,
+    ScanInputs,
+    Source,
+    SourceScan,
+)
+from trueup.sources.workspaces.edits.prepare import proven_edit, proven_imports
 from trueup.sources.workspaces.planning.deployed import code_status
 from trueup.sources.workspaces.planning.planner import PlannedWorkspace, Planner
 from trueup.sources.workspaces.planning.scan_state import TOOLS, ScanState
@@ -64,6 +72,18 @@ class TerraformSource(Source):
 
     def prepare_revert(self, context: RevertContext) -> AbstractContextManager[Fix]:
         return targeted_plan(context)
+
+    def prepare_edit(self, context: EditContext) -> ProvenEdit:
+        return proven_edit(context)
+
+    def prepare_imports(
+        self,
+        project: Project,
+        workspace: Workspace,
+        findings: Sequence[Finding],
+        remark: str | None,
+    ) -> ProvenEdit:
+        return proven_imports(project, workspace, findings, remark)
 
     def objections_to_write(self, project: Project, finding: Finding) -> list[Objection]:
         return objections_to_write(project, finding)

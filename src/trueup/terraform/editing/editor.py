@@ -8,8 +8,8 @@ from pathlib import Path
 
 from tree_sitter import Node
 
-from trueup.model.errors import TrueupError
 from trueup.model.estate.workspace import Workspace
+from trueup.model.remedies.refusal import UnsafeEditError as UnsafeEditError
 from trueup.model.text import join_truncated
 from trueup.terraform import hcl
 from trueup.terraform.editing.shared_code import SharedCode
@@ -19,12 +19,6 @@ from trueup.terraform.hcl.outline import code_files
 from trueup.terraform.hcl.own_code import is_downloaded
 
 _parsed = lru_cache(maxsize=128)(hcl.parse)
-
-
-class UnsafeEditError(TrueupError):
-    """The code cannot be edited safely. The message says where and why."""
-
-    in_download = False  # the place is in a downloaded module, which tells its user little
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ from tests.support.bench import APPLY, DRY, guards
 from tests.support.decisions import ID, project_with, resized, see
 from trueup.model.secrets.known import KnownSecrets
 from trueup.remedy.code import change
-from trueup.sources.workspaces.edits.proof import ProvenEdit
+from trueup.sources.source import ProvenEdit
 
 
 def test_an_adoption_whose_masked_value_has_changed_since_its_preview_is_stale(

@@ -2,12 +2,43 @@
 
 from collections.abc import Sequence
 
+from trueup.model.drift.finding import Change, Finding
+from trueup.model.paths import split_path
+from trueup.sources.workspaces.edits import proof
+from trueup.sources.workspaces.edits.proof import Edits, PlanBeforeEdit
 from trueup.terraform import hcl
 from trueup.terraform.editing.editor import CodeEditor
+from trueup.terraform.engine.session import EngineError
 from trueup.terraform.hcl import edit
+from trueup.terraform.plan.changes import ignore_entry
+from trueup.terraform.plan.document import config_address
 
 
-def add_ignores(
+def exemption(
+    before: PlanBeforeEdit, finding: Finding, changes: Sequence[Change], remark: str
+) -> Edits:
+    resource = proof.current(before, finding, changes)
+    values = resource.declared or {}, resource.live or {}
+    precise = sorted(
+        {max((ignore_entry(v, split_path(c.path)) for v in values), key=len) for c in changes}
+    )
+    # A plan does not say which blocks form a set, and the engine lets nobody index into one.
+    coarse = sorted({entry.partition("[0]")[0] for entry in precise})
+    for entries in (precise, coarse):
+        _add_ignores(before.sources, config_address(resource.address), entries, remark)
+        edits = before.sources.edits()
+        try:
+            after = proof.plan_after(before, edits)
+        except EngineError as error:
+            if entries == coarse:
+                raise proof.unplannable(error) from None
+        else:
+            break
+    proof.prove(before, after, resource.address, changes)
+    return edits
+
+
+def _add_ignores(
     sources: CodeEditor, config_address: str, entries: Sequence[str], remark: str
 ) -> None:
     file, block = sources.resource(config_address)

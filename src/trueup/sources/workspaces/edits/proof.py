@@ -3,10 +3,9 @@
 import tempfile
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from trueup.config.schema import Config
 from trueup.diff.compare import Difference
 from trueup.diff.mask import masked
 from trueup.diff.normalise import has_unknown, same
@@ -15,7 +14,6 @@ from trueup.model.estate.workspace import Workspace
 from trueup.model.paths import join_path, split_path, value_at
 from trueup.model.remedies.refusal import Stop, StoppedError
 from trueup.model.secrets.former_marks import has_same_secret
-from trueup.model.secrets.known import NONE_KNOWN, KnownSecrets
 from trueup.model.text import join_truncated
 from trueup.terraform.editing.editor import CodeEditor
 from trueup.terraform.editing.references import References, plan_with_module_outputs
@@ -29,15 +27,6 @@ from trueup.terraform.plan.sides import shaped
 from trueup.terraform.sessions import open_session
 
 Edits = Mapping[Path, bytes]
-
-
-@dataclass(frozen=True, slots=True)
-class ProvenEdit:
-    edits: Edits
-    workspace: Workspace | None = None  # whose plan has proven it
-    config: Config | None = None  # as the edit leaves it, if it is to trueup.yaml
-    caveat: str = ""  # what the person should know beyond the diff
-    secrets: KnownSecrets = field(default=NONE_KNOWN, repr=False)  # an edited line may hold one
 
 
 @dataclass(frozen=True, slots=True)
