@@ -46,6 +46,8 @@ class Coverage:
     gaps: tuple[Gap, ...] | None = field(default=None, compare=False)
     code: CodeVersion | None = field(default=None, compare=False)
     is_waiting: bool = field(default=False, compare=False)  # a scan soon after may tell more
+    # The owners that could not be read, and for which findings were withheld or may have been.
+    unread_owners: frozenset[str] = field(default=frozenset(), compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "target", storable(self.target))

@@ -1,4 +1,4 @@
-"""The work engine, DBOS: its queues decide when and where each job runs."""
+"""DBOS's queues decide when and where each job runs."""
 
 import logging
 import os
@@ -9,7 +9,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, EnqueueOptions
-from dbos import error as engine_errors
+from dbos import error as dbos_errors
 
 from trueup.model.clock import now
 from trueup.service.context import WorkerContext
@@ -92,7 +92,7 @@ def dispatch(context: WorkerContext) -> None:
 
 
 def rescue(context: WorkerContext) -> None:
-    """Hand on the work of workers that have gone, and jobs that the engine no longer has."""
+    """Hand on the work of workers that have gone, and jobs that DBOS no longer has."""
     pending = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False)
     with context.store.read() as connection:
         alive = health.worker_ids(connection)
@@ -126,7 +126,7 @@ def _launch(context: WorkerContext) -> None:
     try:
         DBOS.launch()
         _register_queues(context)
-    except (engine_errors.DBOSException, job_queue.DriverError) as error:
+    except (dbos_errors.DBOSException, job_queue.DriverError) as error:
         cause = error.orig if isinstance(error, job_queue.DriverError) else error
         raise StoreError(
             f"the queues could not be set up in {context.store.location}: {cause}"

@@ -61,7 +61,7 @@ def scan_target(context: WorkerContext, job: Job) -> None:
     own = next((entry for entry in coverage if entry.target == target), None)
     with context.store.write() as connection:
         _note_progress(connection, context, target, own, coverage)
-        if own and _UNTRIED in str(own.reason):
+        if own and _UNTRIED in own.unread_owners:
             again = jobs.job(Task.SCAN, target, Lane.ROUTINE, AFTER_THE_REST)
             jobs.ask(connection, [again])
         elif any(entry.is_waiting for entry in coverage):

@@ -138,7 +138,11 @@ def _with_withheld(coverage: Coverage, owners: Sequence[UnreadOwner]) -> Coverag
         items = counted(owners.count(owner), "attached item")
         reason = f"{items} could not be judged, because {owner.reason} and it may declare them"
         coverage = coverage.lacking(reason, owner.gaps)
-    return replace(coverage, is_waiting=True) if any(o.is_applying for o in owners) else coverage
+    return replace(
+        coverage,
+        is_waiting=coverage.is_waiting or any(owner.is_applying for owner in owners),
+        unread_owners=frozenset(owner.target for owner in owners),
+    )
 
 
 def _with_search(finding: Finding, ownership: Ownership) -> Finding:

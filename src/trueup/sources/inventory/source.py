@@ -123,9 +123,10 @@ class InventoryScan(SourceScan):
                 {r or "" for account, r in ownership.stack_places if account == place.account},
             )
             seen = compute_inventory_findings(inventory, owners, self._with_details)
+            names = frozenset(owner.target for owner in unread_here)
             seen = replace(
                 seen,
-                coverage=replace(seen.coverage, is_waiting=bool(applying)),
+                coverage=replace(seen.coverage, is_waiting=bool(applying), unread_owners=names),
                 findings=[ownership.with_search_noted(finding) for finding in seen.findings],
             )
             if pending.skipped:

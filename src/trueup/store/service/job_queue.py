@@ -1,4 +1,4 @@
-"""Queries with which jobs are handed to the work engine, and taken back from it."""
+"""Queries with which jobs are handed to DBOS, and taken back from it."""
 
 from collections.abc import Collection, Sequence
 
@@ -10,7 +10,7 @@ from trueup.model.estate.target import TargetKind, kind_of
 from trueup.store.service import watchlist
 from trueup.store.service.jobs import AFTER_THE_REST, Job, JobState, Lane, Task, jobs, table
 
-DriverError = DBAPIError  # the work engine lets these through from its own tables
+DriverError = DBAPIError  # DBOS lets these through from its own tables
 
 _ROW = table.c
 _WAITING = _ROW.state == JobState.WAITING

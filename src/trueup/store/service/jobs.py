@@ -1,6 +1,6 @@
 """Work that has been asked for: one row for each subject, however often it is asked.
 
-A row says what is wanted. The work engine, DBOS, decides when and where it runs. DBOS's own table
+A row says what is wanted. DBOS decides when and where it runs. DBOS's own table
 cannot stand in for this one:
 
 - A job is asked for in the transaction that records its cause, such as an event or a canary's
@@ -71,7 +71,7 @@ class Job:
     account: str | None = None
     asked_at: datetime = field(default_factory=now)
     start_at: datetime = field(default_factory=now)
-    ticket: str = field(default_factory=new_ticket)  # the engine's id for this run of it
+    ticket: str = field(default_factory=new_ticket)  # DBOS's id for this run of it
     state: JobState = JobState.WAITING
     attempts: int = 0
     again: dict[str, Any] | None = None  # what was asked while it ran
