@@ -3,6 +3,7 @@
 Test a type with `fits_type` and a path with `fits_path`. `Attributes` holds one pattern of each.
 """
 
+import fnmatch
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -24,6 +25,25 @@ class Attributes:
     def covers(self, resource_type: str, names: Iterable[str]) -> bool:
         is_its_type = fits_type(self.types, resource_type)
         return is_its_type and fits_path(self.attributes, names, or_below=True)
+
+
+def fits_glob(patterns: Iterable[str], text: str | None, *, in_any_case: bool = True) -> bool:
+    """Match what users write in rules, tag policies and filters.
+
+    Only `*` is special, since `?` and `[0]` are part of real values and addresses.
+    """
+    return text is not None and any(_user_glob(p, in_any_case).match(text) for p in patterns)
+
+
+def exactly(text: str) -> str:
+    """A pattern for `fits_glob` in which no `*` of the text is a wildcard."""
+    return text.replace("*", r"\*")
+
+
+@lru_cache(maxsize=4096)
+def _user_glob(pattern: str, in_any_case: bool) -> re.Pattern[str]:
+    plain = pattern.replace("[", "[[]").replace("?", "[?]").replace(r"\*", "[*]")
+    return re.compile(fnmatch.translate(plain), re.IGNORECASE if in_any_case else 0)
 
 
 def fits_type(patterns: str, resource_type: str) -> bool:

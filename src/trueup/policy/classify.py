@@ -19,9 +19,10 @@ from trueup.model.drift.finding import (
     expected_half_id,
 )
 from trueup.model.estate.code import IGNORE_ALL
+from trueup.model.patterns import fits_glob
 from trueup.policy import builtin
 from trueup.policy.grade import default_grade, may_be_absorbed_exposure, of_unmanaged
-from trueup.policy.match import fits, matches
+from trueup.policy.match import matches
 from trueup.policy.routine import expected_change
 
 _BY_CAUTION = list(RemedyMode)
@@ -72,9 +73,9 @@ def _combined(finding: Finding, parts: list[Finding]) -> Finding:
 
 
 def _parts(finding: Finding, config: PolicySettings) -> list[Finding]:
-    tagged = (v for k, v in finding.tags.items() if fits(config.environment_tags, k))
+    tagged = (v for k, v in finding.tags.items() if fits_glob(config.environment_tags, k))
     environment = finding.environment or next(tagged, None)
-    production = fits(config.production, environment)
+    production = fits_glob(config.production, environment)
     if finding.kind is Kind.UNMANAGED or not finding.changes:
         return [_one(finding, None, config, environment, production)]
     return [_one(finding, change, config, environment, production) for change in finding.changes]

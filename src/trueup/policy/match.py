@@ -1,32 +1,15 @@
 """Whether a rule's `match` fits a finding."""
 
 import json
-import re
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
 
 from trueup.config.policy import Match
 from trueup.model.drift.change_kinds import deployment_of
 from trueup.model.drift.deployment import repository_of
 from trueup.model.drift.finding import ActorKind, Finding
+from trueup.model.patterns import fits_glob
 from trueup.policy.builtin import dotted
 from trueup.policy.exposure import world_open
-
-
-@lru_cache(maxsize=4096)
-def _pattern(written: str) -> re.Pattern[str]:
-    # Not fnmatch: brackets are part of an address.
-    pieces = (re.escape(piece.replace(r"\*", "*")) for piece in re.split(r"(?<!\\)\*+", written))
-    return re.compile(".*".join(pieces), re.IGNORECASE | re.DOTALL)
-
-
-def exactly(text: str) -> str:
-    """A pattern in which no `*` of the text is a wildcard."""
-    return text.replace("*", r"\*")
-
-
-def fits(patterns: Iterable[str], text: str | None) -> bool:
-    return text is not None and any(_pattern(p).fullmatch(text) for p in patterns)
 
 
 def matches(match: Match, finding: Finding) -> bool:
@@ -45,10 +28,10 @@ def matches(match: Match, finding: Finding) -> bool:
         ([name.removeprefix("./").rstrip("/") for name in match.workspace], finding.workspace),
     )
     return (
-        all(fits(patterns, text) for patterns, text in by_text if patterns)
+        all(fits_glob(patterns, text) for patterns, text in by_text if patterns)
         and all(_has_tag(finding, key, values) for key, values in match.tags.items())
         and (not match.attribute or _touches(finding, match.attribute))
-        and (not match.live or any(fits(match.live, text) for text in _live_values(finding)))
+        and (not match.live or any(fits_glob(match.live, text) for text in _live_values(finding)))
         and (not match.image or _deploys_only(finding, match.image))
         and (match.world_open is None or match.world_open == world_open(finding))
     )
@@ -62,15 +45,17 @@ def _live_values(finding: Finding) -> list[str]:
 def _deploys_only(finding: Finding, repositories: Sequence[str]) -> bool:
     return any(
         not deployment.other_edits
-        and all(fits(repositories, repository_of(image)) for image in deployment.images)
+        and all(fits_glob(repositories, repository_of(image)) for image in deployment.images)
         for deployment in filter(None, map(deployment_of, finding.changes))
     )
 
 
 def _has_tag(finding: Finding, key: str, values: Sequence[str]) -> bool:
-    return any(fits([key], name) and fits(values, value) for name, value in finding.tags.items())
+    return any(
+        fits_glob([key], name) and fits_glob(values, value) for name, value in finding.tags.items()
+    )
 
 
 def _touches(finding: Finding, attributes: Sequence[str]) -> bool:
     patterns = [dotted(attribute) + below for attribute in attributes for below in ("", ".*")]
-    return any(fits(patterns, dotted(change.path)) for change in finding.changes)
+    return any(fits_glob(patterns, dotted(change.path)) for change in finding.changes)

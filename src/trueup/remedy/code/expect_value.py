@@ -12,10 +12,10 @@ from trueup.model.drift.change_kinds import deployment_of, is_a_deploy
 from trueup.model.drift.deployment import repository_of
 from trueup.model.drift.finding import Change, Finding, Severity, Status
 from trueup.model.paths import join_path, split_path
+from trueup.model.patterns import exactly
 from trueup.model.remedies.refusal import Stop, StoppedError
 from trueup.policy.classify import classify
 from trueup.policy.exposure import world_open
-from trueup.policy.match import exactly
 from trueup.project import Project
 from trueup.sources.source import ProvenEdit
 

@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, or_
 
 from trueup.model.clock import now
 from trueup.model.drift.finding import Category, Finding, Kind, Severity, Status
+from trueup.model.patterns import fits_glob
 from trueup.store.drift import search
 from trueup.store.drift.tallies import TallyKey
 
@@ -41,8 +42,7 @@ class FindingFilter:
         own["owner"] = search.owner_key(finding.owner)
         if not self._exact().items() <= own.items():
             return False
-        patterns = (re.escape(name).replace(r"\*", ".*") for name in self.types)
-        if self.types and not re.fullmatch("|".join(patterns), finding.resource_type, re.I):
+        if self.types and not fits_glob(self.types, finding.resource_type):
             return False
         if self.text and not search.has_terms(finding, search.terms_in(self.text)):
             return False

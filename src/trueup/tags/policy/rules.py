@@ -1,12 +1,12 @@
 """What the tag policy asks of one resource, and which values its rules give."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from fnmatch import fnmatchcase
 
 from trueup.config.tags import PLACEHOLDER, TagPolicy, ValueMatch
 from trueup.model.estate.tags import TagProblem, TagResource, Tags, check_tag, find_key
+from trueup.model.patterns import fits_glob
 from trueup.model.text import join_truncated
 
 
@@ -53,7 +53,7 @@ def restrictions(policy: TagPolicy, tags: Tags) -> list[Violation]:
     return [
         Violation(key, Breach.RESTRICTED, f"{key} is {value!r}, a restricted classification")
         for key, value in tags.items()
-        if _like(value.strip(), _listed(policy.restricted, key))
+        if fits_glob(_listed(policy.restricted, key), value.strip())
     ]
 
 
@@ -81,17 +81,17 @@ def value_from_rules(policy: TagPolicy, resource: TagResource, key: str) -> str 
 
 def _matches(match: ValueMatch, resource: TagResource) -> bool:
     return all(
-        not patterns or ((fact := getattr(resource, name)) and _like(fact, patterns))
+        not patterns or ((fact := getattr(resource, name)) and fits_glob(patterns, fact))
         for name, patterns in match
     )
 
 
 def _why_not(policy: TagPolicy, key: str, value: str) -> str | None:
-    if _like(value.strip(), _listed(policy.forbidden_values, key)):
+    if fits_glob(_listed(policy.forbidden_values, key), value.strip()):
         return f"{key} is {value!r}, which the policy forbids"
     allowed = _listed(policy.allowed_values, key)
     # Cost reports tell `Prod` from `prod`, so an allowed value must match in letter case too.
-    if allowed and not any(_fits(value, pattern) for pattern in allowed):
+    if allowed and not fits_glob(allowed, value, in_any_case=False):
         return f"{key} is {value!r}; the policy allows {join_truncated(allowed, 5)}"
     return None
 
@@ -99,12 +99,3 @@ def _why_not(policy: TagPolicy, key: str, value: str) -> str | None:
 def _listed(by_key: Mapping[str, tuple[str, ...]], key: str) -> tuple[str, ...]:
     spelled = find_key(by_key, key)
     return () if spelled is None else by_key[spelled]
-
-
-def _like(text: str, patterns: Iterable[str]) -> bool:
-    return any(_fits(text.casefold(), pattern.casefold()) for pattern in patterns)
-
-
-def _fits(text: str, pattern: str) -> bool:
-    """Only `*` is special: `?` and `[x]` are values that people really type."""
-    return fnmatchcase(text, pattern.replace("[", "[[]").replace("?", "[?]"))
