@@ -11,6 +11,7 @@ from benchmarks.measure import TRUEUP, print_table
 from tests.support.community import community_estate, make_changes
 from trueup.demo import tools
 from trueup.demo.lab import start_lab
+from trueup.guards.suggestions import suggested_remedies
 from trueup.model.access import UserAction
 from trueup.model.drift.finding import Finding, Kind
 from trueup.model.remedies.refusal import Guard
@@ -19,7 +20,6 @@ from trueup.remedy.cloud.revert import revert
 from trueup.remedy.code.change import adopt, exempt
 from trueup.remedy.request import RemedyOutcome, RemedyRequest, Result
 from trueup.scan.run import scan
-from trueup.triage.suggestions import suggested_remedies
 
 DRY = RemedyRequest("benchmark", "benchmark")
 # A refusal by one of these says that the revert itself is not safe.

@@ -47,8 +47,8 @@ _CONFIG = {
     "remedies": {"max_per_account": 1000, "max_repeats": 1000},
 }
 GATES = {
-    "the write is graded": ("trueup.triage.plan_guards._direction", lambda *_: ()),
-    "masked values": ("trueup.triage.plan_guards._masked", lambda *_: ()),
+    "the write is graded": ("trueup.guards.steps._direction", lambda *_: ()),
+    "masked values": ("trueup.guards.steps._masked", lambda *_: ()),
     "automation": ("trueup.remedy.cloud.revert.not_known_safe", lambda *_: ()),
     "other drift": (
         "trueup.sources.workspaces.revert.other_drift.without_other_drift",

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from trueup.guards import context as context_guards
 from trueup.model.drift.decision import (
     AUTOMATION,
     Action,
@@ -20,7 +21,6 @@ from trueup.remedy.attempt import mutex
 from trueup.remedy.cloud import journal
 from trueup.remedy.cloud.revert import revert, undo
 from trueup.remedy.code.change import adopt
-from trueup.remedy.guards import context_guards
 from trueup.remedy.refusals import refused
 from trueup.remedy.request import Proposal, RemedyOutcome, RemedyRequest, Result
 from trueup.remedy.rescan import load_finding

@@ -10,6 +10,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from trueup.diff.summary import change_line
+from trueup.guards.suggestions import suggested_remedies
 from trueup.model.clock import format_duration
 from trueup.model.drift.change_records import records_of
 from trueup.model.drift.decision import changes_by_key
@@ -24,7 +25,6 @@ from trueup.model.drift.finding import (
 )
 from trueup.model.drift.scan import CoverageStatus, ScanResult
 from trueup.model.text import counted
-from trueup.triage.suggestions import suggested_remedies
 
 SHORT_ID = 8
 _SIGNS = {Kind.DELETED: "-", Kind.UNMANAGED: "+"}

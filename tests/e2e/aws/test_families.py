@@ -15,6 +15,7 @@ from trueup.aws.services import FAMILIES
 from trueup.config.schema import Config
 from trueup.diff.mask import holds_secret_value
 from trueup.diff.normalise import UNKNOWN
+from trueup.guards.suggestions import suggested_remedies
 from trueup.model.access import UserAction
 from trueup.model.drift.finding import Kind
 from trueup.project import Project
@@ -26,7 +27,6 @@ from trueup.sources.options import ScanOptions
 from trueup.sources.workspaces.edits import adopt_import, proof
 from trueup.store.database import open_store
 from trueup.terraform.discovery.workspaces import workspace_for
-from trueup.triage.suggestions import suggested_remedies
 
 # The emulator lacks a call that removes or restores these.
 NOT_CYCLED = {"cluster_role", "db_role", "file_system_policy"}

@@ -5,11 +5,11 @@ import pytest
 from trueup.config.decisions import RemedyLimits
 from trueup.diff.compare import Difference
 from trueup.diff.mask import masked
+from trueup.guards.steps import check_steps
 from trueup.model.drift.assessment import Assessment, Stake
 from trueup.model.drift.finding import Change, Finding, Kind
 from trueup.model.paths import split_path
 from trueup.model.remedies.fix import Effect, Step
-from trueup.triage.plan_guards import check_steps
 
 
 def guards(kind, change):

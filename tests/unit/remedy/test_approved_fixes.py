@@ -8,11 +8,12 @@ import pytest
 
 from tests.support.bench import APPLY, said
 from tests.support.decisions import ID, project_with, resized, see
+from trueup.guards import ownership
+from trueup.guards.steps import foreseen_step
 from trueup.model.clock import now
 from trueup.model.remedies.fix import Fix
 from trueup.remedy import auto_heal
 from trueup.remedy.cloud import revert as reverting
-from trueup.remedy.guards import ownership
 from trueup.service.context import WorkerContext
 from trueup.service.jobs import remedies
 from trueup.store.service import jobs
@@ -20,7 +21,6 @@ from trueup.store.service.jobs import JobState, Task
 from trueup.store.triage import decisions
 from trueup.triage.approvals import approvals
 from trueup.triage.approvals.approval_states import with_states
-from trueup.triage.plan_guards import foreseen_step
 from trueup.triage.suppressions import exceptions
 
 

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from tests.support.decisions import ID, resized, see, stored
+from trueup.guards.context import against_revert
 from trueup.model.drift.finding import Status
-from trueup.remedy.guards.context_guards import against_revert
 from trueup.store.triage import suppressions
 from trueup.triage.inputs import parse_until
 from trueup.triage.suppressions import exception_states, exceptions

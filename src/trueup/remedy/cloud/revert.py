@@ -6,6 +6,12 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import partial
 
+from trueup.guards import context as context_guards
+from trueup.guards import ownership
+from trueup.guards.applied_before import unapplied_value_objections
+from trueup.guards.attached_policies import with_policies_read
+from trueup.guards.automation import not_known_safe
+from trueup.guards.steps import check_steps, foreseen_step
 from trueup.model.clock import now
 from trueup.model.drift.decision import Action, Approval, ApprovalState, Write, WriteState
 from trueup.model.drift.finding import Change, Finding, Kind, RemedyMode, Status, Tool
@@ -13,15 +19,13 @@ from trueup.model.errors import TrueupError
 from trueup.model.remedies.fix import Fix, Step
 from trueup.model.remedies.refusal import Objection, Stop, StoppedError
 from trueup.project import Project
+from trueup.remedy import approval_policy
 from trueup.remedy.attempt import exclusively, unless_agreed
 from trueup.remedy.cloud import children, journal
-from trueup.remedy.cloud.attached_policies import with_policies_read
-from trueup.remedy.guards import approval_policy, context_guards, ownership
-from trueup.remedy.guards.applied_before import unapplied_value_objections
-from trueup.remedy.guards.automation import not_known_safe
 from trueup.remedy.refusals import checked, refused, stale_preview, with_objections
 from trueup.remedy.request import Confirm, Proposal, RemedyOutcome, RemedyRequest, Result
 from trueup.remedy.rescan import confirm_unchanged, load_finding
+from trueup.scan.run import current_ownership
 from trueup.sources.registry import source_for
 from trueup.sources.source import RevertContext
 from trueup.store.database import Connection
@@ -29,7 +33,6 @@ from trueup.store.triage import audit
 from trueup.store.triage.decisions import approvals, writes
 from trueup.triage.approvals.approvals import move, void_obsolete_requests
 from trueup.triage.inputs import chosen_changes
-from trueup.triage.plan_guards import check_steps, foreseen_step
 
 
 def revert(
@@ -224,7 +227,7 @@ class _Attempt:
         # Read afresh: a scan on the way here may have changed its policy or named its actor.
         finding = load_finding(project, self.finding.id)
         found = [
-            *approval_policy.forbidden(finding, request),
+            *context_guards.forbidden(finding, request.unattended),
             *context_guards.held(project.store, finding),
         ]
         if finding.remedy is not self.finding.remedy:
@@ -242,7 +245,9 @@ class _Attempt:
     def _guarded_by_owners(self, proposal: Proposal, finding: Finding) -> Proposal:
         """This reads backends and stacks, so it must not run inside a transaction."""
         if self.action is Action.REVERT:
-            found = ownership.against_revert(self.project, finding, self._is_automatic)
+            found = ownership.against_revert(
+                self.project, finding, self._is_automatic, current_ownership
+            )
         else:
             found = ownership.against_any_write(self.project, finding)
         return with_objections(proposal, self.request, found)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from trueup.guards import ownership
 from trueup.model.access import Principal
 from trueup.model.drift.decision import Action, Verb, digest_of
 from trueup.model.drift.finding import Finding, Kind, Status
@@ -18,9 +19,9 @@ from trueup.remedy.actions import permitted
 from trueup.remedy.code import edits
 from trueup.remedy.code.patch import Patch
 from trueup.remedy.code.pull_request import open_pull_request
-from trueup.remedy.guards import ownership
 from trueup.remedy.refusals import checked
 from trueup.remedy.request import RemedyRequest
+from trueup.scan.run import current_ownership
 from trueup.sources.registry import source_for
 from trueup.store.drift import findings
 from trueup.store.triage import audit
@@ -125,7 +126,9 @@ def _unopposed(
     result: BulkResult,
 ) -> list[tuple[Workspace, list[Finding]]]:
     """Leave out what other code may own, and all of a workspace that is being applied."""
-    owned = ownership.against_imports(project, [f for _, members in homes for f in members])
+    owned = ownership.against_imports(
+        project, [f for _, members in homes for f in members], current_ownership
+    )
     left = []
     for home, members in homes:
         at_home = replace(members[0], workspace=home.target, tool=home.engine)

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from functools import partial
 
+from trueup.guards import ownership
 from trueup.model.drift.decision import Action, Verb
 from trueup.model.drift.finding import Finding, Kind, Status, Tool
 from trueup.model.remedies.refusal import Objection, Stop, StoppedError
@@ -15,9 +16,9 @@ from trueup.remedy.attempt import exclusively, unless_agreed
 from trueup.remedy.code.edits import proven_edits
 from trueup.remedy.code.patch import Patch
 from trueup.remedy.code.pull_request import open_pull_request
-from trueup.remedy.guards import ownership
 from trueup.remedy.refusals import checked, refused, stale_preview, with_objections
 from trueup.remedy.request import Confirm, Proposal, RemedyOutcome, RemedyRequest, Result
+from trueup.scan.run import current_ownership
 from trueup.sources.source import ProvenEdit
 from trueup.store.estate import targets
 from trueup.store.triage import audit
@@ -82,7 +83,7 @@ def _attempt(
 def _against_adoption(project: Project, finding: Finding) -> list[Objection]:
     if busy := ownership.against_any_write(project, finding):
         return busy
-    return ownership.against_imports(project, [finding]).get(finding.id, [])
+    return ownership.against_imports(project, [finding], current_ownership).get(finding.id, [])
 
 
 def _sources(proven: ProvenEdit) -> dict[str, str]:

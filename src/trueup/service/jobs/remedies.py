@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any
 
+from trueup.guards import context as context_guards
 from trueup.model.clock import now
 from trueup.model.drift.decision import AUTOMATION, Action
 from trueup.model.drift.finding import Finding, RemedyMode
@@ -14,7 +15,6 @@ from trueup.remedy import auto_heal
 from trueup.remedy.actions import REMEDIES
 from trueup.remedy.cloud import journal
 from trueup.remedy.code.asked_imports import import_all
-from trueup.remedy.guards import context_guards
 from trueup.remedy.request import RemedyOutcome
 from trueup.service.context import WorkerContext
 from trueup.service.jobs.enqueue import OUTCOME, REQUEST

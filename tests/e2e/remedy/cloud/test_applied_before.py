@@ -5,13 +5,13 @@ from dataclasses import replace
 import pytest
 
 from tests.support.bench import APPLY, DRY, guards, open_bench, said
+from trueup.guards.suggestions import suggested_remedies
 from trueup.model.remedies.refusal import Guard
 from trueup.remedy.cloud import revert as reverting
 from trueup.remedy.cloud.revert import revert
 from trueup.remedy.request import Result
 from trueup.scan.run import scan
 from trueup.sources.options import ScanOptions
-from trueup.triage.suggestions import suggested_remedies
 
 CODE = """
 resource "aws_iam_user" "app" { name = "app" }

@@ -5,11 +5,11 @@ import pytest
 from tests.support.bench import APPLY, DRY, guards, open_bench, said
 from tests.support.plans import policy
 from trueup.config.decisions import RemedyLimits
+from trueup.guards.steps import check_steps, foreseen_step
+from trueup.guards.suggestions import suggested_remedies
 from trueup.remedy import auto_heal
 from trueup.remedy.cloud.revert import revert
 from trueup.remedy.request import Result
-from trueup.triage.plan_guards import check_steps, foreseen_step
-from trueup.triage.suggestions import suggested_remedies
 
 CODE = """
 resource "aws_vpc" "main" {

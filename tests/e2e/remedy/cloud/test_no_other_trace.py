@@ -7,13 +7,13 @@ import pytest
 
 from tests.e2e.remedy.cloud.test_harmful_reverts import zipped
 from tests.support.bench import APPLY, DRY, guards, open_bench, said
+from trueup.guards.suggestions import suggested_remedies
 from trueup.remedy import auto_heal
 from trueup.remedy.cloud.revert import revert
 from trueup.remedy.request import Result
 from trueup.scan.run import scan
 from trueup.sources.options import ScanOptions
 from trueup.triage.approvals import approvals
-from trueup.triage.suggestions import suggested_remedies
 
 CODE = """
 variable "token" {

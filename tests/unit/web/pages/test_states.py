@@ -16,7 +16,7 @@ from trueup.model.drift.decision import Action
 from trueup.model.drift.finding import Tool
 from trueup.model.drift.scan import Coverage, CoverageStatus, ManagedShare
 from trueup.model.estate.tags import Compliance, ComplianceCount, TagFault, TagResource
-from trueup.remedy.guards.approval_policy import approval_for
+from trueup.remedy.approval_policy import approval_for
 from trueup.remedy.request import Proposal, RemedyOutcome, RemedyRequest, Result
 from trueup.service.jobs.enqueue import OUTCOME, find_job
 from trueup.sources.observation import failure

@@ -6,7 +6,7 @@ from trueup.model.access import UserAction
 from trueup.model.drift.decision import Action
 from trueup.model.errors import TrueupError
 from trueup.model.remedies.refusal import Guard
-from trueup.remedy.guards.approval_policy import NEED_APPROVAL
+from trueup.remedy.approval_policy import NEED_APPROVAL
 from trueup.remedy.request import RemedyOutcome, RemedyRequest
 from trueup.service import requests
 from trueup.service.jobs import enqueue

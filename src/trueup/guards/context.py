@@ -7,9 +7,9 @@ from trueup.config.schema import Config
 from trueup.model.clock import format_duration, now, timestamp
 from trueup.model.drift.change_records import records_of
 from trueup.model.drift.decision import Action, Verb, Write, WriteState, value_hash
-from trueup.model.drift.finding import ActorKind, Change, Finding, Kind, Status
+from trueup.model.drift.finding import ActorKind, Change, Finding, Kind, RemedyMode, Status
 from trueup.model.paths import split_path
-from trueup.model.remedies.refusal import Guard, Objection
+from trueup.model.remedies.refusal import Guard, Objection, Stop
 from trueup.model.text import counted, join_truncated
 from trueup.store.database import Connection, Store
 from trueup.store.tags import writes as tag_writes
@@ -20,6 +20,16 @@ from trueup.triage.suppressions.exception_states import expiry
 _CAP_WINDOW = timedelta(hours=1)
 _REPEAT_WINDOW = timedelta(days=7)
 _TRAIL_DELAY = timedelta(minutes=15)
+
+
+def forbidden(finding: Finding, unattended: bool) -> list[Objection]:
+    if finding.status is Status.EXPECTED and finding.remedy is RemedyMode.NEVER:
+        return [Objection(Stop.POLICY, f"it is expected, and never reverted ({finding.rule})")]
+    if finding.remedy is RemedyMode.NEVER:
+        return [Objection(Stop.POLICY, f"its remedy is `never` ({finding.rule})")]
+    if unattended and finding.remedy is RemedyMode.MANUAL:
+        return [Objection(Stop.POLICY, "its remedy is `manual`: a person must run it")]
+    return []
 
 
 def held(store: Store, finding: Finding) -> list[Objection]:

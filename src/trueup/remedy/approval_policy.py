@@ -1,4 +1,4 @@
-"""Whether policy lets a write go ahead now, and asking for approval where it does not."""
+"""Find the approval that a write needs, ask for one, and void those that no longer fit."""
 
 import secrets
 from dataclasses import replace
@@ -7,8 +7,8 @@ from trueup.integrations.tickets import tracker_for
 from trueup.model.clock import now, timestamp
 from trueup.model.drift.change_records import records_of
 from trueup.model.drift.decision import AUTOMATION, Approval, ApprovalState
-from trueup.model.drift.finding import Finding, RemedyMode, Status
-from trueup.model.remedies.refusal import Guard, Objection, Stop
+from trueup.model.drift.finding import Finding, RemedyMode
+from trueup.model.remedies.refusal import Guard, Stop
 from trueup.project import Project
 from trueup.remedy.request import Proposal, RemedyRequest
 from trueup.store.triage import audit
@@ -17,16 +17,6 @@ from trueup.triage import tickets
 from trueup.triage.approvals.approvals import current, follow_ticket, move
 
 NEED_APPROVAL = (RemedyMode.TWO_PERSON, RemedyMode.TICKET)
-
-
-def forbidden(finding: Finding, request: RemedyRequest) -> list[Objection]:
-    if finding.status is Status.EXPECTED and finding.remedy is RemedyMode.NEVER:
-        return [Objection(Stop.POLICY, f"it is expected, and never reverted ({finding.rule})")]
-    if finding.remedy is RemedyMode.NEVER:
-        return [Objection(Stop.POLICY, f"its remedy is `never` ({finding.rule})")]
-    if request.unattended and finding.remedy is RemedyMode.MANUAL:
-        return [Objection(Stop.POLICY, "its remedy is `manual`: a person must run it")]
-    return []
 
 
 def void_changed_requests(

@@ -3,28 +3,32 @@
 They read the states, their locks and the stacks afresh, so call them just before a write.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 
 from trueup.aws.children.added_statements import makers_of_statements
 from trueup.aws.children.reads import ChildReader
 from trueup.model.drift.finding import Finding, Kind, Tool
 from trueup.model.remedies.refusal import Guard, Objection, Stop
 from trueup.model.text import join_truncated
-from trueup.ownership.owners import Verdict
+from trueup.ownership.owners import Ownership, Verdict
 from trueup.project import Project
-from trueup.scan.run import current_ownership
 from trueup.sources.children.undeclared import signs_on_child
 from trueup.sources.cloud import cloud_for
 from trueup.sources.registry import source_for
 
+ReadOwners = Callable[[Project], AbstractContextManager[Ownership]]  # `scan.run.current_ownership`
 
-def against_revert(project: Project, finding: Finding, is_automatic: bool) -> list[Objection]:
+
+def against_revert(
+    project: Project, finding: Finding, is_automatic: bool, read_owners: ReadOwners
+) -> list[Objection]:
     if busy := against_any_write(project, finding):
         return busy
     if finding.kind is not Kind.ATTACHED:
         makers = makers_of_statements(finding)
         return _signed([*finding.signs, *(f"a statement added by {maker}" for maker in makers)])
-    with current_ownership(project) as ownership:
+    with read_owners(project) as ownership:
         verdict = ownership.holder_of(finding)
     if held := _held(verdict):
         return held
@@ -38,12 +42,14 @@ def against_revert(project: Project, finding: Finding, is_automatic: bool) -> li
     return found
 
 
-def against_imports(project: Project, findings: Sequence[Finding]) -> dict[str, list[Objection]]:
+def against_imports(
+    project: Project, findings: Sequence[Finding], read_owners: ReadOwners
+) -> dict[str, list[Objection]]:
     """By finding id. An object that two states hold is changed and destroyed by both."""
     asked = [f for f in findings if f.kind in (Kind.ATTACHED, Kind.UNMANAGED)]
     if not asked:
         return {}
-    with current_ownership(project) as ownership:
+    with read_owners(project) as ownership:
         return {f.id: _held(ownership.holder_of(f)) or _signed(f.signs) for f in asked}
 
 

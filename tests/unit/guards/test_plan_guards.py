@@ -4,12 +4,12 @@ import pytest
 
 from tests.support.plans import drifted, plan, policy, rule, scan_document
 from trueup.config.decisions import RemedyLimits
+from trueup.guards.applied_before import unapplied_value_objections
+from trueup.guards.steps import check_steps, foreseen_step
 from trueup.model.drift.finding import Change, Finding, Kind, Status
 from trueup.model.remedies.fix import Effect, Fix, Step
 from trueup.policy.harm import verdict_on_creation
-from trueup.remedy.guards.applied_before import unapplied_value_objections
 from trueup.sources.cloudformation.revert import written_values
-from trueup.triage.plan_guards import check_steps, foreseen_step
 
 FINDING = Finding("id", Kind.CHANGED, "app", "a.b", "a", "")
 INDEX = {"name": "by-day", "read_capacity": 5}

@@ -2,11 +2,11 @@
 
 from trueup.aws.services import FAMILIES
 from trueup.config.decisions import RemedyLimits
+from trueup.guards.steps import check_steps, foreseen_step
 from trueup.model.access import UserAction
 from trueup.model.drift.change_records import records_of
 from trueup.model.drift.finding import ActorKind, Finding, Kind, Status
 from trueup.triage.available import REMEDIES, available_actions
-from trueup.triage.plan_guards import check_steps, foreseen_step
 
 
 def suggested_remedies(finding: Finding) -> list[UserAction]:

@@ -8,13 +8,13 @@ from tests.support import REPOSITORY
 from tests.support.decisions import group, port, resized, tag
 from trueup.config.schema import Config
 from trueup.config.yaml_text import read_yaml
+from trueup.guards.automation import not_known_safe
+from trueup.guards.steps import foreseen_step
 from trueup.model.drift.assessment import Direction, Verdict
 from trueup.model.drift.finding import Change, Kind, RemedyMode
 from trueup.policy.assess import assess
 from trueup.policy.classify import classify
 from trueup.policy.edit import Edit
-from trueup.remedy.guards.automation import not_known_safe
-from trueup.triage.plan_guards import foreseen_step
 
 TIMEOUT = resized(resource_type="aws_lambda_function", changes=(Change("timeout", 10, 10, 60),))
 NAMED = {"resource_type": "aws_lambda_function", "attribute": "timeout"}

@@ -1,1 +1,0 @@
-"""Reasons to refuse a write."""
