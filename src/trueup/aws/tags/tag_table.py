@@ -1,7 +1,10 @@
 """The tag ledger's records in DynamoDB, for users who run no database."""
 
+import json
 import math
+import uuid
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
@@ -12,9 +15,11 @@ from tenacity import RetryError, Retrying, retry_if_result, stop_after_attempt, 
 from trueup.aws.client import AwsError, aws_errors
 from trueup.aws.sqs_queue import own_client
 from trueup.model.batches import batches
-from trueup.model.clock import now
+from trueup.model.clock import now, timestamp
 from trueup.model.estate.tags import TagWrite
+from trueup.store.triage.audit import AuditEntry
 
+AUDIT = "audit"  # the kind of the items that hold the audit trail
 _LOST = "ConditionalCheckFailedException"
 _MOST_ROUNDS = 8
 _WRITES = "writes"
@@ -41,14 +46,18 @@ class DynamoRecords:
     def put(self, kind: str, bodies: Mapping[str, str], until: datetime | None = None) -> None:
         self._write([{"PutRequest": {"Item": _item(kind, *i, until)}} for i in bodies.items()])
 
-    def append(self, kind: str, name: str, body: str) -> None:
-        """Never replaces an item."""
-        with aws_errors():
-            self._client.put_item(
-                TableName=self.table,
-                Item=_item(kind, name, body, None),
-                ConditionExpression="attribute_not_exists(kind)",
-            )
+    def audit(self, entries: Sequence[AuditEntry]) -> None:
+        """Each entry becomes an item that nothing replaces, named so that it sorts by time."""
+        for entry in entries:
+            at = now()
+            name = f"{at.isoformat(timespec='microseconds')} {uuid.uuid4().hex}"
+            body = json.dumps({"at": timestamp(at), **asdict(entry)}, default=str)
+            with aws_errors():
+                self._client.put_item(
+                    TableName=self.table,
+                    Item=_item(AUDIT, name, body, None),
+                    ConditionExpression="attribute_not_exists(kind)",
+                )
 
     def delete(self, kind: str, names: Collection[str]) -> None:
         self._write([{"DeleteRequest": {"Key": _key(kind, name)}} for name in set(names)])

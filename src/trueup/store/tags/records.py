@@ -12,6 +12,7 @@ from trueup.model.estate.tags import TagManifest, TagWrite
 from trueup.store.database import Store
 from trueup.store.schema import UtcTime, metadata
 from trueup.store.tags import writes
+from trueup.store.triage import audit
 
 TOPIC = "tags"  # of the memory in which a scan leaves a manifest
 MANIFEST_JSON = TypeAdapter(TagManifest)
@@ -59,6 +60,11 @@ class SqlRecords:
             with self._store.write() as connection:
                 held = _get(connection, kind, names)
                 _delete(connection, kind, [name for name in held if held[name] == holder])
+
+    def audit(self, entries: Sequence[audit.AuditEntry]) -> None:
+        if entries:
+            with self._store.write() as connection:
+                audit.append(connection, *entries)
 
     def writes_on(self, arns: Collection[str]) -> list[TagWrite]:
         with self._store.read() as connection:

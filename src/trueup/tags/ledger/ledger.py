@@ -1,17 +1,16 @@
 """Claims, writes, holds, locks and the audit trail: in trueup's store, or in DynamoDB."""
 
-import json
-import uuid
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime
+from typing import Protocol
 
 from pydantic import TypeAdapter, ValidationError
 
-from trueup.aws.client import AwsError
-from trueup.aws.tags.tag_table import DynamoRecords, open_table
+from trueup.aws.tags.tag_table import AUDIT, open_table
 from trueup.config.schema import Config
-from trueup.model.clock import now, timestamp
+from trueup.model.clock import now
+from trueup.model.errors import TrueupError
 from trueup.model.estate.tags import Quarantine, TagEvent, TagOutcome, TagResource, TagWrite
 from trueup.store.database import Store
 from trueup.store.tags.records import SqlRecords
@@ -22,13 +21,27 @@ from trueup.store.triage.locks import Lock, Scope
 WORKER = "trueup tags worker"
 _CLAIM = "claim"
 _LOCK = "lock"
-_AUDIT = "audit"
 _LOCK_JSON = TypeAdapter(Lock)
+
+
+class Records(Protocol):
+    """Texts by kind and name, which may expire. `SqlRecords` and `DynamoRecords` keep them."""
+
+    def get(self, kind: str, names: Collection[str] | None = None) -> dict[str, str]: ...
+    def put(self, kind: str, bodies: Mapping[str, str], until: datetime | None = None) -> None: ...
+    def delete(self, kind: str, names: Collection[str]) -> None: ...
+    def claim(
+        self, kind: str, names: Collection[str], holder: str, until: datetime
+    ) -> set[str]: ...
+    def release(self, kind: str, names: Collection[str], holder: str) -> None: ...
+    def writes_on(self, arns: Collection[str]) -> list[TagWrite]: ...
+    def change_writes(self, saved: Sequence[TagWrite], removed: Sequence[TagWrite]) -> None: ...
+    def audit(self, entries: Sequence[audit.AuditEntry]) -> None: ...
 
 
 @dataclass(frozen=True, slots=True)
 class Ledger:
-    records: SqlRecords | DynamoRecords
+    records: Records
     store: Store | None  # beside a table, it still gives its scans and its locks
     who: str = WORKER
 
@@ -57,11 +70,10 @@ class Ledger:
 
     def locks(self) -> list[Lock]:
         held = locks.in_force(self.store) if self.store else []
-        if isinstance(self.records, DynamoRecords):
-            try:
-                held += map(_LOCK_JSON.validate_json, self.records.get(_LOCK).values())
-            except (AwsError, ValidationError) as error:
-                held.append(locks.new_lock(Scope.UNKNOWN, "", "", str(error), None))
+        try:
+            held += map(_LOCK_JSON.validate_json, self.records.get(_LOCK).values())
+        except (TrueupError, ValidationError) as error:  # a lock that cannot be read is held
+            held.append(locks.new_lock(Scope.UNKNOWN, "", "", str(error), None))
         return held
 
     def lock(self, lock: Lock) -> None:
@@ -94,20 +106,11 @@ class Ledger:
         return bool(held)
 
     def audit(self, events: Sequence[TagEvent], who: str | None = None) -> None:
-        entries = [_entry(event, who or self.who) for event in events]
-        if isinstance(self.records, DynamoRecords):
-            for entry in entries:
-                at = now()
-                body = json.dumps({"at": timestamp(at), **asdict(entry)}, default=str)
-                name = f"{at.isoformat(timespec='microseconds')} {uuid.uuid4().hex}"
-                self.records.append(_AUDIT, name, body)
-        elif entries and self.store:
-            with self.store.write() as connection:
-                audit.append(connection, *entries)
+        self.records.audit([_entry(event, who or self.who) for event in events])
 
     def table_trail(self) -> Iterator[str]:
         """The audit records of a table, as JSON, oldest first."""
-        return (body for _, body in sorted(self.records.get(_AUDIT).items()))
+        return (body for _, body in sorted(self.records.get(AUDIT).items()))
 
 
 def _entry(event: TagEvent, who: str) -> audit.AuditEntry:
