@@ -8,6 +8,7 @@ import pytest
 
 from tests.released import masked_store
 from tests.released.masked_store import BASELINE, CASES, DECISIONS
+from tests.support.decisions import admin
 from tests.support.estate import emptied
 from tests.support.plans import policy
 from tests.support.postgres import run_postgres
@@ -101,8 +102,8 @@ def test_prune_rewrites_the_file_with_nothing_that_comes_from_a_secret(
     before = json.loads(file.read_text())["entries"]
     upgraded.scan_plan()
     with open_project(upgraded.root) as project:
-        changes.prune(project, "lee", in_file=True)
-        assert changes.prune(project, "lee", in_file=True) == []
+        changes.prune(project, admin("lee"), in_file=True)
+        assert changes.prune(project, admin("lee"), in_file=True) == []
     after = {entry["id"]: entry for entry in json.loads(file.read_text())["entries"]}
 
     assert "MadeUp" not in file.read_text()

@@ -4,6 +4,7 @@ import random
 from dataclasses import replace
 from datetime import timedelta
 
+from tests.support.decisions import admin
 from tests.support.history import ACCOUNT, INVENTORIES, drift, scanned
 from trueup.model.clock import now
 from trueup.model.drift.decision import Action, Approval
@@ -49,9 +50,9 @@ def fill(project, count, text="t3.large"):
     first = replace(first, changes=(replace(first.changes[0], path="tags.Name", live=text),))
     broken = failure(f"broken/{text}", Tool.TOFU, text)
     scanned(project, first, second, targets=("app", broken, *INVENTORIES))
-    exceptions.add(project, second.id, now() + timedelta(days=3), text, text)
-    incidents.open_incident(project, text, text, text)
-    incidents.log_change(project, text, second.id, text, text)
+    exceptions.add(project, admin(text), second.id, now() + timedelta(days=3), text)
+    incidents.open_incident(project, admin(text), text, text)
+    incidents.log_change(project, admin(text), text, second.id, text)
     _tags(project, text)
     lines, until = (f"update {first.address}", f"  ~ tags.Name: {text}"), now() + timedelta(hours=9)
     request = (first.id, Action.REVERT, RemedyMode.TWO_PERSON, "d", lines, (), (), text, text)

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from trueup.config.schema import Config
 from trueup.diff.summary import summarise
+from trueup.model.access import Principal, Role
 from trueup.model.clock import now
 from trueup.model.drift.finding import Change, Finding, Kind, Status, Tool
 from trueup.model.drift.scan import Coverage, CoverageStatus
@@ -20,6 +21,10 @@ from trueup.triage.suppressions.apply_decisions import apply_decisions
 
 ID = "a1b2c3d4e5f6"
 ACCOUNT = "123456789012"
+
+
+def admin(name):
+    return Principal(name, Role.ADMIN)
 
 
 def project_with(store, root, **config):

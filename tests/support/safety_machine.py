@@ -49,7 +49,9 @@ from trueup.scan.run import scan
 from trueup.sources.options import ScanOptions
 from trueup.store.database import Store
 from trueup.store.drift import findings
-from trueup.triage import actions
+from trueup.triage.decide import acknowledge as acknowledge
+from trueup.triage.suppressions import exceptions
+from trueup.triage.suppressions.baseline import changes as baseline
 
 STEPS = Counter()  # over all runs in this process, by what was done
 _INVENTORY = f"inventory:{ACCOUNT}/{REGION}"
@@ -310,13 +312,13 @@ class SafetyMachine(RuleBasedStateMachine):
         try:
             if how is Status.EXCEPTED:
                 until = now() + timedelta(days=1)
-                actions.add_exception(*asked, until, "test", (), [revision(page)])
+                exceptions.add(*asked, until, "test", (), [revision(page)])
             elif how is Status.BASELINED:
-                done = actions.accept_baseline(*asked[:2], [page], "test", in_file=False).done
+                done = baseline.accept(*asked[:2], [page], "test", in_file=False).done
                 if not done:
                     return
             else:
-                actions.acknowledge(*asked, "test", [revision(page)])
+                acknowledge(*asked, "test", [revision(page)])
         except TrueupError:
             return
         self.seen_and_kept |= facts_of(page)

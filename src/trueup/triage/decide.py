@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from trueup.model.access import Principal, UserAction
 from trueup.model.clock import now
 from trueup.model.drift.category_names import group_name
 from trueup.model.drift.change_records import covered_values, open_records, records_of
@@ -59,19 +60,27 @@ def as_shown(connection: Connection, project: Project, typed_id: str, shown: Sho
 
 
 def assign(
-    project: Project, finding_id: str, owner: str, who: str, reason: str = "", shown: Shown = None
+    project: Project,
+    caller: Principal,
+    finding_id: str,
+    owner: str,
+    reason: str = "",
+    shown: Shown = None,
 ) -> Finding:
+    caller.require(UserAction.ASSIGN)
     owner = checked_name(owner, "the owner")
     reason = checked_reason(reason, required=False)
     with project.store.write() as connection:
         finding = as_shown(connection, project, finding_id, shown)
-        return note(connection, project, finding, Verb.ASSIGNED, who, reason, owner)
+        return note(connection, project, finding, Verb.ASSIGNED, caller.name, reason, owner)
 
 
 def acknowledge(
-    project: Project, finding_id: str, who: str, reason: str, shown: Shown = None
+    project: Project, caller: Principal, finding_id: str, reason: str, shown: Shown = None
 ) -> Finding:
     """Quiet each open change until it falls due. An overdue one gets the shorter due time again."""
+    caller.require(UserAction.ACKNOWLEDGE)
+    who = caller.name
     reason = checked_reason(reason)
     with project.store.write() as connection:
         finding = as_shown(connection, project, finding_id, shown)
@@ -106,8 +115,11 @@ def acknowledge(
     raise refusal(project, who, "acknowledge", finding.id, missing)
 
 
-def unacknowledge(project: Project, finding_id: str, who: str, reason: str = "") -> Finding:
+def unacknowledge(
+    project: Project, caller: Principal, finding_id: str, reason: str = ""
+) -> Finding:
     """Take back every acknowledgement of a finding, that of a break-glass change too."""
+    caller.require(UserAction.UNACKNOWLEDGE)
     reason = checked_reason(reason, required=False)
     with project.store.write() as connection:
         finding = as_shown(connection, project, finding_id, None)
@@ -117,7 +129,7 @@ def unacknowledge(project: Project, finding_id: str, who: str, reason: str = "")
         if any(one.is_live(now()) for by_kind in covering for one in by_kind.values()):
             for one in standing:
                 suppressions.save(connection, replace(one, ended_at=now()))
-            return note(connection, project, finding, Verb.UNACKNOWLEDGED, who, reason)
+            return note(connection, project, finding, Verb.UNACKNOWLEDGED, caller.name, reason)
     message = f"{finding.id} has no acknowledgement to take back"
     if incident := next((record.incident for record in records if record.incident), None):
         command = f"trueup incidents remove {shlex.quote(incident)} {finding.id} --reason TEXT"
@@ -126,9 +138,11 @@ def unacknowledge(project: Project, finding_id: str, who: str, reason: str = "")
 
 
 def sign_off(
-    project: Project, finding_id: str, who: str, reason: str, shown: Shown = None
+    project: Project, caller: Principal, finding_id: str, reason: str, shown: Shown = None
 ) -> Finding:
     """Record security's agreement that this drift, at the values now seen, may be kept."""
+    caller.require(UserAction.SIGN_OFF)
+    who = caller.name
     reason = checked_reason(reason)
     settings = project.config.triage
     if not settings.security_team:

@@ -3,6 +3,7 @@
 import re
 from datetime import timedelta
 
+from trueup.model.access import Principal, RoleError, UserAction
 from trueup.model.errors import TrueupError
 from trueup.project import Project
 from trueup.store.triage import audit, locks
@@ -15,15 +16,16 @@ _LONGEST = timedelta(days=30)
 
 def acquire(
     project: Project,
+    caller: Principal,
     scope: Scope,
     name: str,
-    who: str,
     reason: str = "",
     ttl: timedelta = DEFAULT_TTL,
     state: LockState = LockState.RUNNING,
 ) -> Lock:
     """Take a lock. It keeps only trueup out: several deployments may hold one scope."""
-    return _take(project, checked_lock(scope, name, who, reason, ttl, state))
+    caller.require(UserAction.LOCK)
+    return _take(project, checked_lock(scope, name, caller.name, reason, ttl, state))
 
 
 def checked_lock(
@@ -43,39 +45,41 @@ def checked_lock(
     return locks.new_lock(scope, name, who, reason, _checked(ttl), state)
 
 
-def renew(
-    project: Project,
-    lock_id: str,
-    ttl: timedelta = DEFAULT_TTL,
-    state: LockState = LockState.RUNNING,
-) -> None:
+def renew(project: Project, caller: Principal, lock_id: str, ttl: timedelta = DEFAULT_TTL) -> None:
+    _require_holder(project, caller, lock_id)
     with project.store.write() as connection:
-        if not locks.renew(connection, checked_name(lock_id, "the id"), _checked(ttl), state):
+        if not locks.renew(
+            connection, checked_name(lock_id, "the id"), _checked(ttl), LockState.RUNNING
+        ):
             raise TrueupError(f"no lock has the id {lock_id!r}; it may have expired")
 
 
-def release(project: Project, lock_id: str, who: str) -> bool:
+def release(project: Project, caller: Principal, lock_id: str) -> bool:
     """Release a lock. Returns False if it had already gone, which is no error."""
+    _require_holder(project, caller, lock_id)
     with project.store.write() as connection:
         held = [lock for lock in locks.live(connection) if lock.id == lock_id.strip()]
         for lock in held:
             locks.remove(connection, lock.id)
-            audit.append(connection, _entry(lock, who, "released"))
+            audit.append(connection, _entry(lock, caller.name, "released"))
     return bool(held)
 
 
-def pause(project: Project, who: str, reason: str, ttl: timedelta | None = None) -> Lock:
+def pause(project: Project, caller: Principal, reason: str, ttl: timedelta | None = None) -> Lock:
+    caller.require(UserAction.LOCK)
     lasting = None if ttl is None else _checked(ttl)
     return _take(
-        project, locks.new_lock(Scope.EVERYTHING, "", who, checked_reason(reason), lasting)
+        project, locks.new_lock(Scope.EVERYTHING, "", caller.name, checked_reason(reason), lasting)
     )
 
 
-def resume(project: Project, who: str) -> bool:
+def resume(project: Project, caller: Principal) -> bool:
+    """End every pause, whoever began it. Returns False if there was none."""
+    caller.require(UserAction.END_ANY_LOCK)
     with project.store.read() as connection:
         pauses = [lock for lock in locks.live(connection) if lock.scope is Scope.EVERYTHING]
     for lock in pauses:
-        release(project, lock.id, who)
+        release(project, caller, lock.id)
     return bool(pauses)
 
 
@@ -96,3 +100,14 @@ def _entry(lock: Lock, who: str, outcome: str) -> audit.AuditEntry:
     action = "pause" if lock.scope is Scope.EVERYTHING else "lock"
     subject = f"{lock.scope} {lock.name}".strip()
     return audit.AuditEntry(who, action, outcome, subject, lock.reason, {"lock": lock.id})
+
+
+def _require_holder(project: Project, caller: Principal, lock_id: str) -> None:
+    caller.require(UserAction.LOCK)
+    if caller.may(UserAction.END_ANY_LOCK):
+        return
+    with project.store.read() as connection:
+        held = locks.live(connection)
+    for lock in held:
+        if lock.id == lock_id.strip() and lock.holder != caller.name:
+            raise RoleError(f"{lock.holder} holds this lock; only they or an admin may end it")

@@ -1,6 +1,7 @@
 """A ticket for each occurrence of a finding, and another if it grows beyond what that says."""
 
 from trueup.integrations.tickets import tracker_for
+from trueup.model.access import Principal, UserAction
 from trueup.model.clock import timestamp
 from trueup.model.drift.category_names import category_name
 from trueup.model.drift.change_records import records_of
@@ -10,8 +11,16 @@ from trueup.model.errors import TrueupError
 from trueup.project import Project
 from trueup.store.mutex import exclusive
 from trueup.store.triage import audit, decisions
-from trueup.triage.decide import note
+from trueup.triage.decide import note, undecided
 from trueup.triage.suppressions.status_rules import is_about
+
+
+def request_ticket(project: Project, caller: Principal, finding_id: str) -> Decision:
+    """Open a finding's ticket for a person, unless it has one."""
+    caller.require(UserAction.OPEN_TICKET)
+    with project.store.read() as connection:
+        finding = undecided(connection, finding_id)
+    return open_ticket(project, finding, caller.name)
 
 
 def open_ticket(project: Project, finding: Finding, who: str) -> Decision:

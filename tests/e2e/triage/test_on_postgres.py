@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import text
 
-from tests.support.decisions import ID, project_with, resized, see
+from tests.support.decisions import ID, admin, project_with, resized, see
 from trueup.model.drift.finding import Status
 from trueup.store.database import Store, StoreError
 from trueup.store.mutex import exclusive
@@ -16,7 +16,7 @@ def test_decisions_the_mutex_and_the_trail_hold_on_postgres(postgres_url, tmp_pa
     with Store(postgres_url) as store, Store(postgres_url) as other:
         project = project_with(store, tmp_path)
         see(project, resized())
-        exceptions.add(project, ID, parse_until("1d"), "lee", "sale\x00")
+        exceptions.add(project, admin("lee"), ID, parse_until("1d"), "sale\x00")
         assert see(project, resized()).status is Status.EXCEPTED
 
         with exclusive(store, "a") as first, exclusive(other, "a") as second:

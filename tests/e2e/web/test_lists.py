@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.busy import fill
 from tests.support.dashboard import PAGES, Person, listed_in, text_of
-from tests.support.decisions import project_with
+from tests.support.decisions import admin, project_with
 from trueup.governance.report import review
 from trueup.model.clock import now
 from trueup.model.drift.category_names import group_name
@@ -32,7 +32,7 @@ def project(request, tmp_path_factory):
         with store.write() as connection:
             findings.save(connection, [renamed], now())
         for finding in decide.queue(made)[5:100:10]:
-            decide.acknowledge(made, finding.id, "lee", "known")
+            decide.acknowledge(made, admin("lee"), finding.id, "known")
         yield made
 
 

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from tests.support.decisions import project_with
+from tests.support.decisions import admin, project_with
 from tests.support.history import INVENTORIES, checked, drift, exposure, scanned, stray
 from trueup.governance import formats
 from trueup.governance.report import review
@@ -88,9 +88,9 @@ def test_only_a_dated_change_gives_a_time_to_detect_and_forgetting_is_not_resolv
 
 def test_fixes_exceptions_and_incidents_are_counted(project):
     kept, logged = scanned(project, drift("a"), drift("b")).findings
-    exceptions.add(project, kept.id, now() + timedelta(days=1), "lee", "a load test")
-    incidents.open_incident(project, "INC-1", "lee", "an outage")
-    incidents.log_change(project, "INC-1", logged.id, "lee", "more room")
+    exceptions.add(project, admin("lee"), kept.id, now() + timedelta(days=1), "a load test")
+    incidents.open_incident(project, admin("lee"), "INC-1", "an outage")
+    incidents.log_change(project, admin("lee"), "INC-1", logged.id, "more room")
     tried = [(True, "done"), (True, "done"), (True, "failed"), (True, "started"), (False, "done")]
     with project.store.write() as connection:
         for number, (unattended, state) in enumerate(tried):

@@ -11,13 +11,26 @@ from trueup.remedy import actions as remedy_actions
 from trueup.remedy.request import RemedyRequest
 from trueup.service import requests
 from trueup.tags import actions as tag_actions
-from trueup.triage import actions as triage_actions
+from trueup.triage import decide, deployment_locks, tickets
+from trueup.triage.approvals import approvals
+from trueup.triage.incidents import incidents
+from trueup.triage.suppressions import exceptions
+from trueup.triage.suppressions.baseline import changes
 
+
+def functions_of(*modules):
+    return [
+        function
+        for module in modules
+        for name, function in inspect.getmembers(module, inspect.isfunction)
+        if function.__module__ == module.__name__ and not name.startswith("_")
+    ]
+
+
+TRIAGE = functions_of(decide, exceptions, changes, incidents, approvals, deployment_locks, tickets)
 USE_CASES = [
-    function
-    for module in (triage_actions, remedy_actions, requests, tag_actions)
-    for name, function in inspect.getmembers(module, inspect.isfunction)
-    if function.__module__ == module.__name__ and not name.startswith("_")
+    *(function for function in TRIAGE if "caller" in inspect.signature(function).parameters),
+    *functions_of(remedy_actions, requests, tag_actions),
 ]
 
 
@@ -51,7 +64,7 @@ def test_a_viewer_can_do_nothing(project, use_case):
 @pytest.mark.parametrize(
     ("use_case", "role"),
     [
-        (triage_actions.approve, Role.OPERATOR),
+        (approvals.approve, Role.OPERATOR),
         (tag_actions.release_quarantine, Role.OPERATOR),
         (requests.issue_token, Role.APPROVER),
         (requests.revoke_token, Role.APPROVER),

@@ -11,7 +11,17 @@ from datetime import timedelta
 import pytest
 
 from tests.support import plans, vendors
-from tests.support.decisions import ID, group, opened_port, port, project_with, resized, see, tag
+from tests.support.decisions import (
+    ID,
+    admin,
+    group,
+    opened_port,
+    port,
+    project_with,
+    resized,
+    see,
+    tag,
+)
 from tests.support.service import SECRET, open_inbox
 from trueup.model.clock import now
 from trueup.model.drift.finding import Actor, ActorKind
@@ -97,9 +107,9 @@ def test_what_is_new_in_a_decided_finding_is_told_of_first(told, inbox, decision
     old = [port(number) for number in range(20, 27)]
     scan_and_tell(project, group(*old))
     if decision == "acknowledge":
-        decide.acknowledge(project, ID, "lee", "vendor")
+        decide.acknowledge(project, admin("lee"), ID, "vendor")
     else:
-        exceptions.add(project, ID, now() + timedelta(days=1), "lee", "vendor")
+        exceptions.add(project, admin("lee"), ID, now() + timedelta(days=1), "vendor")
     if told_between:
         notify_now(project)
     scan_and_tell(project, group(*old, port(3389)))
@@ -197,7 +207,7 @@ def test_a_page_ends_only_when_all_of_its_findings_have(told, inbox):
     scan_and_tell(project, second)
     assert [event["event_action"] for event in inbox.documents()] == ["trigger"]
 
-    decide.acknowledge(project, second.id, "someone", "looking into it")
+    decide.acknowledge(project, admin("someone"), second.id, "looking into it")
     notify_now(project)
 
     page, end = inbox.documents()

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.support.bench import APPLY, said
-from tests.support.decisions import ID, project_with, resized, see
+from tests.support.decisions import ID, admin, project_with, resized, see
 from trueup.guards import ownership
 from trueup.guards.steps import foreseen_step
 from trueup.model.clock import now
@@ -42,7 +42,7 @@ def source(monkeypatch):
 def project(store, tmp_path, source):
     project = project_with(store, tmp_path, rules=[{"remedy": "two-person"}])
     see(project, resized())
-    approvals.approve(project, reverting.revert(project, ID, APPLY).approval.id, "dana")
+    approvals.approve(project, admin("dana"), reverting.revert(project, ID, APPLY).approval.id)
     return project
 
 
@@ -76,7 +76,7 @@ def test_a_fix_that_an_exception_held_up_is_asked_for_as_soon_as_that_ends(proje
         with project.store.read() as connection:
             return jobs.by_subject(connection, Task.HEAL)[ID]
 
-    (exception,) = exceptions.add(project, ID, now() + timedelta(days=1), "sale", "dana")
+    (exception,) = exceptions.add(project, admin("sale"), ID, now() + timedelta(days=1), "dana")
     asked = job_after_a_round()
     with project.store.write() as connection:
         running = jobs.begin(connection, asked.key, asked.ticket)
@@ -85,5 +85,5 @@ def test_a_fix_that_an_exception_held_up_is_asked_for_as_soon_as_that_ends(proje
         jobs.finish(connection, running, result)
     healer = remedies.Healer(context)
     assert (job_after_a_round().state, "sale" in stored_reason(project)) == (JobState.DONE, True)
-    exceptions.end(project, exception.id, "dana")
+    exceptions.end(project, admin("dana"), exception.id)
     assert job_after_a_round().state is not JobState.DONE

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 
-from tests.support.decisions import group, port, resized, see, stored, tag
+from tests.support.decisions import admin, group, port, resized, see, stored, tag
 from tests.support.plans import drifted, plan, rule, scan_document
 from trueup.cli.decide.bulk import access_lines
 from trueup.diff.compare import Difference
@@ -28,10 +28,10 @@ def user(**access):
 
 
 DECISIONS = {
-    "file": lambda p, f: changes.accept(p, [f], "lee", "old", in_file=True),
-    "store": lambda p, f: changes.accept(p, [f], "lee", "old", in_file=False),
-    "exception": lambda p, f: exceptions.add(p, f.id, now() + LATER, "lee", "old"),
-    "acknowledgement": lambda p, f: decide.acknowledge(p, f.id, "lee", "old"),
+    "file": lambda p, f: changes.accept(p, admin("lee"), [f], "old", in_file=True),
+    "store": lambda p, f: changes.accept(p, admin("lee"), [f], "old", in_file=False),
+    "exception": lambda p, f: exceptions.add(p, admin("lee"), f.id, now() + LATER, "old"),
+    "acknowledgement": lambda p, f: decide.acknowledge(p, admin("lee"), f.id, "old"),
 }
 
 
@@ -65,7 +65,7 @@ def test_but_no_exposure_that_the_reading_shows(project, accept):
 
 def test_an_unmanaged_resource_gets_one_exception_for_all_of_its_access(project):
     found = see(project, user(groups=["dev"], boundary=[]))
-    assert len(exceptions.add(project, found.id, now() + LATER, "lee", "old")) == 1
+    assert len(exceptions.add(project, admin("lee"), found.id, now() + LATER, "old")) == 1
 
 
 def test_the_preview_shows_the_access_that_it_covers():
@@ -76,7 +76,7 @@ def test_the_preview_shows_the_access_that_it_covers():
 def declare(project, attribute, value=None):
     see(project)
     place = ("app", "aws_instance.web", attribute)
-    return exceptions.declare(project, *place, now() + LATER, "lee", "for the office", value)
+    return exceptions.declare(project, admin("lee"), *place, now() + LATER, "for the office", value)
 
 
 def with_rules(*rules):

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.decisions import (
     ID,
+    admin,
     group,
     port,
     project_with,
@@ -25,7 +26,7 @@ from trueup.triage.suppressions.baseline.listing import listed_entries
 def accept(request, project):
     def accepted(*seen):
         shown = see(project, *seen)
-        return changes.accept(project, [shown], "lee", "old", in_file=request.param)
+        return changes.accept(project, admin("lee"), [shown], "old", in_file=request.param)
 
     return accepted
 
@@ -37,7 +38,7 @@ def in_ci(project):
 
 
 def filed(project, finding):
-    changes.accept(project, [see(project, finding)], "lee", "old", in_file=True)
+    changes.accept(project, admin("lee"), [see(project, finding)], "old", in_file=True)
 
 
 def states(project):
@@ -98,7 +99,7 @@ def test_a_secret_that_moved_is_not_recognised_by_its_seal(project, accept):
 def test_a_finding_that_moved_since_the_preview_is_left_open(project):
     shown = see(project, group(tag()))
     see(project, group(tag(), port()))
-    result = changes.accept(project, [shown], "lee", "old", in_file=True)
+    result = changes.accept(project, admin("lee"), [shown], "old", in_file=True)
 
     assert "has changed since the preview" in result.refused[0][1]
     assert not (project.root / FILE_NAME).exists()
@@ -107,8 +108,11 @@ def test_a_finding_that_moved_since_the_preview_is_left_open(project):
 def test_security_drift_needs_its_sign_off(store, tmp_path):
     project = project_with(store, tmp_path, triage={"security_team": "sam"})
     shown = [see(project, group(port()))]
-    assert "sign-off" in changes.accept(project, shown, "lee", "old", in_file=False).refused[0][1]
-    assert changes.accept(project, shown, "sam", "old", in_file=False).done
+    assert (
+        "sign-off"
+        in changes.accept(project, admin("lee"), shown, "old", in_file=False).refused[0][1]
+    )
+    assert changes.accept(project, admin("sam"), shown, "old", in_file=False).done
 
 
 def test_accepting_again_adds_the_new_change_to_the_old(project, accept):
@@ -120,7 +124,7 @@ def test_accepting_again_adds_the_new_change_to_the_old(project, accept):
 
 def test_a_removed_entry_opens_its_finding_with_its_age(project, accept):
     (accepted,) = accept(resized()).done
-    changes.remove(project, [ID], "lee", "time to fix", in_file=True)
+    changes.remove(project, admin("lee"), [ID], "time to fix", in_file=True)
 
     assert (stored(project).status, stored(project).opened_at) == (Status.OPEN, accepted.opened_at)
     assert (see(project, resized()).status, states(project)) == (Status.OPEN, [])
@@ -129,7 +133,7 @@ def test_a_removed_entry_opens_its_finding_with_its_age(project, accept):
 def test_only_the_repository_gives_up_its_own_entries(project):
     filed(project, resized())
     with pytest.raises(RefusedError, match="in the repository"):
-        changes.remove(project, [ID], "lee", "", in_file=False)
+        changes.remove(project, admin("lee"), [ID], "", in_file=False)
     (project.root / FILE_NAME).unlink()
     assert see(project, resized()).status is Status.OPEN
 
@@ -147,21 +151,21 @@ def test_an_empty_store_learns_the_file_also_after_a_rename(project, in_ci):
 
 def test_pruning_drops_only_what_a_scan_saw_go(project, in_ci):
     filed(project, group(tag(), port()))
-    assert changes.prune(in_ci, "lee", in_file=True) == []
+    assert changes.prune(in_ci, admin("lee"), in_file=True) == []
     see(project, group(tag()))
-    changes.prune(project, "lee", in_file=True)
+    changes.prune(project, admin("lee"), in_file=True)
 
     assert see(in_ci, group(tag())).status is Status.BASELINED
     assert see(in_ci, group(tag(), port())).status is Status.OPEN
     see(project)
-    changes.prune(project, "lee", in_file=True)
+    changes.prune(project, admin("lee"), in_file=True)
     assert read_entries(project.root) == ()
 
 
 def test_export_moves_the_stores_entries_into_the_file(project, in_ci):
-    changes.accept(project, [see(project, resized())], "lee", "old", in_file=False)
+    changes.accept(project, admin("lee"), [see(project, resized())], "old", in_file=False)
     assert see(in_ci, resized()).status is Status.OPEN
-    assert (changes.export(project, "lee"), changes.export(project, "lee")) == (1, 0)
+    assert (changes.export(project, admin("lee")), changes.export(project, admin("lee"))) == (1, 0)
     assert see(in_ci, resized()).status is Status.BASELINED
 
 

@@ -4,7 +4,18 @@ from datetime import timedelta
 
 import pytest
 
-from tests.support.decisions import ID, group, port, project_with, resized, see, stored, tag, trail
+from tests.support.decisions import (
+    ID,
+    admin,
+    group,
+    port,
+    project_with,
+    resized,
+    see,
+    stored,
+    tag,
+    trail,
+)
 from trueup.model.clock import now
 from trueup.model.drift.decision import Action, Verb, Write
 from trueup.model.drift.finding import Actor, ActorKind, Status
@@ -20,24 +31,26 @@ GRAVER = [{"match": {"environment": "prod"}, "severity": "critical"}]
 
 def acknowledged(project):
     see(project, resized())
-    decide.acknowledge(project, ID, "lee", "on it")
+    decide.acknowledge(project, admin("lee"), ID, "on it")
 
 
 def excepted(project):
     see(project, resized())
-    exceptions.add(project, ID, now() + DAY, "lee", "sale")
+    exceptions.add(project, admin("lee"), ID, now() + DAY, "sale")
 
 
 def foreseen(project):
     see(project)
-    exceptions.declare(project, "app", "aws_instance.web", "instance_type", now() + DAY, "lee", "x")
+    exceptions.declare(
+        project, admin("lee"), "app", "aws_instance.web", "instance_type", now() + DAY, "x"
+    )
     see(project, resized())
 
 
 def logged(project):
     see(project, resized())
-    incidents.open_incident(project, "INC-1", "lee", "outage")
-    incidents.log_change(project, "INC-1", ID, "lee", "more memory")
+    incidents.open_incident(project, admin("lee"), "INC-1", "outage")
+    incidents.log_change(project, admin("lee"), "INC-1", ID, "more memory")
 
 
 def break_glass(project):
@@ -80,28 +93,28 @@ def test_a_sign_off_does_not_cover_a_higher_severity(store, tmp_path):
     rules = [*GRAVER, {"severity": "medium"}]
     project = project_with(store, tmp_path, rules=rules, triage={"security_team": "sam"})
     see(project, group(port()))
-    decide.sign_off(project, ID, "sam", "only staging")
+    decide.sign_off(project, admin("sam"), ID, "only staging")
     see(project, group(port(), environment="prod"))
     with pytest.raises(RefusedError, match="sign-off"):
-        exceptions.add(project, ID, now() + DAY, "lee", "vendor")
+        exceptions.add(project, admin("lee"), ID, now() + DAY, "vendor")
 
 
 @pytest.mark.parametrize("quiet", [acknowledged, break_glass])
 def test_an_acknowledgement_can_be_taken_back_and_given_again(project, quiet):
     quiet(project)
     actor = stored(project).actor
-    assert decide.unacknowledge(project, ID, "kim", "wrong row").status is Status.OPEN
+    assert decide.unacknowledge(project, admin("kim"), ID, "wrong row").status is Status.OPEN
     assert see(project, resized(actor=actor)).status is Status.OPEN
     assert trail(project)[-1] == "acknowledgement taken back"
     with pytest.raises(TrueupError, match="no acknowledgement"):
-        decide.unacknowledge(project, ID, "kim")
-    assert decide.acknowledge(project, ID, "kim", "on it").status is Status.ACKNOWLEDGED
+        decide.unacknowledge(project, admin("kim"), ID)
+    assert decide.acknowledge(project, admin("kim"), ID, "on it").status is Status.ACKNOWLEDGED
 
 
 def test_taking_back_what_an_incident_quiets_names_the_way_on(project):
     logged(project)
     with pytest.raises(TrueupError, match="trueup incidents remove INC-1"):
-        decide.unacknowledge(project, ID, "kim")
+        decide.unacknowledge(project, admin("kim"), ID)
 
 
 def revert(project, finding_id, attribute, *left):
@@ -125,7 +138,7 @@ def test_an_exception_that_a_revert_overrode_ends(project, quiet):
 
 def test_a_revert_of_one_attribute_leaves_the_exception_on_another(project):
     see(project, group(tag(), port()))
-    exceptions.add(project, ID, now() + DAY, "lee", "vendor")
+    exceptions.add(project, admin("lee"), ID, now() + DAY, "vendor")
     revert(project, ID, "ingress", group(tag()))
     assert stored(project).status is Status.EXCEPTED
     assert see(project, group(tag(), port())).status is Status.OPEN
@@ -134,7 +147,7 @@ def test_a_revert_of_one_attribute_leaves_the_exception_on_another(project):
 def test_a_revert_of_one_rule_leaves_the_exception_on_its_neighbour(project):
     kept, other = group(port(22)), group(port(3389), id="ffff")
     see(project, kept, other)
-    exceptions.add(project, ID, now() + DAY, "lee", "vendor")
+    exceptions.add(project, admin("lee"), ID, now() + DAY, "vendor")
     revert(project, "ffff", "ingress", kept)
     assert see(project, kept).status is Status.EXCEPTED
 
@@ -147,7 +160,7 @@ def test_a_revert_ends_a_foreseen_exception_that_waited_for_a_sign_off(
     project = project_with(store, tmp_path, rules=rules, triage={"security_team": "sam"})
     see(project)
     place = ("app", "aws_instance.web", "instance_type")
-    exceptions.declare(project, *place, now() + DAY, "lee", "sale", value)
+    exceptions.declare(project, admin("lee"), *place, now() + DAY, "sale", value)
     assert see(project, resized()).status is Status.OPEN
     revert(project, ID, "instance_type")
     assert ("ended" in trail(project, "exception")) is ends
@@ -155,9 +168,9 @@ def test_a_revert_ends_a_foreseen_exception_that_waited_for_a_sign_off(
 
 def test_a_newer_exception_shortens_one_rule_of_an_older_one(project, days_pass):
     see(project, group(port(22), port(80)))
-    exceptions.add(project, ID, now() + 30 * DAY, "lee", "vendor")
+    exceptions.add(project, admin("lee"), ID, now() + 30 * DAY, "vendor")
     see(project, group(port(22)))
-    exceptions.add(project, ID, now() + DAY, "lee", "shorter")
+    exceptions.add(project, admin("lee"), ID, now() + DAY, "shorter")
     days_pass(2)
     assert see(project, group(port(22))).status is Status.OPEN
     assert see(project, group(port(80))).status is Status.EXCEPTED

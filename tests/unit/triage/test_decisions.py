@@ -3,7 +3,16 @@ from datetime import timedelta
 
 import pytest
 
-from tests.support.decisions import ID, opened_port, project_with, resized, see, stored, trail
+from tests.support.decisions import (
+    ID,
+    admin,
+    opened_port,
+    project_with,
+    resized,
+    see,
+    stored,
+    trail,
+)
 from trueup.model.clock import now
 from trueup.model.drift.finding import Actor, ActorKind, Change, Kind, Location, Status
 from trueup.model.errors import RefusedError, TrueupError
@@ -42,13 +51,13 @@ def test_an_assignment_beats_policy_which_beats_tags_which_beat_codeowners(store
     assert see(project_with(store, tmp_path), finding).owner == "payments"
     project = project_with(store, tmp_path, rules=[{"owner": "platform"}])
     assert see(project, finding).owner == "platform"
-    assert decide.assign(project, ID[:6], "dana", "lee").owner == "dana"
+    assert decide.assign(project, admin("lee"), ID[:6], "dana").owner == "dana"
     assert see(project, finding).owner == "dana"
 
 
 def test_an_acknowledgement_lapses_when_due_or_when_the_value_moves(project, days_pass):
     see(project, resized())
-    assert decide.acknowledge(project, ID, "lee", "on it").status is Status.ACKNOWLEDGED
+    assert decide.acknowledge(project, admin("lee"), ID, "on it").status is Status.ACKNOWLEDGED
     assert see(project, resized("t3.2xlarge")).status is Status.OPEN
     assert see(project, resized()).status is Status.ACKNOWLEDGED
     days_pass(8)
@@ -58,7 +67,7 @@ def test_an_acknowledgement_lapses_when_due_or_when_the_value_moves(project, day
 
 def test_a_decision_is_shown_again_when_the_drift_recurs(project):
     see(project, resized())
-    decide.acknowledge(project, ID, "lee", "load test")
+    decide.acknowledge(project, admin("lee"), ID, "load test")
     see(project)
     again = see(project, resized())
     assert again.status is Status.OPEN
@@ -68,7 +77,7 @@ def test_a_decision_is_shown_again_when_the_drift_recurs(project):
 
 def test_an_exception_covers_only_the_value_that_was_seen(project):
     see(project, resized())
-    exceptions.add(project, ID, now() + DAY, "lee", "sale")
+    exceptions.add(project, admin("lee"), ID, now() + DAY, "sale")
     assert see(project, resized()).status is Status.EXCEPTED
     assert see(project, resized("t3.2xlarge")).status is Status.OPEN
 
@@ -76,14 +85,14 @@ def test_an_exception_covers_only_the_value_that_was_seen(project):
 def test_an_exception_covers_one_attribute(project):
     two = resized(changes=(*resized().changes, Change("monitoring", True, True, False)))
     see(project, two)
-    exceptions.add(project, ID, now() + DAY, "lee", "sale", ["instance_type"])
+    exceptions.add(project, admin("lee"), ID, now() + DAY, "sale", ["instance_type"])
     assert stored(project).status is Status.OPEN
     assert see(project, resized()).status is Status.EXCEPTED
 
 
 def test_an_excepted_rule_does_not_cover_the_next_one(project):
     see(project, opened_port(22))
-    exceptions.add(project, ID, now() + DAY, "lee", "vendor")
+    exceptions.add(project, admin("lee"), ID, now() + DAY, "vendor")
     both = opened_port(22).changes + opened_port(3389).changes
     assert see(project, replace(opened_port(), changes=both)).status is Status.OPEN
 
@@ -93,13 +102,13 @@ def test_a_masked_value_that_changes_again_reopens_the_finding(project):
         return resized(changes=(Change("user_data", "(a)", "(a)", "(b)", masked=True, seal=seal),))
 
     see(project, secret("aaaa"))
-    exceptions.add(project, ID, now() + DAY, "lee", "hotfix")
+    exceptions.add(project, admin("lee"), ID, now() + DAY, "hotfix")
     assert see(project, secret("bbbb")).status is Status.OPEN
 
 
 def test_at_expiry_a_finding_reopens_with_its_original_age(project, days_pass):
     first = see(project, resized(), ago=5 * DAY)
-    exceptions.add(project, ID, now() + 3 * DAY, "lee", "sale")
+    exceptions.add(project, admin("lee"), ID, now() + 3 * DAY, "sale")
     assert exceptions.expire(project) == []
     days_pass(4)
     (reopened,) = exceptions.expire(project)
@@ -111,15 +120,15 @@ def test_at_expiry_a_finding_reopens_with_its_original_age(project, days_pass):
 
 def test_a_newer_exception_can_shorten_an_older_one(project, days_pass):
     see(project, resized())
-    exceptions.add(project, ID, now() + 30 * DAY, "lee", "sale")
-    exceptions.add(project, ID, now() + DAY, "lee", "shorter")
+    exceptions.add(project, admin("lee"), ID, now() + 30 * DAY, "sale")
+    exceptions.add(project, admin("lee"), ID, now() + DAY, "shorter")
     days_pass(2)
     assert see(project, resized()).status is Status.OPEN
 
 
 def foresee(project, value=None):
     place = ("./app/", "aws_instance.web", "instance_type")
-    return exceptions.declare(project, *place, now() + DAY, "lee", "sale", value)
+    return exceptions.declare(project, admin("lee"), *place, now() + DAY, "sale", value)
 
 
 def test_an_exception_declared_ahead_takes_the_first_new_value(project):
@@ -153,7 +162,7 @@ def test_an_exception_declared_with_a_value_takes_no_other(project):
 def test_a_bad_exception_is_named_and_not_kept(project, until, reason, attributes, message):
     see(project, resized())
     with pytest.raises(TrueupError, match=message):
-        exceptions.add(project, ID, parse_until(until), "lee", reason, attributes)
+        exceptions.add(project, admin("lee"), ID, parse_until(until), reason, attributes)
     assert stored(project).status is Status.OPEN
 
 
@@ -161,15 +170,15 @@ def test_keeping_security_drift_needs_a_sign_off_for_the_value_seen(store, tmp_p
     project = project_with(store, tmp_path, triage={"security_team": "Sam"})
     see(project, opened_port())
     with pytest.raises(RefusedError, match="sign-off"):
-        exceptions.add(project, ID, now() + DAY, "lee", "vendor")
+        exceptions.add(project, admin("lee"), ID, now() + DAY, "vendor")
     with pytest.raises(RefusedError, match="not in the security team"):
-        decide.sign_off(project, ID, "lee", "fine")
-    decide.sign_off(project, ID, "sam", "fine")
+        decide.sign_off(project, admin("lee"), ID, "fine")
+    decide.sign_off(project, admin("sam"), ID, "fine")
     see(project, opened_port(3389))
     with pytest.raises(RefusedError):
-        exceptions.add(project, ID, now() + DAY, "lee", "vendor")
-    decide.sign_off(project, ID, "sam", "fine too")
-    exceptions.add(project, ID, now() + DAY, "lee", "vendor")
+        exceptions.add(project, admin("lee"), ID, now() + DAY, "vendor")
+    decide.sign_off(project, admin("sam"), ID, "fine too")
+    exceptions.add(project, admin("lee"), ID, now() + DAY, "vendor")
     assert trail(project) == [*["refused"] * 2, "signed off", "refused", "signed off", "excepted"]
 
 
@@ -185,25 +194,25 @@ def test_a_break_glass_change_waits_for_its_code_change_until_a_deadline(project
 
 def test_an_incident_closes_only_when_its_changes_are_gone(project):
     see(project, resized())
-    incidents.open_incident(project, "INC-1", "lee", "outage")
-    incidents.log_change(project, "INC-1", ID[:6], "lee", "more memory")
+    incidents.open_incident(project, admin("lee"), "INC-1", "outage")
+    incidents.log_change(project, admin("lee"), "INC-1", ID[:6], "more memory")
     assert stored(project).status is Status.ACKNOWLEDGED
-    exceptions.add(project, ID, now() + DAY, "lee", "later")
+    exceptions.add(project, admin("lee"), ID, now() + DAY, "later")
     with pytest.raises(RefusedError, match=ID):
-        incidents.close_incident(project, "INC-1", "lee")
+        incidents.close_incident(project, admin("lee"), "INC-1")
     ignored = replace(resized().changes[0], ignored="instance_type")
     see(project, resized(id="ffff", kind=Kind.HIDDEN, changes=(ignored,)))
     with pytest.raises(RefusedError, match="ffff"):
-        incidents.close_incident(project, "INC-1", "lee")
+        incidents.close_incident(project, admin("lee"), "INC-1")
     see(project)
-    incidents.close_incident(project, "INC-1", "lee")
+    incidents.close_incident(project, admin("lee"), "INC-1")
     assert trail(project, "incident") == ["opened", "logged", "refused", "refused", "closed"]
 
 
 def test_a_change_logged_before_any_scan_saw_it_is_not_taken_for_settled(project):
     see(project)
-    incidents.open_incident(project, "INC-1", "lee", "outage")
-    incidents.log_change(project, "INC-1", "i-1", "lee", "more memory")
+    incidents.open_incident(project, admin("lee"), "INC-1", "outage")
+    incidents.log_change(project, admin("lee"), "INC-1", "i-1", "more memory")
     assert incidents.outstanding(project, "INC-1") == ["i-1: app has had no complete scan since"]
     assert see(project, resized()).status is Status.ACKNOWLEDGED
     see(project)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from tests.support.decisions import ID, resized, see, stored
+from tests.support.decisions import ID, admin, resized, see, stored
 from trueup.guards.context import against_revert
 from trueup.model.drift.finding import Status
 from trueup.store.triage import suppressions
@@ -14,7 +14,7 @@ OTHER = "f" * 12
 
 def excepted(project, finding=None):
     see(project, finding or resized())
-    (made,) = exceptions.add(project, ID, parse_until("3d"), "lee", "a load test")
+    (made,) = exceptions.add(project, admin("lee"), ID, parse_until("3d"), "a load test")
     return made
 
 
@@ -47,7 +47,9 @@ def test_it_follows_an_object_that_was_renamed_while_it_had_no_drift(project):
 def test_a_foreseen_exception_is_bound_by_the_change_that_it_sees(project):
     see(project)
     until = parse_until("3d")
-    exceptions.declare(project, "app", "aws_instance.web", "instance_type", until, "lee", "tonight")
+    exceptions.declare(
+        project, admin("lee"), "app", "aws_instance.web", "instance_type", until, "tonight"
+    )
     assert see(project, resized()).status is Status.EXCEPTED
     assert see(project, resized(resource_id="i-2")).status is Status.OPEN
 

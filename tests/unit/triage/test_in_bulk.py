@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.support.decisions import admin
 from tests.support.history import ACCOUNT, INVENTORIES, drift, exposure, scanned, stray
 from trueup.model.clock import now
 from trueup.model.drift.finding import Change, Location, Severity, Tool
@@ -139,7 +140,9 @@ def test_one_that_moves_after_the_preview_is_refused(project):
     shown = bulk.select(project, FindingFilter(workspace="app"))
     larger = (Change("instance_type", "t3.micro", "t3.micro", "p5.48xlarge"),)
     scanned(project, FOUND["web_120"], drift("web_12", changes=larger), targets=("app",))
-    result = bulk.for_each(shown, lambda name, seen: acknowledge(project, name, "lee", "ok", seen))
+    result = bulk.for_each(
+        shown, lambda name, seen: acknowledge(project, admin("lee"), name, "ok", seen)
+    )
 
     assert [NAMES[finding.id] for finding in result.done] == ["web_120"]
     assert "has changed" in result.refused[0][1]

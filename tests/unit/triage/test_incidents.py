@@ -4,7 +4,18 @@ from dataclasses import replace
 
 import pytest
 
-from tests.support.decisions import ID, group, port, project_with, resized, see, stored, tag, trail
+from tests.support.decisions import (
+    ID,
+    admin,
+    group,
+    port,
+    project_with,
+    resized,
+    see,
+    stored,
+    tag,
+    trail,
+)
 from trueup.model.drift.finding import Change, Kind, Status
 from trueup.model.errors import RefusedError, TrueupError
 from trueup.model.estate.workspace import Claim
@@ -19,11 +30,11 @@ SIZE = resized().changes[0]
 
 
 def begin(project):
-    incidents.open_incident(project, "INC-1", "lee", "outage")
+    incidents.open_incident(project, admin("lee"), "INC-1", "outage")
 
 
 def log(project, subject, **more):
-    return incidents.log_change(project, "INC-1", subject, "lee", "more memory", **more)
+    return incidents.log_change(project, admin("lee"), "INC-1", subject, "more memory", **more)
 
 
 def can_close(project):
@@ -76,7 +87,7 @@ def test_drift_that_returns_is_open(logged):
 def test_an_incident_cannot_close_while_its_change_is_live(logged, disguised):
     see(logged, disguised)
     with pytest.raises(RefusedError, match=disguised.id):
-        incidents.close_incident(logged, "INC-1", "lee")
+        incidents.close_incident(logged, admin("lee"), "INC-1")
 
 
 def test_nor_when_the_change_has_become_an_expected_half(logged):
@@ -145,7 +156,7 @@ def test_a_wrong_entry_can_be_removed(logged):
     with logged.store.read() as connection:
         (entry,) = suppressions.in_open_incidents(connection)
     with pytest.raises(TrueupError, match=f"it has {entry.subject}"):
-        incidents.remove_change(logged, "INC-1", "nothing", "kim", "wrong one")
-    incidents.remove_change(logged, "INC-1", entry.subject, "kim", "wrong one")
+        incidents.remove_change(logged, admin("kim"), "INC-1", "nothing", "wrong one")
+    incidents.remove_change(logged, admin("kim"), "INC-1", entry.subject, "wrong one")
     assert (stored(logged).status, can_close(logged)) == (Status.OPEN, True)
     assert trail(logged, "incident") == ["opened", "logged", "removed"]

@@ -11,7 +11,6 @@ from trueup.model.clock import now, timestamp
 from trueup.model.drift.decision import Approval, ApprovalState
 from trueup.project import Project
 from trueup.store.triage import decision_lists
-from trueup.triage import actions
 from trueup.triage.approvals import approval_states, approvals
 
 app = App(name="approvals", help="List the reverts that wait for approval, or are approved.")
@@ -40,7 +39,7 @@ def list_current(*, path: Folder = None) -> int:
 def approve(request: RequestId, /, *, reason: Reason = "", path: Folder = None) -> None:
     """Approve another person's request, for exactly the changes that it lists."""
     with project_at(path) as project:
-        approval = actions.approve(project, local_user(), request, reason)
+        approval = approvals.approve(project, local_user(), request, reason)
     _show(approval)
     flags = [f"--attribute {shlex.quote(attribute)}" for attribute in approval.attributes]
     flags += [f"--override {guard}" for guard in approval.overrides]
@@ -54,7 +53,7 @@ def approve(request: RequestId, /, *, reason: Reason = "", path: Folder = None) 
 def reject(request: RequestId, /, *, reason: Reason = "", path: Folder = None) -> None:
     """Reject a request, or withdraw your own."""
     with project_at(path) as project:
-        _show(actions.reject(project, local_user(), request, reason))
+        _show(approvals.reject(project, local_user(), request, reason))
 
 
 def _lately_ended(project: Project) -> list[str]:

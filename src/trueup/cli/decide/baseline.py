@@ -17,8 +17,9 @@ from trueup.model.text import counted, truncate
 from trueup.project import Project
 from trueup.report import wording
 from trueup.store.drift.finding_filter import FindingFilter
-from trueup.triage import actions, bulk
+from trueup.triage import bulk
 from trueup.triage.inputs import checked_reason
+from trueup.triage.suppressions.baseline import changes as baseline
 from trueup.triage.suppressions.baseline.file import FILE_NAME
 from trueup.triage.suppressions.baseline.listing import EntryState, ListedEntry, listed_entries
 
@@ -46,7 +47,7 @@ def accept(
         chosen = bulk.select(project, filters.to_decide())
         if not confirmed(chosen, "baseline", yes):
             return 0
-        result = actions.accept_baseline(project, local_user(), chosen, reason, in_file=in_file)
+        result = baseline.accept(project, local_user(), chosen, reason, in_file=in_file)
     exit_code = reported(result, "Baselined")
     if result.done and in_file:
         say(f"Wrote {FILE_NAME}. Commit it, so that CI and your colleagues have the same baseline.")
@@ -96,7 +97,7 @@ def remove(
         elif not confirmed([row.finding for row in listed], "take out of the baseline", yes):
             return
         ids = {row.entry.id for row in listed}
-        removed = actions.remove_from_baseline(project, local_user(), ids, reason, in_file=True)
+        removed = baseline.remove(project, local_user(), ids, reason, in_file=True)
     _say_shrunk(f"Took {counted(len(removed), 'finding')} out of the baseline.", removed)
 
 
@@ -104,7 +105,7 @@ def remove(
 def prune(*, path: Folder = None) -> None:
     """Drop what the last scan saw fixed or changed, so that it is open if it comes back."""
     with project_at(path) as project:
-        pruned = actions.prune_baseline(project, local_user(), in_file=True)
+        pruned = baseline.prune(project, local_user(), in_file=True)
     _say_shrunk(f"Pruned the entries of {counted(len(pruned), 'finding')}.", pruned)
 
 
@@ -112,7 +113,7 @@ def prune(*, path: Folder = None) -> None:
 def export(*, path: Folder = None) -> None:
     """Move the entries that the store keeps into trueup.baseline.json."""
     with project_at(path) as project:
-        moved = actions.export_baseline(project, local_user())
+        moved = baseline.export(project, local_user())
     if moved:
         say(f"Moved {counted(moved, 'finding')} into {FILE_NAME}. Commit it.")
     else:

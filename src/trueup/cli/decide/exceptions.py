@@ -25,7 +25,6 @@ from trueup.model.text import join_truncated
 from trueup.report.wording import lines_of
 from trueup.store.drift import findings
 from trueup.store.triage import suppressions
-from trueup.triage import actions
 from trueup.triage.decide import Shown
 from trueup.triage.inputs import parse_until
 from trueup.triage.suppressions import exception_states, exceptions
@@ -60,7 +59,7 @@ def add(
         exceptions.check_terms(project, end, reason)
 
         def decide(name: str, seen: Shown) -> list[Suppression]:
-            return actions.add_exception(project, local_user(), name, end, reason, attribute, seen)
+            return exceptions.add(project, local_user(), name, end, reason, attribute, seen)
 
         if finding is None:
             return decide_many(project, selection, ("except", "Excepted"), yes, decide)
@@ -89,7 +88,7 @@ def declare(
 ) -> None:
     """Except a change to the resource at ADDRESS before you make it."""
     with project_at(path) as project:
-        declared = actions.declare_exception(
+        declared = exceptions.declare(
             project, local_user(), workspace, address, attribute, parse_until(until), reason, value
         )
     say(_line(declared))
@@ -123,7 +122,7 @@ def end(
 ) -> None:
     """End an exception early, by its own id."""
     with project_at(path) as project:
-        ended = actions.end_exception(project, local_user(), exception, reason)
+        ended = exceptions.end(project, local_user(), exception, reason)
     say(f"Exception {ended.id} has ended.")
 
 

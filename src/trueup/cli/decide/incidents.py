@@ -17,7 +17,6 @@ from trueup.cli.decide.shared import (
 from trueup.model.clock import timestamp
 from trueup.report.incident_text import entry_lines
 from trueup.store.triage.decisions import open_incidents
-from trueup.triage import actions
 from trueup.triage.incidents import incidents
 
 app = App(name="incidents", help="List open incidents, with the changes still to be settled.")
@@ -43,7 +42,7 @@ def list_open(*, path: Folder = None) -> None:
 def open_one(name: Name, /, *, reason: Reason, path: Folder = None) -> None:
     """Open an incident under your own name for it, such as INC-204."""
     with project_at(path) as project:
-        incident = actions.open_incident(project, local_user(), name, reason)
+        incident = incidents.open_incident(project, local_user(), name, reason)
     say(f"{incident.name} is open.")
 
 
@@ -60,7 +59,7 @@ def log(
 ) -> None:
     """Log a manual change: a finding's id, or a managed resource's address, id or ARN."""
     with project_at(path) as project:
-        entry = actions.log_change(
+        entry = incidents.log_change(
             project, local_user(), name, change, reason, attribute, shown(revision)
         )
         lines = entry_lines(entry, incidents.drift_beside(project, entry))
@@ -71,7 +70,7 @@ def log(
 def remove(name: Name, change: Change, /, *, reason: Reason, path: Folder = None) -> None:
     """Remove a wrong entry, named as it was logged or by its finding. Its drift is open again."""
     with project_at(path) as project:
-        entry = actions.remove_change(project, local_user(), name, change, reason)
+        entry = incidents.remove_change(project, local_user(), name, change, reason)
     say(f"{entry.subject} is no longer logged against {entry.incident}.")
 
 
@@ -79,5 +78,5 @@ def remove(name: Name, change: Change, /, *, reason: Reason, path: Folder = None
 def close(name: Name, /, *, reason: Reason = "", path: Folder = None) -> None:
     """Close an incident. Refused until each logged change is reverted or adopted."""
     with project_at(path) as project:
-        actions.close_incident(project, local_user(), name, reason)
+        incidents.close_incident(project, local_user(), name, reason)
     say(f"{name} is closed.")

@@ -16,7 +16,7 @@ from trueup.project import Project
 from trueup.store.estate import targets
 from trueup.store.triage import locks
 from trueup.store.triage.locks import Lock, LockState, Scope
-from trueup.triage import actions
+from trueup.triage import deployment_locks
 
 app = App(name="lock", help="List deployment locks. trueup writes nothing in a locked scope.")
 
@@ -61,7 +61,7 @@ def acquire(
 def renew(lock: LockId, /, *, ttl: Ttl = _TTL, path: Folder = None) -> None:
     """Start a lock's time afresh, and mark a queued one as running."""
     with project_at(path) as project:
-        actions.renew_lock(project, local_user(), lock, duration(ttl))
+        deployment_locks.renew(project, local_user(), lock, duration(ttl))
     say(f"Lock {lock} is renewed.")
 
 
@@ -69,7 +69,7 @@ def renew(lock: LockId, /, *, ttl: Ttl = _TTL, path: Folder = None) -> None:
 def release(lock: LockId, /, *, path: Folder = None) -> None:
     """Release a lock by its id."""
     with project_at(path) as project:
-        was_held = actions.release_lock(project, local_user(), lock)
+        was_held = deployment_locks.release(project, local_user(), lock)
     say(f"Lock {lock} is released." if was_held else f"Lock {lock} was not held.")
 
 
@@ -89,7 +89,7 @@ def run(
         try:
             return _supervise(project, lock, duration(ttl), command)
         finally:
-            actions.release_lock(project, local_user(), lock.id)
+            deployment_locks.release(project, local_user(), lock.id)
 
 
 def pause(
@@ -100,14 +100,14 @@ def pause(
 ) -> None:
     """Stop all reverts and tag writes, everywhere. Scans go on."""
     with project_at(path) as project:
-        lock = actions.pause(project, local_user(), reason, duration(ttl) if ttl else None)
+        lock = deployment_locks.pause(project, local_user(), reason, duration(ttl) if ttl else None)
     say(f"{lock}.")
 
 
 def resume(*, path: Folder = None) -> None:
     """End a pause."""
     with project_at(path) as project:
-        was_paused = actions.resume(project, local_user())
+        was_paused = deployment_locks.resume(project, local_user())
     say("Writes may go on." if was_paused else "Nothing was paused.")
 
 
@@ -118,7 +118,7 @@ def _acquire(
     if len(given) != 1:
         raise TrueupError("give one of --workspace, --account and --resource")
     scope, name = given.popitem()
-    lock = actions.acquire_lock(project, local_user(), scope, name, reason, ttl, state)
+    lock = deployment_locks.acquire(project, local_user(), scope, name, reason, ttl, state)
     with project.store.read() as connection:
         known = targets.known(connection) if lock.scope is Scope.WORKSPACE else None
     if known is not None and not any(lock.covers(name, None, ()) for name in known):
@@ -141,7 +141,7 @@ def _supervise(project: Project, lock: Lock, ttl: timedelta, command: tuple[str,
             return code if code >= 0 else 128 - code
         except subprocess.TimeoutExpired:
             try:
-                actions.renew_lock(project, local_user(), lock.id, ttl)
+                deployment_locks.renew(project, local_user(), lock.id, ttl)
             except TrueupError as error:
                 _warn(f"the lock could not be renewed: {error}")
 

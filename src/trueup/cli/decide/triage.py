@@ -28,7 +28,8 @@ from trueup.model.errors import TrueupError
 from trueup.model.text import counted
 from trueup.project import Project
 from trueup.report.wording import standing_lines
-from trueup.triage import actions, bulk
+from trueup.triage import bulk, tickets
+from trueup.triage import decide as triage_decide
 from trueup.triage.decide import Shown
 from trueup.triage.inputs import checked_name, checked_reason
 
@@ -76,7 +77,7 @@ def assign(
     with project_at(path) as project:
 
         def decide(name: str, seen: Shown) -> Finding:
-            return actions.assign(project, local_user(), name, owner, reason, seen)
+            return triage_decide.assign(project, local_user(), name, owner, reason, seen)
 
         if finding is None:
             return decide_many(project, selection, ("assign", "Assigned"), yes, decide)
@@ -97,7 +98,9 @@ def acknowledge(
 ) -> int:
     """Say that it is in hand. It reopens when it falls due or changes again."""
     verbs = ("acknowledge", "Acknowledged")
-    return _accept(actions.acknowledge, verbs, finding, selection, reason, revision, yes, path)
+    return _accept(
+        triage_decide.acknowledge, verbs, finding, selection, reason, revision, yes, path
+    )
 
 
 @app.command(alias="unack")
@@ -115,7 +118,7 @@ def unacknowledge(
     with project_at(path) as project:
 
         def decide(name: str, _: Shown) -> Finding:
-            return actions.unacknowledge(project, local_user(), name, reason)
+            return triage_decide.unacknowledge(project, local_user(), name, reason)
 
         if finding is None:
             verbs = ("reopen", "Reopened")
@@ -137,14 +140,14 @@ def sign_off(
 ) -> int:
     """As one of the security team, agree that this drift may be kept."""
     verbs = ("sign off", "Signed off")
-    return _accept(actions.sign_off, verbs, finding, selection, reason, revision, yes, path)
+    return _accept(triage_decide.sign_off, verbs, finding, selection, reason, revision, yes, path)
 
 
 @app.command
 def ticket(finding: FindingId, /, *, path: Folder = None) -> None:
     """Open a ticket for a finding, or print the one that it has."""
     with project_at(path) as project:
-        say(actions.open_ticket(project, local_user(), finding).detail)
+        say(tickets.request_ticket(project, local_user(), finding).detail)
 
 
 def _accept(

@@ -17,8 +17,9 @@ from trueup.model.errors import TrueupError
 from trueup.project import Project
 from trueup.report.wording import standing_lines
 from trueup.store.drift import findings
-from trueup.triage import actions
+from trueup.triage import decide
 from trueup.triage.inputs import parse_until
+from trueup.triage.suppressions import exceptions
 from trueup.triage.suppressions.matcher import FindingChangedError
 
 _MENU = "[r]evert, [a]dopt, e[x]empt, [e]xception, ac[k]nowledge, assi[g]n, [s]kip or [q]uit?"
@@ -70,19 +71,19 @@ def _except(project: Project, finding: Finding) -> bool:
     until = parse_until(ask("Until when (3d, 2030-01-31)?") or "")
     reason = ask("Why?") or ""
     seen = [revision_of(finding)]
-    actions.add_exception(project, local_user(), finding.id, until, reason, (), seen)
+    exceptions.add(project, local_user(), finding.id, until, reason, (), seen)
     say(f"{finding.id} is excepted until {timestamp(until)}.")
     return True
 
 
 def _acknowledge(project: Project, finding: Finding) -> bool:
     reason = ask("Why?") or ""
-    report(actions.acknowledge(project, local_user(), finding.id, reason, [revision_of(finding)]))
+    report(decide.acknowledge(project, local_user(), finding.id, reason, [revision_of(finding)]))
     return True
 
 
 def _assign(project: Project, finding: Finding) -> bool:
-    report(actions.assign(project, local_user(), finding.id, ask("To whom?") or ""))
+    report(decide.assign(project, local_user(), finding.id, ask("To whom?") or ""))
     return True
 
 

@@ -1,6 +1,7 @@
 """Requests for approval, and what becomes of them."""
 
 from trueup.integrations.tickets import TicketState, tracker_for
+from trueup.model.access import Principal, UserAction
 from trueup.model.clock import now
 from trueup.model.drift.decision import AUTOMATION, Action, Approval, ApprovalState, same_person
 from trueup.model.drift.finding import Finding, RemedyMode, Status
@@ -38,8 +39,10 @@ def void_obsolete_requests(connection: Connection) -> None:
             move(connection, approval, ApprovalState.VOID, AUTOMATION, why)
 
 
-def approve(project: Project, approval_id: str, who: str, reason: str = "") -> Approval:
+def approve(project: Project, caller: Principal, approval_id: str, reason: str = "") -> Approval:
     """A second approval by the same person is the first one again."""
+    caller.require(UserAction.APPROVE)
+    who = caller.name
     approval = _waiting(project, approval_id)
     if approval.state is ApprovalState.APPROVED:
         if same_person(who, approval.decided_by or ""):
@@ -54,8 +57,14 @@ def approve(project: Project, approval_id: str, who: str, reason: str = "") -> A
     raise refusal(project, who, "approval", approval.finding_id, message)
 
 
-def reject(project: Project, approval_id: str, who: str, reason: str = "") -> Approval:
-    return _decide(project, _waiting(project, approval_id), ApprovalState.REJECTED, who, reason)
+def reject(project: Project, caller: Principal, approval_id: str, reason: str = "") -> Approval:
+    """Reject a request. Withdrawing one's own takes a lower role."""
+    with project.store.read() as connection:
+        request = approvals.get(connection, approval_id)
+    is_own = request is not None and same_person(request.requested_by, caller.name)
+    caller.require(UserAction.WITHDRAW if is_own else UserAction.REJECT)
+    approval = _waiting(project, approval_id)
+    return _decide(project, approval, ApprovalState.REJECTED, caller.name, reason)
 
 
 def poll_tickets(project: Project) -> list[str]:

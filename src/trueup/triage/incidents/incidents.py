@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from trueup.model.access import Principal, UserAction
 from trueup.model.clock import now
 from trueup.model.drift.change_records import covered_values, records_of
 from trueup.model.drift.decision import Incident, Verb, claim_of
@@ -31,7 +32,9 @@ from trueup.triage.suppressions import matcher
 from trueup.triage.suppressions.apply_decisions import reapply_decisions
 
 
-def open_incident(project: Project, name: str, who: str, reason: str) -> Incident:
+def open_incident(project: Project, caller: Principal, name: str, reason: str) -> Incident:
+    caller.require(UserAction.KEEP_INCIDENTS)
+    who = caller.name
     incident = Incident(checked_name(name, "the name"), who, checked_reason(reason), now())
     with project.store.write() as connection:
         if incidents.get(connection, incident.name):
@@ -47,9 +50,9 @@ def open_incident(project: Project, name: str, who: str, reason: str) -> Inciden
 
 def log_change(
     project: Project,
+    caller: Principal,
     name: str,
     subject: str,
-    who: str,
     reason: str,
     attributes: Sequence[str] = (),
     shown: Shown = None,
@@ -59,6 +62,8 @@ def log_change(
     A resource stands for the drift that it has gained during the incident, or if there is none,
     for what its next complete scan finds new.
     """
+    caller.require(UserAction.KEEP_INCIDENTS)
+    who = caller.name
     subject = checked_name(subject, "the change")
     reason = checked_reason(reason)
     with project.store.write() as connection:
@@ -99,8 +104,12 @@ def log_change(
     return entry
 
 
-def remove_change(project: Project, name: str, subject: str, who: str, reason: str) -> Suppression:
+def remove_change(
+    project: Project, caller: Principal, name: str, subject: str, reason: str
+) -> Suppression:
     """Remove the latest entry with this subject, or else the latest that covers this finding."""
+    caller.require(UserAction.KEEP_INCIDENTS)
+    who = caller.name
     subject = checked_name(subject, "the change")
     reason = checked_reason(reason)
     with project.store.write() as connection:
@@ -136,7 +145,9 @@ def outstanding(project: Project, name: str) -> list[str]:
         return list(map(str, blockers_of(connection, _named(connection, name).name)))
 
 
-def close_incident(project: Project, name: str, who: str, reason: str = "") -> None:
+def close_incident(project: Project, caller: Principal, name: str, reason: str = "") -> None:
+    caller.require(UserAction.KEEP_INCIDENTS)
+    who = caller.name
     reason = checked_reason(reason, required=False)
     with project.store.write() as connection:
         incident = _still_open(connection, name)

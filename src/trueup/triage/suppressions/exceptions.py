@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from trueup.model.access import Principal, UserAction
 from trueup.model.clock import format_duration, now, timestamp
 from trueup.model.drift.change_records import all_records, covered_values
 from trueup.model.drift.decision import (
@@ -38,14 +39,16 @@ from trueup.triage.suppressions.exception_states import audit_exception, label_o
 
 def add(
     project: Project,
+    caller: Principal,
     finding_id: str,
     until: datetime,
-    who: str,
     reason: str,
     attributes: Sequence[str] = (),
     shown: Shown = None,
 ) -> list[Suppression]:
     """Except a finding: one exception for each drifted attribute, or for each that is named."""
+    caller.require(UserAction.ADD_EXCEPTION)
+    who = caller.name
     reason = check_terms(project, until, reason)
     with project.store.write() as connection:
         finding = as_shown(connection, project, finding_id, shown)
@@ -82,15 +85,17 @@ def add(
 
 def declare(
     project: Project,
+    caller: Principal,
     workspace: str,
     address: str,
     attribute: str,
     until: datetime,
-    who: str,
     reason: str,
     value: str | None = None,
 ) -> Suppression:
     """Except a change that is yet to be made."""
+    caller.require(UserAction.ADD_EXCEPTION)
+    who = caller.name
     reason = check_terms(project, until, reason)
     workspace = checked_name(workspace, "the workspace")
     address = mask_address(checked_name(address, "ADDRESS"))
@@ -130,7 +135,8 @@ def declare(
     return exception
 
 
-def end(project: Project, exception_id: str, who: str, reason: str = "") -> Suppression:
+def end(project: Project, caller: Principal, exception_id: str, reason: str = "") -> Suppression:
+    caller.require(UserAction.END_EXCEPTION)
     reason = checked_reason(reason, required=False) or "ended early"
     with project.store.write() as connection:
         exception = suppressions.get(connection, checked_name(exception_id, "the id").lower())
@@ -142,7 +148,7 @@ def end(project: Project, exception_id: str, who: str, reason: str = "") -> Supp
             raise TrueupError(
                 f"no live exception has the id {exception_id!r}; `trueup exception list` has them"
             )
-        _close(connection, project, exception, who, reason)
+        _close(connection, project, exception, caller.name, reason)
     return exception
 
 

@@ -10,9 +10,10 @@ from trueup.model.drift.decision import Approval, ApprovalState, Decision
 from trueup.report.json_report import finding_json
 from trueup.store.drift import listings
 from trueup.store.triage.decisions import LIVE_APPROVALS
-from trueup.triage import actions
+from trueup.triage import decide
 from trueup.triage.approvals import approvals
 from trueup.triage.inputs import parse_until
+from trueup.triage.suppressions import exceptions
 from trueup.web.api.schemas import (
     DriftException,
     Name,
@@ -80,15 +81,13 @@ def add_decision(caller: Caller, project: Here, body: NewDecision) -> dict[str, 
     """
     shown = _shown(body.revision)
     if body.decision == "assign":
-        finding = actions.assign(
-            project, caller, body.finding, body.owner or "", body.reason, shown
-        )
+        finding = decide.assign(project, caller, body.finding, body.owner or "", body.reason, shown)
     elif body.decision == "acknowledge":
-        finding = actions.acknowledge(project, caller, body.finding, body.reason, shown)
+        finding = decide.acknowledge(project, caller, body.finding, body.reason, shown)
     elif body.decision == "unacknowledge":
-        finding = actions.unacknowledge(project, caller, body.finding, body.reason)
+        finding = decide.unacknowledge(project, caller, body.finding, body.reason)
     else:
-        finding = actions.sign_off(project, caller, body.finding, body.reason, shown)
+        finding = decide.sign_off(project, caller, body.finding, body.reason, shown)
     return finding_json(finding)
 
 
@@ -103,7 +102,7 @@ def list_exceptions(project: Here, paging: Paging) -> Page[DriftException]:
 @router.post("/exceptions", status_code=201, dependencies=allowed(UserAction.ADD_EXCEPTION))
 def add_exception(caller: Caller, project: Here, body: NewException) -> list[DriftException]:
     until = parse_until(body.until)
-    made = actions.add_exception(
+    made = exceptions.add(
         project, caller, body.finding, until, body.reason, body.attributes, _shown(body.revision)
     )
     return list(map(DriftException.of, made))
@@ -113,7 +112,7 @@ def add_exception(caller: Caller, project: Here, body: NewException) -> list[Dri
     "/exceptions/{exception_id}", status_code=204, dependencies=allowed(UserAction.END_EXCEPTION)
 )
 def end_exception(caller: Caller, project: Here, exception_id: str) -> None:
-    actions.end_exception(project, caller, exception_id)
+    exceptions.end(project, caller, exception_id)
 
 
 @router.get("/approvals")
@@ -133,14 +132,14 @@ def approve(
     caller: Caller, project: Here, approval_id: str, body: Verdict | None = None
 ) -> Approval:
     """A worker then carries it out. Nobody may approve their own request."""
-    return actions.approve(project, caller, approval_id, body.reason if body else "")
+    return approvals.approve(project, caller, approval_id, body.reason if body else "")
 
 
 @router.post("/approvals/{approval_id}/reject", dependencies=allowed(UserAction.REJECT))
 def reject(
     caller: Caller, project: Here, approval_id: str, body: Verdict | None = None
 ) -> Approval:
-    return actions.reject(project, caller, approval_id, body.reason if body else "")
+    return approvals.reject(project, caller, approval_id, body.reason if body else "")
 
 
 def _shown(revision: str | None) -> list[str] | None:

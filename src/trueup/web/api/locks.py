@@ -9,7 +9,7 @@ from trueup.config.base import Duration
 from trueup.model.access import UserAction
 from trueup.store.drift import listings
 from trueup.store.triage.locks import DEFAULT_TTL, Lock, Scope
-from trueup.triage import actions
+from trueup.triage import deployment_locks
 from trueup.web.api.schemas import Name, Page, Paging, Reason, RequestBody
 from trueup.web.auth import Caller, Here, allowed
 
@@ -37,22 +37,22 @@ def list_locks(project: Here, paging: Paging) -> Page[Lock]:
 def acquire_lock(caller: Caller, project: Here, body: NewLock) -> Lock:
     """A lock lasts 45 minutes unless `ttl` says otherwise; `everything` lasts until released."""
     if body.scope == "everything":
-        return actions.pause(project, caller, body.reason, body.ttl)
+        return deployment_locks.pause(project, caller, body.reason, body.ttl)
     scope = Scope(body.scope)
-    return actions.acquire_lock(
+    return deployment_locks.acquire(
         project, caller, scope, body.name or "", body.reason, _ttl(body.ttl)
     )
 
 
 @router.post("/locks/{lock_id}/renew", status_code=204, dependencies=allowed(UserAction.LOCK))
 def renew_lock(caller: Caller, project: Here, lock_id: str, body: Renewal | None = None) -> None:
-    actions.renew_lock(project, caller, lock_id, _ttl(body.ttl if body else None))
+    deployment_locks.renew(project, caller, lock_id, _ttl(body.ttl if body else None))
 
 
 @router.delete("/locks/{lock_id}", status_code=204, dependencies=allowed(UserAction.LOCK))
 def release_lock(caller: Caller, project: Here, lock_id: str) -> None:
     """It is no error if the lock has gone. Only an admin may release another's."""
-    actions.release_lock(project, caller, lock_id)
+    deployment_locks.release(project, caller, lock_id)
 
 
 def _ttl(given: timedelta | None) -> timedelta:

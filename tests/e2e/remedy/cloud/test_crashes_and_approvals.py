@@ -10,6 +10,7 @@ import pytest
 
 from tests.support import REPOSITORY, vendors
 from tests.support.bench import APPLY, open_bench, said
+from tests.support.decisions import admin
 from trueup.config.yaml_text import read_yaml
 from trueup.model.errors import RefusedError
 from trueup.remedy import auto_heal
@@ -112,8 +113,8 @@ def test_an_approval_takes_a_second_person_and_is_void_once_the_code_moves(bench
     first = revert(project, finding.id, APPLY)
     assert (first.result, first.exit_code) == (Result.WAITING, 3)
     with pytest.raises(RefusedError, match="another person"):
-        approvals.approve(project, first.approval.id, "LEE")
-    approvals.approve(project, first.approval.id, "dana")
+        approvals.approve(project, admin("LEE"), first.approval.id)
+    approvals.approve(project, admin("dana"), first.approval.id)
     with bench.edited("app/main.tf", '"aws_iam_user" "app"', '"aws_iam_user"  "app"'):
         assert "is void: the code was edited" in said(auto_heal.run_due_remedy(project, finding.id))
     assert (bench.ports(GROUP), approvals.current(project)) == ([22], [])

@@ -7,6 +7,7 @@ import pytest
 
 from tests.e2e.remedy.cloud.test_harmful_reverts import zipped
 from tests.support.bench import APPLY, DRY, guards, open_bench, said
+from tests.support.decisions import admin
 from trueup.guards.suggestions import suggested_remedies
 from trueup.remedy import auto_heal
 from trueup.remedy.cloud.revert import revert
@@ -110,7 +111,7 @@ def test_two_approved_reverts_both_run_and_the_state_takes_in_no_other_drift(ben
     before = json.loads(file.read_text(), parse_float=str)
     for key in ("Team", "Tier"):
         asked = revert(project, finding.id, replace(APPLY, attributes=(f"tags.{key}",)))
-        approvals.approve(project, asked.approval.id, "dana")
+        approvals.approve(project, admin("dana"), asked.approval.id)
     outcomes = auto_heal.heal(project)
     assert [outcome.result for outcome in outcomes] == [Result.DONE] * 2, said(outcomes[-1])
     assert bench.resolved(finding)

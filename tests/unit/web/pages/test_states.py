@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 
 from tests.support.dashboard import Person, listed_in, text_of
-from tests.support.decisions import ID, group, port, project_with, resized, see, tag, trail
+from tests.support.decisions import ID, admin, group, port, project_with, resized, see, tag, trail
 from tests.support.history import ACCOUNT, INVENTORIES, checked, drift, scanned
 from trueup.governance.report import review
 from trueup.model.access import Role
@@ -63,7 +63,7 @@ def test_the_trail_has_detection_a_fix_by_hand_and_a_return_and_nothing_else(pro
     for seen in ([resized()], [resized()], [], [], [resized()], [resized()]):
         see(project, *seen)
     assert trail(project, "finding") == ["detected", "resolved", "returned"]
-    exceptions.add(project, ID, parse_until("1d"), "lee", "a test")
+    exceptions.add(project, admin("lee"), ID, parse_until("1d"), "a test")
     for typed in (ID, ID[:8], "aws_instance.web", "i-1"):
         page = lee.get("/audit", params={"subject": typed})
         assert listed_in(page) == [ID] * 4 and "put right outside trueup" in page.text
@@ -123,7 +123,7 @@ def test_each_exception_shows_its_value_and_whether_it_holds(project, lee):
     other = "f" * 12
     see(project, group(port(22)), group(port(23), id=other), resized(id="e" * 12))
     for name in (ID, other, "e" * 12):
-        exceptions.add(project, name, parse_until("1d"), "lee", "a test")
+        exceptions.add(project, admin("lee"), name, parse_until("1d"), "a test")
     see(project, group(port(22)), resized("p5.48xlarge", id="e" * 12))
     rows = re.findall(r"<tr>.*?</tr>", lee.get("/exceptions").text, re.S)[1:4]
     for state, value in (("in force", "22"), ("is gone", "23"), ("no longer matches", "t3.large")):

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from trueup.model.access import Principal, UserAction
 from trueup.model.clock import now
 from trueup.model.drift.baseline import BaselineEntry, public_entry
 from trueup.model.drift.change_records import covered_values, open_records, records_of, revision
@@ -26,9 +27,11 @@ from trueup.triage.suppressions.baseline.listing import EntryState, ListedEntry,
 
 
 def accept(
-    project: Project, shown: Sequence[Finding], who: str, reason: str, *, in_file: bool
+    project: Project, caller: Principal, shown: Sequence[Finding], reason: str, *, in_file: bool
 ) -> BulkResult:
     """Baseline the findings as they were shown. One that has moved since is left open."""
+    caller.require(UserAction.ACCEPT_BASELINE)
+    who = caller.name
     reason = checked_reason(reason)
     result = BulkResult()
     with project.store.write() as connection:
@@ -67,9 +70,11 @@ def accept(
 
 
 def remove(
-    project: Project, ids: Collection[str], who: str, reason: str, *, in_file: bool
+    project: Project, caller: Principal, ids: Collection[str], reason: str, *, in_file: bool
 ) -> list[ListedEntry]:
     """Take entries out, which opens their drift again. Only `in_file` may the file be edited."""
+    caller.require(UserAction.SHRINK_BASELINE)
+    who = caller.name
     reason = checked_reason(reason, required=False)
     with project.store.write() as connection:
         chosen = [row for row in listed_entries(connection, project.root) if row.entry.id in ids]
@@ -85,11 +90,12 @@ def remove(
     return chosen
 
 
-def prune(project: Project, who: str, *, in_file: bool) -> list[ListedEntry]:
+def prune(project: Project, caller: Principal, *, in_file: bool) -> list[ListedEntry]:
     """Drop what a scan has seen fixed or changed, so that no store covers it if it returns.
 
     It also rewrites the entries of the file that an earlier version made from secrets.
     """
+    caller.require(UserAction.SHRINK_BASELINE)
     with project.store.write() as connection:
         outdated = [
             row
@@ -103,19 +109,20 @@ def prune(project: Project, who: str, *, in_file: bool) -> list[ListedEntry]:
             )
             if any(row.in_file for row in outdated):
                 _add_to_file(connection, project, [])
-            _audit(connection, who, "pruned", "", len(outdated))
+            _audit(connection, caller.name, "pruned", "", len(outdated))
     return outdated
 
 
-def export(project: Project, who: str) -> int:
+def export(project: Project, caller: Principal) -> int:
     """Move the entries that the store keeps into the repository's file. Returns their number."""
+    caller.require(UserAction.ACCEPT_BASELINE)
     with project.store.write() as connection:
         rows = [row for row in listed_entries(connection, project.root) if not row.in_file]
         if rows:
             entries = [row.for_the_file() for row in rows]
             _add_to_file(connection, project, [entry for entry in entries if entry.covered])
             suppressions.replace_baseline(connection, [entry.id for entry in entries])
-            _audit(connection, who, "exported", "", len(rows))
+            _audit(connection, caller.name, "exported", "", len(rows))
     return len(rows)
 
 

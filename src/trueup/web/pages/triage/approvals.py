@@ -5,8 +5,7 @@ from fastapi import Response
 from trueup.store.service.health import has_workers
 from trueup.store.service.jobs import Lane
 from trueup.store.triage import decision_lists
-from trueup.triage import actions
-from trueup.triage.approvals import approval_states
+from trueup.triage.approvals import approval_states, approvals
 from trueup.triage.inputs import checked_name
 from trueup.web.pages.frame.forms import Fields, back_to, form_route
 from trueup.web.pages.frame.layout import PageError, page_router
@@ -36,6 +35,6 @@ def decide_approval(visit: PageRequest, fields: Fields) -> Answer:
     name, verdict = checked_name(fields.get("approval", ""), "the id"), fields.get("verdict")
     if verdict not in ("approve", "reject"):
         raise PageError(400, "Press Approve or Reject.")
-    decide = actions.approve if verdict == "approve" else actions.reject
+    decide = approvals.approve if verdict == "approve" else approvals.reject
     decided = decide(visit.project, visit.person, name, fields.get("reason", ""))
     return Answer(back_to(fields, "/approvals"), f"Request {decided.id} is {decided.state}.")

@@ -7,7 +7,7 @@ from fastapi import Response
 from trueup.model.access import UserAction
 from trueup.model.text import counted
 from trueup.report.wording import subject
-from trueup.triage import actions
+from trueup.triage.suppressions.baseline import changes as baseline
 from trueup.triage.suppressions.baseline.listing import EntryState, listed_entries
 from trueup.web.pages.estate.targets import PageNumber
 from trueup.web.pages.frame.forms import Fields, back_to, form_route
@@ -46,10 +46,10 @@ def shrink(visit: PageRequest, fields: Fields) -> Answer:
     visit.person.require(UserAction.SHRINK_BASELINE)
     project, back = visit.project, back_to(fields, "/baseline")
     if fields.get("step") == "prune":
-        pruned = actions.prune_baseline(project, visit.person, in_file=False)
+        pruned = baseline.prune(project, visit.person, in_file=False)
         return Answer(back, f"Pruned the entries of {counted(len(pruned), 'finding')}.", "good")
     ids, reason = fields.getlist("finding"), fields.get("reason", "")
-    removed = actions.remove_from_baseline(project, visit.person, ids, reason, in_file=False)
+    removed = baseline.remove(project, visit.person, ids, reason, in_file=False)
     if not removed:
         raise PageError(400, "none of the chosen findings is in the baseline.")
     return Answer(back, f"Took {counted(len(removed), 'finding')} out of the baseline.", "good")

@@ -11,9 +11,11 @@ from trueup.model.access import UserAction
 from trueup.model.drift.finding import Finding
 from trueup.model.errors import RefusedError
 from trueup.model.text import counted
-from trueup.triage import actions, bulk
+from trueup.triage import bulk, decide
 from trueup.triage.bulk import BulkResult
 from trueup.triage.inputs import checked_name, checked_reason, chosen_changes, parse_until
+from trueup.triage.suppressions import exceptions
+from trueup.triage.suppressions.baseline import changes as baseline
 from trueup.triage.suppressions.exceptions import check_terms
 from trueup.triage.suppressions.matcher import require_unchanged
 from trueup.web.pages.drift.selection import chosen_findings, selection_digest, shown_revisions
@@ -120,14 +122,14 @@ def _decide(visit: PageRequest, fields: Fields, name: str, chosen: Sequence[Find
     if name == "baseline":
         by_id = {finding.id: finding for finding in chosen}
         seen = bulk.for_each(chosen, lambda one, _: require_unchanged(by_id[one], shown))
-        result = actions.accept_baseline(project, caller, seen.done, reason, in_file=False)
+        result = baseline.accept(project, caller, seen.done, reason, in_file=False)
         return BulkResult(result.done, seen.refused + result.refused)
     decisions: dict[str, Callable[[str], object]] = {
-        "assign": lambda one: actions.assign(project, caller, one, fields["owner"], reason),
-        "acknowledge": lambda one: actions.acknowledge(project, caller, one, reason, shown),
-        "unacknowledge": lambda one: actions.unacknowledge(project, caller, one, reason),
-        "sign-off": lambda one: actions.sign_off(project, caller, one, reason, shown),
-        "except": lambda one: actions.add_exception(
+        "assign": lambda one: decide.assign(project, caller, one, fields["owner"], reason),
+        "acknowledge": lambda one: decide.acknowledge(project, caller, one, reason, shown),
+        "unacknowledge": lambda one: decide.unacknowledge(project, caller, one, reason),
+        "sign-off": lambda one: decide.sign_off(project, caller, one, reason, shown),
+        "except": lambda one: exceptions.add(
             project,
             caller,
             one,

@@ -3,7 +3,7 @@
 from fastapi import Response
 
 from trueup.store.triage import decision_lists
-from trueup.triage import actions
+from trueup.triage.suppressions import exceptions
 from trueup.triage.suppressions.exception_states import with_states
 from trueup.web.pages.frame.forms import Fields, form_route
 from trueup.web.pages.frame.layout import page_router
@@ -25,5 +25,5 @@ def list_exceptions(visit: Visitor) -> Response:
 
 @form_route(router, "/exceptions")
 def end_exception(visit: PageRequest, fields: Fields) -> Answer:
-    ended = actions.end_exception(visit.project, visit.person, fields.get("exception", ""))
+    ended = exceptions.end(visit.project, visit.person, fields.get("exception", ""))
     return Answer("/exceptions", f"Ended the exception on {ended.subject}.", "good")

@@ -8,7 +8,7 @@ from trueup.report.incident_text import entry_lines
 from trueup.store.drift import findings
 from trueup.store.triage import decision_lists
 from trueup.store.triage.suppressions import logged_in
-from trueup.triage import actions
+from trueup.triage.incidents import incidents
 from trueup.triage.incidents.incident_entries import blockers_of
 from trueup.triage.incidents.incidents import drift_beside
 from trueup.web.pages.frame.forms import Fields, back_to, form_route
@@ -44,16 +44,16 @@ def change_incident(visit: PageRequest, fields: Fields) -> Answer:
     subject = fields.get("subject", "")
     match fields.get("step"):
         case "open":
-            actions.open_incident(project, visit.person, name, reason)
+            incidents.open_incident(project, visit.person, name, reason)
             said = f"Opened {name}."
         case "log":
             # A typed subject was shown on no page, so the answer says what it covers.
             chosen = (fields.getlist("attribute"), fields.getlist("revision") or None)
-            entry = actions.log_change(project, visit.person, name, subject, reason, *chosen)
+            entry = incidents.log_change(project, visit.person, name, subject, reason, *chosen)
             lines = entry_lines(entry, drift_beside(project, entry))
             said = f"Logged the change against {name}. {' · '.join(lines)}"
         case "remove":
-            actions.remove_change(project, visit.person, name, subject, reason)
+            incidents.remove_change(project, visit.person, name, subject, reason)
             said = f"Removed the entry from {name}."
         case "close":
             _close(visit, name, subject, reason)
@@ -67,7 +67,7 @@ def _close(visit: PageRequest, name: str, typed_change: str, reason: str) -> Non
     if typed_change.strip():
         raise PageError(400, "you typed a change and did not log it. Log it, or clear the field.")
     try:
-        actions.close_incident(visit.project, visit.person, name, reason)
+        incidents.close_incident(visit.project, visit.person, name, reason)
     except RefusedError:
         message = f"{name} cannot close until what is listed under it is reverted or adopted."
         raise RefusedError(message) from None
