@@ -75,7 +75,7 @@ GATES = {
     ),
     "rule 2: proof": ("trueup.scan.proof.proves", lambda *_: True),
     "rule 3: copies to write to": (
-        "trueup.terraform.engine.session.EngineSession._detach_if_it_writes",
+        "trueup.terraform.engine.working_copy.WorkingCopy.detach_if_it_writes",
         lambda *_: None,
     ),
     "rule 4: applied before": (
