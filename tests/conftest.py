@@ -1,9 +1,11 @@
+import gc
 import os
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.stores import copied_from_a_template
 from trueup.demo.lab import emulator_settings, without_user_settings
 from trueup.store.database import Store
 
@@ -24,12 +26,21 @@ def pytest_configure():
     kept = without_user_settings(os.environ)
     os.environ.clear()
     os.environ.update(kept | emulator_settings("http://127.0.0.1:9"))
+    # Engines, providers and tests make many objects and little garbage.
+    os.environ["GOGC"] = "400"
+    gc.set_threshold(50_000)
 
 
 def pytest_collection_modifyitems(items):
     for item in items:
         if Path(__file__).with_name("e2e") in item.path.parents:
             item.add_marker(pytest.mark.e2e)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def store_template(tmp_path_factory):
+    with copied_from_a_template(tmp_path_factory.mktemp("store")):
+        yield
 
 
 @pytest.fixture

@@ -2,13 +2,12 @@
 
 import json
 import os
-import subprocess
-import sys
 import textwrap
 import urllib.request
 from contextlib import contextmanager
 from unittest import mock
 
+from tests.support.forked_cli import run_trueup
 from trueup.demo.engine import run_engine
 
 PROVIDER = """
@@ -64,14 +63,7 @@ class Estate:
         return resource["instances"][0]["attributes"]
 
     def trueup(self, *arguments, env=None, stdin=""):
-        done = subprocess.run(
-            [sys.executable, "-m", "trueup", *map(str, arguments)],
-            cwd=self.root,
-            env=os.environ | (env or {}),
-            input=stdin,
-            capture_output=True,
-            text=True,
-        )
+        done = run_trueup(list(map(str, arguments)), self.root, os.environ | (env or {}), stdin)
         assert "Traceback" not in done.stderr, done.stderr
         return done
 

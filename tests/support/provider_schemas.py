@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import tempfile
-from functools import cache
 from pathlib import Path
 
 from trueup.demo import tools
@@ -26,7 +25,6 @@ def package(name):
     return f"terraform-provider-{name}=={VERSIONS[name]}"
 
 
-@cache
 def resource_schemas(name):
     """Each of the provider's types, with its top block."""
     tofu = tools.install(tools.OPENTOFU) / "bin" / "tofu"
