@@ -6,11 +6,12 @@ BIN := .venv/bin
 demo: .venv/.ready
 	$(BIN)/trueup demo $(ARGS)
 
+# In the order of collection, so that the slow end-to-end files do not come last.
 test: .venv/.ready
-	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n logical --dist loadfile --no-loadscope-reorder $(ARGS)
 
 test-fast: .venv/.ready
-	$(BIN)/pytest -n 2 tests/unit $(ARGS)
+	$(BIN)/pytest -n logical tests/unit $(ARGS)
 
 coverage: .venv/.ready
 	$(MAKE) test ARGS="--cov --cov-report=term:skip-covered $(ARGS)"

@@ -14,17 +14,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import boto3
 import botocore.session
 from botocore.config import Config as ClientConfig
 from filelock import FileLock
 
+from trueup.aws.models import BUILDING, loader
 from trueup.config.folders import cache_folder
 from trueup.demo import tools
 from trueup.model.errors import TrueupError
 
 REGION = "eu-west-1"
 ACCOUNT = "123456789012"
+# moto's backends are millions of objects, which the default collector would walk again and again.
+_EMULATOR = "import gc; gc.set_threshold(50_000); from moto.server import main; main()"
 _KEY = "testing"
 _ENGINE_HOSTS = ("registry.opentofu.org", "registry.terraform.io")
 _USER_SETTINGS = ("AWS_", "TF_", "TOFU_", "TG_", "TERRAGRUNT_", "PULUMI_", "TRUEUP_", "BOTO_")
@@ -84,9 +86,12 @@ class Lab:
                 "credentials_file": (None, None, os.devnull, None),
             }
         )
-        return boto3.Session(_KEY, _KEY, botocore_session=unconfigured).client(
-            service, region, endpoint_url=self.endpoint, config=ClientConfig(proxies={})
-        )
+        unconfigured.register_component("data_loader", loader())
+        unconfigured.set_credentials(_KEY, _KEY)
+        with BUILDING:
+            return unconfigured.create_client(
+                service, region, endpoint_url=self.endpoint, config=ClientConfig(proxies={})
+            )
 
 
 def free_port() -> int:
@@ -127,7 +132,7 @@ def start_lab(*engines: str, providers: Iterable[str] = ()) -> Iterator[Lab]:
         **provider_mirror(tools.AWS_PROVIDER, *providers),
     }
     lab = Lab(endpoint, settings)
-    command = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)]
+    command = [sys.executable, "-c", _EMULATOR, "-H", "127.0.0.1", "-p", str(port)]
     with listening(command, port, lab.env | {"MOTO_IAM_LOAD_MANAGED_POLICIES": "true"}):
         yield lab
 

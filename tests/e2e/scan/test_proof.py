@@ -199,14 +199,14 @@ def test_a_saved_plan_resolves_only_what_it_shows_that_it_read(estate, lab):
     assert estate.scan("--plan", "plan.json")["exit"] == 2
 
 
-@pytest.mark.parametrize("flags", ["-refresh=0", "--refresh=false", "-refresh=F"])
-def test_flags_that_blind_a_plan_resolve_nothing(estate, lab, flags):
+def test_flags_that_blind_a_plan_resolve_nothing(estate, lab):
     estate.write("trueup.yaml", NO_INVENTORY)
     estate.deploy("app", code("old"))
     set_retention(lab, 1)
     assert estate.scan()["exit"] == 2
-    blinded = estate.scan(env={"TF_CLI_ARGS_plan": flags})
-    assert (blinded["exit"], blinded["resolved"]) == (1, [])
+    for flags in ("-refresh=0", "--refresh=false", "-refresh=F"):
+        blinded = estate.scan(env={"TF_CLI_ARGS_plan": flags})
+        assert (blinded["exit"], blinded["resolved"]) == (1, []), flags
 
 
 def test_two_projects_with_one_store_and_one_folder_name_leave_each_other_alone(lab, tmp_path):
