@@ -38,6 +38,7 @@ def _command(arguments, cwd, env, folder):
     sys.stdin = os.fdopen(0, closefd=False)  # multiprocessing has put /dev/null there
     os.environ.clear()
     os.environ.update(env)
+    tempfile.tempdir = None  # so that TMPDIR is read again
     os.chdir(cwd)
     sys.argv = ["trueup", *arguments]
     try:

@@ -1,10 +1,10 @@
 """Make a new SQLite store by copying a migrated one. The migrations take longer than most tests."""
 
+import secrets
 import sqlite3
 from contextlib import closing, contextmanager
 from unittest import mock
 
-from trueup.model.secrets import hashing
 from trueup.store.database import Store
 
 
@@ -30,4 +30,4 @@ def _fill_if_empty(new, template):
         with closing(sqlite3.connect(template)) as source:
             source.backup(new)
         with new:
-            new.execute("UPDATE hash_key SET value = ?", [hashing.new_key().hex()])
+            new.execute("UPDATE hash_key SET value = ?", [secrets.token_hex(32)])
