@@ -18,7 +18,7 @@ from trueup.project import Project
 from trueup.sources.cloud import cloud_for
 from trueup.sources.options import Progress, no_progress
 from trueup.sources.workspaces.state_finder import WorkspaceFinder
-from trueup.store.estate.managed_resources import every_claim
+from trueup.store.estate.ownership import every_claim
 from trueup.terraform import PlannedResource, discover, open_session, read_plan
 from trueup.terraform.hcl.module_usage import usage_of
 from trueup.terraform.hcl.outline import outline

@@ -114,7 +114,7 @@ def save_claims(project: Project, holdings: Iterable[Holdings], at: datetime) ->
 
 
 def _rename(connection: Connection, old: str, new: str, at: datetime) -> None:
-    """The state has a new name, so its findings, exceptions and memories get that name too."""
+    """The state has a new name, so its findings, exceptions and scan state get it too."""
     moved = [replace(finding, workspace=new) for finding in findings.of_target(connection, old)]
     findings.save(connection, moved, at)
     claims = targets.claims_where(connection, target=old)

@@ -26,6 +26,6 @@ def lifecycle_ignores(entries: Sequence[str], attribute: str) -> tuple[set[str],
     return keys, (IGNORE_ALL,) in paths or (attribute,) in paths
 
 
-def manifest_memory(manifest: TagManifest) -> dict[str, Any]:
+def manifest_scan_state(manifest: TagManifest) -> dict[str, Any]:
     """The manifest as a scan leaves it in the store, by topic."""
     return {TOPIC: MANIFEST_JSON.dump_python(manifest, mode="json", exclude_defaults=True)}

@@ -173,7 +173,7 @@ def _save_target(
         observation.coverage, observation.tool, root, at, complete_at, warnings
     )
     targets.save(connection, target)
-    for topic, body in observation.memories.items():
+    for topic, body in observation.scan_state.items():
         targets.save_scan_state(connection, observation.coverage.target, topic, body)
     if kind_of(observation.coverage.target) is TargetKind.INVENTORY:
         shares.save(connection, observation.coverage.target, observation.shares)

@@ -18,9 +18,8 @@ from trueup.model.clock import now
 from trueup.model.drift.finding import Finding
 from trueup.model.drift.scan import ScanResult
 from trueup.model.errors import TrueupError
-from trueup.model.estate.discovery import Discovery
 from trueup.model.estate.target import TargetKind
-from trueup.model.estate.workspace import Workspace
+from trueup.model.estate.workspace import Discovery, Workspace
 from trueup.model.text import join_truncated
 from trueup.ownership.owners import Holdings, Ownership, save_claims
 from trueup.ownership.signs import with_signs

@@ -7,9 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from trueup.model.drift.finding import Tool
-from trueup.model.estate.discovery import Discovery
 from trueup.model.estate.target import Target
-from trueup.model.estate.workspace import Workspace
+from trueup.model.estate.workspace import Discovery, Workspace
 from trueup.terraform import Environment, backend_of, environments_of, missing_variables
 from trueup.terraform.hcl.backends import own_state
 

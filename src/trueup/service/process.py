@@ -82,7 +82,7 @@ def _scheduler_duties(context: WorkerContext) -> list[_Duty]:
     settings = context.config.events
     duties = [
         _Duty("discovery", 60, _Discovery(context).refresh),
-        _Duty("schedules", 5, partial(scheduler.ask_due_scans, context)),
+        _Duty("schedules", 5, partial(scheduler.enqueue_due_scans, context)),
         _Duty("news", 1, partial(queue_notices, project)),
         _Duty("deadlines", 15, partial(_check_deadlines, project)),
         _Duty("remedies", 2, remedies.Healer(context).enqueue_due),
@@ -105,7 +105,7 @@ def _scheduler_duties(context: WorkerContext) -> list[_Duty]:
         duties.append(_Duty("events", 0.05, listener.Listener(context, settings.queue).receive))
     elif settings.poll:
         seconds = settings.poll_every.total_seconds()
-        duties.append(_Duty("polling", seconds, partial(listener.ask_polls, context)))
+        duties.append(_Duty("polling", seconds, partial(listener.enqueue_polls, context)))
     if context.config.service.heartbeat_url:
         duties.append(_Duty("heartbeat", 60, partial(alarms.ping, project)))
     return duties

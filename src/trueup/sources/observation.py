@@ -26,7 +26,7 @@ class Observation:
     warnings: Sequence[CodeWarning] = ()
     shares: Sequence[ManagedShare] = ()
     # What the next scan is to know: JSON without secrets, by topic. It is stored with the findings.
-    memories: Mapping[str, Any] = field(default_factory=dict)
+    scan_state: Mapping[str, Any] = field(default_factory=dict)
     proof: Proof = field(default_factory=Proof)
     renames: Mapping[str, str] = field(default_factory=dict)  # new addresses, by the last scan's
     inherited: Collection[str] = ()  # ids of other targets' findings on its new objects

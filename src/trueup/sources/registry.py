@@ -4,7 +4,7 @@ A scan runs all of `SOURCES`, in order. A fix asks `source_for` for the one that
 """
 
 from trueup.model.drift.finding import Tool
-from trueup.model.estate.discovery import Discovery
+from trueup.model.estate.workspace import Discovery
 from trueup.project import Project
 from trueup.sources.cloudformation.source import CloudFormationSource
 from trueup.sources.inventory.source import InventorySource

@@ -15,8 +15,7 @@ from trueup.aws.inventory.lister import Lister
 from trueup.config.schema import Config
 from trueup.model.drift.decision import Action
 from trueup.model.drift.finding import Change, Finding, Kind, Tool
-from trueup.model.estate.discovery import Discovery
-from trueup.model.estate.workspace import Workspace
+from trueup.model.estate.workspace import Discovery, Workspace
 from trueup.model.remedies.fix import Fix
 from trueup.model.remedies.refusal import Objection, Stop, StoppedError, UnsafeEditError
 from trueup.model.secrets.known import NONE_KNOWN, KnownSecrets

@@ -8,7 +8,7 @@ from tests.support.decisions import ACCOUNT, project_with
 from tests.support.service import call_record, from_eventbridge
 from trueup.model.estate.workspace import ChildClaim, Claim
 from trueup.service.context import WorkerContext
-from trueup.service.events.listener import ask_scans_for
+from trueup.service.events.listener import enqueue_scans_for
 from trueup.service.events.parse import read_event
 from trueup.store.estate import targets
 from trueup.store.service import jobs
@@ -57,7 +57,7 @@ def call(*arguments, **more):
 
 
 def owners(context, body):
-    return ask_scans_for(context, list(filter(None, [read_event(body)])))
+    return enqueue_scans_for(context, list(filter(None, [read_event(body)])))
 
 
 @pytest.mark.parametrize(

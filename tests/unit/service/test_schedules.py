@@ -81,7 +81,7 @@ def test_each_group_is_asked_for_once_when_its_turn_comes(store, tmp_path):
     def asked(time):
         with store.write() as connection:
             connection.execute(jobs.table.delete())
-        scheduler.ask_due_scans(context, at(time))
+        scheduler.enqueue_due_scans(context, at(time))
         return sorted(job.subject for job in queue(store))
 
     assert asked("2030-01-01T10:30Z") == []

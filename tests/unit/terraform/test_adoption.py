@@ -8,9 +8,8 @@ import pytest
 from trueup.model.drift.finding import Tool
 from trueup.model.estate.workspace import Workspace
 from trueup.terraform.editing.adoption import Adoption
-from trueup.terraform.editing.editor import CodeEditor, UnsafeEditError
+from trueup.terraform.editing.editor import CodeEditor, SharedCode, UnsafeEditError
 from trueup.terraform.editing.references import References
-from trueup.terraform.editing.shared_code import SharedCode
 from trueup.terraform.plan.changes import planned
 from trueup.terraform.plan.document import Plan, PlannedResource
 

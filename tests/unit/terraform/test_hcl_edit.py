@@ -10,9 +10,8 @@ from trueup.sources.workspaces.edits.exempt_value import add_ignores
 from trueup.terraform import hcl
 from trueup.terraform.editing.blocks import BlockTracer
 from trueup.terraform.editing.deltas import deltas
-from trueup.terraform.editing.editor import CodeEditor, UnsafeEditError
+from trueup.terraform.editing.editor import CodeEditor, SharedCode, UnsafeEditError
 from trueup.terraform.editing.scope import Instance
-from trueup.terraform.editing.shared_code import SharedCode
 from trueup.terraform.hcl import edit
 from trueup.terraform.plan.changes import ignore_entry
 

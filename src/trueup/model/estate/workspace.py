@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from trueup.model.drift.finding import Child, Tool
+from trueup.model.drift.scan import Coverage, CoverageStatus
 from trueup.model.patterns import Attributes
 
 
@@ -86,3 +87,13 @@ class AwsAccess:
     profile: str | None = None
     role_arn: str | None = None
     external_id: str | None = field(default=None, repr=False)
+
+
+@dataclass(slots=True)
+class Discovery:
+    workspaces: list[Workspace] = field(default_factory=list)
+    others: list[Coverage] = field(default_factory=list)  # what cannot be planned, and why
+
+    @property
+    def failed(self) -> list[Coverage]:
+        return [entry for entry in self.others if entry.status is CoverageStatus.FAILED]

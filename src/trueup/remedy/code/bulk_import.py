@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from trueup.guards import ownership
-from trueup.model.access import Principal
+from trueup.model.access import Principal, Role
 from trueup.model.drift.decision import Action, Verb, digest_of
 from trueup.model.drift.finding import Finding, Kind, Status
 from trueup.model.errors import TrueupError
@@ -16,11 +16,11 @@ from trueup.model.text import counted
 from trueup.project import Project
 from trueup.remedy import rescan
 from trueup.remedy.actions import permitted
-from trueup.remedy.code import edits
+from trueup.remedy.code import bulk_import, edits
 from trueup.remedy.code.patch import Patch
 from trueup.remedy.code.pull_request import open_pull_request
-from trueup.remedy.refusals import checked
-from trueup.remedy.request import RemedyRequest
+from trueup.remedy.refusals import checked, stale_preview
+from trueup.remedy.request import Proposal, RemedyOutcome, RemedyRequest, Result
 from trueup.scan.run import current_ownership
 from trueup.sources.registry import source_for
 from trueup.store.drift import findings
@@ -166,3 +166,26 @@ def _note(project: Project, prepared: BulkImport, verb: Verb, detail: str = "") 
     with project.store.write() as connection:
         for finding in prepared.result.done:
             note(connection, project, finding, verb, request.who, request.why, detail)
+
+
+def import_all(project: Project, ids: Sequence[str], request: RemedyRequest) -> RemedyOutcome:
+    """The asker's role was checked when the job was queued. Applying is bound to the preview."""
+    with project.store.read() as connection:
+        stored = findings.by_ids(connection, ids)
+    chosen = [stored[name] for name in ids]
+    prepared = bulk_import.prepare(project, Principal(request.who, Role.OPERATOR), chosen, request)
+    patch = prepared.patch
+    digest = digest_of(list(patch.unmasked_diff(("", ""), context=0)))
+    proposal = Proposal(chosen[0], Action.ADOPT, digest=digest, diff="\n".join(patch.masked_diff()))
+
+    def ended(result: Result, message: str) -> RemedyOutcome:
+        return RemedyOutcome(result, message, proposal, left_out=prepared.result.refusals)
+
+    if not prepared.result.done:
+        return ended(Result.REFUSED, "None of these can be imported. Nothing was changed.")
+    if stale := stale_preview(proposal, request):
+        return ended(Result.REFUSED, f"Nothing was changed: {stale[0].message}.")
+    if request.apply:
+        return ended(Result.DONE, bulk_import.deliver_imports(project, prepared))
+    imported = counted(len(prepared.result.done), "resource")
+    return ended(Result.PREVIEW, f"A plan proves that this imports {imported}. Nothing is written.")

@@ -51,11 +51,11 @@ class Listener:
             except (ValueError, RecursionError) as error:
                 facts = {"id": message.id, "error": str(error)[:200]}
                 _log.warning("dropped a message that is no event", extra={"facts": facts})
-        ask_scans_for(self._context, list(filter(None, events)))
+        enqueue_scans_for(self._context, list(filter(None, events)))
         self._queue.delete(messages)
 
 
-def ask_scans_for(context: WorkerContext, events: Sequence[CloudEvent]) -> set[str]:
+def enqueue_scans_for(context: WorkerContext, events: Sequence[CloudEvent]) -> set[str]:
     """Ask for a scan of each owner. An event that comes again is ignored."""
     with context.store.read() as connection:
         owned = {(owner, e.id): e for e in events for owner in owners_of(connection, e)}
@@ -91,7 +91,7 @@ def _held_names(connection: Connection, event: CloudEvent) -> set[str]:
     return parents.union(filter(None, (claim.resource_id or claim.arn for claim in claims)))
 
 
-def ask_polls(context: WorkerContext) -> None:
+def enqueue_polls(context: WorkerContext) -> None:
     with context.store.read() as connection:
         places = ownership.places_in_use(connection)
     wanted = {(account, region) for account, region in places if region}
@@ -122,7 +122,7 @@ def poll(context: WorkerContext, job: Job) -> None:
     for record in history.records:
         with suppress(ValueError):
             events.append(from_record({"recipientAccountId": account} | record))
-    ask_scans_for(context, list(filter(None, events)))
+    enqueue_scans_for(context, list(filter(None, events)))
     with context.store.write() as connection:
         if not history.complete:
             _ask_all_in(connection, account)

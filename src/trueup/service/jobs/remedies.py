@@ -14,7 +14,7 @@ from trueup.notify.routing import is_canary
 from trueup.remedy import auto_heal
 from trueup.remedy.actions import REMEDIES
 from trueup.remedy.cloud import journal
-from trueup.remedy.code.asked_imports import import_all
+from trueup.remedy.code.bulk_import import import_all
 from trueup.remedy.request import RemedyOutcome
 from trueup.service.context import WorkerContext
 from trueup.service.jobs.enqueue import OUTCOME, REQUEST

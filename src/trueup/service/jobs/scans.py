@@ -10,8 +10,8 @@ from trueup.aws.client import AwsError
 from trueup.model.clock import now
 from trueup.model.drift.finding import Tool
 from trueup.model.drift.scan import Coverage, CoverageStatus
-from trueup.model.estate.discovery import Discovery
 from trueup.model.estate.target import Target, TargetKind, kind_of
+from trueup.model.estate.workspace import Discovery
 from trueup.ownership.unread import UnreadOwner
 from trueup.scan.record import record
 from trueup.scan.run import ScanContext, scan

@@ -102,7 +102,7 @@ def apply_schedules(context: WorkerContext) -> None:
         jobs.ask(connection, asked)
 
 
-def ask_due_scans(context: WorkerContext, at: datetime | None = None) -> None:
+def enqueue_due_scans(context: WorkerContext, at: datetime | None = None) -> None:
     """Ask for a scan of each target whose cron time has come."""
     every = schedules.schedules(context.config)
     at = at or now()

@@ -86,7 +86,7 @@ def with_children(
         observation,
         dropped=[*observation.dropped, *left_out_of(live.read)],
         proof=replace(observation.proof, children_read_on=read_on),
-        memories={**observation.memories, TOPIC: live.memory},
+        scan_state={**observation.scan_state, TOPIC: live.memory},
     )
     unchecked = [*unchecked_in(live.read), *_unreached(live.out_of_reach)]
     return with_findings(observation, candidates, earlier, unchecked, ownership, scan.children)

@@ -10,8 +10,8 @@ from trueup.aws.client import AwsError
 from trueup.aws.pagination import is_unserved
 from trueup.model.drift.finding import Tool
 from trueup.model.drift.scan import NOT_MENDABLE, Coverage, CoverageStatus, Gap
-from trueup.model.estate.discovery import Discovery
 from trueup.model.estate.target import Place, Target, TargetKind
+from trueup.model.estate.workspace import Discovery
 from trueup.model.remedies.fix import Fix
 from trueup.ownership.owners import Holdings, Ownership
 from trueup.ownership.unread import UnreadOwner, unread_owners

@@ -14,10 +14,9 @@ from trueup.aws.inventory.lister import types_in
 from trueup.aws.services import LISTINGS
 from trueup.model.drift.finding import Tool
 from trueup.model.drift.scan import Coverage, CoverageStatus
-from trueup.model.estate.discovery import Discovery
 from trueup.model.estate.inventory import InventoryItem, ListingResult
 from trueup.model.estate.target import Place, Target, TargetKind, kind_of
-from trueup.model.estate.workspace import Claim
+from trueup.model.estate.workspace import Claim, Discovery
 from trueup.ownership.index import ClaimIndex
 from trueup.ownership.owners import Holdings, Ownership
 from trueup.ownership.unread import UnreadOwner, unread_owners
@@ -132,7 +131,7 @@ class InventoryScan(SourceScan):
             if pending.skipped:
                 yield rotation.with_skipped(seen, pending.skipped, scan.at)
             else:
-                yield replace(seen, memories=rotation.memory_of(pending.types, listed, scan.at))
+                yield replace(seen, scan_state=rotation.memory_of(pending.types, listed, scan.at))
 
     def _list(self, place: Place) -> None:
         account, region = place

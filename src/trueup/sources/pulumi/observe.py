@@ -17,7 +17,7 @@ from trueup.model.errors import TrueupError
 from trueup.model.estate.target import EVERY_STACK, Target
 from trueup.model.text import counted, storable
 from trueup.ownership.claims import Claims
-from trueup.ownership.tag_keys import manifest_memory
+from trueup.ownership.tag_keys import manifest_scan_state
 from trueup.project import Project
 from trueup.repositories.checkouts import Checkouts, status_in
 from trueup.repositories.folders import folders_with
@@ -40,7 +40,7 @@ class PulumiRead:
     problem: str | None = None
     code: CodeVersion | None = None
     absorbed: set[str] = field(default_factory=set)  # ids of findings that the state now hides
-    memories: dict[str, Any] = field(default_factory=dict)
+    scan_state: dict[str, Any] = field(default_factory=dict)
 
 
 def find_projects(project: Project) -> dict[str, Path]:
@@ -98,7 +98,7 @@ def _read_stack(
     try:
         export = pulumi.export(stack.label)
         read.owned = read_export(stack.name, export)
-        read.memories = manifest_memory(pulumi_manifest(stack.name, export))
+        read.scan_state = manifest_scan_state(pulumi_manifest(stack.name, export))
         if not read.owned.claims:
             read.refresh = Refresh(counted=0)
         elif not any(fnmatchcase(name, pattern) for name in names for pattern in excluded):
@@ -116,7 +116,7 @@ def _read_stack(
 
 def compute_pulumi_findings(read: PulumiRead, declared: Declared) -> Observation:
     seen = Observation(
-        replace(_coverage(read), code=read.code), Tool.PULUMI, memories=read.memories
+        replace(_coverage(read), code=read.code), Tool.PULUMI, scan_state=read.scan_state
     )
     if not (read.owned and read.refresh):
         return seen

@@ -11,8 +11,8 @@ from trueup.aws.account_pool import AccountPool
 from trueup.integrations.git.environment import secret_variables
 from trueup.model.drift.finding import Tool
 from trueup.model.errors import TrueupError
-from trueup.model.estate.discovery import Discovery
 from trueup.model.estate.target import EVERY_STACK, Place, Target, TargetKind
+from trueup.model.estate.workspace import Discovery
 from trueup.model.remedies.fix import Fix
 from trueup.ownership.owners import Holdings, OwnerFinder, Ownership, Search
 from trueup.ownership.unread import unread_owners

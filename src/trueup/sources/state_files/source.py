@@ -9,9 +9,8 @@ from trueup.config.folders import real_path
 from trueup.model.drift.finding import Tool
 from trueup.model.drift.proof import Proof
 from trueup.model.drift.scan import NOT_MENDABLE, Coverage, CoverageStatus
-from trueup.model.estate.discovery import Discovery
 from trueup.model.estate.target import TargetKind
-from trueup.model.estate.workspace import AwsAccess, Claim
+from trueup.model.estate.workspace import AwsAccess, Claim, Discovery
 from trueup.ownership.claims import Claims
 from trueup.ownership.found_states import Listing
 from trueup.ownership.owners import Holdings, OwnerFinder, Ownership, Search

@@ -113,8 +113,8 @@ def _during_an_apply(planned: PlannedWorkspace, why: str, has_news: bool) -> Pla
     seen = planned.observation
     reason = f"{why}, so new findings wait for the next scan" if has_news else why
     coverage = replace(seen.coverage, reason=None, is_waiting=True).lacking(reason, NOT_MENDABLE)
-    memories = {location.TOPIC: seen.memories[location.TOPIC]}
-    waiting = Observation(coverage, seen.tool, warnings=seen.warnings, memories=memories)
+    scan_state = {location.TOPIC: seen.scan_state[location.TOPIC]}
+    waiting = Observation(coverage, seen.tool, warnings=seen.warnings, scan_state=scan_state)
     # Claims that no plan has confirmed would hide a rename from the next scan.
     held = None if seen.renames else _applied_claims(planned)
     return replace(planned, observation=waiting, held=held, candidates=(), unchecked=())
@@ -140,7 +140,7 @@ def _settling_nothing(
 ) -> PlannedWorkspace:
     evidence, memory = context.evidence, context.memory
     seen = planned.observation
-    baseline = seen.memories[BASELINE_TOPIC] | {
+    baseline = seen.scan_state[BASELINE_TOPIC] | {
         "serial": memory.baseline.get("serial"),
         "resources": memory.baseline.get("resources", {}),
         applied_values.MEMORY_KEY: memory.baseline.get(applied_values.MEMORY_KEY, {}),
@@ -151,7 +151,7 @@ def _settling_nothing(
     in_doubt = deployed.not_settled_by_code(evidence, context.left_to_code)
     return replace(
         planned,
-        observation=replace(seen, memories={**seen.memories, BASELINE_TOPIC: baseline}),
+        observation=replace(seen, scan_state={**seen.scan_state, BASELINE_TOPIC: baseline}),
         held=held and held._replace(children=[*held.children, *deployed_claims]),
         candidates=[*planned.candidates, *deployed.still_standing(evidence, planned.candidates)],
         unchecked=[Unchecked(reason, in_doubt, gaps), *planned.unchecked],

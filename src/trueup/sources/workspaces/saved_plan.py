@@ -65,7 +65,7 @@ def _observe(
         Tool.PLAN_FILE,
         found,
         dropped=judged.dropped + dropped,
-        memories={_TOPIC: times},
+        scan_state={_TOPIC: times},
         proof=proof,
         renames=history.renames,
         secrets=plan.secrets,

@@ -13,9 +13,8 @@ from trueup.integrations.process import stopped_by
 from trueup.model.drift.finding import Finding, Tool
 from trueup.model.drift.scan import Coverage, CoverageStatus, Gap
 from trueup.model.errors import TrueupError
-from trueup.model.estate.discovery import Discovery
 from trueup.model.estate.target import Target
-from trueup.model.estate.workspace import Workspace
+from trueup.model.estate.workspace import Discovery, Workspace
 from trueup.model.remedies.fix import Fix
 from trueup.model.remedies.refusal import Objection
 from trueup.ownership.owners import Holdings, Ownership
@@ -45,7 +44,7 @@ from trueup.sources.workspaces.revert.targeted_plan import state_is_locked, targ
 from trueup.sources.workspaces.review import objections_to_write, reviewed
 from trueup.sources.workspaces.state_finder import WorkspaceFinder
 from trueup.store.estate import targets
-from trueup.terraform.editing.shared_code import SharedCode
+from trueup.terraform.editing.editor import SharedCode
 from trueup.terraform.sessions import LazySession
 
 _VANISHED = "an earlier scan saw it and this one does not, so what it holds is no longer checked"
@@ -167,7 +166,7 @@ class TerraformScan(SourceScan):
         return replace(
             seen,
             coverage=replace(seen.coverage, code=version),
-            memories={**seen.memories, change_detector.TOPIC: watch},
+            scan_state={**seen.scan_state, change_detector.TOPIC: watch},
         )
 
     def _catch_up(self) -> None:

@@ -154,7 +154,7 @@ class WorkspaceFinder(OwnerFinder):
     @cached_property
     def _memories(self) -> dict[str, dict[str, object]]:
         with self._project.store.read() as connection:
-            return targets.recall_by_target(connection, location.TOPIC)
+            return targets.scan_state_by_target(connection, location.TOPIC)
 
 
 def _read(workspace: Workspace, state: StoredState | None) -> bytes:

@@ -64,3 +64,7 @@ def failure_reasons(connection: Connection, most: int) -> dict[str, str | None]:
 def unmanaged(connection: Connection) -> list[Finding]:
     """The standing findings about resources that no target holds."""
     return matching(connection, findings.c.kind == Kind.UNMANAGED, findings.c.resolved_at.is_(None))
+
+
+def every_claim(connection: Connection) -> list[Claim]:
+    return [Claim(*row) for row in connection.execute(select(claims))]

@@ -141,7 +141,7 @@ def load_scan_states(connection: Connection, topic: str) -> list[Any]:
     return list(connection.scalars(select(memories.c.body).where(memories.c.topic == topic)))
 
 
-def recall_by_target(connection: Connection, topic: str) -> dict[str, Any]:
+def scan_state_by_target(connection: Connection, topic: str) -> dict[str, Any]:
     query = select(memories.c.target, memories.c.body).where(memories.c.topic == topic)
     return {row.target: row.body for row in connection.execute(query)}
 
@@ -153,7 +153,7 @@ def save_lineage(connection: Connection, target: str, lineage: str) -> None:
 def lineages(connection: Connection) -> dict[str, list[str]]:
     """The targets whose states have each lineage."""
     found: dict[str, list[str]] = {}
-    for target, lineage in recall_by_target(connection, _LINEAGE).items():
+    for target, lineage in scan_state_by_target(connection, _LINEAGE).items():
         found.setdefault(lineage, []).append(target)
     return found
 

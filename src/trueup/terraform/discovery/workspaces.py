@@ -18,9 +18,8 @@ from trueup.config.workspaces import WorkspaceEntry
 from trueup.model.drift.finding import Finding, Tool
 from trueup.model.drift.scan import NOT_MENDABLE, Coverage, CoverageStatus, Gap
 from trueup.model.errors import TrueupError
-from trueup.model.estate.discovery import Discovery
 from trueup.model.estate.target import Target
-from trueup.model.estate.workspace import Workspace
+from trueup.model.estate.workspace import Discovery, Workspace
 from trueup.model.text import storable
 from trueup.project import Project
 from trueup.repositories.roots import fetched

@@ -1,9 +1,9 @@
 """A workspace's code as something to edit: where each block is, and who else depends on it."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from tree_sitter import Node
@@ -12,13 +12,31 @@ from trueup.model.estate.workspace import Workspace
 from trueup.model.remedies.refusal import UnsafeEditError as UnsafeEditError
 from trueup.model.text import join_truncated
 from trueup.terraform import hcl
-from trueup.terraform.editing.shared_code import SharedCode
 from trueup.terraform.engine.diagnostics import variable_files
 from trueup.terraform.hcl import edit
-from trueup.terraform.hcl.outline import code_files
+from trueup.terraform.hcl.outline import code_files, local_modules
 from trueup.terraform.hcl.own_code import is_downloaded
 
 _parsed = lru_cache(maxsize=128)(hcl.parse)
+
+
+class SharedCode:
+    """Which workspaces read each folder of code and each variable file."""
+
+    def __init__(self, workspaces: Sequence[Workspace]) -> None:
+        """The workspaces are read only when an edit is first drafted."""
+        self._workspaces = workspaces
+
+    def readers_of(self, file: Path) -> list[str]:
+        return self._readers.get(file.parent if file.suffix in (".tf", ".tofu") else file, [])
+
+    @cached_property
+    def _readers(self) -> dict[Path, list[str]]:
+        readers: dict[Path, list[str]] = {}
+        for workspace in self._workspaces:
+            for path in (*variable_files(workspace), *local_modules(workspace.directory)):
+                readers.setdefault(path, []).append(workspace.target)
+        return readers
 
 
 @dataclass(frozen=True, slots=True)

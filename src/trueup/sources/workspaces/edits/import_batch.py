@@ -1,15 +1,15 @@
 """Import many resources with a few plans. The engine drafts them, and plans show what to cut."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from trueup.diff.mask import holds_secret_value
 from trueup.diff.normalise import has_unknown
 from trueup.model.drift.finding import Finding
 from trueup.model.remedies.refusal import Objection, Stop, StoppedError
 from trueup.sources.workspaces.edits import adopt_import, proof
-from trueup.sources.workspaces.edits.import_draft import Draft
 from trueup.sources.workspaces.edits.proof import Edits, PlanBeforeEdit
 from trueup.terraform import hcl
 from trueup.terraform.editing.editor import UnsafeEditError
@@ -25,6 +25,44 @@ _INDEX = re.compile(r"\.\d+(?=\.)")
 _REQUIRED = re.compile(r'argument "(\w+)" is required')
 _EXPECTED = re.compile(r"expected (\w+) to be")
 _UNSETTLED = "the engine's draft of it does not settle; write it by hand"
+
+
+_EMPTY: tuple[object, ...] = ("", [], {}, False, 0)
+
+
+class Draft:
+    """Its arguments are named by dotted paths without indexes, such as `ttl.enabled`."""
+
+    def __init__(self, source: bytes) -> None:
+        self._source = source
+        (block,) = hcl.parse(source, Path("draft.tf")).named("resource")
+        self._arguments = list(_arguments_in(block, ""))
+        values = [(path, hcl.literal(argument.node)) for path, argument in self._arguments]
+        self.unread = {path for path, value in values if value is None and "." not in path}
+        empty = {path for path, value in values if value in _EMPTY}
+        self.empty_at_the_top = {path for path in empty if "." not in path}
+        self.empty_in_blocks = empty - self.empty_at_the_top
+
+    def pruned(self, left_out: Collection[str], ignored: Collection[str]) -> str:
+        """The block without its nulls, and with `ignore_changes` for what is `ignored`."""
+        splices = [
+            edit.remove(self._source, argument.start, argument.end)
+            for path, argument in self._arguments
+            if (value := hcl.literal(argument.node)) is None
+            or (path in left_out and (path not in self.empty_in_blocks or value in _EMPTY))
+        ]
+        text = edit.spliced(self._source, splices).decode().strip()
+        if ignored:
+            lifecycle = f"  lifecycle {{\n    ignore_changes = [{', '.join(sorted(ignored))}]\n  }}"
+            text = f"{text.removesuffix('}')}\n{lifecycle}\n}}"
+        return edit.realigned(text)
+
+
+def _arguments_in(block: hcl.Block, above: str) -> Iterator[tuple[str, hcl.Attribute]]:
+    for name, argument in block.body.attributes.items():
+        yield above + name, argument
+    for inner in block.body.blocks:
+        yield from _arguments_in(inner, f"{above}{inner.type}.")
 
 
 @dataclass(slots=True)

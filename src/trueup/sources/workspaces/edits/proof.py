@@ -15,9 +15,8 @@ from trueup.model.paths import join_path, split_path, value_at
 from trueup.model.remedies.refusal import Stop, StoppedError
 from trueup.model.secrets.former_marks import has_same_secret
 from trueup.model.text import join_truncated
-from trueup.terraform.editing.editor import CodeEditor
+from trueup.terraform.editing.editor import CodeEditor, SharedCode
 from trueup.terraform.editing.references import References, plan_with_module_outputs
-from trueup.terraform.editing.shared_code import SharedCode
 from trueup.terraform.engine.offline_plan import probe
 from trueup.terraform.engine.session import EngineError, EngineSession
 from trueup.terraform.hcl.outline import read_modules

@@ -23,7 +23,7 @@ from trueup.model.estate.code import IGNORE_ALL, ResourceCode
 from trueup.model.estate.target import Place
 from trueup.model.estate.workspace import Workspace
 from trueup.ownership.claims import Claims
-from trueup.ownership.tag_keys import manifest_memory
+from trueup.ownership.tag_keys import manifest_scan_state
 from trueup.sources.children.candidates import Unchecked, left_out_of, unchecked_in
 from trueup.sources.children.parents import Candidate
 from trueup.sources.cloud import ACCESS_TOPIC
@@ -41,16 +41,15 @@ from trueup.sources.workspaces.planning.obstacles import with_obstacles
 from trueup.sources.workspaces.planning.proof import plan_proof
 from trueup.sources.workspaces.planning.scan_state import (
     BASELINE_TOPIC,
+    LastScan,
     NameInUseError,
     ScanState,
-    WorkspaceMemory,
 )
 from trueup.sources.workspaces.quick import knowledge
 from trueup.sources.workspaces.quick.readings import PlanReading, plan_readings
 from trueup.sources.workspaces.quick.selection import Selection
 from trueup.sources.workspaces.quick.targeted_plan import NeedsFullPlanError, plan_selection
-from trueup.terraform.editing.editor import CodeEditor
-from trueup.terraform.editing.shared_code import SharedCode
+from trueup.terraform.editing.editor import CodeEditor, SharedCode
 from trueup.terraform.engine.offline_plan import probe, state_in
 from trueup.terraform.engine.session import EngineError, EngineSession, SavedPlan
 from trueup.terraform.hcl.own_code import read_code
@@ -101,7 +100,7 @@ class PlanContext:
 
     workspace: Workspace
     evidence: WorkspaceEvidence
-    memory: WorkspaceMemory
+    memory: LastScan
     left_to_code: frozenset[tuple[str, str]]  # each address, with a family that was not read
 
 
@@ -120,7 +119,7 @@ class _PlanRun:
     state: dict[str, Any]
     states: WorkspaceStates
     providers: Mapping[str, ProviderAccess]
-    memory: WorkspaceMemory
+    memory: LastScan
     history: WorkspaceHistory
 
     @property
@@ -132,7 +131,7 @@ class _PlanRun:
 class Planner:
     cloud: AwsClients
     children: ChildReader
-    memories: ScanState
+    scan_state: ScanState
     progress: Progress
     shared_code: SharedCode
     review: Review
@@ -166,7 +165,7 @@ class Planner:
         workspace = lazy.workspace
         session = lazy.opened()
         if selection:
-            last_declared = self.memories.last_declared(workspace)
+            last_declared = self.scan_state.last_declared(workspace)
             saved, selection = plan_selection(session, selection, last_declared)
         else:
             saved = plan_with_provider_outputs(session)
@@ -174,7 +173,7 @@ class Planner:
         state = state_in(saved) or {}
         providers = provider_access(plan, workspace.env)
         self._locate(plan, providers)
-        memory = self.memories.recall(workspace, plan, str(state.get("lineage") or ""))
+        memory = self.scan_state.load(workspace, plan, str(state.get("lineage") or ""))
         remembered = memory.baseline.get("resources", {})
         cause = wrong_account(workspace, plan, self.cloud, (*memory.claims, *memory.unresolved))
         if cause := cause or wrong_place(plan, bool(remembered)):
@@ -217,7 +216,7 @@ class Planner:
             workspace.engine,
             dropped=classified.dropped + left_out_of(children),
             warnings=list(_warnings(workspace, evidence.code or {})),
-            memories=_next_scan_state(run, evidence, baseline, candidates, proof),
+            scan_state=_next_scan_state(run, evidence, baseline, candidates, proof),
             proof=proof,
             renames=run.history.renames,
             inherited={finding.id for finding in memory.inherited},
@@ -332,12 +331,12 @@ def _next_scan_state(
         removed_from_state.TOPIC: removed_from_state.stubs_of(evidence, run.state, drifted),
     }
     if run.selection:
-        return knowledge.memories_with_the_unread(topics, memory, run.selection.chosen)
+        return knowledge.scan_state_with_the_unread(topics, memory, run.selection.chosen)
     manifest = manifest_of(run.session, evidence.plan, evidence.code or {}, evidence.probe)
     topics[removed_from_state.TOPIC] |= removed_from_state.find_removed_from_state(
         run.session, run.saved, proof, memory.unresolved, memory.stubs
     )
-    return topics | manifest_memory(manifest)
+    return topics | manifest_scan_state(manifest)
 
 
 def _ways_in(providers: Mapping[str, ProviderAccess]) -> list[list[str | None]]:

@@ -34,7 +34,7 @@ class NameInUseError(EngineError):
 
 
 @dataclass(frozen=True, slots=True)
-class WorkspaceMemory:
+class LastScan:
     baseline: dict[str, Any]
     stubs: removed_from_state.Stubs
     claims: list[Claim]
@@ -58,7 +58,7 @@ class ScanState:
             baseline = targets.load_scan_state(connection, workspace.target, BASELINE_TOPIC) or {}
         return dict(baseline.get("resources", {}))
 
-    def recall(self, workspace: Workspace, plan: Plan, lineage: str) -> WorkspaceMemory:
+    def load(self, workspace: Workspace, plan: Plan, lineage: str) -> LastScan:
         """Raises if the plan is of another state than the one that the store knows by its name."""
         target = workspace.target
         with self._project.store.read() as connection:
@@ -73,7 +73,7 @@ class ScanState:
                 _check_is_ours(known.root, baseline, claims, plan, lineage)
             children = targets.children_declared_by(connection, stored_as)
             unresolved = findings.unresolved(connection, {target, stored_as})
-            return WorkspaceMemory(
+            return LastScan(
                 _of_this_state(baseline, plan, lineage),
                 targets.load_scan_state(connection, stored_as, removed_from_state.TOPIC) or {},
                 [replace(claim, target=target) for claim in claims],
