@@ -8,10 +8,10 @@ demo: .venv/.ready
 
 # In the order of collection, so that the slow end-to-end files do not come last.
 test: .venv/.ready
-	$(BIN)/pytest -n logical --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/pytest -n logical --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 test-fast: .venv/.ready
-	$(BIN)/pytest -n logical tests/unit $(ARGS)
+	$(BIN)/pytest -n logical --maxprocesses 4 tests/unit $(ARGS)
 
 coverage: .venv/.ready
 	$(MAKE) test ARGS="--cov --cov-report=term:skip-covered $(ARGS)"
