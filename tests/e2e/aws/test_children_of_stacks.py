@@ -49,5 +49,5 @@ def test_only_what_the_template_lacks_is_found_and_a_denial_leaves_one_family_in
     assert "access_key could not be read on User" in stack["reason"]
     doubted = next(f["id"] for f in report["findings"] if f["address"] == "User")
     depth = json.loads(estate.trueup("show", doubted, "--format", "json").stdout)["children"]
-    assert depth["not_read"] == ["access_key"]
+    assert depth["not_read"] == ["access_key", "service_credential"]  # the second is not served
     assert "login_profile" in depth["read"]
