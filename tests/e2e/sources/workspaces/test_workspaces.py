@@ -53,7 +53,8 @@ workspaces:
   - {path: app, workspace: typo, backend_config: s3.tfbackend}
 """)  # fmt: skip
     shorten(lab, "green")
-    s3.put_object(Bucket="states", Key="env:/green/app.tflock", Body=b'{"ID": "held"}')
+    planning = b'{"ID": "held", "Operation": "OperationTypePlan"}'  # an apply would make it wait
+    s3.put_object(Bucket="states", Key="env:/green/app.tflock", Body=planning)
     before = estate.snapshot(), s3.list_objects_v2(Bucket="states")["Contents"]
 
     report = estate.scan("--engine", engine, env={"COLOUR": "green"})
