@@ -17,10 +17,16 @@ from trueup.cli.app import main
 
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload([__name__, "tests.support.preloaded"])
+_HOME = os.environ.get("HOME")
 _STREAMS = (("stdin", "r"), ("stdout", "w"), ("stderr", "w"))
 
 
 def run_trueup(arguments, cwd, env, stdin=""):
+    if env.get("HOME") != _HOME:  # botocore works out its SSO cache's folder as it is imported
+        command = [sys.executable, "-m", "trueup", *arguments]
+        return subprocess.run(
+            command, cwd=cwd, env=env, input=stdin, capture_output=True, text=True
+        )
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "stdin").write_text(stdin)

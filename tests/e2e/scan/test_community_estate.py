@@ -51,7 +51,12 @@ def test_untouched_it_raises_no_false_alarm(estate):
     assert {finding["kind"] for finding in drift(report)} == {"unmanaged"}
     pending = [finding for finding in report["findings"] if finding["kind"] == "unapplied"]
     assert [finding["summary"] for finding in pending if finding["severity"] != "low"] == []
-    assert {entry["status"] for entry in report["coverage"]} <= {"checked", "skipped"}
+    (partial,) = (e for e in report["coverage"] if e["status"] not in ("checked", "skipped"))
+    assert (partial["target"], partial["status"]) == ("envs/prod", "partial")
+    assert [gap.rpartition(": ")[2] for gap in partial["reason"].split("; ")] == [
+        "the endpoint does not serve ListServiceSpecificCredentials",
+        "the endpoint does not serve DescribeKinesisStreamingDestination",
+    ]
 
 
 def test_each_console_change_is_found_once_before_and_after_a_refresh(estate):
