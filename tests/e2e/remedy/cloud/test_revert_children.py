@@ -175,7 +175,9 @@ def test_a_rule_that_another_workspace_has_since_declared_is_left_alone(bench):
         }}
         """,
     )
-    assert revert(bench.project(), finding.id, APPLY).result is Result.NOTHING
+    outcome = revert(bench.project(), finding.id, APPLY)
+    assert outcome.result is Result.REFUSED
+    assert "aws_security_group_rule.theirs in other now declares it" in said(outcome)
     assert 8080 in bench.ports(GROUP)
     bench.run_engine("other", "destroy", "-auto-approve")
     for file in (bench.root / "other").glob("*.tf"):
