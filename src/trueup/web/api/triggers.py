@@ -52,7 +52,7 @@ class JobStatus(BaseModel):
 
 
 @router.post("/scans", status_code=202, dependencies=allowed(UserAction.SCAN))
-def enqueue_scan(caller: Caller, project: Here, body: NewScan | None = None) -> Asked:
+def ask_scan(caller: Caller, project: Here, body: NewScan | None = None) -> Asked:
     return Asked(targets=requests.enqueue_scan(project, caller, body.targets if body else None))
 
 
