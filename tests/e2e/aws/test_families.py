@@ -131,6 +131,6 @@ def test_each_is_found_once_removed_put_back_and_declared(bench):
     pending = [f for f in left if f.kind is Kind.UNAPPLIED and ".main_" in f.address]
     assert len(pending) == len(adopted)
     assert [f.address for f in pending if f.action == "replace"] == []
-    # No value is lost. The emulator spells a function URL's mode in its own way.
+    # No value is lost.
     lost = {c.path for f in pending for c in f.changes if c.live and c.declared != UNKNOWN}
-    assert lost <= {"invoke_mode"}
+    assert lost == set()

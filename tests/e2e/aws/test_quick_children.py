@@ -3,9 +3,26 @@
 from dataclasses import replace
 from datetime import timedelta
 
+import pytest
+
+from tests.support.gateway import run_gateway
 from trueup.project import open_project
 from trueup.scan.run import scan
 from trueup.sources.options import ScanOptions
+
+CALL = "ListServiceSpecificCredentials"
+NONE = (
+    f"<{CALL}Response><{CALL}Result><ServiceSpecificCredentials/></{CALL}Result></{CALL}Response>"
+)
+
+
+@pytest.fixture(autouse=True)
+def every_call_is_served(lab, monkeypatch):
+    """The emulator lacks one. A quick scan builds only on a scan with no gap, or else plans all."""
+    with run_gateway(lab.endpoint) as gateway:
+        gateway.rules[CALL] = lambda _: (200, "text/xml", NONE.encode())
+        monkeypatch.setenv("AWS_ENDPOINT_URL_IAM", gateway.endpoint)
+        yield
 
 
 def test_a_new_access_key_is_not_carried_over_as_clean(lab, estate):

@@ -225,7 +225,7 @@ ADDERS = {
     "lambda_permission": lambda c: c.lambda_.add_permission(
         FunctionName="main", StatementId="any", Action="lambda:InvokeFunction", Principal="*"),
     "function_url": lambda c: c.lambda_.create_function_url_config(
-        FunctionName="main", AuthType="NONE"),
+        FunctionName="main", AuthType="NONE", InvokeMode="BUFFERED"),
     "event_source": lambda c: c.lambda_.create_event_source_mapping(
         FunctionName="main", EventSourceArn=QUEUE),
     "invoke_destination": lambda c: c.lambda_.put_function_event_invoke_config(
@@ -247,7 +247,10 @@ ADDERS = {
         ListenerArn=c.id("aws_lb_listener"), Priority=1,
         Conditions=[{"Field": "path-pattern", "PathPatternConfig": {"Values": ["/login*"]}}],
         Actions=[{"Type": "redirect", "RedirectConfig": {
-            "Host": "other.example", "StatusCode": "HTTP_302"}}]),
+            "Host": "other.example", "StatusCode": "HTTP_302",
+            # AWS fills these in, and the emulator does not.
+            "Path": "/#{path}", "Port": "#{port}", "Protocol": "#{protocol}",
+            "Query": "#{query}"}}]),
     "target": lambda c: c.elbv2.register_targets(
         TargetGroupArn=c.id("aws_lb_target_group"),
         Targets=[{"Id": c.id("aws_instance"), "Port": 80}]),
