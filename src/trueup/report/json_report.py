@@ -61,7 +61,7 @@ def finding_json(finding: Finding) -> dict[str, Any]:
     }
 
 
-def _coverage_json(entry: Coverage) -> dict[str, Any]:
+def coverage_json(entry: Coverage) -> dict[str, Any]:
     return {
         **{name: getattr(entry, name) for name in _COVERAGE},
         "code": entry.code and asdict(entry.code),
@@ -74,7 +74,7 @@ def report_json(result: ScanResult, explain: bool = False) -> dict[str, Any]:
         "schema": SCHEMA,
         "scanned_at": timestamp(result.at),
         "findings": [finding_json(finding) for finding in result.findings],
-        "coverage": [_coverage_json(entry) for entry in result.coverage],
+        "coverage": [coverage_json(entry) for entry in result.coverage],
         "warnings": [asdict(warning) for warning in result.warnings],
         "resolved": [finding_json(finding) for finding in result.resolved],
         "managed": [{name: getattr(share, name) for name in _SHARE} for share in result.shares],

@@ -3,32 +3,20 @@
 from dataclasses import replace
 from datetime import timedelta
 
-import pytest
-
-from tests.support.gateway import run_gateway
 from trueup.project import open_project
 from trueup.scan.run import scan
 from trueup.sources.options import ScanOptions
-
-CALL = "ListServiceSpecificCredentials"
-NONE = (
-    f"<{CALL}Response><{CALL}Result><ServiceSpecificCredentials/></{CALL}Result></{CALL}Response>"
-)
-
-
-@pytest.fixture(autouse=True)
-def every_call_is_served(lab, monkeypatch):
-    """The emulator lacks one. A quick scan builds only on a scan with no gap, or else plans all."""
-    with run_gateway(lab.endpoint) as gateway:
-        gateway.rules[CALL] = lambda _: (200, "text/xml", NONE.encode())
-        monkeypatch.setenv("AWS_ENDPOINT_URL_IAM", gateway.endpoint)
-        yield
 
 
 def test_a_new_access_key_is_not_carried_over_as_clean(lab, estate):
     estate.write("trueup.yaml", "inventory: {enabled: false}\n")
     estate.deploy("app", 'resource "aws_iam_user" "ci" { name = "ci" }')
     assert estate.scan()["findings"] == []
+    # The emulator lacks one call. A quick scan still builds on that scan, and repeats the gap.
+    (coverage,) = [e for e in estate.scan("--quick")["coverage"] if e["target"] == "app"]
+    assert coverage["status"] == "partial"
+    assert "does not serve" in coverage["reason"]
+    assert "nothing has moved" in coverage["reason"]
     lab.client("iam").create_access_key(UserName="ci")
     (finding,) = estate.scan("--quick")["findings"]
     assert (finding["kind"], finding["severity"]) == ("attached", "critical")

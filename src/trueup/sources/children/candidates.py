@@ -31,6 +31,7 @@ class Unchecked(NamedTuple):
     reason: str
     hides: Callable[[Finding], bool]  # the earlier findings that it leaves in doubt
     gaps: tuple[Gap, ...]  # what the user can do about it, if anything
+    is_lasting: bool = False  # the endpoint lacks the call, so planning again would not help
 
 
 def read_by_place(
@@ -106,7 +107,10 @@ def unchecked_in(read: ChildReadResult) -> list[Unchecked]:
             entry(name, why, (Gap(name, _LET_IT_READ),))
             for name, why in sorted(read.unread.items())
         ),
-        *(entry(name, why, NOT_MENDABLE) for name, why in sorted(read.unserved.items())),
+        *(
+            entry(name, why, NOT_MENDABLE)._replace(is_lasting=True)
+            for name, why in sorted(read.unserved.items())
+        ),
     ]
 
 

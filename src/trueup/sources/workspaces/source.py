@@ -156,9 +156,12 @@ class TerraformScan(SourceScan):
             ownership,
             self._scan.children,
         )
-        # A quick scan may build only on a look that left nothing in doubt.
-        is_settled = seen.coverage == planned.observation.coverage
-        is_settled = is_settled and not (planned.failed or planned.is_waiting)
+        # A quick scan may build only on a look that a full scan could not have bettered.
+        at_best = planned.observation.coverage
+        for entry in reversed(planned.unchecked):
+            if entry.is_lasting:
+                at_best = at_best.lacking(entry.reason, entry.gaps)
+        is_settled = seen.coverage == at_best and not (planned.failed or planned.is_waiting)
         watch = self._detector.memory_of(planned) if is_settled else {}
         version = code_status(workspace, self._checkouts).version
         if version and planned.is_behind:

@@ -8,6 +8,7 @@ from trueup.model.clock import timestamp
 from trueup.model.drift.scan import Coverage
 from trueup.model.estate.tags import Compliance, ComplianceCount
 from trueup.model.text import counted
+from trueup.report.json_report import coverage_json
 from trueup.report.table import aligned, with_header
 from trueup.tags.policy.rules import CheckedResource
 from trueup.tags.report.results import RESOURCE_COLUMNS, TagFormat, name_of, resource_row
@@ -28,7 +29,7 @@ def render_compliance(
         return as_csv(_COLUMNS, rows)
     if format == "json":
         counts = asdict(compliance) | {"at": timestamp(compliance.at)}
-        rest = {"violations": rows, "gaps": [asdict(gap) for gap in gaps]}
+        rest = {"violations": rows, "gaps": [coverage_json(gap) for gap in gaps]}
         return json.dumps({"schema": 1, **counts, **rest}, indent=2)
     by = {"account": compliance.by_account, "owner": compliance.by_owner, "key": compliance.by_key}
     tallies = {title: _tallies(title, counts) for title, counts in by.items()}

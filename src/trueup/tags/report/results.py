@@ -3,12 +3,12 @@
 import json
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Literal
 
 from trueup.model.drift.scan import Coverage
 from trueup.model.estate.tags import KeyResult, TagOutcome, TagResource
 from trueup.model.text import counted, printable
+from trueup.report.json_report import coverage_json
 from trueup.report.table import aligned
 from trueup.tags.report.rows import WIDEST_COLUMN, Row, as_csv, as_markdown
 
@@ -39,7 +39,7 @@ def render_results(
         return (as_csv if format == "csv" else as_markdown)(_COLUMNS, rows)
     counts = Counter(result.outcome for result in results)
     document = {"schema": 1, "applied": applied, "counts": counts, "results": rows}
-    return json.dumps(document | {"gaps": [asdict(gap) for gap in gaps]}, indent=2)
+    return json.dumps(document | {"gaps": [coverage_json(gap) for gap in gaps]}, indent=2)
 
 
 def _table(results: Sequence[KeyResult], applied: bool) -> str:

@@ -12,7 +12,7 @@ from trueup.aws.children.reads import ChildReader
 from trueup.aws.inventory.digests import BulkReader
 from trueup.aws.inventory.lister import Lister
 from trueup.model.clock import now
-from trueup.model.drift.scan import Coverage, CoverageStatus
+from trueup.model.drift.scan import NOT_MENDABLE, Coverage, CoverageStatus
 from trueup.model.errors import TrueupError
 from trueup.model.estate.workspace import Workspace
 from trueup.ownership.owners import stored_child_claims
@@ -49,6 +49,7 @@ class _Memory:
     readings: dict[str, LastReading] = field(default_factory=dict)
     read_until: datetime | None = None  # the end of the last scan that read any
     children: dict[str, str] = field(default_factory=dict)  # a digest, by their parent
+    unserved: list[str] = field(default_factory=list)  # what the last full plan could not read
 
 
 _MEMORY = TypeAdapter(_Memory)
@@ -145,7 +146,10 @@ class ChangeDetector:
             read = planned.readings.keys()
             seen = planned.observation
             seen = describe(seen, current, read, memory.readings, times, watch.has_trail)
-            planned = replace(planned, observation=seen)
+            coverage = seen.coverage
+            for reason in sorted({*memory.unserved} - {e.reason for e in planned.unchecked}):
+                coverage = coverage.lacking(reason, NOT_MENDABLE)
+            planned = replace(planned, observation=replace(seen, coverage=coverage))
         if planned.serial not in (None, current.serial) or not current.code.is_untouched():
             # The plan may have seen other code, or another state, than the fingerprint did.
             watch.current = replace(current, inputs="")
@@ -163,7 +167,7 @@ class ChangeDetector:
             }
 
     def memory_of(self, planned: PlannedWorkspace) -> dict[str, Any]:
-        """The fingerprint for the next quick scan. Call only if nothing was left unchecked."""
+        """The fingerprint for the next quick scan. Call only if all that is served was read."""
         target = planned.observation.coverage.target
         if target not in self._watches:
             return {}
@@ -204,7 +208,8 @@ class ChangeDetector:
         current, memory = watch.current, watch.memory
         earlier = memory.readings if memory else {}
         if memory is None or not watch.is_partly_read:
-            memory = _Memory("", "", self._at, self._at, list(planned.named))
+            unserved = [entry.reason for entry in planned.unchecked]
+            memory = _Memory("", "", self._at, self._at, list(planned.named), unserved=unserved)
             read = {a: planned.readings.get(a, _NOT_IN_THE_PLAN) for a in current.held}
         else:
             read = dict(planned.readings)
