@@ -25,7 +25,7 @@ def exemption(
     # A plan does not say which blocks form a set, and the engine lets nobody index into one.
     coarse = sorted({entry.partition("[0]")[0] for entry in precise})
     for entries in (precise, coarse):
-        _add_ignores(before.sources, config_address(resource.address), entries, remark)
+        add_ignores(before.sources, config_address(resource.address), entries, remark)
         edits = before.sources.edits()
         try:
             after = proof.plan_after(before, edits)
@@ -38,7 +38,7 @@ def exemption(
     return edits
 
 
-def _add_ignores(
+def add_ignores(
     sources: CodeEditor, config_address: str, entries: Sequence[str], remark: str
 ) -> None:
     file, block = sources.resource(config_address)
