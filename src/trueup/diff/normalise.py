@@ -69,7 +69,7 @@ def _statement(statement: Any) -> Any:
         plain[key] = {kind: [_principal(p) for p in as_list(named)] for kind, named in who.items()}
     if isinstance(plain.get("Condition"), dict):
         plain["Condition"] = {
-            test: {key: [_text(v) for v in as_list(values)] for key, values in keys.items()}
+            test: {key: [scalar_text(v) for v in as_list(values)] for key, values in keys.items()}
             for test, keys in plain["Condition"].items()
             if isinstance(keys, dict)
         }
@@ -82,7 +82,8 @@ def _principal(principal: Any) -> Any:
     return f"arn:aws:iam::{account}:root" if re.fullmatch(r"\d{12}", str(account)) else principal
 
 
-def _text(value: Any) -> str:
+def scalar_text(value: Any) -> str:
+    """A plain value as text, since engines and AWS turn 80 into "80" where they must."""
     return value if isinstance(value, str) else json.dumps(value)
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
-from trueup.diff.normalise import document, same
+from trueup.diff.normalise import document, same, scalar_text
 from trueup.model.estate.target import Target
 from trueup.sources.cloudformation.attribute_defaults import default_of
 from trueup.sources.references import References
@@ -140,7 +140,7 @@ class FalseDrift:
         default = default_of(key, self.resource_type, self.properties)
         if default is None:
             self.dropped[names[0]] = NO_DEFAULT
-        elif default == ("" if value is None else _text(value)):
+        elif default == ("" if value is None else scalar_text(value)):
             self.dropped.setdefault(names[0], DEFAULT)
         else:
             return False
@@ -162,8 +162,8 @@ class FalseDrift:
     def _means(self, expected: Any, actual: Any, names: Names) -> bool:
         is_free_form = not _AS_WRITTEN.isdisjoint(names)
         if actual is None:
-            return not is_free_form and _text(expected).lower() in ("false", "disabled")
-        wanted, found = _text(expected), _text(actual)
+            return not is_free_form and scalar_text(expected).lower() in ("false", "disabled")
+        wanted, found = scalar_text(expected), scalar_text(actual)
         if wanted == found or is_free_form:
             return wanted == found
         name = names[-1]
@@ -206,7 +206,3 @@ class FalseDrift:
             self.stack.region,
         )
         return name in names and (here or bool(_GENERATED_ID.fullmatch(name)))
-
-
-def _text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value)

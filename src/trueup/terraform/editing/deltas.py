@@ -1,6 +1,5 @@
 """Cut the difference between two values into the smallest edits that lead from one to the other."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -142,8 +141,3 @@ def _distance(old: Any, new: Any) -> float:
     if isinstance(old, dict) and isinstance(new, dict):
         return len(_differing(old, new)) / max(len(old), 1)
     return float(isinstance(old, dict) or isinstance(new, dict))
-
-
-def spelled(value: Any) -> str:
-    """A plain value as text, since the engine turns 80 into "80" where it must."""
-    return value if isinstance(value, str) else json.dumps(value)

@@ -6,9 +6,8 @@ from typing import Any, TypeVar
 
 from tree_sitter import Node
 
-from trueup.diff.normalise import same
+from trueup.diff.normalise import same, scalar_text
 from trueup.terraform import hcl
-from trueup.terraform.editing.deltas import spelled
 from trueup.terraform.hcl import syntax
 
 T = TypeVar("T")
@@ -19,7 +18,7 @@ def agrees(written: Any, value: Any) -> bool:
         return len(written) == len(value) and all(any(agrees(w, v) for v in value) for w in written)
     if written is hcl.NOT_LITERAL:
         return False
-    return same(written, value) or spelled(written).lower() == spelled(value).lower()
+    return same(written, value) or scalar_text(written).lower() == scalar_text(value).lower()
 
 
 def by_likeness(choices: Sequence[tuple[T, Node]], value: Any) -> Iterator[tuple[T, bool]]:
@@ -28,7 +27,7 @@ def by_likeness(choices: Sequence[tuple[T, Node]], value: Any) -> Iterator[tuple
     scored = []
     for choice, node in choices:
         literals = map(hcl.literal, syntax.descendants(node, "string_lit", "numeric_lit"))
-        written = {spelled(item) for item in literals if item is not hcl.NOT_LITERAL}
+        written = {scalar_text(item) for item in literals if item is not hcl.NOT_LITERAL}
         is_plain = syntax.core(node).type in ("string_lit", "numeric_lit")
         if not (is_plain and wanted and not written & wanted):
             score = len(written & wanted) - len(written - wanted) if wanted else 0
@@ -42,7 +41,7 @@ def _leaves(value: Any) -> Iterator[str]:
         for item in value.values() if isinstance(value, dict) else value:
             yield from _leaves(item)
     elif value is not None:
-        yield spelled(value)
+        yield scalar_text(value)
 
 
 def iterator_of(dynamic: hcl.Block) -> str:

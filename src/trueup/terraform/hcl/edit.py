@@ -136,19 +136,6 @@ def add_block(source: bytes, block: hcl.Block, text: str) -> Splice:
     return _before_closer(source, block.node, gap + text)
 
 
-def add_after(source: bytes, block: hcl.Block, text: str) -> Splice:
-    trailer = _TRAILER.match(source, block.end)
-    at = trailer.end() if trailer else block.end
-    return Splice(at, at, _laid(source, f"\n\n{text}", _indent_at(source, block.start)))
-
-
-def set_item(source: bytes, node: Node, key: str, text: str) -> Splice:
-    """Set one key of a map that is written out."""
-    if existing := hcl.entries(node).get(key):
-        return replace_value(source, existing, text)
-    return add_items(source, node, [f"{render_key(key)} = {text}"])
-
-
 def add_items(source: bytes, node: Node, texts: list[str], after: Node | None = None) -> Splice:
     """Add to a list or map that is written out: after its last item, or the one given."""
     collection = hcl.unwrapped(node)
