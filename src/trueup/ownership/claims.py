@@ -17,8 +17,6 @@ from trueup.model.secrets.text import mask_address
 LARGEST_STATE = 512 * 2**20
 _ACCOUNT_ATTRIBUTES = ("owner_id", "registry_id")
 
-Place = tuple[str | None, str | None]  # an account and a region, where they are known
-
 
 class StateResource(NamedTuple):
     address: str
@@ -129,7 +127,8 @@ def _text(attributes: dict[str, Any], name: str) -> str | None:
     return value if value and isinstance(value, str) else None
 
 
-def _place(attributes: dict[str, Any]) -> Place:
+def _place(attributes: dict[str, Any]) -> tuple[str | None, str | None]:
+    """Its account and its region, where they are known."""
     parts = (_text(attributes, "arn") or "").split(":")
     region, in_arn = parts[3:5] if len(parts) > 5 else ("", "")
     named = (in_arn, *(_text(attributes, name) or "" for name in _ACCOUNT_ATTRIBUTES))

@@ -96,11 +96,7 @@ def log_change(
                 return earlier
         suppressions.add(connection, entry)
         _audit(connection, entry, who, "logged", reason)
-        about = findings_on(connection, entry)
-        incident_entries.record_incident_decision(
-            connection, entry, about, Verb.LOGGED, who, reason
-        )
-        reapply_decisions(connection, project, about)
+        _tell_findings(connection, project, entry, Verb.LOGGED, who, reason)
     return entry
 
 
@@ -125,11 +121,7 @@ def remove_change(
         entry = named[-1]
         suppressions.remove(connection, entry)
         _audit(connection, entry, who, "removed", reason)
-        about = findings_on(connection, entry)
-        incident_entries.record_incident_decision(
-            connection, entry, about, Verb.UNLOGGED, who, reason
-        )
-        reapply_decisions(connection, project, about)
+        _tell_findings(connection, project, entry, Verb.UNLOGGED, who, reason)
     return entry
 
 
@@ -223,3 +215,12 @@ def _still_open(connection: Connection, name: str) -> Incident:
     if incident.closed_at:
         raise TrueupError(f"{incident.name} is closed; open a new incident")
     return incident
+
+
+def _tell_findings(
+    connection: Connection, project: Project, entry: Suppression, verb: Verb, who: str, reason: str
+) -> None:
+    """Put the decision in the history of the entry's findings, and update their statuses."""
+    about = findings_on(connection, entry)
+    incident_entries.record_incident_decision(connection, entry, about, verb, who, reason)
+    reapply_decisions(connection, project, about)
