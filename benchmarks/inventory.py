@@ -12,7 +12,7 @@ from benchmarks.measure import measure, print_table
 from trueup.aws.client import AwsClients
 from trueup.aws.inventory.lister import item_from
 from trueup.model.clock import now
-from trueup.model.estate.inventory import ListingResult
+from trueup.model.estate.cloud_object import ListingResult
 from trueup.ownership.index import ClaimIndex
 from trueup.ownership.owners import Holdings, save_claims
 from trueup.project import open_project

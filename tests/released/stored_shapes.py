@@ -138,7 +138,11 @@ ENUMS = {
 
 
 def defaults_of(record):
-    return {field.name: _default_of(field) for field in fields(record)}
+    return {_stored_name(field): _default_of(field) for field in fields(record)}
+
+
+def _stored_name(field):
+    return next((note.alias for note in getattr(field.type, "__metadata__", ())), field.name)
 
 
 def _default_of(field):

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from unittest import mock
 
 import pytest
+from pydantic import TypeAdapter
 
 from tests.released.stored_shapes import ENUMS, PINNED, RECORDS, REQUIRED, defaults_of, values_of
 from tests.support.plans import drifted, opened_port, plan, resource, scan_document
@@ -17,9 +18,18 @@ from trueup.aws.children.keys import child_of, declared_children
 from trueup.aws.tags.tag_table import DynamoRecords
 from trueup.config.service import Channel
 from trueup.model.drift.decision import AUTOMATION, finding_hash, value_hash
-from trueup.model.drift.finding import Change, Finding, Kind, Location, Severity, Tool, finding_id
+from trueup.model.drift.finding import (
+    Change,
+    Finding,
+    Kind,
+    Location,
+    SeenValue,
+    Severity,
+    Tool,
+    finding_id,
+)
 from trueup.model.drift.scan import ManagedShare
-from trueup.model.estate.inventory import InventoryItem
+from trueup.model.estate.cloud_object import InventoryItem
 from trueup.model.estate.tags import (
     ACCEPTED,
     SEEN,
@@ -53,7 +63,7 @@ NUMBER = "123456789012"
 
 RESIZED = Change("instance_type", "t3.micro", "t3.micro", "t3.large")
 MISSING = Change("ingress", {"from_port": 443, "protocol": "tcp"}, None, None, element=True)
-SECRET = Change("password", "(masked)", "(masked)", "(masked 2)", masked=True, seal="9f3a")
+SECRET = Change("password", "(masked)", "(masked)", "(masked 2)", masked=True, secret_hash="9f3a")
 CHANGES = (RESIZED, MISSING, SECRET)
 
 
@@ -371,3 +381,10 @@ def test_a_webhook_is_signed_as_released(secret):
     assert headers["webhook-id"] == "msg_1"
     assert headers["webhook-timestamp"] == "1767225600"
     assert headers["webhook-signature"] == "v1,m0q63rPf4wd6qc8tkCbllXEOOco5WboNpgVkVqpjJFE="
+
+
+def test_a_renamed_field_is_written_under_its_released_name():
+    change = TypeAdapter(Change).dump_python(replace(SECRET, former_hashes=("ab",)), mode="json")
+    seen = TypeAdapter(SeenValue).dump_python(SeenValue(path="size", value_hash="cd"))
+
+    assert (change["seal"], change["former_marks"], seen["mark"]) == ("9f3a", ["ab"], "cd")

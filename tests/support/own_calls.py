@@ -9,8 +9,8 @@ import pytest
 
 from tests.support.call_log.trueup_call_log import LOG
 from tests.support.policies import ACCOUNT, ALLOWED, judge, request
+from trueup.aws import iam_actions
 from trueup.aws.services import TYPES
-from trueup.aws.tags import tag_actions
 from trueup.config.schema import Config
 from trueup.guardrails.documents import policy
 from trueup.guardrails.estate import ManagedEstate, ManagedResource
@@ -135,7 +135,7 @@ def _policies():
         return [d.body for d in made.documents if d.name.startswith(f"trueup-{role}")]
 
     # What deploy/tag-worker grants on its own queues and table.
-    own = [*tag_actions.QUEUE_ACTIONS, *tag_actions.TABLE_ACTIONS, *tag_actions.METRIC_ACTIONS]
+    own = [*iam_actions.QUEUE_ACTIONS, *iam_actions.TABLE_ACTIONS, *iam_actions.METRIC_ACTIONS]
     by_module = policy([{"Effect": "Allow", "Action": own, "Resource": "*"}])
     return {
         "scanner": of("scanner"),

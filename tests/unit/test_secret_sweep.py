@@ -12,7 +12,7 @@ from tests.support.secret_sweep import sweep
 from tests.support.service import open_inbox
 from trueup.diff.mask import Evidence
 from trueup.model.clock import now
-from trueup.model.drift.deployment import Deployment
+from trueup.model.drift.assessment import Deployment
 from trueup.model.drift.finding import Change, Child, Finding, Kind, Tool
 from trueup.model.drift.scan import Coverage, CoverageStatus, Dropped
 from trueup.model.estate.workspace import Claim

@@ -1,14 +1,19 @@
-"""Threads for AWS calls, with a limit on how many work in any one account.
+"""An organisation's accounts, and threads that limit how many calls work in any one of them.
 
 A scan gives each read to `AccountPool.submit` with its account, and waits on the future.
 """
 
 import threading
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from typing import Any, ParamSpec, TypeVar
+
+from trueup.aws.client import AwsClients
+from trueup.aws.pagination import listed
+from trueup.config.estate import Organization
+from trueup.model.estate.workspace import AwsAccess
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -60,3 +65,20 @@ class AccountPool:
                 future.set_result(task())
             except BaseException as error:
                 future.set_exception(error)
+
+
+def active_accounts(cloud: AwsClients, organization: Organization) -> list[str]:
+    client = cloud.client_by(AwsAccess(profile=organization.profile), "organizations")
+    if organization.units:
+        accounts = [account for unit in organization.units for account in _below(client, unit)]
+    else:
+        accounts = listed(client, "list_accounts", "Accounts")
+    active = {a["Id"] for a in accounts if (a.get("State") or a.get("Status")) == "ACTIVE"}
+    return sorted(active - set(organization.exclude))
+
+
+def _below(client: Any, unit: str) -> Iterator[dict[str, Any]]:
+    yield from listed(client, "list_accounts_for_parent", "Accounts", ParentId=unit)
+    operation = "list_organizational_units_for_parent"
+    for child in listed(client, operation, "OrganizationalUnits", ParentId=unit):
+        yield from _below(client, child["Id"])

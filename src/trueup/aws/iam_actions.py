@@ -1,4 +1,6 @@
-"""The IAM actions that scans and the service take besides those on the type table's rows."""
+"""The IAM actions that scans, the service and tag repair take, besides those on types' rows."""
+
+from trueup.aws.services import SERVICES
 
 ACTIONS = {
     "accounts": ("sts:AssumeRole",),
@@ -40,3 +42,33 @@ EVENT_QUEUE_ACTIONS = (
     "sqs:GetQueueUrl",
     "sqs:ReceiveMessage",
 )
+METRIC_NAMESPACE = "trueup/tags"
+
+
+def _of_every_service(column: str) -> tuple[str, ...]:
+    return tuple(
+        f"{service.name}:{action}"
+        for service in SERVICES.values()
+        for action in getattr(service.tag_actions, column).split()
+    )
+
+
+READ_ACTIONS = _of_every_service("read")
+WRITE_ACTIONS = _of_every_service("add")
+DENIED_ACTIONS = _of_every_service("remove")
+QUEUE_ACTIONS = (
+    "sqs:ChangeMessageVisibility",
+    "sqs:DeleteMessage",
+    "sqs:GetQueueAttributes",
+    "sqs:GetQueueUrl",
+    "sqs:ReceiveMessage",
+    "sqs:SendMessage",
+)
+TABLE_ACTIONS = (
+    "dynamodb:BatchGetItem",
+    "dynamodb:BatchWriteItem",
+    "dynamodb:DeleteItem",
+    "dynamodb:PutItem",
+    "dynamodb:Query",
+)
+METRIC_ACTIONS = ("cloudwatch:PutMetricData",)

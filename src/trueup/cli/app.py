@@ -29,7 +29,7 @@ _SET_UP = (
     ("doctor", "trueup.cli.setup:doctor", "Find what would stop a scan, and how to fix it."),
     ("forget", "trueup.cli.setup:forget", "Drop a target that no longer exists from the store."),
     ("schema", "trueup.cli.setup:schema", "Print the JSON Schema of trueup.yaml."),
-    ("completion", "trueup.cli.completion:completion", "Print a shell's completion script."),
+    ("completion", "trueup.cli.setup:completion", "Print a shell's completion script."),
 )
 _GROUPS = {
     "Find": (*_FIND, *estate.COMMANDS),

@@ -105,13 +105,13 @@ def demo(*, keep: bool = False, tutorial: bool = False) -> None:
 
 
 def _open_practice_account() -> None:
-    from trueup.demo import tools, tutorial
+    from trueup.demo import story, tools
     from trueup.demo.lab import start_lab
 
     _step("Starting an AWS emulator on this machine, and filling a practice account")
     with start_lab(tools.OPENTOFU) as lab, tempfile.TemporaryDirectory(prefix="practice-") as root:
-        tutorial.deploy(lab, Path(root))
-        tutorial.change_by_hand(lab)
+        story.deploy_tutorial(lab, Path(root))
+        story.change_by_hand(lab)
         _step("This shell reaches only that account. `exit` removes it.")
         # The user's own start-up files could bring real credentials back.
         shell = ["bash", "--norc", "--noprofile"]

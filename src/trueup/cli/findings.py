@@ -11,10 +11,10 @@ from trueup.model.clock import now, timestamp
 from trueup.model.drift.finding import Status
 from trueup.model.errors import TrueupError
 from trueup.project import open_project, scanned_root
-from trueup.report.depth import depth_of
 from trueup.report.formats import Format, render
 from trueup.report.json_report import finding_json
-from trueup.scan.stored import stored_result
+from trueup.report.wording import depth_of
+from trueup.scan.run import stored_result
 from trueup.store.drift import findings as stored
 from trueup.store.estate import targets
 from trueup.triage.history import history_of

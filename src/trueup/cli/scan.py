@@ -2,7 +2,7 @@
 
 import gc
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated
 
@@ -16,11 +16,14 @@ from trueup.model.errors import TrueupError
 from trueup.project import Project, open_project
 from trueup.report import long_scan
 from trueup.report.formats import Format, render
-from trueup.report.gaps import ways_to_mend
-from trueup.scan.trigger import trigger_in
+from trueup.report.wording import ways_to_mend
 from trueup.sources.options import ScanOptions
+from trueup.store.service.jobs import SCHEDULED
 from trueup.triage.inputs import target_name
 from trueup.triage.suppressions.baseline.file import read_entries
+
+# GitHub Actions, GitLab CI, Buildkite and Azure Pipelines each say why a job runs.
+_REASONS = ("GITHUB_EVENT_NAME", "CI_PIPELINE_SOURCE", "BUILDKITE_SOURCE", "BUILD_REASON")
 
 
 def scan(
@@ -140,3 +143,10 @@ def _chosen(
     from trueup.scan.affected import affected_targets
 
     return named | affected_targets(project, module, since)
+
+
+def trigger_in(environ: Mapping[str, str]) -> str:
+    reasons = [environ[name].lower() for name in _REASONS if environ.get(name)]
+    if "schedule" in reasons:
+        return SCHEDULED
+    return "ci" if reasons or environ.get("CI", "").lower() in ("true", "1") else "manual"

@@ -1,9 +1,11 @@
-"""`trueup init`, `doctor`, `forget` and `schema`."""
+"""`trueup init`, `doctor`, `forget`, `schema` and `completion`."""
 
 import json
 from pathlib import Path
+from typing import Literal
 
 from trueup.cli import output
+from trueup.cli.app import build
 from trueup.cli.decide.shared import person
 from trueup.config.folders import work_folder
 from trueup.config.load import FILE_NAMES
@@ -75,3 +77,14 @@ def schema() -> None:
 
 def _schema_text() -> str:
     return json.dumps(json_schema(), indent=1) + "\n"
+
+
+def completion(shell: Literal["bash", "zsh", "fish"], /) -> None:
+    """Print the script that completes commands and flags in a shell.
+
+    Parameters
+    ----------
+    shell
+        Save the script where this shell looks for completions, or source it.
+    """
+    output.emit(build().generate_completion(shell=shell))

@@ -5,10 +5,16 @@ A section subclasses `Section`, and types its fields with the aliases here, such
 """
 
 import re
-from datetime import timedelta
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+from fnmatch import fnmatchcase
 from typing import Annotated, Any, TypeVar
+from zoneinfo import ZoneInfo
 
+from croniter import croniter
 from pydantic import BaseModel, BeforeValidator, ConfigDict, WithJsonSchema, model_validator
+
+from trueup.model.estate.target import Target
 
 T = TypeVar("T")
 
@@ -76,3 +82,19 @@ Text = Annotated[str, WithJsonSchema({"type": ["string", "number", "boolean"]})]
 Many = Annotated[tuple[T, ...], BeforeValidator(_listed)]
 # An enum value in any letter case.
 Word = Annotated[T, BeforeValidator(_word)]
+
+
+def next_time(cron: str, zone: str | None, after: datetime) -> datetime:
+    local: datetime = croniter(cron, after.astimezone(ZoneInfo(zone or "UTC"))).get_next(datetime)
+    return local.astimezone(UTC)
+
+
+def matches_any(patterns: Iterable[str], name: str) -> bool:
+    """Whether a pattern fits the target's name or, for a workspace, its folder."""
+    target = Target.parse(name)
+    spellings = [name.removeprefix("./"), target.folder] if target.is_workspace else [name]
+    return any(
+        fnmatchcase(spelling, pattern.removeprefix("./").rstrip("/") or ".")
+        for pattern in patterns
+        for spelling in spellings
+    )

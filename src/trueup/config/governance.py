@@ -6,9 +6,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from trueup.config.base import Duration, Many, Section, Text, Word
+from trueup.config.base import Duration, Many, Section, Text, Word, matches_any
 from trueup.config.decisions import ServiceUrl
-from trueup.config.target_patterns import matches_any
 from trueup.model.drift.finding import Finding
 
 _MARKER_TEXT = r"[\w .:/=+@-]"

@@ -1,9 +1,15 @@
-"""Settings that classify findings."""
+"""Settings that grade and route findings, and that call attributes noise or secret."""
 
-from pydantic import Field
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
 
 from trueup.config.base import AccountId, Many, Section, Text, Word
 from trueup.model.drift.finding import ActorKind, Category, Kind, RemedyMode, Severity
+from trueup.model.patterns import Attributes
+
+_PATH = re.compile(r'[^\s.\[\]"^]+(?:\.[^\s.\[\]"]+|\[\d+\]|\["[^"\\]+"\])*')
 
 
 class Match(Section):
@@ -76,3 +82,37 @@ class PolicySettings(Section):
     """The environments that count as production."""
     environment_tags: Many[str] = ("environment", "env", "stage")
     """Tags that name a resource's environment, in any letter case."""
+
+
+def _path(text: str) -> str:
+    if not _PATH.fullmatch(text):
+        raise ValueError(f'{text!r} is not a path; write it like spec.replicas or tags["My key"]')
+    return re.sub(r"\[\d+\]", "", text)
+
+
+class AttributeRule(Section):
+    resource_type: Many[str] = ("*",)
+    """Such as `vault_*`. By default, every type."""
+    attribute: Many[Annotated[str, AfterValidator(_path)]] = Field(min_length=1)
+    """A path from the top of the resource, with all that is below it. `*` is a wildcard."""
+
+    @property
+    def attributes(self) -> Attributes:
+        paths = " ".join(f"^{path}" for path in self.attribute)
+        return Attributes(paths, " ".join(self.resource_type))
+
+
+class NoiseRule(AttributeRule):
+    reason: str = Field(min_length=1)
+    """Why this is no drift. `scan --explain` shows it."""
+
+
+class AttributeSettings(Section):
+    noise: Many[NoiseRule] = ()
+    """Attributes whose changes are no finding at all."""
+    secrets: Many[AttributeRule] = ()
+    """Attributes to mask, beyond those that trueup knows to be secret."""
+
+    @property
+    def secret_attributes(self) -> tuple[Attributes, ...]:
+        return tuple(rule.attributes for rule in self.secrets)

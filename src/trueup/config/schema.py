@@ -11,11 +11,10 @@ from pydantic import Field, PrivateAttr
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
-from trueup.config.attributes import AttributeSettings
 from trueup.config.decisions import DecisionSettings
 from trueup.config.estate import EstateSettings
 from trueup.config.governance import GovernanceSettings
-from trueup.config.policy import PolicySettings
+from trueup.config.policy import AttributeSettings, PolicySettings
 from trueup.config.service import ServiceSettings
 from trueup.config.tags import TagSettings
 from trueup.config.workspaces import WorkspaceSettings

@@ -1,4 +1,4 @@
-"""The demo's estate, and the changes that people make to it outside Terraform."""
+"""The estates of the demo and the tutorial, and the changes made to them outside Terraform."""
 
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +12,7 @@ from trueup.model.errors import TrueupError
 
 WORKSPACES = ("app", "identity", "network")
 _ENGINE = "tofu"
+_LEFTOVERS_OF_EACH_TYPE = 25
 
 
 def deploy(lab: Lab, root: Path) -> None:
@@ -63,3 +64,27 @@ def fight_fire(console: Console) -> list[str]:
         "raised the table's read capacity from 5 to 50",
         "let the app's role keep its sessions for twelve hours",
     ]
+
+
+def deploy_tutorial(lab: Lab, root: Path) -> None:
+    files = Path(__file__).with_name("old_account")
+    shutil.copytree(files, root, dirs_exist_ok=True, ignore=shutil.ignore_patterns("__pycache__"))
+    for arguments in (["init"], ["apply", "-auto-approve"]):
+        done = run_engine("tofu", root / "app", lab.env, *arguments, "-no-color")
+        if done.returncode:
+            raise TrueupError(f"`tofu {arguments[0]}` failed: {done.stderr}")
+
+
+def change_by_hand(lab: Lab) -> None:
+    ec2 = lab.client("ec2")
+    named = [{"Name": "group-name", "Values": ["web"]}]
+    (group,) = ec2.describe_security_groups(Filters=named)["SecurityGroups"]
+    ec2.authorize_security_group_ingress(
+        GroupId=group["GroupId"], IpProtocol="tcp", FromPort=22, ToPort=22, CidrIp="0.0.0.0/0"
+    )
+    logs = lab.client("logs")
+    logs.put_retention_policy(logGroupName="/app/web", retentionInDays=90)
+    topics = lab.client("sns")
+    for number in range(_LEFTOVERS_OF_EACH_TYPE):
+        logs.create_log_group(logGroupName=f"/legacy/job-{number}")
+        topics.create_topic(Name=f"legacy-{number}")

@@ -9,9 +9,10 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
-from trueup.diff.normalise import UNKNOWN, canonical, document, has_unknown, with_unknown
+from trueup.diff.normalise import UNKNOWN, canonical, document, has_unknown, same, with_unknown
 from trueup.diff.secrets import is_secret_flag, names_a_secret
-from trueup.model.paths import Steps, block_names
+from trueup.model.drift.finding import Change
+from trueup.model.paths import Steps, block_names, split_path, value_at
 
 Sides = tuple[Any, Any, Any]
 # For lists whose elements are compared whole: what makes two of them versions of one thing.
@@ -212,3 +213,20 @@ def _is_edit(left: Any, right: Any, single: bool) -> bool:
         return single and UNKNOWN in (left, right)
     differing = [k for k in {*left, *right} if canonical(left.get(k)) != canonical(right.get(k))]
     return single or (len(differing) == 1 and len(left) > 1 and name_of(left) == name_of(right))
+
+
+def is_restored(values: dict[str, Any], change: Change) -> bool:
+    """False also where it cannot be told: for a secret, or inside a JSON document."""
+    steps = split_path(change.path)
+    parents = (value_at(values, steps[:length]) for length in range(1, len(steps)))
+    if change.masked or any(isinstance(parent, str) for parent in parents):
+        return False
+    wanted = change.declared if change.planned else change.recorded
+    current = value_at(values, steps)
+    if not change.element:
+        return same(current, wanted) and not same(current, change.live)
+    if not isinstance(current, list | None):
+        return False
+    has_wanted = wanted is None or any(same(item, wanted) for item in current or ())
+    has_drifted = change.live is not None and any(same(item, change.live) for item in current or ())
+    return has_wanted and not has_drifted

@@ -23,7 +23,7 @@ from trueup.diff.secrets import (
 from trueup.model.drift.finding import Change
 from trueup.model.paths import Steps, join_path, split_path
 from trueup.model.secrets import shapes
-from trueup.model.secrets.former_marks import former_marks, unkeyed_seal
+from trueup.model.secrets.former_hashes import former_hashes, unkeyed_secret_hash
 from trueup.model.secrets.hashing import keyed_hash
 from trueup.model.secrets.known import NONE_KNOWN, KnownSecrets, strings_in
 from trueup.model.secrets.text import (
@@ -100,7 +100,7 @@ class _Masker:
     def key(self, key: str) -> str:
         hidden = mask_id(key, self._known)
         if hidden != key and MASK[:-1] in hidden:
-            self.unkeyed_names[name_hash(key)] = unkeyed_seal(key)
+            self.unkeyed_names[name_hash(key)] = unkeyed_secret_hash(key)
         return hidden
 
     def steps(self, steps: Steps) -> Steps:
@@ -231,8 +231,8 @@ def _in_its_list(difference: Difference) -> tuple[bool, Any]:
 
 def _sealed(clear: Change, hidden: Change, live: Any, masker: _Masker) -> Change:
     if masker.hid_something:
-        hidden = replace(hidden, masked=True, seal=keyed_hash(live))
-    return replace(hidden, former_marks=former_marks(clear, hidden, live, masker.unkeyed_names))
+        hidden = replace(hidden, masked=True, secret_hash=keyed_hash(live))
+    return replace(hidden, former_hashes=former_hashes(clear, hidden, live, masker.unkeyed_names))
 
 
 def mask_change(

@@ -10,7 +10,7 @@ from typing import Any
 
 from trueup.diff.mask import mask_change, mask_tags
 from trueup.diff.summary import summarise
-from trueup.model.drift.deployment import Deployment
+from trueup.model.drift.assessment import Deployment
 from trueup.model.drift.finding import Change, Child, Finding, Kind
 from trueup.model.drift.scan import Dropped
 from trueup.model.estate.workspace import Claim

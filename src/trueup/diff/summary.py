@@ -11,8 +11,8 @@ from typing import Any
 from trueup.diff.compare import name_of
 from trueup.diff.network_rules import SOURCES, acl_entry_label, route_label, rule_label
 from trueup.diff.normalise import UNKNOWN, as_list, document, same
+from trueup.model.drift.assessment import Deployment, repository_of
 from trueup.model.drift.change_kinds import deployment_of, is_reordering
-from trueup.model.drift.deployment import Deployment, repository_of
 from trueup.model.drift.finding import Change
 from trueup.model.text import join_truncated, truncate
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from trueup.config.attributes import NoiseRule
+from trueup.config.policy import NoiseRule
 from trueup.diff.summary import summarise
 from trueup.model.drift.finding import Finding, Kind
 from trueup.model.drift.scan import Dropped

@@ -3,8 +3,11 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import Any
 
+from trueup.aws.services import TYPES, WRITES, terraform_type
 from trueup.model.errors import TrueupError
 from trueup.model.estate.partitions import COMMERCIAL, Partition
 from trueup.terraform.hcl.edit import render_block
@@ -93,3 +96,24 @@ def resource_block(resource_type: str, name: str, arguments: dict[str, Any]) -> 
     """Write a Terraform block. A string that holds JSON is written with `jsonencode`."""
     header = f'resource "{resource_type}" "{name.replace("-", "_")}"'
     return render_block(header, arguments).rstrip("\n") + "\n"
+
+
+def row_name(resource_type: str) -> str | None:
+    """Find the row for this type itself, in any tool's spelling."""
+    name = terraform_type(resource_type)
+    for spelling in (name, name.replace("aws_default_", "aws_")):
+        if spelling in WRITES:
+            return spelling
+    return None
+
+
+@lru_cache(maxsize=4096)
+def guarding_row(resource_type: str) -> str | None:
+    """Find the type's own row, or that of the type of which it is a part."""
+    name = terraform_type(resource_type)
+    wholes = (
+        row.name
+        for row in TYPES.values()
+        if name not in row.not_parts and any(fnmatchcase(name, part) for part in row.parts)
+    )
+    return row_name(name) or next(wholes, None)

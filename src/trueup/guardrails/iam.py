@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import Any
 
+from trueup.aws import iam_actions
 from trueup.aws.children import reads as children
 from trueup.aws.iam_actions import ACTIONS, EVENT_QUEUE_ACTIONS
 from trueup.aws.services import (
@@ -14,14 +15,12 @@ from trueup.aws.services import (
     cloudformation,
     families_of,
 )
-from trueup.aws.tags import tag_actions
 from trueup.config.governance import role_arn
 from trueup.config.schema import Config
 from trueup.guardrails import break_glass
-from trueup.guardrails.documents import Guardrails, Statement, packed, resource_block
+from trueup.guardrails.documents import Guardrails, Statement, guarding_row, packed, resource_block
 from trueup.guardrails.estate import ManagedEstate
 from trueup.guardrails.roles import Roles, write_roles
-from trueup.guardrails.writes import guarding_row
 from trueup.model.estate.tags import parse_arn
 from trueup.model.estate.target import TargetKind, kind_of
 from trueup.model.text import join_truncated
@@ -114,7 +113,7 @@ def _scanner(
     own += [action for row in listed for action in row.actions]
     yield _statement("Scan", (action for action in own if action != _READ_APIS))
     yield _statement("ScanApis", [_READ_APIS], _APIS)
-    yield _statement("CheckTags", tag_actions.READ_ACTIONS)
+    yield _statement("CheckTags", iam_actions.READ_ACTIONS)
     services = {WRITES[row].service for row in rows}
     reads = {
         f"{name}:{read}" for name in services for read in SERVICES[name].provider_reads.split()
@@ -152,7 +151,7 @@ def _remediator(
     if has_stacks:
         yield _statement("RevertStacks", cloudformation.REVERT_ACTIONS)
     if canary := config.canary and parse_arn(config.canary.resource):
-        every = (*tag_actions.READ_ACTIONS, *tag_actions.WRITE_ACTIONS)
+        every = (*iam_actions.READ_ACTIONS, *iam_actions.WRITE_ACTIONS)
         yield _statement("Canary", (a for a in every if a.split(":")[0] in ("tag", canary.service)))
     yield from _assuming(write_roles(config))
     on_identities = [WRITES[row].actions("change") for row in ("aws_iam_role", "aws_iam_user")]
@@ -163,6 +162,6 @@ def _remediator(
 def _tag_worker(config: Config) -> Iterator[Statement]:
     keys = {"ForAllValues:StringEquals": {"aws:TagKeys": list(config.tags.writable)}}
     limit = {"Condition": keys} if config.tags.writable else {}
-    yield _statement("ReadTags", tag_actions.READ_ACTIONS)
-    yield _statement("AddTags", tag_actions.WRITE_ACTIONS, (), **limit)
-    yield _statement("NeverUntag", tag_actions.DENIED_ACTIONS, Effect="Deny")
+    yield _statement("ReadTags", iam_actions.READ_ACTIONS)
+    yield _statement("AddTags", iam_actions.WRITE_ACTIONS, (), **limit)
+    yield _statement("NeverUntag", iam_actions.DENIED_ACTIONS, Effect="Deny")

@@ -21,9 +21,9 @@ from trueup.aws.cloudtrail.records import (
 )
 from trueup.aws.services import WRITES
 from trueup.config.governance import GuardrailSettings
+from trueup.guardrails.documents import row_name
 from trueup.guardrails.estate import ManagedEstate, ManagedResource
 from trueup.guardrails.scp import Denial, named_arn
-from trueup.guardrails.writes import row_name
 from trueup.model.estate.partitions import commercial
 from trueup.model.estate.target import Target
 from trueup.model.text import join_truncated

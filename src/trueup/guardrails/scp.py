@@ -7,10 +7,17 @@ from typing import Any
 
 from trueup.aws.services import WRITES
 from trueup.config.governance import GuardrailSettings
-from trueup.guardrails.documents import Document, Guardrails, Statement, packed, resource_block
+from trueup.guardrails.documents import (
+    Document,
+    Guardrails,
+    Statement,
+    guarding_row,
+    packed,
+    resource_block,
+    row_name,
+)
 from trueup.guardrails.estate import ManagedEstate, ManagedResource
 from trueup.guardrails.roles import Arns, Roles
-from trueup.guardrails.writes import guarding_row, row_name
 from trueup.model.text import counted
 
 SIZE_LIMIT = 10_240

@@ -74,7 +74,7 @@ def _excepted(
 
 
 def _baselined(finding: Finding, changes: Sequence[Change]) -> Iterator[Objection]:
-    accepted = {r.mark for r in records_of(finding) if r.status is Status.BASELINED}
+    accepted = {r.value_hash for r in records_of(finding) if r.status is Status.BASELINED}
     if paths := [change.path for change in changes if value_hash(change) in accepted]:
         yield Objection(
             Guard.EXCEPTION, f"it would also revert {join_truncated(paths)}, which is baselined"

@@ -6,8 +6,8 @@ They read the states, their locks and the stacks afresh, so call them just befor
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 
-from trueup.aws.children.added_statements import makers_of_statements
 from trueup.aws.children.reads import ChildReader
+from trueup.aws.children.snapshots import makers_of_statements
 from trueup.model.drift.finding import Finding, Kind, Tool
 from trueup.model.remedies.refusal import Guard, Objection, Stop
 from trueup.model.text import join_truncated

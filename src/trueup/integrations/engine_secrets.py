@@ -5,8 +5,7 @@ import shutil
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from trueup.integrations.git.environment import git_environment
-from trueup.integrations.git.runner import Git
+from trueup.integrations.git.commands import Git, git_environment
 
 FORGE_TOKENS = ("GITHUB_TOKEN", "GH_TOKEN", "GITLAB_TOKEN")
 _DATABASE_PASSWORD = "PGPASSWORD"

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
-from trueup.config.cron import next_time
+from trueup.config.base import next_time
 from trueup.config.schema import Config
 from trueup.model.clock import now
 from trueup.model.drift.finding import Finding, FindingEvent, Kind, Status

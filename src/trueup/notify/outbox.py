@@ -120,7 +120,7 @@ def _attempt(
 ) -> TrueupError | None:
     attempts = group[0].attempts + 1
     with project.store.write() as connection:
-        notices.mark(connection, group, message=message_id, attempts=attempts)
+        notices.update_each(connection, group, message=message_id, attempts=attempts)
     facts = {"channel": channel, "id": message_id, "notices": len(group), "attempt": attempts}
     try:
         _send(project, channel, message_id, group)
@@ -128,11 +128,11 @@ def _attempt(
         raise
     except TrueupError as error:
         with project.store.write() as connection:
-            notices.mark(connection, group, send_at=_retry_time(error, attempts))
+            notices.update_each(connection, group, send_at=_retry_time(error, attempts))
         _log.warning("a notice was not delivered", extra={"facts": facts | {"error": str(error)}})
         return error
     with project.store.write() as connection:
-        notices.mark(connection, group, delivered_at=now())
+        notices.update_each(connection, group, delivered_at=now())
     _log.info("delivered", extra={"facts": facts})
     return None
 
@@ -151,7 +151,7 @@ def _postpone(project: Project, waiting: list[Notice], error: TrueupError) -> No
     """Hold back the other messages too, since a rate limit is on the whole channel."""
     if waiting:
         with project.store.write() as connection:
-            notices.mark(connection, waiting, send_at=_retry_time(error, attempts=0))
+            notices.update_each(connection, waiting, send_at=_retry_time(error, attempts=0))
 
 
 def _send(project: Project, name: str, message_id: str, group: list[Notice]) -> None:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from trueup.model.estate.code import IGNORE_ALL
 from trueup.model.estate.tags import TagManifest
+from trueup.model.estate.workspace import IGNORE_ALL
 from trueup.model.paths import split_path
 from trueup.store.tags.records import MANIFEST_JSON, TOPIC
 

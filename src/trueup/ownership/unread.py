@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 from trueup.model.clock import format_duration, now
 from trueup.model.drift.finding import Finding
 from trueup.model.drift.scan import NOT_MENDABLE, Gap
-from trueup.model.estate.inventory import InventoryItem
+from trueup.model.estate.cloud_object import InventoryItem
 from trueup.model.estate.target import Target
 from trueup.model.text import printable, truncate
 from trueup.project import Project

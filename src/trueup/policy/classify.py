@@ -18,7 +18,7 @@ from trueup.model.drift.finding import (
     Status,
     expected_half_id,
 )
-from trueup.model.estate.code import IGNORE_ALL
+from trueup.model.estate.workspace import IGNORE_ALL
 from trueup.model.patterns import fits_glob
 from trueup.policy import builtin
 from trueup.policy.grade import default_grade, may_be_absorbed_exposure, of_unmanaged

@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 
 from trueup.config.policy import Match
+from trueup.model.drift.assessment import repository_of
 from trueup.model.drift.change_kinds import deployment_of
-from trueup.model.drift.deployment import repository_of
 from trueup.model.drift.finding import ActorKind, Finding
 from trueup.model.patterns import fits_glob
 from trueup.policy.builtin import dotted

@@ -166,7 +166,7 @@ def _pull_request_was_tried(finding: Finding, history: list[Decision]) -> bool:
     tries = (
         latest_for_occurrence(finding, history, verb) for verb in (Verb.PROPOSED, Verb.NOT_PROPOSED)
     )
-    return any(tried and tried.sighting == finding_hash(finding) for tried in tries)
+    return any(tried and tried.finding_hash == finding_hash(finding) for tried in tries)
 
 
 def _ticket(project: Project, finding: Finding) -> str:

@@ -1,12 +1,26 @@
 """A scan's result in each format."""
 
+import csv
+import io
+from collections import Counter
 from typing import Literal
 
-from trueup.model.drift.scan import ScanResult
-from trueup.report import csv_report, json_report, markdown, sarif
+from jinja2 import Environment, PackageLoader
+
+from trueup.diff.summary import shown
+from trueup.model.clock import timestamp
+from trueup.model.drift.category_names import category_name
+from trueup.model.drift.finding import Severity
+from trueup.model.drift.scan import CoverageStatus, ScanResult
+from trueup.report import json_report, markdown, sarif, wording
+from trueup.report.templating import prose
 from trueup.report.terminal import Terminal
 
 Format = Literal["table", "json", "markdown", "sarif", "html", "csv"]
+_COLUMNS = (
+    *("id", "kind", "status", "severity", "category", "workspace", "address", "resource_type"),
+    *("resource_id", "account", "region", "summary", "owner", "rule", "location"),
+)
 
 
 def render(
@@ -20,10 +34,47 @@ def render(
         case "sarif":
             return sarif.render(result)
         case "csv":
-            return csv_report.render(result)
+            return render_csv(result)
         case "html":
-            from trueup.report import html_report
-
-            return html_report.render(result, explain)
+            return render_html(result, explain)
         case "table":
             return (terminal or Terminal()).report(result, explain)
+
+
+def cell(text: object) -> str:
+    """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
+    value = "" if text is None else str(text)
+    runs = value.lstrip().startswith(("=", "+", "-", "@")) or value.startswith(("\t", "\r"))
+    return f"'{value}" if runs else value
+
+
+def render_csv(result: ScanResult) -> str:
+    """A failed target or a gap gets a row of kind `coverage`, so no sheet looks falsely clean."""
+    out = io.StringIO()
+    writer = csv.DictWriter(out, (*_COLUMNS, "first_seen"), lineterminator="\n")
+    writer.writeheader()
+    for finding in result.findings:
+        row = {name: cell(getattr(finding, name)) for name in _COLUMNS}
+        writer.writerow(row | {"first_seen": timestamp(finding.first_seen or result.at)})
+    for entry in result.coverage:
+        if entry.status is CoverageStatus.FAILED or entry.open_gaps:
+            place = {"workspace": cell(entry.target), "summary": cell(entry.reason)}
+            writer.writerow({"kind": "coverage", "status": entry.status, **place})
+    return out.getvalue()
+
+
+def render_html(result: ScanResult, explain: bool = False) -> str:
+    pages = Environment(
+        loader=PackageLoader("trueup.report"), autoescape=True, trim_blocks=True, lstrip_blocks=True
+    )
+    pages.filters["prose"] = prose
+    drift = Counter(finding.severity for finding in result.findings if finding.is_open_drift)
+    return pages.get_template("scan.html").render(
+        result=result,
+        counts=[(level, drift[level]) for level in reversed(Severity)],
+        explain=explain,
+        words=wording,
+        shown=shown,
+        category_name=category_name,
+        timestamp=timestamp,
+    )

@@ -7,7 +7,7 @@ from trueup.model.drift.finding import Finding, Status
 from trueup.model.drift.scan import ScanResult
 from trueup.model.text import join_truncated, printable, truncate
 from trueup.report import wording
-from trueup.report.gaps import ways_to_mend
+from trueup.report.wording import ways_to_mend
 
 _ROOM = 55_000  # GitHub refuses a comment over 65,536 characters
 _MOST_LISTED = 20

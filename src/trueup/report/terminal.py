@@ -15,7 +15,7 @@ from trueup.model.drift.finding import Finding, Severity, Status
 from trueup.model.drift.scan import CoverageStatus, ScanResult
 from trueup.model.text import join_truncated, printable
 from trueup.report import wording
-from trueup.report.gaps import ways_to_mend
+from trueup.report.wording import ways_to_mend
 
 _SEVERITY = {
     Severity.CRITICAL: "bold red",

@@ -3,12 +3,15 @@
 Each format builds its output from these plain-text pieces, and does its own escaping.
 """
 
+import json
 import shlex
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
+from typing import NamedTuple
 
+from trueup.aws.services import families_of
 from trueup.diff.summary import change_line
 from trueup.guards.suggestions import suggested_remedies
 from trueup.model.clock import format_duration
@@ -22,12 +25,15 @@ from trueup.model.drift.finding import (
     Kind,
     Severity,
     Status,
+    Tool,
 )
-from trueup.model.drift.scan import CoverageStatus, ScanResult
-from trueup.model.text import counted
+from trueup.model.drift.scan import CoverageStatus, Gap, ScanResult
+from trueup.model.drift.suppression import Suppression
+from trueup.model.text import counted, join_truncated
 
 SHORT_ID = 8
 _SIGNS = {Kind.DELETED: "-", Kind.UNMANAGED: "+"}
+_MOST_LINES = 8
 
 
 def subject(finding: Finding) -> str:
@@ -154,3 +160,66 @@ def gaps(result: ScanResult) -> list[tuple[CoverageStatus, list[str], str]]:
         if entry.status is not CoverageStatus.CHECKED:
             grouped.setdefault((entry.status, entry.reason or ""), []).append(entry.target)
     return [(status, names, reason) for (status, reason), names in sorted(grouped.items())]
+
+
+class Depth(NamedTuple):
+    """Families of children, by their names."""
+
+    read: list[str]
+    not_read: list[str]
+
+    def __str__(self) -> str:
+        said = ", ".join(self.read) or "none"
+        return f"{said}; not read: {', '.join(self.not_read)}" if self.not_read else said
+
+
+def depth_of(finding: Finding, coverage_reason: str | None) -> Depth:
+    """`coverage_reason` is that of the latest scan of the finding's target."""
+    depth = Depth([], [])
+    for family in families_of(finding.resource_type):
+        is_read = f"{family.name} could not be read" not in (coverage_reason or "")
+        if finding.tool is Tool.PLAN_FILE:
+            is_read = bool(family.shown_in)
+        if finding.kind in (Kind.UNMANAGED, Kind.DELETED):
+            is_read = False
+        (depth.read if is_read else depth.not_read).append(family.name)
+    return depth
+
+
+def ways_to_mend(result: ScanResult) -> list[str]:
+    """Each fix once, and then the lines of trueup.yaml that accept the gaps instead."""
+    gaps = [(entry.target, gap) for entry in result.coverage for gap in entry.open_gaps]
+    if not gaps:
+        return []
+    by_fix: dict[str, dict[str, None]] = {}
+    for target, gap in gaps:
+        by_fix.setdefault(gap.fix, {})[target] = None
+    return [
+        *(f"{join_truncated(targets)}: {fix}" for fix, targets in by_fix.items()),
+        "Or accept what is not checked, in trueup.yaml:",
+        "  accepted_gaps:",
+        *(f"    - {json.dumps(name, ensure_ascii=False)}" for name in _names(gaps)),
+    ]
+
+
+def _names(gaps: list[tuple[str, Gap]]) -> list[str]:
+    """The narrowest names that fit in a few lines. The JSON report has every one."""
+    exact = [gap.name_in(target) for target, gap in gaps]
+    by_subject = [gap.name_in("*") for _, gap in gaps]
+    by_target = [f"{target} *" for target, _ in gaps]
+    choices = [list(dict.fromkeys(names)) for names in (exact, by_subject, by_target)]
+    return next((names for names in choices if len(names) <= _MOST_LINES), min(choices, key=len))
+
+
+def entry_lines(entry: Suppression, drift: Sequence[Finding]) -> list[str]:
+    """`drift` is all that the entry's resource has."""
+    lines = []
+    if not entry.covered:
+        lines.append("It will cover what the next complete scan finds new on this resource.")
+    for finding in drift:
+        lines += [f"Covers {finding.id}: {line}" for line in lines_of(finding, entry.covered)]
+    for finding in drift:
+        others = {r.key for r in records_of(finding) if r.status is Status.OPEN}
+        left_out = lines_of(finding, others - entry.covered.keys())
+        lines += [f"Still open, unless you log {finding.id}: {line}" for line in left_out]
+    return lines

@@ -13,8 +13,7 @@ from pathlib import Path
 from trueup.aws.single_flight import SingleFlight
 from trueup.config.folders import repository_of
 from trueup.config.schema import Config
-from trueup.integrations.git.environment import secret_variables
-from trueup.integrations.git.runner import Git
+from trueup.integrations.git.commands import Git, secret_variables
 from trueup.model.drift.finding import CodeVersion
 from trueup.model.errors import TrueupError
 from trueup.model.secrets.text import mask_text

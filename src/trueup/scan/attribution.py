@@ -153,7 +153,7 @@ def _with_known_actor(finding: Finding, earlier: Finding | None) -> Finding:
     """The same change has the same cause, also once CloudTrail has forgotten it."""
     if not earlier or not earlier.actor or earlier.resolved_at:
         return finding
-    was, is_now = ([(c.path, c.live, c.seal) for c in f.changes] for f in (earlier, finding))
+    was, is_now = ([(c.path, c.live, c.secret_hash) for c in f.changes] for f in (earlier, finding))
     same = was == is_now or finding.kind is Kind.UNMANAGED
     return replace(finding, actor=earlier.actor) if same else finding
 

@@ -39,8 +39,10 @@ from trueup.sources.options import ScanOptions
 from trueup.sources.own_tags import without_own_writes
 from trueup.sources.registry import SOURCES, has_targets
 from trueup.sources.source import ScanInputs, SourceScan
+from trueup.store.drift import findings
 from trueup.store.estate import targets
 from trueup.terraform import discover
+from trueup.triage.suppressions.exceptions import expire
 
 
 @dataclass(frozen=True, slots=True)
@@ -166,3 +168,16 @@ def _without_own_tags(project: Project, seen: Observation) -> Observation:
 def _with_code_version(seen: Observation) -> Sequence[Finding]:
     code = seen.coverage.code
     return [replace(finding, code=code) for finding in seen.findings] if code else seen.findings
+
+
+def stored_result(project: Project, with_resolved: bool = False) -> ScanResult:
+    expire(project)
+    with project.store.read() as connection:
+        known = targets.known(connection).values()
+        return ScanResult(
+            now(),
+            tuple(findings.unresolved(connection)),
+            tuple(target.coverage for target in known),
+            warnings=tuple(warning for target in known for warning in target.warnings),
+            resolved=tuple(findings.resolved(connection) if with_resolved else ()),
+        )

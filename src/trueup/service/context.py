@@ -28,7 +28,7 @@ class DiscoveredCode:
     workspaces: dict[str, Workspace]
     failed: dict[str, Coverage]
     cloud: AwsClients
-    mark: str | None
+    code_moved_at: str | None
     found_at: float
     unread: dict[str, UnreadOwner] = field(default_factory=dict)  # filled in as workspaces fail
 
@@ -48,10 +48,10 @@ class WorkerContext:
     def code(self, wanted: str | None = None) -> DiscoveredCode:
         """The code as last found. It looks again sooner if the `wanted` workspace is missing."""
         with self.store.read() as connection:
-            mark = bookmark(connection, CODE_MOVED)
+            code_moved_at = bookmark(connection, CODE_MOVED)
         with self._lock:
             kept = self._code
-            if kept and kept.mark == mark:
+            if kept and kept.code_moved_at == code_moved_at:
                 missing = wanted is not None and wanted not in kept.workspaces
                 lasts = _RETRY_SECONDS if missing else _FRESH_SECONDS
                 if time.monotonic() - kept.found_at < lasts:
@@ -61,7 +61,7 @@ class WorkerContext:
                 {workspace.target: workspace for workspace in found.workspaces},
                 {entry.target: entry for entry in found.failed},
                 cloud_for(self.reading),
-                mark,
+                code_moved_at,
                 time.monotonic(),
             )
             return self._code

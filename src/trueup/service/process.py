@@ -2,12 +2,16 @@
 
 import gc
 import logging
+import secrets
+import socket
 import threading
+import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 
+from trueup.model.clock import now
 from trueup.model.errors import TrueupError
 from trueup.notify import outbox
 from trueup.notify.notifications import queue_notices, queue_overdue_notices
@@ -18,16 +22,53 @@ from trueup.service.context import WorkerContext
 from trueup.service.events import listener
 from trueup.service.jobs import queues, remedies, scheduler
 from trueup.service.jobs.runner import described
-from trueup.service.membership import SCHEDULER, FleetMember
 from trueup.store.database import StoreError
-from trueup.store.service import retention
-from trueup.store.service.health import note_failure, note_success
+from trueup.store.service import health, jobs
+from trueup.store.service.health import Worker, note_failure, note_success, workers
 from trueup.store.service.jobs import Lane
 from trueup.triage.approvals import approvals
 from trueup.triage.suppressions import exceptions
 
+SCHEDULER = "scheduler"  # listed among the lanes of a `trueup serve`
 _RETRY_SECONDS = 10
 _log = logging.getLogger(__name__)
+
+
+class FleetMember:
+    """This process in the fleet. The newest scheduler leads, and two leaders do no harm."""
+
+    def __init__(self, context: WorkerContext, lanes: Collection[str]) -> None:
+        self.id = secrets.token_hex(6)
+        self.leads = False
+        self._context = context
+        self._lanes = tuple(lanes)
+        self._started_at = now()
+        self._timeout = context.config.service.worker_timeout
+        self._last_beat = self._unbroken_since = time.monotonic()
+
+    @property
+    def beat_seconds(self) -> float:
+        return min(5, self._timeout.total_seconds() / 5)
+
+    def beat(self) -> None:
+        with self._context.store.write() as connection:
+            moment = time.monotonic()
+            seconds = self._timeout.total_seconds()
+            if moment - self._last_beat > seconds / 2:
+                self._unbroken_since = moment
+            health.remove_worker(connection, self.id)
+            me = Worker(self.id, socket.gethostname(), self._lanes, self._started_at, now())
+            workers.add(connection, me)
+            # After an outage of the store everyone looks silent, so give them time to speak.
+            if moment - self._unbroken_since > seconds / 2:
+                health.remove_workers_silent_since(connection, now() - self._timeout)
+            everyone = workers.where(connection)
+        self._last_beat = moment
+        self.leads = max(everyone, key=lambda w: (SCHEDULER in w.lanes, w.started_at)).id == self.id
+
+    def leave(self) -> None:
+        with self._context.store.write() as connection:
+            health.remove_worker(connection, self.id)
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +134,7 @@ def _scheduler_duties(context: WorkerContext) -> list[_Duty]:
         _Duty(
             "retention",
             3600,
-            partial(retention.prune, context.store, context.config.service.retention),
+            partial(jobs.prune, context.store, context.config.service.retention),
         ),
     ]
     # Each channel has a thread, so that one that hangs holds up no other.

@@ -5,9 +5,8 @@ from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 
-from trueup.aws.account_pool import AccountPool
+from trueup.aws.account_pool import AccountPool, active_accounts
 from trueup.aws.client import AwsClients, AwsError
-from trueup.aws.organization import active_accounts
 from trueup.config.schema import Config
 from trueup.model.drift.scan import Coverage, CoverageStatus, Gap
 from trueup.model.estate.target import Place, Target, TargetKind

@@ -11,7 +11,7 @@ from typing import Any
 from trueup.aws.client import AwsClients, AwsError, aws_errors
 from trueup.diff.compare import Difference, compare
 from trueup.diff.mask import mask_text
-from trueup.model.drift.deployment import Deployment
+from trueup.model.drift.assessment import Deployment
 from trueup.model.drift.finding import Change
 from trueup.model.patterns import snake_case
 from trueup.policy.assess import assess

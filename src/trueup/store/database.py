@@ -7,7 +7,20 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, text
+from sqlalchemy import (
+    URL,
+    Column,
+    Connection,
+    Engine,
+    Table,
+    Text,
+    create_engine,
+    event,
+    inspect,
+    make_url,
+    select,
+    text,
+)
 from sqlalchemy.exc import ArgumentError, DBAPIError, InvalidatePoolError
 
 from trueup.config.folders import keep_from_others, work_folder
@@ -15,7 +28,7 @@ from trueup.model.errors import TrueupError
 from trueup.model.secrets import hashing
 from trueup.model.secrets.names import is_secret_name
 from trueup.model.secrets.text import mask_text
-from trueup.store import hash_key
+from trueup.store.schema import metadata
 
 __all__ = ["STORE_FILE", "Connection", "Store", "StoreError", "open_store"]
 
@@ -26,6 +39,7 @@ _WRITE_LOCK = 0x747275657570  # "trueup"
 _BUSY_SECONDS = 120
 _RESTED_SECONDS = 2
 _MOST_CONNECTIONS = 100  # a writer may need a second one while many threads wait for their turn
+hash_key = Table("hash_key", metadata, Column("value", Text, primary_key=True))
 
 
 class StoreError(TrueupError):
@@ -60,7 +74,7 @@ class Store:
         self._key: bytes | None = None
         self._migrate()
         with self.read() as connection:
-            self._key = hash_key.load(connection)
+            self._key = load(connection)
         hashing.use_key(self._key)
 
     @property
@@ -161,3 +175,7 @@ def open_store(root: Path) -> Store:
     """TRUEUP_STORE, or SQLite in the scanned folder's `.trueup/`."""
     named = os.environ.get("TRUEUP_STORE")
     return Store(named or URL.create("sqlite", database=str(work_folder(root) / STORE_FILE)))
+
+
+def load(connection: Connection) -> bytes:
+    return bytes.fromhex(connection.execute(select(hash_key.c.value)).scalar_one())

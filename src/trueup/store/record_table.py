@@ -14,7 +14,8 @@ class RecordTable(Generic[T]):
         self.c = table.c
         self._table, self._order = table, table.c[order]
         self._adapter: TypeAdapter[T] = TypeAdapter(shape)
-        self._query = select(*(table.c[f.name] for f in fields(shape))).order_by(table.c[order])
+        columns = (table.c[field.name].label(field.name) for field in fields(shape))
+        self._query = select(*columns).order_by(table.c[order])
 
     def add(self, connection: Connection, *values: Any) -> None:
         if values:

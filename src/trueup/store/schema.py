@@ -64,7 +64,7 @@ targets = Table(
     Column("code", JSON),
 )
 
-memories = Table(
+scan_states = Table(
     "memories",
     metadata,
     Column("target", Text, primary_key=True),

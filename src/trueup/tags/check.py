@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from trueup.aws.client import AwsError
 from trueup.config.tags import TagPolicy
+from trueup.model.access import Principal, UserAction
 from trueup.model.batches import batches
 from trueup.model.clock import now
 from trueup.model.errors import TrueupError
@@ -16,13 +17,16 @@ from trueup.model.estate.tags import (
     TagResource,
     Tags,
     find_key,
+    plain_arn,
 )
 from trueup.store.tags.reports import save_check
 from trueup.tags.aws.api import READ_BATCH
 from trueup.tags.aws.service_calls import is_gone
+from trueup.tags.ledger.ledger import Ledger
 from trueup.tags.ledger.refresh import TagEstate
 from trueup.tags.policy.rules import Breach, CheckedResource, violations
 from trueup.tags.worker.messages import ComplianceMessage
+from trueup.triage.inputs import checked_name, checked_reason
 
 NO_OWNER = "(no owner)"
 
@@ -103,3 +107,10 @@ def verdicts(report: ComplianceReport) -> Iterator[ComplianceMessage]:
             resource = one.resource
             version = report.compliance.schema_version
             yield ComplianceMessage(resource.arn, resource.account, version, keys, breach)
+
+
+def release_quarantine(ledger: Ledger, caller: Principal, arn: str, reason: str) -> bool:
+    """Let a resource out of quarantine. Returns False if it was not held."""
+    caller.require(UserAction.RELEASE_QUARANTINE)
+    arn = plain_arn(checked_name(arn, "the ARN"))
+    return ledger.release(arn, caller.name, checked_reason(reason))

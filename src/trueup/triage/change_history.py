@@ -61,7 +61,7 @@ def _dated_together(
 def _continued(record: ChangeRecord, old: ChangeRecord | None, at: datetime) -> ChangeRecord:
     if old is None:
         return replace(record, first_seen=at, opened_at=at, value_since=at, recurrences=0)
-    is_unmoved = old.is_live and old.mark == record.mark
+    is_unmoved = old.is_live and old.value_hash == record.value_hash
     return replace(
         record,
         first_seen=old.first_seen,

@@ -5,7 +5,7 @@ import shutil
 
 from tests.support import REPOSITORY
 from tests.support.tags import import_into, manifest, new_topic, topic_tags, verdict
-from trueup.aws.tags.tag_actions import DENIED_ACTIONS, METRIC_NAMESPACE
+from trueup.aws.iam_actions import DENIED_ACTIONS, METRIC_NAMESPACE
 
 MODULE = REPOSITORY / "deploy" / "tag-worker"
 CALL = """

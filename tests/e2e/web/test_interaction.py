@@ -18,8 +18,8 @@ from tests.support.own_environment import install_apart
 from trueup.demo.lab import free_port, listening
 from trueup.model.access import Role
 from trueup.model.clock import now
-from trueup.report import html_report
-from trueup.scan.stored import stored_result
+from trueup.report import formats
+from trueup.scan.run import stored_result
 from trueup.service import tokens
 from trueup.store.triage.decisions import approvals
 
@@ -135,7 +135,7 @@ def test_every_page_passes_axe_fits_its_screen_and_shows_no_markup(
 def test_the_html_report_shows_the_live_value_on_a_phone(browser, project):
     scanned(project, drift("a_rather_long_name_for_an_instance"))
     with new_page(browser, "http://127.0.0.1", viewport=PHONE) as page:
-        page.set_content(html_report.render(stored_result(project)))
+        page.set_content(formats.render_html(stored_result(project)))
         page.locator("summary").click()
         live = page.locator("[data-label=Live]")
         expect(live).to_be_in_viewport(ratio=1)

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.plans import drifted, plan, resource
 from tests.support.secrets import in_the_work_folder
-from trueup.config.attributes import AttributeRule
+from trueup.config.policy import AttributeRule
 from trueup.diff.masking_gate import mask_finding
 from trueup.diff.user_rules import marks_for
 from trueup.model.drift.finding import Change, Finding, Kind

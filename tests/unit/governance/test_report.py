@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.decisions import admin, project_with
 from tests.support.history import INVENTORIES, checked, drift, exposure, scanned, stray
+from trueup.cli.scan import trigger_in
 from trueup.governance import formats
 from trueup.governance.report import review
 from trueup.model.clock import now
@@ -13,7 +14,6 @@ from trueup.model.drift.decision import Action, Write, WriteState
 from trueup.model.drift.finding import Actor, ActorKind, Kind, Location, Status, Tool
 from trueup.model.drift.scan import CodeWarning
 from trueup.scan.forget import forget_target
-from trueup.scan.trigger import trigger_in
 from trueup.sources.observation import failure
 from trueup.store.service import health, notices
 from trueup.store.triage.decisions import writes

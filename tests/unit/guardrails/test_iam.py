@@ -8,10 +8,11 @@ from botocore import xform_name
 
 from tests.support.own_calls import EVERY_FEATURE, action_for, not_allowed
 from tests.support.policies import ACCOUNT, ALLOWED, DENIED, NOT_GRANTED, actions_of, judge, request
+from trueup.aws import iam_actions
 from trueup.aws.children import reads
 from trueup.aws.iam_actions import ACTIONS, EVENT_QUEUE_ACTIONS
 from trueup.aws.services import BULK_READ_ACTIONS, FAMILIES, LISTINGS, TYPES, WRITES, cloudformation
-from trueup.aws.tags import tag_actions, tag_calls
+from trueup.aws.tags import tag_calls
 from trueup.config.schema import Config
 from trueup.guardrails.estate import ManagedEstate
 from trueup.guardrails.iam import SIZE_LIMIT, iam_policies
@@ -85,7 +86,7 @@ def test_each_role_is_allowed_all_that_the_catalog_says_it_takes():
             *(a for family in FAMILIES.values() for a in family.write_actions),
             *cloudformation.REVERT_ACTIONS,
         ],
-        "tag-worker": [*tag_actions.READ_ACTIONS, *tag_actions.WRITE_ACTIONS],
+        "tag-worker": [*iam_actions.READ_ACTIONS, *iam_actions.WRITE_ACTIONS],
     }
     assert not_allowed({(role, a) for role, actions in by_role.items() for a in actions}) == []
 

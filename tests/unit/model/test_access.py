@@ -10,7 +10,7 @@ from trueup.model.drift.decision import Action
 from trueup.remedy import actions as remedy_actions
 from trueup.remedy.request import RemedyRequest
 from trueup.service import requests
-from trueup.tags import actions as tag_actions
+from trueup.tags.check import release_quarantine
 from trueup.triage import decide, deployment_locks, tickets
 from trueup.triage.approvals import approvals
 from trueup.triage.incidents import incidents
@@ -30,7 +30,8 @@ def functions_of(*modules):
 TRIAGE = functions_of(decide, exceptions, changes, incidents, approvals, deployment_locks, tickets)
 USE_CASES = [
     *(function for function in TRIAGE if "caller" in inspect.signature(function).parameters),
-    *functions_of(remedy_actions, requests, tag_actions),
+    *functions_of(remedy_actions, requests),
+    release_quarantine,
 ]
 
 
@@ -65,7 +66,7 @@ def test_a_viewer_can_do_nothing(project, use_case):
     ("use_case", "role"),
     [
         (approvals.approve, Role.OPERATOR),
-        (tag_actions.release_quarantine, Role.OPERATOR),
+        (release_quarantine, Role.OPERATOR),
         (requests.issue_token, Role.APPROVER),
         (requests.revoke_token, Role.APPROVER),
     ],

@@ -70,8 +70,8 @@ def test_a_rate_limit_holds_back_every_message_of_the_channel(store, tmp_path, h
         queue_notices(project)
         with store.write() as connection:
             waiting = notices.notices.where(connection)
-            notices.mark(connection, waiting[:1], cause="another")
-            notices.mark(connection, waiting, send_at=now())
+            notices.update_each(connection, waiting[:1], cause="another")
+            notices.update_each(connection, waiting, send_at=now())
         pager.faults = [("POST", 429, headers, False)]
         began = now()
         assert [deliver(project, "p"), deliver(project, "p")] == ["it answered 429", None]

@@ -30,7 +30,7 @@ from trueup.notify.notifications import queue_notices
 from trueup.notify.outbox import deliver, notify_now, start_afresh
 from trueup.notify.routing import check_channels
 from trueup.service import alarms
-from trueup.store.service import notices, retention
+from trueup.store.service import jobs, notices
 from trueup.store.service.health import WatchedTarget, alarm_names, watched
 from trueup.triage import decide
 from trueup.triage.suppressions import exceptions
@@ -180,7 +180,7 @@ def test_a_digest_holds_everything_until_its_time(told, inbox):
     assert inbox.tries == []
 
     with project.store.write() as connection:
-        notices.mark(connection, notices.notices.where(connection), send_at=now())
+        notices.update_each(connection, notices.notices.where(connection), send_at=now())
     deliver(project, "")
 
     assert [d["title"] for d in inbox.documents()] == ["Drift digest: 2 opened, 1 resolved"]
@@ -333,9 +333,9 @@ def test_retention_keeps_what_a_channel_was_told_of_a_standing_finding(told, inb
     scan_and_tell(project, *several(1))
     with project.store.write() as connection:
         long_ago = now() - timedelta(days=91)
-        notices.mark(connection, notices.notices.where(connection), delivered_at=long_ago)
+        notices.update_each(connection, notices.notices.where(connection), delivered_at=long_ago)
 
-    retention.prune(project.store, project.config.service.retention)
+    jobs.prune(project.store, project.config.service.retention)
 
     with project.store.read() as connection:
         assert [n.subject for n in notices.notices.where(connection)] == [several(1)[0].id]

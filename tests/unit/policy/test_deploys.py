@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.plans import drifted, resource
 from trueup.config.policy import Allowance, PolicySettings
-from trueup.model.drift.deployment import Deployment, repository_of
+from trueup.model.drift.assessment import Deployment, repository_of
 from trueup.model.drift.finding import Actor, ActorKind, Change, Finding, Kind
 from trueup.model.remedies.refusal import StoppedError
 from trueup.policy.classify import classify

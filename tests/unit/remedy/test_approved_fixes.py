@@ -79,7 +79,7 @@ def test_a_fix_that_an_exception_held_up_is_asked_for_as_soon_as_that_ends(proje
     (exception,) = exceptions.add(project, admin("sale"), ID, now() + timedelta(days=1), "dana")
     asked = job_after_a_round()
     with project.store.write() as connection:
-        running = jobs.begin(connection, asked.key, asked.ticket)
+        running = jobs.begin(connection, asked.key, asked.run_id)
     result = remedies.heal(context, running)
     with project.store.write() as connection:
         jobs.finish(connection, running, result)

@@ -7,8 +7,8 @@ from tests.support.decisions import project_with
 from tests.support.history import drift, scanned
 from trueup.model.drift.finding import Tool
 from trueup.model.drift.scan import NOT_MENDABLE, Coverage, CoverageStatus, Gap
-from trueup.report.gaps import ways_to_mend
 from trueup.report.terminal import Terminal
+from trueup.report.wording import ways_to_mend
 from trueup.sources.observation import Observation
 
 KEYS, ROLES = Gap("aws_kms_key", "Allow the read."), Gap("aws_iam_role", "Allow the read.")

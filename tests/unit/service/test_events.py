@@ -100,7 +100,7 @@ def test_events_during_a_scan_wait_and_go_together(context):
     owners(context, call("ModifyVpcAttribute", {"vpcId": "vpc-1"}))
     with context.store.write() as connection:
         (first,) = jobs.jobs.where(connection)
-        running = jobs.begin(connection, first.key, first.ticket)
+        running = jobs.begin(connection, first.key, first.run_id)
     owners(context, call("ModifyVpcAttribute", {"vpcId": "vpc-1"}))
     with context.store.write() as connection:
         jobs.finish(connection, running)

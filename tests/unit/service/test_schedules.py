@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from tests.support.decisions import project_with
-from trueup.config.cron import next_time
+from trueup.config.base import next_time
 from trueup.config.load import load_config
 from trueup.config.schema import Config
 from trueup.model.clock import now
@@ -97,7 +97,7 @@ def test_a_queued_scan_whose_window_has_closed_waits_for_the_next(store, tmp_pat
     job = scan_job("app", Lane.ROUTINE, SCHEDULED)
     ask(store, job)
 
-    run_job(WorkerContext(project_with(store, tmp_path, schedules=closed)), job.key, job.ticket)
+    run_job(WorkerContext(project_with(store, tmp_path, schedules=closed)), job.key, job.run_id)
 
     assert [(j.state, j.start_at, j.attempts) for j in queue(store)] == [
         (JobState.WAITING, opens, 0)
@@ -110,16 +110,16 @@ def test_a_workspace_is_queued_once_and_an_event_overtakes_its_routine_scan(stor
     ask(store, routine, *events, scan_job("app", Lane.ROUTINE, SCHEDULED))
 
     (job,) = queue(store)
-    assert (job.lane, job.full, job.ticket) == (Lane.URGENT, True, events[0].ticket)
+    assert (job.lane, job.full, job.run_id) == (Lane.URGENT, True, events[0].run_id)
     with store.write() as connection:
-        assert jobs.begin(connection, routine.key, routine.ticket) is None
+        assert jobs.begin(connection, routine.key, routine.run_id) is None
 
 
 def test_an_event_during_a_scan_gets_a_scan_after_it(store):
     first = scan_job("app", Lane.ROUTINE, SCHEDULED)
     ask(store, first)
     with store.write() as connection:
-        running = jobs.begin(connection, first.key, first.ticket)
+        running = jobs.begin(connection, first.key, first.run_id)
         jobs.ask(connection, [scan_job("app", Lane.URGENT, "event")])
         jobs.finish(connection, running)
 

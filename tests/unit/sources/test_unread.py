@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.decisions import ACCOUNT, project_with
-from trueup.model.estate.inventory import InventoryItem
+from trueup.model.estate.cloud_object import InventoryItem
 from trueup.ownership.unread import unread_owners
 
 

@@ -13,7 +13,7 @@ from trueup.config.tags import TagPolicy
 from trueup.model.errors import RefusedError, TrueupError
 from trueup.model.estate.tags import TagProblem, TagResource
 from trueup.tags.backfill import GivenTags, parse_settings
-from trueup.tags.code_edits import add_tags, ignore_keys
+from trueup.tags.propose import add_tags, ignore_keys
 from trueup.tags.sheet import Sheet, read_sheet
 from trueup.tags.worker.messages import ConfigEvent, NoWork, read_message
 from trueup.terraform import hcl

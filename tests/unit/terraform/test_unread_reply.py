@@ -1,8 +1,7 @@
 import msgpack
 import pytest
 
-from trueup.terraform.provider.schema import trimmed
-from trueup.terraform.provider.unread import unread_reply
+from trueup.terraform.provider.messages import trimmed, unread_reply
 
 LONG = "x" * 40
 UNREAD = {"aws_vpc": {"vpc-1", LONG}}

@@ -86,9 +86,11 @@ def test_an_unmanaged_resource_is_open_only_while_it_has_a_new_exposure(project,
     assert see(project, stray).status is Status.BASELINED
 
 
-def test_a_secret_that_moved_is_not_recognised_by_its_seal(project, accept):
-    def secret(seal):
-        return resized(changes=(Change("password", "***", "***", "***", masked=True, seal=seal),))
+def test_a_secret_that_moved_is_not_recognised_by_its_hash(project, accept):
+    def secret(secret_hash):
+        return resized(
+            changes=(Change("password", "***", "***", "***", masked=True, secret_hash=secret_hash),)
+        )
 
     accept(secret("aaaa"))
     assert see(project, secret("aaaa")).status is Status.BASELINED

@@ -98,8 +98,12 @@ def test_an_excepted_rule_does_not_cover_the_next_one(project):
 
 
 def test_a_masked_value_that_changes_again_reopens_the_finding(project):
-    def secret(seal):
-        return resized(changes=(Change("user_data", "(a)", "(a)", "(b)", masked=True, seal=seal),))
+    def secret(secret_hash):
+        return resized(
+            changes=(
+                Change("user_data", "(a)", "(a)", "(b)", masked=True, secret_hash=secret_hash),
+            )
+        )
 
     see(project, secret("aaaa"))
     exceptions.add(project, admin("lee"), ID, now() + DAY, "hotfix")

@@ -160,9 +160,13 @@ def test_an_old_break_glass_call_does_not_cover_drift_that_returns(project, days
     assert see(project, resized(actor=emergency())).status is Status.ACKNOWLEDGED
 
 
-def test_a_masked_value_is_not_recognised_by_its_seal_once_it_has_moved(project):
-    def secret(seal):
-        return resized(changes=(Change("user_data", "(a)", "(a)", "(b)", masked=True, seal=seal),))
+def test_a_masked_value_is_not_recognised_by_its_hash_once_it_has_moved(project):
+    def secret(secret_hash):
+        return resized(
+            changes=(
+                Change("user_data", "(a)", "(a)", "(b)", masked=True, secret_hash=secret_hash),
+            )
+        )
 
     see(project, secret("aaaa"))
     exceptions.add(project, admin("lee"), ID, now() + DAY, "hotfix")

@@ -17,7 +17,7 @@ from trueup.aws.rows.children import ChildFamily, Values
 from trueup.aws.rows.undo import fields_not_in, without_fields
 from trueup.aws.services import FAMILIES
 from trueup.aws.values import canonical_value, statements_of
-from trueup.model.drift.finding import Child
+from trueup.model.drift.finding import Child, Finding
 from trueup.model.text import join_truncated
 
 
@@ -106,3 +106,28 @@ def _comparable(family: ChildFamily, value: Any) -> Values:
 
 def closest(family: ChildFamily, saved: Any, live: Sequence[Snapshot]) -> Snapshot | None:
     return min(live, key=lambda one: len(differences(family, saved, one.child.value)), default=None)
+
+
+def makers_of_statements(finding: Finding) -> list[str]:
+    """The makers whose statement is live, and is not in the code.
+
+    The next apply removes that statement, so the difference is real. But a revert would cut off the
+    service, and the right fix is to adopt the statement.
+    """
+    return list(
+        dict.fromkeys(
+            addition.maker
+            for change in finding.changes
+            if change.attribute == "policy"
+            for family in FAMILIES.values()
+            if family.access_name == "policy"
+            for addition in family.additions
+            if addition.has_sign(_as_policy(change.live))
+            and not addition.has_sign(_as_policy(change.declared))
+        )
+    )
+
+
+def _as_policy(value: Any) -> Child:
+    """A change holds a whole policy, or one statement of it."""
+    return Child("", "", "", "policy", {"Statement": statements_of(value) or [value]}, "")

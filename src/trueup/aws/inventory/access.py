@@ -17,7 +17,7 @@ from trueup.aws.values import accounts_in, canonical_value, statements_of
 from trueup.diff.normalise import as_list
 from trueup.model.drift.assessment import Stake
 from trueup.model.drift.finding import Child, Risk, Severity
-from trueup.model.estate.inventory import FoundExposure
+from trueup.model.estate.cloud_object import FoundExposure
 from trueup.policy.edit import Edit
 from trueup.policy.statements import assess_statements
 

@@ -13,7 +13,7 @@ from trueup.aws.pagination import is_unserved, listed
 from trueup.aws.rows.service import AggregatedType
 from trueup.aws.services import AGGREGATED_TYPES
 from trueup.config.estate import Aggregator, InventorySettings
-from trueup.model.estate.inventory import InventoryItem, ListingResult
+from trueup.model.estate.cloud_object import InventoryItem, ListingResult
 
 _EXPLORER_PAGE = 999  # at 1,000 it gives no next token
 _Found = tuple[AggregatedType, str, Any]  # with the ARN and the tags

@@ -24,7 +24,7 @@ from trueup.aws.inventory.lister import answers, checked_item
 from trueup.aws.pagination import is_unserved
 from trueup.aws.rows.listing import Detail, Listing
 from trueup.aws.services import LISTINGS
-from trueup.model.estate.inventory import FoundExposure, InventoryItem
+from trueup.model.estate.cloud_object import FoundExposure, InventoryItem
 
 
 def with_details(reader: ChildReader, item: InventoryItem) -> InventoryItem:

@@ -22,7 +22,7 @@ from trueup.aws.pagination import is_unserved, pages
 from trueup.aws.rows.listing import Listing
 from trueup.aws.services import LISTINGS
 from trueup.aws.single_flight import SingleFlight
-from trueup.model.estate.inventory import FoundExposure, InventoryItem, ListingResult
+from trueup.model.estate.cloud_object import FoundExposure, InventoryItem, ListingResult
 from trueup.model.estate.partitions import COMMERCIAL, Partition, partition_of
 
 

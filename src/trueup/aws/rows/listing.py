@@ -7,7 +7,7 @@ from typing import Any
 from trueup.aws.rows.additions import Origin
 from trueup.aws.rows.children import ReadApi, Values
 from trueup.model.drift.finding import Severity
-from trueup.model.estate.inventory import InventoryItem
+from trueup.model.estate.cloud_object import InventoryItem
 
 # botocore's name for a service, where IAM's differs.
 _IAM_PREFIXES = {

@@ -1,8 +1,15 @@
 """Certificate Manager."""
 
 from trueup.aws.rows.listing import Listing
-from trueup.aws.rows.service import AggregatedType, AwsService, MutatingActions, ResourceType
-from trueup.aws.rows.tags import PAIRS, TagActions, TagCalls
+from trueup.aws.rows.service import (
+    PAIRS,
+    AggregatedType,
+    AwsService,
+    MutatingActions,
+    ResourceType,
+    TagActions,
+    TagCalls,
+)
 
 # Unasked, it lists only RSA certificates of 1,024 and 2,048 bits.
 _KEY_TYPES = [

@@ -6,8 +6,14 @@ from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.children import declared_by_expressions
 from trueup.aws.rows.listing import Listing
-from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
-from trueup.aws.rows.tags import GROUP_PAIRS, TagActions, TagCalls
+from trueup.aws.rows.service import (
+    GROUP_PAIRS,
+    AwsService,
+    MutatingActions,
+    ResourceType,
+    TagActions,
+    TagCalls,
+)
 from trueup.model.drift.finding import Risk
 
 _GROUP = Link("AutoScalingGroupName", "autoscaling_group_name")

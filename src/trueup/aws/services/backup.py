@@ -1,8 +1,8 @@
 """AWS Backup."""
 
+from trueup.aws.rows.api_family import policy_family
 from trueup.aws.rows.calls import Link
 from trueup.aws.rows.listing import Listing
-from trueup.aws.rows.policy_family import policy_family
 from trueup.aws.rows.service import AggregatedType, AwsService, MutatingActions, ResourceType
 
 POLICY = policy_family(

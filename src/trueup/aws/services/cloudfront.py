@@ -1,8 +1,15 @@
 """CloudFront."""
 
 from trueup.aws.rows.listing import Exposure, Listing
-from trueup.aws.rows.service import AggregatedType, AwsService, MutatingActions, ResourceType
-from trueup.aws.rows.tags import PAIRS, TagActions, TagCalls
+from trueup.aws.rows.service import (
+    PAIRS,
+    AggregatedType,
+    AwsService,
+    MutatingActions,
+    ResourceType,
+    TagActions,
+    TagCalls,
+)
 
 DISTRIBUTION = ResourceType(
     "aws_cloudfront_distribution",

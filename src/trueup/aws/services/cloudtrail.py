@@ -1,8 +1,14 @@
 """CloudTrail."""
 
 from trueup.aws.rows.listing import Listing
-from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
-from trueup.aws.rows.tags import PAIRS, TagActions, TagCalls
+from trueup.aws.rows.service import (
+    PAIRS,
+    AwsService,
+    MutatingActions,
+    ResourceType,
+    TagActions,
+    TagCalls,
+)
 
 TRAIL = ResourceType(
     "aws_cloudtrail",

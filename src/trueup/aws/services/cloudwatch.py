@@ -1,8 +1,15 @@
 """CloudWatch alarms."""
 
 from trueup.aws.rows.listing import Listing
-from trueup.aws.rows.service import AggregatedType, AwsService, MutatingActions, ResourceType
-from trueup.aws.rows.tags import PAIRS, TagActions, tag_resource_calls
+from trueup.aws.rows.service import (
+    PAIRS,
+    AggregatedType,
+    AwsService,
+    MutatingActions,
+    ResourceType,
+    TagActions,
+    tag_resource_calls,
+)
 
 ALARM = ResourceType(
     "aws_cloudwatch_metric_alarm",

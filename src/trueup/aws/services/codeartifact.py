@@ -1,8 +1,7 @@
 """CodeArtifact."""
 
-from trueup.aws.rows.api_family import ApiFamily
+from trueup.aws.rows.api_family import ApiFamily, policy_family
 from trueup.aws.rows.calls import Call, Link, Read
-from trueup.aws.rows.policy_family import policy_family
 from trueup.aws.rows.service import AwsService, ResourceType
 
 _DOMAIN = {"domain": "match(parent, ':(?:domain|repository)/([^/]+)')"}

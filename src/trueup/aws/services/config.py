@@ -1,6 +1,5 @@
 """AWS Config, which remembers the tags that a resource had."""
 
-from trueup.aws.rows.service import AwsService
-from trueup.aws.rows.tags import TagActions
+from trueup.aws.rows.service import AwsService, TagActions
 
 SERVICE = AwsService("config", tag_actions=TagActions(read="BatchGetResourceConfig"))

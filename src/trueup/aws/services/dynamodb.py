@@ -1,11 +1,16 @@
 """DynamoDB."""
 
-from trueup.aws.rows.api_family import ApiFamily
+from trueup.aws.rows.api_family import ApiFamily, policy_family
 from trueup.aws.rows.calls import Call, Link, Read, by_arn, fields
 from trueup.aws.rows.listing import Detail, Listing
-from trueup.aws.rows.policy_family import policy_family
-from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
-from trueup.aws.rows.tags import PAIRS, TagActions, TagCalls
+from trueup.aws.rows.service import (
+    PAIRS,
+    AwsService,
+    MutatingActions,
+    ResourceType,
+    TagActions,
+    TagCalls,
+)
 from trueup.model.drift.finding import Risk
 
 POLICY = policy_family(

@@ -11,6 +11,7 @@ from trueup.aws.rows.additions import (
     claim_subject,
     claim_subjects,
 )
+from trueup.aws.rows.api_family import policy_family
 from trueup.aws.rows.calls import Link
 from trueup.aws.rows.children import (
     ApiCall,
@@ -22,13 +23,18 @@ from trueup.aws.rows.children import (
     policy_text,
 )
 from trueup.aws.rows.listing import Detail, Listing
-from trueup.aws.rows.policy_family import policy_family
-from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
-from trueup.aws.rows.tags import PAIRS, TagActions, tag_resource_calls
+from trueup.aws.rows.service import (
+    PAIRS,
+    AwsService,
+    MutatingActions,
+    ResourceType,
+    TagActions,
+    tag_resource_calls,
+)
 from trueup.aws.values import accounts_in, statements_of
 from trueup.diff.normalise import as_list
 from trueup.model.drift.finding import Child, Risk
-from trueup.model.estate.inventory import InventoryItem
+from trueup.model.estate.cloud_object import InventoryItem
 
 _FOR_LAMBDA = ServiceStatement(
     "LambdaECRImageRetrievalPolicy",

@@ -1,8 +1,14 @@
 """Elastic Container Service."""
 
 from trueup.aws.rows.listing import Detail, Listing, PerParent
-from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
-from trueup.aws.rows.tags import LOWER_PAIRS, TagActions, tag_resource_calls
+from trueup.aws.rows.service import (
+    LOWER_PAIRS,
+    AwsService,
+    MutatingActions,
+    ResourceType,
+    TagActions,
+    tag_resource_calls,
+)
 
 ECS_CLUSTER = ResourceType(
     "aws_ecs_cluster",

@@ -1,8 +1,13 @@
 """ElastiCache."""
 
 from trueup.aws.rows.listing import Listing
-from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
-from trueup.aws.rows.tags import TagActions, add_tags_calls
+from trueup.aws.rows.service import (
+    AwsService,
+    MutatingActions,
+    ResourceType,
+    TagActions,
+    add_tags_calls,
+)
 
 REPLICATION_GROUP = ResourceType(
     "aws_elasticache_replication_group",

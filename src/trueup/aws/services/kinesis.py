@@ -1,10 +1,17 @@
 """Kinesis Data Streams."""
 
+from trueup.aws.rows.api_family import policy_family
 from trueup.aws.rows.calls import by_arn
 from trueup.aws.rows.listing import Listing
-from trueup.aws.rows.policy_family import policy_family
-from trueup.aws.rows.service import AggregatedType, AwsService, MutatingActions, ResourceType
-from trueup.aws.rows.tags import MAP, TagActions, TagCalls
+from trueup.aws.rows.service import (
+    MAP,
+    AggregatedType,
+    AwsService,
+    MutatingActions,
+    ResourceType,
+    TagActions,
+    TagCalls,
+)
 
 POLICY = policy_family(
     "stream_policy",

@@ -4,8 +4,14 @@ from trueup.aws.rows.additions import sign_of
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.listing import Detail, Listing
-from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
-from trueup.aws.rows.tags import KMS_PAIRS, TagActions, TagCalls
+from trueup.aws.rows.service import (
+    KMS_PAIRS,
+    AwsService,
+    MutatingActions,
+    ResourceType,
+    TagActions,
+    TagCalls,
+)
 from trueup.model.drift.finding import Risk
 
 # Anyone can name a service as a grant's retiring principal. So a grant counts as a service's only

@@ -4,8 +4,14 @@ from trueup.aws.rows.additions import sign_of
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.listing import Listing
-from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
-from trueup.aws.rows.tags import MAP, TagActions, tag_resource_calls
+from trueup.aws.rows.service import (
+    MAP,
+    AwsService,
+    MutatingActions,
+    ResourceType,
+    TagActions,
+    tag_resource_calls,
+)
 from trueup.model.drift.finding import Risk
 
 SUBSCRIPTION_FILTER = ApiFamily(

@@ -3,13 +3,18 @@
 from collections.abc import Iterable
 
 from trueup.aws.rows.additions import Addition, ServiceStatement
-from trueup.aws.rows.api_family import ALWAYS, ApiFamily
+from trueup.aws.rows.api_family import ALWAYS, ApiFamily, policy_family
 from trueup.aws.rows.calls import Call, Link, Read, by_arn, fields
 from trueup.aws.rows.children import ReadApi, Values, first
 from trueup.aws.rows.listing import Listing
-from trueup.aws.rows.policy_family import policy_family
-from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
-from trueup.aws.rows.tags import PAIRS, TagActions, TagCalls
+from trueup.aws.rows.service import (
+    PAIRS,
+    AwsService,
+    MutatingActions,
+    ResourceType,
+    TagActions,
+    TagCalls,
+)
 from trueup.model.drift.finding import Risk
 
 _FOR_KAFKA = ServiceStatement(

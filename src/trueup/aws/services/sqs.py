@@ -13,8 +13,14 @@ from trueup.aws.rows.children import (
     policy_text,
 )
 from trueup.aws.rows.listing import Detail, Exposure, Listing
-from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
-from trueup.aws.rows.tags import MAP, TagActions, TagCalls
+from trueup.aws.rows.service import (
+    MAP,
+    AwsService,
+    MutatingActions,
+    ResourceType,
+    TagActions,
+    TagCalls,
+)
 from trueup.model.drift.finding import Child, Risk, Severity
 
 

@@ -4,8 +4,13 @@ from trueup.aws.rows.additions import sign_of
 from trueup.aws.rows.api_family import ALWAYS, ApiFamily
 from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.listing import Detail, Exposure, Listing
-from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
-from trueup.aws.rows.tags import TagActions, add_tags_calls
+from trueup.aws.rows.service import (
+    AwsService,
+    MutatingActions,
+    ResourceType,
+    TagActions,
+    add_tags_calls,
+)
 from trueup.model.drift.finding import Risk
 
 VERSION = ApiFamily(

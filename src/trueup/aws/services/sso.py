@@ -1,9 +1,8 @@
 """IAM Identity Center."""
 
-from trueup.aws.rows.api_family import ApiFamily
+from trueup.aws.rows.api_family import ApiFamily, policy_family
 from trueup.aws.rows.calls import Call, Link, Read, fields
 from trueup.aws.rows.children import declared_by_expressions
-from trueup.aws.rows.policy_family import policy_family
 from trueup.aws.rows.service import AwsService, ResourceType
 from trueup.model.drift.finding import Risk
 

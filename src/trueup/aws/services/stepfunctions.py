@@ -1,8 +1,15 @@
 """Step Functions."""
 
 from trueup.aws.rows.listing import Detail, Listing
-from trueup.aws.rows.service import AggregatedType, AwsService, MutatingActions, ResourceType
-from trueup.aws.rows.tags import LOWER_PAIRS, TagActions, tag_resource_calls
+from trueup.aws.rows.service import (
+    LOWER_PAIRS,
+    AggregatedType,
+    AwsService,
+    MutatingActions,
+    ResourceType,
+    TagActions,
+    tag_resource_calls,
+)
 
 STATE_MACHINE = ResourceType(
     "aws_sfn_state_machine",

@@ -1,7 +1,6 @@
 """The Resource Groups Tagging API."""
 
-from trueup.aws.rows.service import AwsService
-from trueup.aws.rows.tags import TagActions
+from trueup.aws.rows.service import AwsService, TagActions
 
 SERVICE = AwsService(
     "tag", tag_actions=TagActions(read="GetResources", add="TagResources", remove="UntagResources")

@@ -2,7 +2,7 @@
 
 import re
 
-from trueup.aws.rows.tags import TagCalls
+from trueup.aws.rows.service import TagCalls
 from trueup.aws.services import SERVICES, ec2, elb
 from trueup.model.estate.partitions import partition_of
 from trueup.model.estate.tags import Arn, plain_arn

@@ -17,7 +17,7 @@ from trueup.model.clock import timestamp
 from trueup.model.drift.decision import resource_of
 from trueup.model.errors import TrueupError
 from trueup.model.text import counted, truncate
-from trueup.report.csv_report import cell
+from trueup.report.formats import cell
 from trueup.store.triage import audit, audit_search
 from trueup.triage.inputs import checked_name, parse_since
 

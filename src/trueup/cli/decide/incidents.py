@@ -15,7 +15,7 @@ from trueup.cli.decide.shared import (
     shown,
 )
 from trueup.model.clock import timestamp
-from trueup.report.incident_text import entry_lines
+from trueup.report.wording import entry_lines
 from trueup.store.triage.decisions import open_incidents
 from trueup.triage.incidents import incidents
 

@@ -12,7 +12,7 @@ from trueup.model.estate.tags import plain_arn
 from trueup.model.text import counted, printable
 from trueup.report.table import aligned
 from trueup.store.triage.locks import Scope
-from trueup.tags.actions import release_quarantine
+from trueup.tags.check import release_quarantine
 from trueup.tags.ledger.ledger import Ledger
 from trueup.tags.ledger.manifests import import_manifest, read_manifests
 from trueup.tags.report.rows import WIDEST_COLUMN

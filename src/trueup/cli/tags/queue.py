@@ -20,7 +20,7 @@ from trueup.model.text import counted, printable, truncate
 from trueup.notify.apprise_urls import check_channels
 from trueup.tags.aws.lookups import put_metrics
 from trueup.tags.ledger.ledger import WORKER
-from trueup.tags.worker import redrive as redriving
+from trueup.tags.worker import consumer as redriving
 from trueup.tags.worker.consumer import MOST_PREVIEWED, TagWorker
 from trueup.tags.worker.handler import Handled
 

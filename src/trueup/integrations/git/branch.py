@@ -6,8 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from trueup.config.schema import Config
-from trueup.integrations.git.environment import secret_variables
-from trueup.integrations.git.runner import Git
+from trueup.integrations.git.commands import Git, secret_variables
 from trueup.model.errors import TrueupError
 from trueup.model.secrets.text import MaskedText
 

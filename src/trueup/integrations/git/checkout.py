@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from trueup.config.schema import Config
-from trueup.integrations.git.environment import secret_variables
-from trueup.integrations.git.runner import Git
+from trueup.integrations.git.commands import Git, secret_variables
 from trueup.model.errors import TrueupError
 
 _SETTINGS = {"GIT_OPTIONAL_LOCKS": "0", "GIT_ALLOW_PROTOCOL": "https:http:ssh:git:file"}

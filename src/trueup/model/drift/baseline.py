@@ -107,7 +107,7 @@ class BaselineEntry:
 
 
 def public_values(finding: Finding) -> dict[str, tuple[str, str]]:
-    """By each change's key, the key and mark that the baseline file knows it by.
+    """By each change's key, the key and hash that the baseline file knows it by.
 
     They are made from what a report shows, so nothing in them comes from a secret.
     """
@@ -117,17 +117,17 @@ def public_values(finding: Finding) -> dict[str, tuple[str, str]]:
 
 
 def public_entry(entry: BaselineEntry, finding: Finding) -> BaselineEntry:
-    """An entry that has the finding's own keys and marks, as the baseline file holds it."""
+    """An entry that has the finding's own keys and hashes, as the baseline file holds it."""
     public = public_values(finding)
     covered = {
-        public[key][0]: replace(seen, mark=public[key][1], opened_at=None, value_since=None)
+        public[key][0]: replace(seen, value_hash=public[key][1], opened_at=None, value_since=None)
         for key, seen in entry.covered.items()
     }
     return replace(entry, covered=covered).with_public_names()
 
 
 def _as_shown(change: Change) -> Change:
-    if not change.masked and not change.former_marks:
+    if not change.masked and not change.former_hashes:
         return change
     parts = json.dumps([change.path, change.declared, change.recorded, change.live], default=str)
     path, declared, recorded, live = json.loads(with_bare_masks(parts))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from trueup.model.drift.deployment import Deployment
+from trueup.model.drift.assessment import Deployment
 from trueup.model.drift.finding import Change
 from trueup.model.paths import names_in
 from trueup.model.patterns import fits_path

@@ -26,7 +26,7 @@ def records_of(finding: Finding) -> list[ChangeRecord]:
         record = kept.get(key) or ChangeRecord(
             key=key,
             path=change.path,
-            mark=value,
+            value_hash=value,
             masked=change.masked,
             severity=finding.severity,
             category=finding.category,
@@ -37,7 +37,7 @@ def records_of(finding: Finding) -> list[ChangeRecord]:
             value_since=finding.opened_at,
             recurrences=finding.recurrences,
         )
-        records.append(record if record.mark == value else replace(record, mark=value))
+        records.append(record if record.value_hash == value else replace(record, value_hash=value))
     return records
 
 
@@ -78,7 +78,7 @@ def covered_values(records: Iterable[ChangeRecord]) -> dict[str, SeenValue]:
     return {
         record.key: SeenValue(
             path=record.path,
-            mark=record.mark,
+            value_hash=record.value_hash,
             severity=record.severity,
             category=record.category,
             opened_at=record.opened_at,
@@ -101,7 +101,7 @@ def has_new_drift(old: Finding, new: Finding) -> bool:
         before = was_open.get(record.key)
         if before is None or record.is_worse_than(before):
             return True
-        if record.mark != before.mark and record.category is not Category.COSMETIC:
+        if record.value_hash != before.value_hash and record.category is not Category.COSMETIC:
             return True
     return False
 

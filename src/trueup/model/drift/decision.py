@@ -7,10 +7,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from trueup.model.clock import timestamp
-from trueup.model.drift.finding import Change, ChangeRecord, Finding, Kind, RemedyMode, SeenValue
+from trueup.model.drift.finding import (
+    Change,
+    ChangeRecord,
+    Finding,
+    Kind,
+    RemedyMode,
+    SeenValue,
+    stored_by_alias,
+)
 from trueup.model.estate.workspace import Claim
 
 AUTOMATION = "trueup"  # the name under which unattended work is recorded
@@ -46,6 +56,7 @@ class Verb(StrEnum):
     EXEMPTED = "exempted"
 
 
+@stored_by_alias
 @dataclass(frozen=True, slots=True)
 class Decision:
     finding_id: str
@@ -55,7 +66,7 @@ class Decision:
     reason: str = ""
     detail: str = ""  # the assignee, the attribute, or a link
     until: datetime | None = None
-    sighting: str = ""  # the live values that it was about
+    finding_hash: Annotated[str, Field(alias="sighting")] = ""  # of the values that it was about
     covered: Mapping[str, SeenValue] = field(default_factory=dict)  # by the key of each change
 
     def __str__(self) -> str:
@@ -182,7 +193,7 @@ def seen_in(covered: Mapping[str, SeenValue], record: ChangeRecord) -> SeenValue
     paths = {seen.path for seen in covered.values()}
     if "" not in paths or any(map(is_access, paths)):
         return None
-    return SeenValue(path=record.path, mark=record.mark, opened_at=record.opened_at)
+    return SeenValue(path=record.path, value_hash=record.value_hash, opened_at=record.opened_at)
 
 
 def _element_identity(finding: Finding, change: Change) -> Any:
@@ -192,13 +203,13 @@ def _element_identity(finding: Finding, change: Change) -> Any:
         return None
     if change.declared is not None:
         return change.declared
-    return change.recorded if change.live is None else (change.live, change.seal)
+    return change.recorded if change.live is None else (change.live, change.secret_hash)
 
 
 def value_hash(change: Change) -> str:
     """Tells one live value from any other. A missing element is known by what is missing."""
     missing = change.declared if change.element and change.live is None else None
-    return digest_of(change.path, change.live, missing, change.seal)[:20]
+    return digest_of(change.path, change.live, missing, change.secret_hash)[:20]
 
 
 def finding_hash(finding: Finding) -> str:

@@ -1,7 +1,8 @@
 """A finding: one way in which one resource differs between code, state and cloud.
 
 Sources make findings, `policy` grades them, `triage` gives them a status and `store` keeps them.
-The fields' names and the enums' values are stored, so never rename one.
+The fields' names and the enums' values are stored. To rename a field, give it its stored name as
+an alias.
 """
 
 import hashlib
@@ -10,12 +11,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
+from typing import Annotated, Any
 
-from trueup.model.drift.assessment import Assessment
-from trueup.model.drift.deployment import Deployment
+from pydantic import ConfigDict, Field, with_config
+
+from trueup.model.drift.assessment import Assessment, Deployment
 from trueup.model.paths import split_path
 from trueup.model.secrets.text import with_bare_masks
+
+stored_by_alias = with_config(ConfigDict(serialize_by_alias=True, validate_by_name=True))
 
 
 class Kind(StrEnum):
@@ -165,6 +169,7 @@ class Location:
         return f"{self.file}:{self.line}"
 
 
+@stored_by_alias
 @dataclass(frozen=True, slots=True)
 class Change:
     """One attribute, set element or policy statement on all three sides, already masked.
@@ -181,9 +186,11 @@ class Change:
     ignored: str | None = None  # the ignore_changes entry that hides it
     masked: bool = False
     # The keyed hash of a masked live value, which tells it from any other.
-    seal: str = ""
-    # Keyed hashes of the marks that the live value had when it was masked in another way.
-    former_marks: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    secret_hash: Annotated[str, Field(alias="seal")] = ""
+    # What the live value would hash to if it were masked in another way; see `former_hashes.py`.
+    former_hashes: Annotated[tuple[str, ...], Field(alias="former_marks")] = field(
+        default=(), compare=False, repr=False
+    )
     # Made from the whole resource, before masking. None where no table knows the setting.
     assessment: Assessment | None = field(default=None, compare=False)
     # For `unapplied`: no scan saw the code and the cloud agree, so it may be an outside change.
@@ -225,12 +232,13 @@ class Child:
     risk: Risk | None = None  # None where its value says it, as a rule's or a policy's does
 
 
+@stored_by_alias
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SeenValue:
     """One attribute or element as a person saw it when they decided. None means not known."""
 
     path: str
-    mark: str  # tells its live value from any other
+    value_hash: Annotated[str, Field(alias="mark")]  # tells its live value from any other
     severity: Severity | None = None
     category: Category | None = None
     opened_at: datetime | None = None  # when it last began to differ

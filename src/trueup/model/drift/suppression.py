@@ -45,9 +45,9 @@ class Suppression:
 
     # By the key of each change. Empty while it waits for a change that no scan has seen.
     covered: Mapping[str, SeenValue] = field(default_factory=dict)
-    labels: Mapping[str, str] = field(default_factory=dict)  # each value in words, by its mark
+    labels: Mapping[str, str] = field(default_factory=dict)  # each value in words, by its hash
     value: str | None = None  # what the change that it waits for was said to set
-    ruled_out: tuple[str, ...] = ()  # the marks of drift that is not that change
+    ruled_out: tuple[str, ...] = ()  # the hashes of drift that is not that change
 
     def is_live(self, at: datetime) -> bool:
         return self.ended_at is None and (self.until is None or self.until > at)

@@ -87,7 +87,8 @@ class Fix:
 
 def _as_shown(fields: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     """An approval is of what would be written, however a later version grades it."""
-    return {name: value for name, value in fields if name in _SHOWN}
+    stored = {"seal" if name == "secret_hash" else name: value for name, value in fields}
+    return {name: value for name, value in stored.items() if name in _SHOWN}
 
 
 def unchosen_changes(others: Iterable[Change], touched: Collection[str]) -> list[str]:

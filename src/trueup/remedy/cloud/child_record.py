@@ -1,7 +1,9 @@
-"""The copy of a removed child that a write keeps for `undo`, and the check after that undo."""
+"""What `undo` needs for a removed child: its saved copy, who holds its id, and a check after."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
 from trueup.aws.children.reads import ChildReader
@@ -10,10 +12,15 @@ from trueup.aws.services import FAMILIES
 from trueup.diff.mask import mask_value
 from trueup.model.drift.decision import Action, Write, WriteState
 from trueup.model.drift.finding import Child, Finding
+from trueup.model.errors import TrueupError
 from trueup.model.remedies.fix import brief
+from trueup.ownership.owners import stored_child_claims
 from trueup.project import Project
 from trueup.sources.cloud import cloud_for
+from trueup.sources.state_files.observe import state_readers
+from trueup.store.estate import targets
 from trueup.store.triage.decisions import writes_of
+from trueup.terraform import current_state, find_workspaces
 
 # The whole value of each child that was removed. An older record has only the scan's `value`.
 _WHOLE_VALUES = "values"
@@ -61,3 +68,36 @@ def undo_differences(project: Project, finding: Finding) -> list[str]:
                     f"{name or child.attribute} was {brief(before)}, and is {brief(after)}"
                 )
     return found
+
+
+def holders_of(project: Project, finding: Finding, ids: Collection[str]) -> list[str]:
+    """Resources that name one of the ids: in any target's claims, or anywhere in a nearby state."""
+    if not ids:
+        return []
+    with project.store.read() as connection:
+        holders = [f"{c.address} in {c.target}" for c in stored_child_claims(connection, ids)]
+        near = {c.target for c in targets.claims_where(connection, account=finding.account or "")}
+    for target, read in _state_readers(project):
+        if target in near:
+            try:
+                addresses = list(_naming(read(), ids, finding.resource_id))
+            except (TrueupError, OSError, ValueError):
+                addresses = ["perhaps an unreadable resource"]
+            holders += [f"{address} in {target}" for address in addresses]
+    return list(dict.fromkeys(holders))
+
+
+def _state_readers(project: Project) -> Iterator[tuple[str, Callable[[], bytes]]]:
+    for workspace in find_workspaces(project):
+        yield workspace.target, partial(current_state, workspace)
+    for pattern in project.config.states:
+        yield from state_readers(project, cloud_for(project), pattern).items()
+
+
+def _naming(state: bytes, ids: Collection[str], parent: str | None) -> Iterator[str]:
+    """The parent and data sources are left out, since a refresh reads their values again."""
+    for resource in json.loads(state or b"{}").get("resources", ()):
+        instances = [one.get("attributes") or {} for one in resource.get("instances", ())]
+        text = json.dumps([values for values in instances if values.get("id") != parent])
+        if resource.get("mode") == "managed" and any(name in text for name in ids):
+            yield ".".join(filter(None, map(resource.get, ("module", "type", "name"))))

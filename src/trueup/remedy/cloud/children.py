@@ -29,8 +29,12 @@ from trueup.ownership.index import ChildClaimIndex
 from trueup.ownership.owners import child_query, stored_child_claims
 from trueup.project import Project
 from trueup.remedy import rescan
-from trueup.remedy.cloud.child_record import as_record, children_in, writes_that_may_have_run
-from trueup.remedy.cloud.held_ids import holders_of
+from trueup.remedy.cloud.child_record import (
+    as_record,
+    children_in,
+    holders_of,
+    writes_that_may_have_run,
+)
 from trueup.sources.cloud import cloud_for
 from trueup.sources.source import RevertContext
 from trueup.store.estate import targets

@@ -16,7 +16,7 @@ from trueup.model.text import counted
 from trueup.project import Project
 from trueup.remedy import rescan
 from trueup.remedy.actions import permitted
-from trueup.remedy.code import bulk_import, edits
+from trueup.remedy.code import edits
 from trueup.remedy.code.patch import Patch
 from trueup.remedy.code.pull_request import open_pull_request
 from trueup.remedy.refusals import checked, stale_preview
@@ -173,7 +173,7 @@ def import_all(project: Project, ids: Sequence[str], request: RemedyRequest) -> 
     with project.store.read() as connection:
         stored = findings.by_ids(connection, ids)
     chosen = [stored[name] for name in ids]
-    prepared = bulk_import.prepare(project, Principal(request.who, Role.OPERATOR), chosen, request)
+    prepared = prepare(project, Principal(request.who, Role.OPERATOR), chosen, request)
     patch = prepared.patch
     digest = digest_of(list(patch.unmasked_diff(("", ""), context=0)))
     proposal = Proposal(chosen[0], Action.ADOPT, digest=digest, diff="\n".join(patch.masked_diff()))
@@ -186,6 +186,6 @@ def import_all(project: Project, ids: Sequence[str], request: RemedyRequest) -> 
     if stale := stale_preview(proposal, request):
         return ended(Result.REFUSED, f"Nothing was changed: {stale[0].message}.")
     if request.apply:
-        return ended(Result.DONE, bulk_import.deliver_imports(project, prepared))
+        return ended(Result.DONE, deliver_imports(project, prepared))
     imported = counted(len(prepared.result.done), "resource")
     return ended(Result.PREVIEW, f"A plan proves that this imports {imported}. Nothing is written.")

@@ -8,8 +8,8 @@ from typing import Any
 from trueup.config.allowlist_edit import with_allowance
 from trueup.config.load import FILE_NAMES, find_config
 from trueup.config.policy import Allowance, PolicySettings
+from trueup.model.drift.assessment import repository_of
 from trueup.model.drift.change_kinds import deployment_of, is_a_deploy
-from trueup.model.drift.deployment import repository_of
 from trueup.model.drift.finding import Change, Finding, Severity, Status
 from trueup.model.paths import join_path, split_path
 from trueup.model.patterns import exactly

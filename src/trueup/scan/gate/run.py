@@ -30,8 +30,12 @@ from trueup.policy.grade import may_be_absorbed_exposure
 from trueup.project import Project
 from trueup.scan.identity import with_stored_ids
 from trueup.sources.workspaces.gate.effects import PlanEffects
-from trueup.sources.workspaces.gate.evidence import GateEvidence, gather
-from trueup.sources.workspaces.gate.workspace import name_by_place, workspace_of
+from trueup.sources.workspaces.gate.evidence import (
+    GateEvidence,
+    gather,
+    name_by_place,
+    workspace_of,
+)
 from trueup.store.drift import findings
 from trueup.store.triage import decisions
 from trueup.terraform import Plan, read_plan, read_plans, wrong_place

@@ -50,14 +50,14 @@ def enqueue_scan(
                 f"no target is named {truncate(join_truncated(sorted(missing)), 300)}"
             )
         if names is None:  # so that a workspace which was just added is scanned too
-            set_bookmark(connection, CODE_MOVED, jobs.new_ticket())
+            set_bookmark(connection, CODE_MOVED, jobs.new_run_id())
         lane = Lane.ROUTINE if names is None else Lane.URGENT
         jobs.ask(connection, [scan_job(name, lane, trigger, full=True) for name in chosen])
     return chosen
 
 
 def enqueue_hook(project: Project, trigger: str, **details: str | None) -> str:
-    job = jobs.job(Task.HOOK, jobs.new_ticket(), Lane.MAINTENANCE, trigger, details=details)
+    job = jobs.job(Task.HOOK, jobs.new_run_id(), Lane.MAINTENANCE, trigger, details=details)
     with project.store.write() as connection:
         jobs.ask(connection, [job])
     return job.subject
@@ -72,7 +72,7 @@ def enqueue_remedy(
         finding = findings.get(connection, finding_id)
         job = jobs.job(
             Task.REMEDY,
-            jobs.new_ticket(),
+            jobs.new_run_id(),
             Lane.REMEDIES,
             "manual",
             account=finding.account,

@@ -21,7 +21,7 @@ APPLY_FINISHED = "apply-finished"
 
 def follow(context: WorkerContext, job: Job) -> dict[str, Any]:
     with context.store.write() as connection:
-        set_bookmark(connection, CODE_MOVED, job.ticket)
+        set_bookmark(connection, CODE_MOVED, job.run_id)
     present = context.code().workspaces
     applied = _applied_target(context, str(job.details.get("workspace") or ""))
     affected, certain = _affected(context, job, applied)

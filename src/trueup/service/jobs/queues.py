@@ -20,7 +20,7 @@ from trueup.store.service import health, job_queue, jobs
 from trueup.store.service.jobs import SCHEDULED, Job, Lane, Task
 
 _WORKFLOW = "job"
-# A workflow holds only a job's key and ticket, so any release can finish what another began.
+# A workflow holds only a job's key and run id, so any release can finish what another began.
 _VERSION = "1"
 _BATCH = 200
 _MOST_JOBS = 8
@@ -33,20 +33,20 @@ _log = logging.getLogger(__name__)
 @contextmanager
 def running(context: WorkerContext, worker_id: str, lanes: Collection[Lane]) -> Iterator[None]:
     """Take work from these lanes. On the way out, scans are handed back and remedies finished."""
-    active: dict[str, str] = {}  # lanes, by ticket
+    active: dict[str, str] = {}  # lanes, by run id
     changed = threading.Condition()
 
     @DBOS.workflow(name=_WORKFLOW)
-    def work(key: str, ticket: str, lane: str) -> None:
+    def work(key: str, run_id: str, lane: str) -> None:
         with changed:
-            active[ticket] = lane
+            active[run_id] = lane
         try:
-            run_job(context, key, ticket)
+            run_job(context, key, run_id)
         except StoreError as error:
             _log.warning("a job lost the store", extra={"facts": {"job": key, "error": str(error)}})
         finally:
             with changed:
-                active.pop(ticket, None)
+                active.pop(run_id, None)
                 changed.notify_all()
             # The slot is free only once this has returned.
             threading.Timer(0.05, wake, [lane]).start()
@@ -73,7 +73,7 @@ def running(context: WorkerContext, worker_id: str, lanes: Collection[Lane]) -> 
 
 
 def dispatch(context: WorkerContext) -> None:
-    """Queue the jobs whose time has come. A ticket is queued once, however often this runs."""
+    """Queue the jobs whose time has come. A run is queued once, however often this runs."""
     while not context.stop.is_set() and (due := _due(context)):
         with context.store.read() as connection:
             accounts = accounts_for(connection, [j.subject for j in due if j.task is Task.SCAN])
@@ -81,12 +81,12 @@ def dispatch(context: WorkerContext) -> None:
             options = EnqueueOptions(
                 workflow_name=_WORKFLOW,
                 queue_name=job.lane.value,
-                workflow_id=job.ticket,
+                workflow_id=job.run_id,
                 app_version=_VERSION,
                 priority=2 if job.trigger == SCHEDULED else 1,
                 queue_partition_key=job.account or accounts.get(job.subject) or "unknown",
             )
-            DBOS.enqueue_workflow_with_options(options, job.key, job.ticket, job.lane.value)
+            DBOS.enqueue_workflow_with_options(options, job.key, job.run_id, job.lane.value)
         with context.store.write() as connection:
             job_queue.mark_queued(connection, due)
 
@@ -96,12 +96,12 @@ def rescue(context: WorkerContext) -> None:
     pending = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False)
     with context.store.read() as connection:
         alive = health.worker_ids(connection)
-        tickets = job_queue.tickets_handed_over(connection)
+        run_ids = job_queue.run_ids_handed_over(connection)
     if gone := {str(workflow.executor_id) for workflow in pending} - alive:
         _log.warning("taking over from silent workers", extra={"facts": {"workers": sorted(gone)}})
         DBOS.recover_workflows(sorted(gone))
     live = DBOS.list_workflows(status=_LIVE, load_input=False, load_output=False)
-    if lost := tickets - {workflow.workflow_id for workflow in live}:
+    if lost := run_ids - {workflow.workflow_id for workflow in live}:
         with context.store.write() as connection:
             for job in job_queue.handed_over(connection, lost):
                 jobs.put_back(connection, job, now())

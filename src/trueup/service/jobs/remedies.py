@@ -21,7 +21,7 @@ from trueup.service.jobs.enqueue import OUTCOME, REQUEST
 from trueup.store.database import Connection
 from trueup.store.drift import findings
 from trueup.store.service import finding_feed, jobs
-from trueup.store.service import remedies as stored_remedies
+from trueup.store.service import finding_feed as stored_remedies
 from trueup.store.service.jobs import Job, JobState, Lane, Task
 from trueup.store.triage import audit, locks, suppressions
 

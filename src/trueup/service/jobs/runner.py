@@ -42,10 +42,10 @@ _RUN: dict[Task, Callable[[WorkerContext, Job], Any]] = {
 }
 
 
-def run_job(context: WorkerContext, key: str, ticket: str) -> None:
-    """Run the job that holds this ticket. If the store fails, it is handed out again."""
+def run_job(context: WorkerContext, key: str, run_id: str) -> None:
+    """Run the job that holds this run id. If the store fails, it is handed out again."""
     with context.store.write() as connection:
-        job = jobs.begin(connection, key, ticket)
+        job = jobs.begin(connection, key, run_id)
     if job is None:
         return None
     result = None

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from datetime import datetime
 
-from trueup.config.cron import next_time
+from trueup.config.base import next_time
 from trueup.config.schema import Config
 from trueup.model.clock import now
 from trueup.model.errors import TrueupError

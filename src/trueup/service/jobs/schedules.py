@@ -6,10 +6,9 @@ from functools import lru_cache
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
-from trueup.config.cron import next_time
+from trueup.config.base import matches_any, next_time
 from trueup.config.schema import Config
 from trueup.config.service import Schedule, window_times
-from trueup.config.target_patterns import matches_any
 from trueup.model.estate.target import TargetKind, kind_of
 
 # A quick scan makes a workspace's turn cheap. The others are read in full each time.

@@ -4,7 +4,7 @@ from trueup.aws.services import LISTINGS
 from trueup.diff.mask import mask_tags, mask_text
 from trueup.model.drift.decision import ACCESS
 from trueup.model.drift.finding import Category, Change, Finding, Kind, Severity, Tool, finding_id
-from trueup.model.estate.inventory import FoundExposure, InventoryItem
+from trueup.model.estate.cloud_object import FoundExposure, InventoryItem
 from trueup.model.estate.workspace import Claim
 from trueup.ownership.index import ClaimIndex
 from trueup.providers import traits_of

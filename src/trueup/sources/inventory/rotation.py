@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from trueup.model.clock import format_duration
 from trueup.model.drift.scan import NOT_MENDABLE, Dropped
-from trueup.model.estate.inventory import ListingResult
+from trueup.model.estate.cloud_object import ListingResult
 from trueup.sources.observation import Observation
 from trueup.store.database import Connection
 from trueup.store.estate import targets

@@ -14,7 +14,7 @@ from trueup.aws.inventory.lister import types_in
 from trueup.aws.services import LISTINGS
 from trueup.model.drift.finding import Tool
 from trueup.model.drift.scan import Coverage, CoverageStatus
-from trueup.model.estate.inventory import InventoryItem, ListingResult
+from trueup.model.estate.cloud_object import InventoryItem, ListingResult
 from trueup.model.estate.target import Place, Target, TargetKind, kind_of
 from trueup.model.estate.workspace import Claim, Discovery
 from trueup.ownership.index import ClaimIndex

@@ -10,7 +10,7 @@ from trueup.aws.services import LISTINGS
 from trueup.model.drift.finding import Finding, Tool
 from trueup.model.drift.proof import Proof
 from trueup.model.drift.scan import Coverage, CoverageStatus, Dropped, Gap, ManagedShare
-from trueup.model.estate.inventory import InventoryItem, ListingResult
+from trueup.model.estate.cloud_object import InventoryItem, ListingResult
 from trueup.model.text import counted, join_truncated, truncate
 from trueup.ownership.index import ClaimIndex
 from trueup.ownership.unread import UnreadOwner

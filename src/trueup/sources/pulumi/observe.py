@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from trueup.diff.secrets import mask_text
-from trueup.integrations.git.environment import secret_variables
+from trueup.integrations.git.commands import secret_variables
 from trueup.integrations.process import stopped_by
 from trueup.model.drift.finding import CodeVersion, Tool
 from trueup.model.drift.scan import NOT_MENDABLE, Coverage, CoverageStatus

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from trueup.aws.children.keys import with_single_rules
-from trueup.diff.restored import is_restored
+from trueup.diff.compare import is_restored
 from trueup.model.drift.finding import Finding, Kind
 from trueup.model.drift.proof import Proof, Reading, Seen
 from trueup.model.errors import TrueupError

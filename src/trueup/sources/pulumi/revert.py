@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from trueup.diff.mask import mask_value
-from trueup.integrations.git.environment import secret_variables
+from trueup.integrations.git.commands import secret_variables
 from trueup.model.drift.decision import digest_of
 from trueup.model.drift.finding import Change, Finding, Kind
 from trueup.model.errors import TrueupError
@@ -25,10 +25,9 @@ from trueup.model.remedies.refusal import Stop, StoppedError
 from trueup.model.text import counted
 from trueup.policy.harm import verdict_on_creation
 from trueup.sources.properties import as_attributes, attribute_name
-from trueup.sources.pulumi.cli import PulumiCli
+from trueup.sources.pulumi.cli import PulumiCli, TargetedUpdate
 from trueup.sources.pulumi.drift import resource_type_of
 from trueup.sources.pulumi.observe import find_projects
-from trueup.sources.pulumi.update import TargetedUpdate
 from trueup.sources.source import RevertContext
 
 _NO_CHANGE = ("same", "refresh", "read")

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from trueup.aws.account_pool import AccountPool
-from trueup.integrations.git.environment import secret_variables
+from trueup.integrations.git.commands import secret_variables
 from trueup.model.drift.finding import Tool
 from trueup.model.errors import TrueupError
 from trueup.model.estate.target import EVERY_STACK, Place, Target, TargetKind

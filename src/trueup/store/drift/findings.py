@@ -114,7 +114,7 @@ def by_ids(connection: Connection, ids: Collection[str]) -> dict[str, Finding]:
 def with_masks(connection: Connection, fresh: Mapping[str, Finding]) -> dict[str, Finding]:
     """The stored findings with these ids in which something is masked, or now will be."""
     masked_now = {
-        name for name, finding in fresh.items() if any(c.former_marks for c in finding.changes)
+        name for name, finding in fresh.items() if any(c.former_hashes for c in finding.changes)
     }
     # The store looks for the mask itself, so that few findings have to be decoded.
     has_a_mask = findings.c.body.contains('"masked":true') | findings.c.body.contains(

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, select
 
 from trueup.model.drift.scan import ManagedShare
 from trueup.store.estate import targets
-from trueup.store.schema import memories
+from trueup.store.schema import scan_states
 
 _TOPIC = "shares"
 
@@ -18,5 +18,5 @@ def save(connection: Connection, target: str, shares: Sequence[ManagedShare]) ->
 
 def latest(connection: Connection) -> list[ManagedShare]:
     """One for each region and type."""
-    bodies = connection.scalars(select(memories.c.body).where(memories.c.topic == _TOPIC))
+    bodies = connection.scalars(select(scan_states.c.body).where(scan_states.c.topic == _TOPIC))
     return [ManagedShare(*row) for body in bodies for row in body]

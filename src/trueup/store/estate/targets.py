@@ -1,4 +1,4 @@
-"""Scans, and what is known of each target: its coverage, claims and memories."""
+"""Scans, and what is known of each target: its coverage, claims and scan state."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from trueup.model.drift.scan import NOT_MENDABLE, CodeWarning, Coverage, Coverag
 from trueup.model.estate.target import TargetKind, kind_of
 from trueup.model.estate.workspace import ChildClaim, Claim
 from trueup.store.drift import tallies
-from trueup.store.schema import child_claims, claims, coverage, memories, scans, targets
+from trueup.store.schema import child_claims, claims, coverage, scan_states, scans, targets
 
 _LINEAGE = "lineage"
 _WARNINGS = TypeAdapter(tuple[CodeWarning, ...])
@@ -90,13 +90,13 @@ def save(connection: Connection, target: TargetRecord) -> None:
 
 def forget(connection: Connection, name: str) -> None:
     connection.execute(delete(targets).where(targets.c.name == name))
-    for table in (memories, claims, child_claims):
+    for table in (scan_states, claims, child_claims):
         connection.execute(delete(table).where(table.c.target == name))
 
 
 def hand_over(connection: Connection, old: str, new: str) -> None:
-    """Give one target's claims and memories to another, and forget the first."""
-    for table in (memories, claims, child_claims):
+    """Give one target's claims and scan state to another, and forget the first."""
+    for table in (scan_states, claims, child_claims):
         connection.execute(delete(table).where(table.c.target == new))
         connection.execute(update(table).where(table.c.target == old).values(target=new))
     forget(connection, old)
@@ -132,17 +132,19 @@ def add_scan(
 def load_scan_state(connection: Connection, target: str, topic: str) -> Any:
     """What an earlier scan of the target left for the next one, or None."""
     return connection.scalar(
-        select(memories.c.body).where(memories.c.target == target, memories.c.topic == topic)
+        select(scan_states.c.body).where(
+            scan_states.c.target == target, scan_states.c.topic == topic
+        )
     )
 
 
 def load_scan_states(connection: Connection, topic: str) -> list[Any]:
     """What every target has left under one topic."""
-    return list(connection.scalars(select(memories.c.body).where(memories.c.topic == topic)))
+    return list(connection.scalars(select(scan_states.c.body).where(scan_states.c.topic == topic)))
 
 
 def scan_state_by_target(connection: Connection, topic: str) -> dict[str, Any]:
-    query = select(memories.c.target, memories.c.body).where(memories.c.topic == topic)
+    query = select(scan_states.c.target, scan_states.c.body).where(scan_states.c.topic == topic)
     return {row.target: row.body for row in connection.execute(query)}
 
 
@@ -160,9 +162,9 @@ def lineages(connection: Connection) -> dict[str, list[str]]:
 
 def save_scan_state(connection: Connection, target: str, topic: str, body: Any) -> None:
     connection.execute(
-        delete(memories).where(memories.c.target == target, memories.c.topic == topic)
+        delete(scan_states).where(scan_states.c.target == target, scan_states.c.topic == topic)
     )
-    connection.execute(insert(memories), {"target": target, "topic": topic, "body": body})
+    connection.execute(insert(scan_states), {"target": target, "topic": topic, "body": body})
 
 
 def replace_claims(

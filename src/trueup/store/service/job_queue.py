@@ -33,16 +33,16 @@ def due(connection: Connection, most: int) -> list[Job]:
 
 def mark_queued(connection: Connection, handed: Sequence[Job]) -> None:
     keys = _ROW.key.in_([job.key for job in handed])
-    tickets = _ROW.ticket.in_([job.ticket for job in handed])
-    connection.execute(update(table).where(keys, tickets, _WAITING).values(state=JobState.QUEUED))
+    run_ids = _ROW.run_id.in_([job.run_id for job in handed])
+    connection.execute(update(table).where(keys, run_ids, _WAITING).values(state=JobState.QUEUED))
 
 
-def tickets_handed_over(connection: Connection) -> set[str]:
-    return set(connection.scalars(select(_ROW.ticket).where(_HANDED_OVER)))
+def run_ids_handed_over(connection: Connection) -> set[str]:
+    return set(connection.scalars(select(_ROW.run_id).where(_HANDED_OVER)))
 
 
-def handed_over(connection: Connection, tickets: Collection[str]) -> list[Job]:
-    return jobs.where(connection, _HANDED_OVER, _ROW.ticket.in_(tickets))
+def handed_over(connection: Connection, run_ids: Collection[str]) -> list[Job]:
+    return jobs.where(connection, _HANDED_OVER, _ROW.run_id.in_(run_ids))
 
 
 def queued_lanes(connection: Connection) -> list[str]:

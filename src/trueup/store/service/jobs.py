@@ -14,20 +14,36 @@ cannot stand in for this one:
 import secrets
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import TypeAdapter
-from sqlalchemy import JSON, Boolean, Column, Connection, Integer, Table, Text, delete, insert
+from pydantic import Field, TypeAdapter
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Connection,
+    Integer,
+    Table,
+    Text,
+    delete,
+    insert,
+    select,
+)
 
 from trueup.model.batches import batches
 from trueup.model.clock import now
+from trueup.model.drift.finding import Status, stored_by_alias
+from trueup.store.database import Store
 from trueup.store.record_table import RecordTable
-from trueup.store.schema import UtcTime, metadata
+from trueup.store.schema import UtcTime, coverage, findings, metadata, scans
+from trueup.store.service import notices
+from trueup.store.service.health import canary_rows, sightings, trouble_rows
 
 SCHEDULED = "schedule"  # the trigger of a scan that nothing else has asked for
 AFTER_THE_REST = "after-the-rest"  # a trigger: held back until every target has been tried
+_DAY = timedelta(days=1)
 
 
 class Task(StrEnum):
@@ -36,7 +52,7 @@ class Task(StrEnum):
     POLL = "poll"  # read one account's CloudTrail history
     REMEDY = "remedy"  # one that a person asked for
     HEAL = "heal"  # an automatic or approved one
-    FOLLOW_UP = "follow-up"  # tickets and pull requests for break-glass changes
+    FOLLOW_UP = "follow-up"  # run_ids and pull requests for break-glass changes
     SETTLE = "settle"  # find out what became of writes whose process died
     CANARY = "canary"
 
@@ -55,10 +71,11 @@ class JobState(StrEnum):
     DONE = "done"  # kept only if it has a result
 
 
-def new_ticket() -> str:
+def new_run_id() -> str:
     return secrets.token_hex(12)
 
 
+@stored_by_alias
 @dataclass(frozen=True, slots=True)
 class Job:
     key: str
@@ -71,7 +88,8 @@ class Job:
     account: str | None = None
     asked_at: datetime = field(default_factory=now)
     start_at: datetime = field(default_factory=now)
-    ticket: str = field(default_factory=new_ticket)  # DBOS's id for this run of it
+    # DBOS's id for this run of the job.
+    run_id: Annotated[str, Field(alias="ticket")] = field(default_factory=new_run_id)
     state: JobState = JobState.WAITING
     attempts: int = 0
     again: dict[str, Any] | None = None  # what was asked while it ran
@@ -92,7 +110,7 @@ table = Table(
     Column("account", Text),
     Column("asked_at", UtcTime, nullable=False),
     Column("start_at", UtcTime, nullable=False),
-    Column("ticket", Text, nullable=False),
+    Column("ticket", Text, key="run_id", nullable=False),
     Column("state", Text, nullable=False, index=True),
     Column("attempts", Integer, nullable=False),
     Column("again", JSON),
@@ -136,10 +154,10 @@ def drop_scheduled(connection: Connection) -> None:
     connection.execute(delete(table).where(table.c.trigger == SCHEDULED, waiting))
 
 
-def begin(connection: Connection, key: str, ticket: str) -> Job | None:
-    """Mark a job as running. None if its ticket was replaced, as when an event overtook it."""
+def begin(connection: Connection, key: str, run_id: str) -> Job | None:
+    """Mark a job as running. None if its run id was replaced, as when an event overtook it."""
     found = jobs.get(connection, key)
-    if found is None or found.ticket != ticket or found.state is JobState.DONE:
+    if found is None or found.run_id != run_id or found.state is JobState.DONE:
         return None
     jobs.set(connection, key, state=JobState.RUNNING, attempts=found.attempts + 1)
     return replace(found, state=JobState.RUNNING, attempts=found.attempts + 1)
@@ -147,7 +165,7 @@ def begin(connection: Connection, key: str, ticket: str) -> Job | None:
 
 def finish(connection: Connection, ran: Job, result: Any = None) -> None:
     found = jobs.get(connection, ran.key)
-    if found is None or found.ticket != ran.ticket:
+    if found is None or found.run_id != ran.run_id:
         return
     if found.again:
         _put(connection, [_JOB.validate_python(found.again)])
@@ -158,15 +176,15 @@ def finish(connection: Connection, ran: Job, result: Any = None) -> None:
 
 
 def put_back(connection: Connection, ran: Job, start_at: datetime) -> None:
-    """Have a job wait again, under a new ticket. It keeps the attempts and details of `ran`."""
+    """Have a job wait again, under a new run id. It keeps the attempts and details of `ran`."""
     found = jobs.get(connection, ran.key)
-    if found is None or found.ticket != ran.ticket or found.state is JobState.DONE:
+    if found is None or found.run_id != ran.run_id or found.state is JobState.DONE:
         return
     later = replace(
         found,
         state=JobState.WAITING,
         start_at=start_at,
-        ticket=new_ticket(),
+        run_id=new_run_id(),
         attempts=ran.attempts,
         details=ran.details,
         again=None,
@@ -193,3 +211,24 @@ def _joined(old: Job | None, new: Job) -> Job:
 def _put(connection: Connection, rows: Sequence[Job]) -> None:
     connection.execute(delete(table).where(table.c.key.in_([row.key for row in rows])))
     connection.execute(insert(table), [asdict(row) for row in rows])
+
+
+def prune(store: Store, retention: timedelta) -> None:
+    at = now()
+    old = at - retention
+    # What a channel was told of a standing finding decides what it is told next.
+    standing = select(findings.c.id).where(findings.c.status != Status.RESOLVED)
+    sent = notices.table.c
+    for statement in (
+        delete(coverage).where(
+            coverage.c.scan_id.in_(select(scans.c.id).where(scans.c.started_at < old))
+        ),
+        delete(scans).where(scans.c.started_at < old),
+        delete(notices.table).where(sent.delivered_at < old, sent.subject.not_in(standing)),
+        delete(canary_rows).where(canary_rows.c.finished_at < old),
+        delete(table).where(table.c.finished_at < at - _DAY),
+        delete(sightings).where(sightings.c.at < at - 2 * _DAY),
+        delete(trouble_rows).where(trouble_rows.c.last_at < at - _DAY),
+    ):
+        with store.write() as connection:
+            connection.execute(statement)

@@ -84,7 +84,7 @@ def add(connection: Connection, new: Sequence[Notice]) -> None:
         connection.execute(insert(table), rows)
 
 
-def mark(connection: Connection, some: Sequence[Notice], **values: Any) -> None:
+def update_each(connection: Connection, some: Sequence[Notice], **values: Any) -> None:
     for batch in batches([notice.id for notice in some]):
         connection.execute(update(table).where(table.c.id.in_(batch)).values(**values))
 

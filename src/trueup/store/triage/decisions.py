@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from datetime import datetime
 from typing import Any
 
-from pydantic_core import to_jsonable_python
+from pydantic import TypeAdapter
 from sqlalchemy import (
     JSON,
     Boolean,
@@ -40,13 +40,18 @@ LIVE_APPROVALS = (ApprovalState.PENDING, ApprovalState.APPROVED)
 
 
 class JsonRecords(TypeDecorator[Any]):
-    """JSON that may be given as dataclasses and times."""
+    """A JSON column that holds dataclasses of the given shape, under their stored names."""
 
     impl = JSON
     cache_ok = True
 
+    def __init__(self, shape: Any) -> None:
+        super().__init__()
+        self.shape = shape
+        self._adapter = TypeAdapter(shape)
+
     def process_bind_param(self, value: Any, dialect: Dialect) -> Any:
-        return to_jsonable_python(value)
+        return self._adapter.dump_python(self._adapter.validate_python(value), mode="json")
 
 
 _decisions = Table(
@@ -60,8 +65,8 @@ _decisions = Table(
     Column("reason", Text, nullable=False),
     Column("detail", Text, nullable=False),
     Column("until", UtcTime),
-    Column("sighting", Text, nullable=False),
-    Column("covered", JsonRecords, nullable=False, server_default="{}"),
+    Column("sighting", Text, key="finding_hash", nullable=False),
+    Column("covered", JsonRecords(dict[str, SeenValue]), nullable=False, server_default="{}"),
 )
 
 _incidents = Table(

@@ -9,8 +9,9 @@ from sqlalchemy import JSON, Column, ColumnElement, Connection, Index, Table, Te
 from trueup.model.batches import batches
 from trueup.model.clock import now
 from trueup.model.drift.decision import resource_of
-from trueup.model.drift.finding import Finding
+from trueup.model.drift.finding import Finding, SeenValue
 from trueup.model.drift.suppression import Suppression, SuppressionKind
+from trueup.model.estate.workspace import Claim
 from trueup.store.record_table import RecordTable
 from trueup.store.schema import UtcTime, metadata
 from trueup.store.triage.decisions import JsonRecords
@@ -28,9 +29,9 @@ _table = Table(
     Column("incident", Text, index=True),
     Column("subject", Text, nullable=False, index=True),
     Column("workspace", Text, nullable=False),
-    Column("resources", JsonRecords, nullable=False),
+    Column("resources", JsonRecords(tuple[Claim, ...]), nullable=False),
     Column("attribute", Text, nullable=False),
-    Column("covered", JsonRecords, nullable=False),
+    Column("covered", JsonRecords(dict[str, SeenValue]), nullable=False),
     Column("labels", JSON, nullable=False),
     Column("value", Text),
     Column("ruled_out", JSON, nullable=False),

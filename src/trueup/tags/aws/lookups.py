@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from trueup.aws.client import AwsClients, AwsError, aws_errors
-from trueup.aws.tags.tag_actions import METRIC_NAMESPACE
+from trueup.aws.iam_actions import METRIC_NAMESPACE
 from trueup.model.estate.partitions import partition_of
 from trueup.model.estate.tags import TagResource, parse_arn
 

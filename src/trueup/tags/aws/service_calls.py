@@ -7,7 +7,7 @@ from typing import Any
 import jmespath
 
 from trueup.aws.client import AwsError, aws_errors
-from trueup.aws.rows.tags import GROUP_PAIRS, KMS_PAIRS, LOWER_PAIRS, MAP, PAIRS, TagCalls
+from trueup.aws.rows.service import GROUP_PAIRS, KMS_PAIRS, LOWER_PAIRS, MAP, PAIRS, TagCalls
 from trueup.model.batches import batches
 from trueup.model.estate.tags import TagResource, Tags, parse_arn
 

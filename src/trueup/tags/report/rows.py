@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from trueup.model.text import printable
-from trueup.report.csv_report import cell
+from trueup.report.formats import cell
 
 Row = Mapping[str, object]
 WIDEST_COLUMN = 60  # in a text table, so that one long ARN does not widen every row

@@ -4,7 +4,8 @@ import base64
 import hashlib
 import os
 import platform
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -125,3 +126,25 @@ def _package_digest(package: Path) -> str:
                 listing.update(f"{digest}  {file.relative_to(package)}\n".encode())
             memo.write_text(listing.hexdigest())
         return memo.read_text()
+
+
+@contextmanager
+def cache_for_init(module: Path, shared: Path, private: Path) -> Iterator[Path]:
+    """The cache that an `init` of this module may write to, for the length of the block."""
+    if has_all_providers(module) and not unverified_providers(module, shared):
+        yield shared
+        return
+    # The engines do not guard their shared cache against each other.
+    with FileLock(shared / ".trueup.lock"):
+        doubted = unverified_providers(module, shared)
+        if not doubted:
+            yield shared
+            return
+    # A lock file from another platform has no checksum for the cached package. Terraform would
+    # fetch it again and unpack it over the cached one.
+    own = private / "providers"
+    own.mkdir(exist_ok=True)
+    unlink_providers(module, doubted)
+    yield own
+    unlink_providers(module, doubted - unverified_providers(module, shared))
+    link_providers(module, [shared])

@@ -2,13 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from trueup.model.estate.workspace import Workspace
 from trueup.terraform.engine.diagnostics import variable_files
-from trueup.terraform.hcl.named_paths import named_paths
 from trueup.terraform.hcl.outline import code_files
 
 # Of all that a plan runs, only data sources are apt to write files, and not those of a cloud's
@@ -18,6 +17,7 @@ _MAY_WRITE = re.compile(
     rb'|"data"\s*:\s*[{\[]'
 )
 _ABSOLUTE = re.compile(rb"abspath\s*\(|path\.cwd")
+_STRING = re.compile(rb'(?<=["}])[\w./@+~ -]{1,400}(?=\\?"|\$\{)')
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,3 +52,18 @@ def reach_of(workspace: Workspace, modules: Iterable[Path]) -> Reach:
         for folder in modules
     }
     return Reach(workspace, code)
+
+
+def named_paths(texts: Iterable[bytes], folders: Iterable[Path]) -> set[Path]:
+    """Where each plain piece of a string would lead from each folder. Most lead nowhere."""
+    pieces = {piece for text in texts for piece in _pieces(text)}
+    return {Path(os.path.normpath(folder / piece)) for folder in folders for piece in pieces}
+
+
+def _pieces(text: bytes) -> Iterator[str]:
+    for found in _STRING.finditer(text):
+        piece = os.fsdecode(found[0])
+        if text[found.start() - 1] == ord("}"):
+            piece = piece.lstrip("/")
+        if not piece.startswith("/") and (piece.strip("./ ") or ".." in piece):
+            yield piece

@@ -35,10 +35,10 @@ from trueup.terraform.engine.lock_file import (
     DATA_FOLDER,
     LOCK_FILE,
     aws_provider,
+    cache_for_init,
     provider_cache,
     provider_names,
 )
-from trueup.terraform.engine.provider_cache import cache_for_init
 from trueup.terraform.engine.shadow_tree import ShadowTree
 from trueup.terraform.engine.working_copy import LOCAL_STATE, WorkingCopy, local_state
 

@@ -16,7 +16,7 @@ from typing import Any
 from trueup.config.folders import real_path
 from trueup.diff.normalise import as_list
 from trueup.model.drift.finding import Tool
-from trueup.model.estate.code import IGNORE_ALL, ResourceCode
+from trueup.model.estate.workspace import IGNORE_ALL, ResourceCode
 from trueup.terraform import hcl
 
 SUFFIXES = (".tf", ".tf.json", ".tofu", ".tofu.json")

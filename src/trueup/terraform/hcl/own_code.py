@@ -6,7 +6,7 @@ from pathlib import Path
 
 from trueup.integrations.private_folder import is_private
 from trueup.model.drift.finding import Tool
-from trueup.model.estate.code import Caller, ResourceCode
+from trueup.model.estate.workspace import Caller, ResourceCode
 from trueup.terraform.engine.lock_file import DATA_FOLDER
 from trueup.terraform.hcl.outline import outline, read_modules
 from trueup.terraform.terragrunt.units import UNIT_FILE

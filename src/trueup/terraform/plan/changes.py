@@ -10,7 +10,7 @@ from trueup.diff.exact import shape
 from trueup.diff.normalise import canonical
 from trueup.model.drift.change_kinds import is_reordering
 from trueup.model.drift.finding import Change
-from trueup.model.estate.code import IGNORE_ALL, ResourceCode
+from trueup.model.estate.workspace import IGNORE_ALL, ResourceCode
 from trueup.model.paths import Steps, join_path
 from trueup.terraform import hcl
 from trueup.terraform.engine.session import EngineSession
@@ -34,7 +34,7 @@ def planned(plan: Plan, resource: PlannedResource) -> list[tuple[Difference, Cha
 def identity(change: Change) -> Hashable:
     """Equal for a finding's change and a later plan's, unless the cloud or the code moved."""
     if change.masked:  # a mask's number depends on what the state recorded
-        return change.path, change.seal, change.declared is None
+        return change.path, change.secret_hash, change.declared is None
     if is_reordering(change):
         return change.path, shape(change.live), shape(change.declared)
     return change.path, canonical(change.live), canonical(change.declared)

@@ -4,9 +4,12 @@ Each class declares only the fields that are used. protobuf keeps all others as 
 writes them back unchanged, so nothing here has to follow the protocol's later versions.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
+import msgpack
 from google.protobuf import descriptor_pool, message_factory
 from google.protobuf.descriptor_pb2 import FieldDescriptorProto as Field
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
@@ -23,7 +26,51 @@ def message_class(fields: Mapping[str, int], *, repeated: bool = False) -> Any:
     return message_factory.GetMessageClass(described.message_types_by_name["Message"])
 
 
+# For each call, its reply with the maps that are keyed by type name.
+TYPE_MAPS = {
+    call: message_class({f"map_{number}": number for number in numbers}, repeated=True)
+    for call, numbers in (("GetSchema", (2, 3, 8, 9, 10, 11)), ("GetResourceIdentitySchemas", (1,)))
+}
 MapEntry = message_class({"key": 1})
 DynamicValue = message_class({"msgpack": 1})
 ReadRequest = message_class({"type_name": 1, "state": 2, "private": 3, "identity": 6})
 ReadReply = message_class({"state": 1, "private": 3, "identity": 5})
+
+
+def trimmed(reply: Path, call: str, types: Collection[str]) -> bytes:
+    """Cut a schema down to the types in use. prot
+
+    The AWS provider describes some 2,000 types, and an engine decodes them all on every run. That,
+    not reading the cloud, is most of the cost of a small plan.
+    """
+    return b"".join(part for name, part in _parts(reply, call) if name is None or name in types)
+
+
+@lru_cache(maxsize=8)
+def _parts(reply: Path, call: str) -> list[tuple[str | None, bytes]]:
+    """A message for each type's entry, by its name, and one for all the rest."""
+    whole = TYPE_MAPS[call].FromString(reply.read_bytes())
+    parts: list[tuple[str | None, bytes]] = []
+    for field, entries in whole.ListFields():
+        for entry in entries:
+            alone = TYPE_MAPS[call](**{field.name: [entry]})
+            parts.append((MapEntry.FromString(entry).key.decode(), alone.SerializeToString()))
+        whole.ClearField(field.name)
+    return [(None, whole.SerializeToString()), *parts]
+
+
+def unread_reply(request: bytes, unread: Mapping[str, Collection[str]]) -> bytes | None:
+    """The reply for a resource whose id is in `unread`, under its type. None for any other.
+
+    A targeted plan also refreshes every instance of each block that its targets depend on.
+    """
+    asked = ReadRequest.FromString(request)
+    ids = unread.get(asked.type_name.decode())
+    packed = DynamicValue.FromString(asked.state).msgpack
+    if not (ids and packed):
+        return None
+    state = msgpack.unpackb(packed)
+    if not isinstance(state, dict) or state.get("id") not in ids:
+        return None
+    echoed = {field.name: value for field, value in asked.ListFields() if field.name != "type_name"}
+    return bytes(ReadReply(**echoed).SerializeToString())

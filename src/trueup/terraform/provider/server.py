@@ -21,9 +21,8 @@ from filelock import FileLock
 from trueup.config.folders import cache_folder
 from trueup.integrations.private_folder import SHORT_PARENT, private_folder
 from trueup.terraform.engine.lock_file import Provider
+from trueup.terraform.provider.messages import TYPE_MAPS, trimmed, unread_reply
 from trueup.terraform.provider.process import UNLIMITED, ProviderProcess, grpc
-from trueup.terraform.provider.schema import TYPE_MAPS, trimmed
-from trueup.terraform.provider.unread import unread_reply
 
 _SERVICE = "/tfplugin5.Provider/"
 _CALLS_AT_ONCE = 64

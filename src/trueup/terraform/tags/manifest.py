@@ -8,7 +8,6 @@ import jmespath
 
 from trueup.aws.tags.tag_calls import SINGLE_TAGS, ec2_arn
 from trueup.model.clock import now
-from trueup.model.estate.code import ResourceCode
 from trueup.model.estate.tags import (
     SingleTag,
     TagManifest,
@@ -17,7 +16,7 @@ from trueup.model.estate.tags import (
     parse_arn,
     plain_arn,
 )
-from trueup.model.estate.workspace import Workspace
+from trueup.model.estate.workspace import ResourceCode, Workspace
 from trueup.ownership.tag_keys import keys_in, lifecycle_ignores
 from trueup.terraform.engine.code_fingerprint import digest_of, settings_of, sources_of
 from trueup.terraform.engine.session import EngineSession

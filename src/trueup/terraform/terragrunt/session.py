@@ -30,9 +30,8 @@ from trueup.terraform.engine.session import EngineSession
 from trueup.terraform.engine.shadow_tree import ShadowTree
 from trueup.terraform.hcl.outline import code_files, local_modules
 from trueup.terraform.terragrunt import relay as terragrunt_relay
-from trueup.terraform.terragrunt.programs import engine_for, rendered_binary, works_in_place
 from trueup.terraform.terragrunt.relay import LOCK_FILE, LOCK_SET_ASIDE, link_state
-from trueup.terraform.terragrunt.units import read_unit
+from trueup.terraform.terragrunt.units import engine_for, read_unit, rendered_binary, works_in_place
 
 _STATE = "terraform.tfstate"
 _DECLARES = re.compile(rb'(?m)^\s*"?(resource|data|module|ephemeral)\b')

@@ -69,7 +69,7 @@ def pin_to_first_change(
         for finding, records in seen
         if finding.kind is not Kind.UNAPPLIED and entry.is_on(finding)
         for record in records
-        if record.mark not in entry.ruled_out
+        if record.value_hash not in entry.ruled_out
     ]
     if not new or not targets_awaiting_scan(connection, entry):
         return entry
@@ -105,13 +105,13 @@ def still_live(connection: Connection, entry: Suppression) -> list[Finding]:
     drift = unresolved_drift(findings)
     if not entry.covered:
         return drift
-    marks = {seen.mark for seen in entry.covered.values()}
+    hashes = {seen.value_hash for seen in entry.covered.values()}
     return [
         finding
         for finding in findings
         if finding.status is not Status.RESOLVED
         and (
-            any(record.mark in marks for record in records_of(finding))
+            any(record.value_hash in hashes for record in records_of(finding))
             or (finding in drift and entry.concerns(finding))
             or (finding in drift and _succeeds(finding, entry, findings))
         )

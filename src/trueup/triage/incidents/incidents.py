@@ -184,7 +184,7 @@ def _by_resource(
                 is_older = (record.value_since or incident.opened_at) < incident.opened_at
                 # An autoscaler's move must not pass for a change that no scan has seen yet.
                 if is_taken or is_older or finding.status is Status.EXPECTED:
-                    older.append(record.mark)
+                    older.append(record.value_hash)
                 else:
                     new.append(record)
                     changed.append(claim)

@@ -71,7 +71,7 @@ def _baseline_line(
     if not made_here:
         return f"{line} (a masked value is compared only with what this store first saw)"
     seen = seen_in(made_here[0].covered, record)
-    return line if seen and seen.mark == record.mark else None
+    return line if seen and seen.value_hash == record.value_hash else None
 
 
 def _as_decision(emergency: Suppression) -> Decision:
@@ -170,8 +170,8 @@ class _DecisionApplier:
         place = (finding.workspace, resource_of(finding))
         for exception in self._exceptions_on(finding):
             is_bound = exception.resources and (exception.workspace, exception.subject) == place
-            marks = {seen.mark for seen in exception.excepted.values()}
-            if not is_bound and any(record.mark in marks for record in records):
+            hashes = {seen.value_hash for seen in exception.excepted.values()}
+            if not is_bound and any(record.value_hash in hashes for record in records):
                 self._save(replace(exception.moved_to(*place), resources=(claim_of(finding),)))
 
     def _save(self, suppression: Suppression) -> None:
@@ -197,7 +197,7 @@ class _DecisionApplier:
                 continue
             earlier = [decision for decision in noted if status_rules.is_about(decision, record)]
             values = (decision.covered.get(record.key) for decision in earlier)
-            if any(seen and seen.mark == record.mark for seen in values):
+            if any(seen and seen.value_hash == record.value_hash for seen in values):
                 continue
             # A further emergency change to an attribute does not move its deadline.
             until = earlier[0].until if earlier else None
@@ -215,7 +215,9 @@ class _DecisionApplier:
             )
             suppressions.add(self._connection, emergency)
             self._index.put(emergency)
-            self._record(history, replace(_as_decision(emergency), sighting=finding_hash(finding)))
+            self._record(
+                history, replace(_as_decision(emergency), finding_hash=finding_hash(finding))
+            )
 
     def _pin_foreseen(self, seen: Sequence[Graded]) -> None:
         """Let each exception that was declared ahead take its change, and rule out the others."""
@@ -237,7 +239,7 @@ class _DecisionApplier:
             if taken := declared_ahead.taken(exception, fitting[name]):
                 self._pin(exception, taken)
             elif fitting[name]:
-                ruled_out = (candidate.record.mark for candidate in fitting[name])
+                ruled_out = (candidate.record.value_hash for candidate in fitting[name])
                 self._save(replace(exception, ruled_out=(*exception.ruled_out, *ruled_out)))
 
     def _pin(self, exception: Suppression, taken: Sequence[Candidate]) -> None:
@@ -252,7 +254,9 @@ class _DecisionApplier:
             exception,
             value=value,
             covered=covered_values(candidate.record for candidate in taken),
-            labels={record.mark: label_of(finding, change) for finding, record, change in taken},
+            labels={
+                record.value_hash: label_of(finding, change) for finding, record, change in taken
+            },
             resources=(claim_of(taken[0].finding),),
         )
         self._save(pinned)

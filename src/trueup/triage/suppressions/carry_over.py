@@ -1,7 +1,7 @@
 """Keep decisions in force when a value is masked in another way than when they were made.
 
 That happens after an upgrade, or when trueup.yaml names another secret attribute. The value has
-not moved, but its mark has. `carry_over` gives the store's records the new marks, before a scan
+not moved, but its hash has. `carry_over` gives the store's records the new hashes, before a scan
 compares its findings with them.
 """
 
@@ -12,7 +12,7 @@ from datetime import datetime
 from trueup.model.drift.change_records import all_records
 from trueup.model.drift.decision import changes_by_key, value_hash
 from trueup.model.drift.finding import Change, ChangeRecord, Finding, SeenValue
-from trueup.model.secrets.former_marks import aliases, former_mark_hash
+from trueup.model.secrets.former_hashes import aliases, former_hash
 from trueup.store.database import Connection
 from trueup.store.drift import findings
 from trueup.store.triage import decisions, suppressions
@@ -21,24 +21,28 @@ from trueup.triage.suppressions.exception_states import label_of
 
 @dataclass(slots=True)
 class _Renames:
-    """For one finding: each stored record, by its old key, under its new key, path and mark."""
+    """For one finding: each stored record, by its old key, under its new key, path and hash."""
 
     records: dict[str, ChangeRecord] = field(default_factory=dict)
-    marks: dict[str, str] = field(default_factory=dict)
+    hashes: dict[str, str] = field(default_factory=dict)
     paths: dict[str, str] = field(default_factory=dict)
 
-    def of_marks(self, marks: Iterable[str]) -> tuple[str, ...]:
-        return tuple(self.marks.get(value, value) for value in marks)
+    def of_hashes(self, hashes: Iterable[str]) -> tuple[str, ...]:
+        return tuple(self.hashes.get(value, value) for value in hashes)
 
     def of_covered(self, covered: Mapping[str, SeenValue]) -> dict[str, SeenValue]:
         renamed = {}
         for key, seen in covered.items():
             if new := self.records.get(key):
                 key = new.key
-                seen = replace(seen, path=new.path, mark=self.marks.get(seen.mark, seen.mark))
-            elif key in self.marks:  # the oldest exceptions know a change only by its mark
-                key = self.marks[key]
-                seen = replace(seen, mark=key)
+                seen = replace(
+                    seen,
+                    path=new.path,
+                    value_hash=self.hashes.get(seen.value_hash, seen.value_hash),
+                )
+            elif key in self.hashes:  # the oldest exceptions know a change only by its hash
+                key = self.hashes[key]
+                seen = replace(seen, value_hash=key)
             renamed[key] = seen
         return renamed
 
@@ -46,7 +50,7 @@ class _Renames:
 def carry_over(
     connection: Connection, fresh: Mapping[str, Finding], at: datetime
 ) -> dict[str, Finding]:
-    """Runs in the scan's write transaction. Gives `fresh`, whose changes keep their old marks."""
+    """Runs in the scan's write transaction. Gives `fresh`, whose changes keep their old hashes."""
     result = dict(fresh)
     for name, stored in findings.with_masks(connection, fresh).items():
         result[name] = _carried(connection, stored, fresh[name], at)
@@ -59,18 +63,18 @@ def _carried(connection: Connection, stored: Finding, fresh: Finding, at: dateti
     renames = _Renames()
     for key, old in _earlier_records(stored, now).items():
         change = now[key]
-        inherited = before[old.key].former_marks if old.key in before else ()
-        if (old.key, old.mark) != (key, value_hash(change)):
+        inherited = before[old.key].former_hashes if old.key in before else ()
+        if (old.key, old.value_hash) != (key, value_hash(change)):
             inherited += (
-                former_mark_hash(old.mark),
+                former_hash(old.value_hash),
             )  # for the baseline file, which a scan cannot edit
             new = replace(
-                old, key=key, path=change.path, mark=value_hash(change), masked=change.masked
+                old, key=key, path=change.path, value_hash=value_hash(change), masked=change.masked
             )
             renames.records[old.key] = new
-            renames.marks[old.mark] = new.mark
+            renames.hashes[old.value_hash] = new.value_hash
             renames.paths[old.path] = new.path
-        now[key] = replace(change, former_marks=tuple(sorted({*change.former_marks, *inherited})))
+        now[key] = replace(change, former_hashes=tuple(sorted({*change.former_hashes, *inherited})))
     fresh = replace(fresh, changes=tuple(now.values())[: len(fresh.changes)])
     if renames.records:
         _rename_decisions(connection, stored, fresh, renames, at)
@@ -90,20 +94,20 @@ def _earlier_records(stored: Finding, now: Mapping[str, Change]) -> dict[str, Ch
     found = {
         key: records.pop(key)
         for key, change in now.items()
-        if key in records and records[key].mark == value_hash(change)
+        if key in records and records[key].value_hash == value_hash(change)
     }
     if len(found) == len(now):
         return found
-    by_mark = {former_mark_hash(record.mark): key for key, record in records.items()}
+    by_hash = {former_hash(record.value_hash): key for key, record in records.items()}
     by_seal = {
-        (change.path, former_mark_hash(change.seal)): key
+        (change.path, former_hash(change.secret_hash)): key
         for key, change in changes_by_key(stored).items()
-        if change.seal and change.live is not None
+        if change.secret_hash and change.live is not None
     }
     for key, change in now.items():
         if key not in found:
             keys = (
-                by_mark.get(a) or by_seal.get((change.path, a)) for a in sorted(aliases(change))
+                by_hash.get(a) or by_seal.get((change.path, a)) for a in sorted(aliases(change))
             )
             if old_key := next((k for k in keys if k in records), None):
                 found[key] = records.pop(old_key)
@@ -117,13 +121,13 @@ def _rename_decisions(
     labels = {value_hash(change): label_of(fresh, change) for change in fresh.changes}
     for old in suppressions.bearing_on(connection, [stored.id], at):
         if old.is_on(stored):
-            marks = renames.of_marks(old.labels)
-            relabelled = zip(marks, old.labels.values(), strict=True)
+            hashes = renames.of_hashes(old.labels)
+            relabelled = zip(hashes, old.labels.values(), strict=True)
             renamed = replace(
                 old,
                 attribute=renames.paths.get(old.attribute, old.attribute),
                 covered=renames.of_covered(old.covered),
                 labels={new: labels.get(new, label) for new, label in relabelled},
-                ruled_out=renames.of_marks(old.ruled_out),
+                ruled_out=renames.of_hashes(old.ruled_out),
             )
             suppressions.save(connection, renamed)

@@ -36,7 +36,7 @@ def as_kept(value: str, resource_type: str, attribute: str) -> str:
 
 def has_value(change: Change, typed: str) -> bool:
     """A rule or a statement may be named by some of the words that its finding shows."""
-    if change.masked and change.seal.startswith(name_hash(typed)):
+    if change.masked and change.secret_hash.startswith(name_hash(typed)):
         return True
     if has_name_hash(typed):
         return False

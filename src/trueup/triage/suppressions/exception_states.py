@@ -58,7 +58,9 @@ def _listed(exception: Suppression, on_resource: Sequence[Finding]) -> ListedExc
         value_hash(c): label_of(f, c) for f in on_resource for c in changes_by_key(f).values()
     }
     labels |= exception.labels
-    values = [labels[seen.mark] for seen in exception.excepted.values() if seen.mark in labels]
+    values = [
+        labels[seen.value_hash] for seen in exception.excepted.values() if seen.value_hash in labels
+    ]
     state, finding = _exception_state(exception, on_resource)
     if not exception.is_live(now()):
         state = ExceptionState.ENDED
@@ -75,7 +77,7 @@ def _exception_state(
         (finding, record)
         for finding in on_resource
         for record in records_of(finding)
-        if record.key in excepted or record.mark in excepted
+        if record.key in excepted or record.value_hash in excepted
     ]
     live = [(finding, record) for finding, record in about if finding.status is not Status.RESOLVED]
     for finding, record in live:
@@ -122,14 +124,14 @@ def narrow_exception(
     connection: Connection, exception: Suppression, records: Sequence[ChangeRecord]
 ) -> str | None:
     """Take these values out of an exception. Returns `ended`, `narrowed`, or None if untouched."""
-    taken = {record.mark for record in records}
-    left = [seen for seen in exception.excepted.values() if seen.mark not in taken]
+    taken = {record.value_hash for record in records}
+    left = [seen for seen in exception.excepted.values() if seen.value_hash not in taken]
     if len(left) == len(exception.excepted):
         return None
     if not left:
         suppressions.save(connection, replace(exception, ended_at=now()))
         return "ended"
-    covered = {key: seen for key, seen in exception.covered.items() if seen.mark not in taken}
+    covered = {key: seen for key, seen in exception.covered.items() if seen.value_hash not in taken}
     suppressions.save(connection, replace(exception, covered=covered))
     return "narrowed"
 

@@ -72,7 +72,7 @@ def add(
                     resources=(claim_of(finding),),
                     attribute=path,
                     covered=covered_values(records),
-                    labels={r.mark: label_of(finding, changes[r.key]) for r in records},
+                    labels={r.value_hash: label_of(finding, changes[r.key]) for r in records},
                 )
                 for path, records in _by_path(chosen).items()
             ]
@@ -186,7 +186,7 @@ def _close(
     here = FindingFilter(drift_only=True, workspace=exception.workspace)
     for finding in filter(exception.is_on, browse.named(connection, here, [exception.subject])):
         kept = all_records(finding).values()
-        if records := [r for r in kept if exception.covered.keys() & {r.key, r.mark}]:
+        if records := [r for r in kept if exception.covered.keys() & {r.key, r.value_hash}]:
             said = (Verb.EXCEPTION_ENDED, who, reason, exception.attribute)
             note(connection, project, finding, *said, records=records)
 

@@ -16,7 +16,7 @@ from trueup.model.drift.finding import ChangeRecord, Finding, SeenValue
 from trueup.model.drift.suppression import Suppression, SuppressionKind, place_of
 from trueup.model.errors import RefusedError
 from trueup.model.estate.cloud_object import ObjectIndex, object_of
-from trueup.model.secrets.former_marks import aliases, former_mark_hash
+from trueup.model.secrets.former_hashes import aliases, former_hash
 from trueup.model.secrets.text import with_bare_masks
 
 
@@ -39,7 +39,7 @@ def covers(seen: SeenValue | None, record: ChangeRecord, *, after_return: bool =
     It must have the same value and be no worse. Drift that went and came back is covered only
     `after_return`.
     """
-    if seen is None or seen.mark != record.mark:
+    if seen is None or seen.value_hash != record.value_hash:
         return False
     if record.severity and record.is_worse_than(seen):
         return False
@@ -54,13 +54,17 @@ def covered_by(
 ) -> dict[str, SeenValue]:
     """What the suppression saw of each of these records that it covers, by the record's key."""
     covered = suppression.covered
-    # The oldest exceptions know a change only by its mark, and have that in place of its key.
-    seen = {r.key: old for r in records if (old := seen_in(covered, r) or covered.get(r.mark))}
+    # The oldest exceptions know a change only by its hash, and have that in place of its key.
+    seen = {
+        r.key: old for r in records if (old := seen_in(covered, r) or covered.get(r.value_hash))
+    }
     is_baseline = suppression.kind is SuppressionKind.BASELINE
     if is_baseline:
         # Another store may have accepted it, so its ages and its hashes say nothing here.
         records = [r for r in records if _is_unmoved_since(r, suppression.created_at)]
-        if others := [r for r in records if r.key not in seen or seen[r.key].mark != r.mark]:
+        if others := [
+            r for r in records if r.key not in seen or seen[r.key].value_hash != r.value_hash
+        ]:
             seen |= _masked_alike(suppression, finding, others)
     after_return = is_baseline or suppression.kind is SuppressionKind.EXCEPTION
     return {
@@ -124,20 +128,20 @@ def _masked_alike(
     """The file cannot tell one secret from the next, so there the store's own history must."""
     public = public_values(finding)
     changes = changes_by_key(finding)
-    by_alias = {former_mark_hash(seen.mark): seen for seen in entry.covered.values()}
+    by_alias = {former_hash(seen.value_hash): seen for seen in entry.covered.values()}
     first_reading = _first_readings(finding, entry.created_at)
     found = {}
     for record in records:
-        key, public_mark = public[record.key]
+        key, public_hash = public[record.key]
         seen = entry.covered.get(key)
-        if seen is None or seen.mark != public_mark:
+        if seen is None or seen.value_hash != public_hash:
             known = sorted(aliases(changes[record.key]) & by_alias.keys())
             seen = by_alias[known[0]] if known else None
         settled_at = max(
             entry.created_at, first_reading.get(with_bare_masks(record.path), entry.created_at)
         )
         if seen and (record.value_since or settled_at) <= settled_at:
-            found[record.key] = replace(seen, mark=record.mark)
+            found[record.key] = replace(seen, value_hash=record.value_hash)
     return found
 
 

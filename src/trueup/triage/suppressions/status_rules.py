@@ -76,7 +76,7 @@ def lacking_sign_off(
 
 def names(exception: Suppression, change: Change) -> bool:
     """Whether the exception is for this value, or may be once a scan has seen it."""
-    is_excepted = any(seen.mark == value_hash(change) for seen in exception.excepted.values())
+    is_excepted = any(seen.value_hash == value_hash(change) for seen in exception.excepted.values())
     return is_excepted or matches_declared(exception, change)
 
 
@@ -88,8 +88,8 @@ def matches_declared(exception: Suppression, change: Change) -> bool:
 
 
 def matched_declared(exception: Suppression, record: ChangeRecord) -> bool:
-    """As `matches_declared`, for a change that has gone, of whose value only the mark is left."""
-    if not _awaits(exception, record.path, record.mark):
+    """As `matches_declared`, for a change that has gone, of whose value only the hash is left."""
+    if not _awaits(exception, record.path, record.value_hash):
         return False
     if exception.value is None:
         return True
@@ -97,7 +97,7 @@ def matched_declared(exception: Suppression, record: ChangeRecord) -> bool:
     with suppress(ValueError, RecursionError):
         values.append(json.loads(exception.value))
     return any(
-        value_hash(Change(record.path, None, None, value)) == record.mark for value in values
+        value_hash(Change(record.path, None, None, value)) == record.value_hash for value in values
     )
 
 

@@ -114,7 +114,7 @@ class DriftException(BaseModel):
     def of(exception: Suppression) -> "DriftException":
         renamed = {
             "resource": exception.subject,
-            "marks": [seen.mark for seen in exception.excepted.values()],
+            "marks": [seen.value_hash for seen in exception.excepted.values()],
             "older_marks": exception.ruled_out,
             "bound_to": next(iter(exception.resources), None),
         }

@@ -7,9 +7,9 @@ import pytest
 
 from tests.support.families.answers import CannedApi
 from tests.support.families.by_hand import OTHER, ROLE, STRANGER
-from trueup.aws.children.added_statements import makers_of_statements
 from trueup.aws.children.keys import declarations_of, declared_children, translated_children
 from trueup.aws.children.reads import ChildReader, ParentsWithChild
+from trueup.aws.children.snapshots import makers_of_statements
 from trueup.aws.client import AwsError
 from trueup.aws.inventory.lister import item_from
 from trueup.aws.services import FAMILIES, LISTINGS, terraform_type

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.plain_git import without_git_settings
 from tests.support.vendors import git
-from trueup.integrations.git.runner import Git
+from trueup.integrations.git.commands import Git
 
 SECRETS = {"GITHUB_TOKEN", "TRUEUP_TICKET_TOKEN", "DEPLOY_KEY"}
 

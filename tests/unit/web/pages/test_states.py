@@ -189,7 +189,7 @@ def test_a_scan_shows_its_progress_and_returns_with_new_numbers(project, lee):
     assert "No worker that takes scans" in page.text
     with project.store.write() as connection:
         job = jobs.by_subject(connection, jobs.Task.SCAN)["app"]
-        jobs.begin(connection, job.key, job.ticket)
+        jobs.begin(connection, job.key, job.run_id)
     assert "Running app" in text_of(lee.get(page.url))
     scanned(project, drift("web"), targets=["app"])
     with project.store.write() as connection:

@@ -1,7 +1,6 @@
 """EC2 and VPC. Their tags are read in bulk, so there are no tag calls here."""
 
-from trueup.aws.rows.service import AggregatedType, AwsService
-from trueup.aws.rows.tags import TagActions
+from trueup.aws.rows.service import AggregatedType, AwsService, TagActions
 from trueup.aws.services.ec2 import (
     gateways,
     instances,

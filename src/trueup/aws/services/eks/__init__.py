@@ -1,8 +1,14 @@
 """Elastic Kubernetes Service."""
 
 from trueup.aws.rows.listing import Detail, Listing, PerParent
-from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
-from trueup.aws.rows.tags import MAP, TagActions, tag_resource_calls
+from trueup.aws.rows.service import (
+    MAP,
+    AwsService,
+    MutatingActions,
+    ResourceType,
+    TagActions,
+    tag_resource_calls,
+)
 from trueup.aws.services.eks import children
 
 EKS_CLUSTER = ResourceType(

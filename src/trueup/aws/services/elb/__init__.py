@@ -1,8 +1,14 @@
 """Elastic Load Balancing, classic balancers included."""
 
 from trueup.aws.rows.listing import Detail, Exposure, Listing
-from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
-from trueup.aws.rows.tags import PAIRS, TagActions, TagCalls
+from trueup.aws.rows.service import (
+    PAIRS,
+    AwsService,
+    MutatingActions,
+    ResourceType,
+    TagActions,
+    TagCalls,
+)
 from trueup.aws.services.elb import children
 
 _INTERNET_FACING = Exposure("scheme", "Scheme == 'internet-facing' && Scheme", "internet-facing")

@@ -14,8 +14,14 @@ from trueup.aws.rows.children import (
     policy_text,
 )
 from trueup.aws.rows.listing import Detail, Exposure, Listing
-from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
-from trueup.aws.rows.tags import PAIRS, TagActions, tag_resource_calls
+from trueup.aws.rows.service import (
+    PAIRS,
+    AwsService,
+    MutatingActions,
+    ResourceType,
+    TagActions,
+    tag_resource_calls,
+)
 from trueup.aws.services.events import children
 from trueup.model.drift.finding import Child, Severity
 

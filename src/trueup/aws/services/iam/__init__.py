@@ -3,8 +3,15 @@
 from typing import Any
 
 from trueup.aws.rows.listing import Detail, Exposure, Listing
-from trueup.aws.rows.service import AwsService, BulkRead, MutatingActions, ResourceType
-from trueup.aws.rows.tags import PAIRS, TagActions, TagCalls
+from trueup.aws.rows.service import (
+    PAIRS,
+    AwsService,
+    BulkRead,
+    MutatingActions,
+    ResourceType,
+    TagActions,
+    TagCalls,
+)
 from trueup.aws.services.iam import credentials, unmanaged
 from trueup.aws.services.iam.children import GroupMember, InlinePolicy, PolicyAttachment
 from trueup.model.drift.finding import Severity

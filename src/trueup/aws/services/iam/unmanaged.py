@@ -9,7 +9,7 @@ from trueup.aws.rows.children import ReadApi, Values, first
 from trueup.aws.services.iam.children import read_identities, read_roles
 from trueup.aws.values import accounts_in, statements_of
 from trueup.diff.normalise import as_list
-from trueup.model.estate.inventory import InventoryItem
+from trueup.model.estate.cloud_object import InventoryItem
 
 ADMINISTRATOR_POLICIES = ("AdministratorAccess", "IAMFullAccess", "PowerUserAccess")
 ORGANIZATION_ROLE = r"^(OrganizationAccountAccessRole|AWSControlTowerExecution|stacksets-exec-.+)$"

@@ -1,8 +1,14 @@
 """Lambda."""
 
 from trueup.aws.rows.listing import Detail, Listing
-from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
-from trueup.aws.rows.tags import MAP, TagActions, TagCalls
+from trueup.aws.rows.service import (
+    MAP,
+    AwsService,
+    MutatingActions,
+    ResourceType,
+    TagActions,
+    TagCalls,
+)
 from trueup.aws.services.lambda_ import children
 
 FUNCTION = ResourceType(

@@ -1,8 +1,13 @@
 """RDS, with DocumentDB and Neptune, which share its API."""
 
 from trueup.aws.rows.listing import Exposure, Listing
-from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
-from trueup.aws.rows.tags import TagActions, add_tags_calls
+from trueup.aws.rows.service import (
+    AwsService,
+    MutatingActions,
+    ResourceType,
+    TagActions,
+    add_tags_calls,
+)
 from trueup.aws.services.rds import children
 from trueup.model.drift.finding import Severity
 

@@ -1,8 +1,14 @@
 """Route 53."""
 
 from trueup.aws.rows.listing import Exposure, Listing
-from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
-from trueup.aws.rows.tags import PAIRS, TagActions, TagCalls
+from trueup.aws.rows.service import (
+    PAIRS,
+    AwsService,
+    MutatingActions,
+    ResourceType,
+    TagActions,
+    TagCalls,
+)
 from trueup.aws.services.route53 import children
 from trueup.model.drift.finding import Severity
 

@@ -18,8 +18,7 @@ from trueup.aws.rows.children import (
     policy_text,
 )
 from trueup.aws.rows.listing import Detail, Exposure, Listing
-from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType
-from trueup.aws.rows.tags import TagActions, TagCalls
+from trueup.aws.rows.service import AwsService, MutatingActions, ResourceType, TagActions, TagCalls
 from trueup.aws.services.s3.additions import LOG_DELIVERY
 from trueup.aws.services.s3.settings import SETTING_FAMILIES
 from trueup.diff.normalise import without_empty

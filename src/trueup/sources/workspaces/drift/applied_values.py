@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import Any
 
 from trueup.diff.normalise import as_list, canonical, has_unknown
-from trueup.model.estate.code import ResourceCode
+from trueup.model.estate.workspace import ResourceCode
 from trueup.model.secrets.hashing import compact_keyed_hash
 from trueup.sources.workspaces.drift.evidence import WorkspaceEvidence
 from trueup.terraform.plan.document import PlannedResource, Values

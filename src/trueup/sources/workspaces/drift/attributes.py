@@ -18,9 +18,9 @@ from trueup.diff.normalise import has_unknown, same
 from trueup.model.drift.assessment import Assessment
 from trueup.model.drift.change_kinds import is_reordering
 from trueup.model.drift.finding import Change, Kind
-from trueup.model.estate.code import IGNORE_ALL
+from trueup.model.estate.workspace import IGNORE_ALL
 from trueup.model.paths import Steps, names_in, split_path, value_at
-from trueup.model.secrets.former_marks import has_same_secret
+from trueup.model.secrets.former_hashes import has_same_secret
 from trueup.model.text import join_truncated
 from trueup.providers import alias_of
 from trueup.sources.children.parents import Candidate, ChildQuery

@@ -13,7 +13,7 @@ from trueup.diff.compare import Difference
 from trueup.diff.mask import mask_tags
 from trueup.diff.noise import is_read_only
 from trueup.model.drift.finding import Change, Finding, Kind, Tool
-from trueup.model.estate.code import IGNORE_ALL, ResourceCode
+from trueup.model.estate.workspace import IGNORE_ALL, ResourceCode
 from trueup.model.paths import split_path, value_at
 from trueup.policy.routine import Surroundings, routine_reason
 from trueup.sources.references import References

@@ -13,7 +13,7 @@ from trueup.model.drift.finding import Change, Finding, Kind
 from trueup.model.estate.workspace import Workspace
 from trueup.model.paths import join_path, split_path, value_at
 from trueup.model.remedies.refusal import Stop, StoppedError
-from trueup.model.secrets.former_marks import has_same_secret
+from trueup.model.secrets.former_hashes import has_same_secret
 from trueup.model.text import join_truncated
 from trueup.terraform.editing.editor import CodeEditor, SharedCode
 from trueup.terraform.editing.references import References, plan_with_module_outputs

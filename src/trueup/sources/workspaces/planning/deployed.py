@@ -12,8 +12,8 @@ from functools import partial
 from pathlib import Path
 
 from trueup.aws.children.keys import SHOWN, live_children
+from trueup.diff.compare import is_restored
 from trueup.diff.normalise import same
-from trueup.diff.restored import is_restored
 from trueup.model.drift.finding import Change, Finding, Kind, Tool
 from trueup.model.errors import TrueupError
 from trueup.model.estate.workspace import Workspace

@@ -19,9 +19,8 @@ from trueup.model.drift.finding import Finding, Kind, Location
 from trueup.model.drift.proof import Proof
 from trueup.model.drift.scan import CodeWarning, Coverage, CoverageStatus, Gap
 from trueup.model.errors import TrueupError
-from trueup.model.estate.code import IGNORE_ALL, ResourceCode
 from trueup.model.estate.target import Place
-from trueup.model.estate.workspace import Workspace
+from trueup.model.estate.workspace import IGNORE_ALL, ResourceCode, Workspace
 from trueup.ownership.claims import Claims
 from trueup.ownership.tag_keys import manifest_scan_state
 from trueup.sources.children.candidates import Unchecked, left_out_of, unchecked_in
@@ -45,7 +44,7 @@ from trueup.sources.workspaces.planning.scan_state import (
     NameInUseError,
     ScanState,
 )
-from trueup.sources.workspaces.quick import knowledge
+from trueup.sources.workspaces.quick import targeted_plan
 from trueup.sources.workspaces.quick.readings import PlanReading, plan_readings
 from trueup.sources.workspaces.quick.selection import Selection
 from trueup.sources.workspaces.quick.targeted_plan import NeedsFullPlanError, plan_selection
@@ -56,8 +55,7 @@ from trueup.terraform.hcl.own_code import read_code
 from trueup.terraform.plan.document import Plan, read_plan
 from trueup.terraform.plan.provider_access import ProviderAccess, provider_access
 from trueup.terraform.plan.provider_outputs import plan_with_provider_outputs
-from trueup.terraform.plan.wrong_account import wrong_account
-from trueup.terraform.plan.wrong_place import wrong_place
+from trueup.terraform.plan.wrong_place import wrong_account, wrong_place
 from trueup.terraform.sessions import LazySession
 from trueup.terraform.states import location
 from trueup.terraform.states.location import WorkspaceStates
@@ -208,7 +206,7 @@ class Planner:
             **seen.as_memory(),
         }
         if selection:
-            held = knowledge.claims_with_the_unread(held, memory, selection.chosen)
+            held = targeted_plan.claims_with_the_unread(held, memory, selection.chosen)
         observation = Observation(
             Coverage(
                 workspace.target, CoverageStatus.CHECKED, "; ".join(classified.unwatched) or None
@@ -331,7 +329,7 @@ def _next_scan_state(
         removed_from_state.TOPIC: removed_from_state.stubs_of(evidence, run.state, drifted),
     }
     if run.selection:
-        return knowledge.scan_state_with_the_unread(topics, memory, run.selection.chosen)
+        return targeted_plan.scan_state_with_the_unread(topics, memory, run.selection.chosen)
     manifest = manifest_of(run.session, evidence.plan, evidence.code or {}, evidence.probe)
     topics[removed_from_state.TOPIC] |= removed_from_state.find_removed_from_state(
         run.session, run.saved, proof, memory.unresolved, memory.stubs

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from trueup.aws.children.keys import SHOWN, live_children
-from trueup.diff.restored import is_restored
+from trueup.diff.compare import is_restored
 from trueup.model.drift.finding import Finding, Kind
 from trueup.model.drift.proof import Proof, Reading, Seen
 from trueup.model.estate.cloud_object import ObjectIndex, object_of

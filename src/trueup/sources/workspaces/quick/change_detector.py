@@ -19,7 +19,7 @@ from trueup.ownership.owners import stored_child_claims
 from trueup.project import Project
 from trueup.sources.observation import Observation
 from trueup.sources.workspaces.planning.planner import PlannedWorkspace
-from trueup.sources.workspaces.quick import trail
+from trueup.sources.workspaces.quick import selection
 from trueup.sources.workspaces.quick.cloud_fingerprint import cloud_digests, short_digest
 from trueup.sources.workspaces.quick.coverage import describe
 from trueup.sources.workspaces.quick.fingerprint import (
@@ -187,9 +187,9 @@ class ChangeDetector:
         children = current.children.digests
         moved |= {a for a in current.held if children.get(a) != memory.children.get(a)}
         read_until = memory.read_until or memory.planned_at
-        if not current.unwatched and memory.checked_at - trail.DELAY > read_until:
+        if not current.unwatched and memory.checked_at - selection.DELAY > read_until:
             return moved
-        writes = trail.writes_in(self._cloud.bulk, current.places, memory.checked_at)
+        writes = selection.writes_in(self._cloud.bulk, current.places, memory.checked_at)
         if writes is None:
             return moved
         watch.has_trail = True

@@ -8,7 +8,7 @@ from pathlib import Path
 from trueup.diff.compare import Difference
 from trueup.diff.normalise import has_unknown, same
 from trueup.model.drift.finding import Change
-from trueup.model.estate.code import ResourceCode
+from trueup.model.estate.workspace import ResourceCode
 from trueup.sources.workspaces.revert.steps import planned_changes
 from trueup.terraform.hcl.outline import code_files
 from trueup.terraform.hcl.own_code import is_downloaded

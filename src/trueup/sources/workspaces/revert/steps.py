@@ -8,7 +8,7 @@ from trueup.diff.mask import masked
 from trueup.diff.normalise import UNKNOWN, has_unknown, without_empty
 from trueup.model.drift.assessment import Verdict
 from trueup.model.drift.finding import Change, Finding
-from trueup.model.estate.code import ResourceCode
+from trueup.model.estate.workspace import ResourceCode
 from trueup.model.remedies.fix import Effect, Step, created_line
 from trueup.policy.harm import verdict_on_creation
 from trueup.terraform.plan.changes import identity, planned

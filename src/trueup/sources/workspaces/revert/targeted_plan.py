@@ -8,7 +8,7 @@ from pathlib import Path
 from trueup.diff.normalise import UNKNOWN, has_unknown
 from trueup.model.drift.finding import Change, Finding, Kind
 from trueup.model.errors import TrueupError
-from trueup.model.estate.code import IGNORE_ALL, ResourceCode
+from trueup.model.estate.workspace import IGNORE_ALL, ResourceCode
 from trueup.model.remedies.fix import Fix
 from trueup.model.remedies.refusal import Objection, Stop, StoppedError
 from trueup.model.text import join_truncated
@@ -34,7 +34,7 @@ from trueup.terraform.engine.session import EngineError, EngineSession, SavedPla
 from trueup.terraform.hcl.outline import read_modules
 from trueup.terraform.plan.changes import identity, ignore_entry, planned, set_ignores
 from trueup.terraform.plan.document import Plan, config_address, read_plan
-from trueup.terraform.plan.wrong_account import wrong_account
+from trueup.terraform.plan.wrong_place import wrong_account
 from trueup.terraform.sessions import open_session
 
 _PENDING_MOVE = re.compile(r"Moved resource instances excluded by targeting")

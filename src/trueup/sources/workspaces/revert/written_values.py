@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from trueup.diff.normalise import UNKNOWN, has_unknown, same
-from trueup.model.estate.code import ResourceCode
+from trueup.model.estate.workspace import ResourceCode
 from trueup.model.remedies.fix import WrittenValue
 from trueup.sources.workspaces.drift import applied_values
 from trueup.sources.workspaces.drift.applied_values import ARGUMENTS, FORMER, Digests, digests_of

@@ -5,8 +5,7 @@ from fastapi import Response
 from trueup.model.access import UserAction
 from trueup.model.drift.scan import CoverageStatus
 from trueup.store.tags import reports
-from trueup.tags.actions import release_quarantine
-from trueup.tags.check import NO_OWNER
+from trueup.tags.check import NO_OWNER, release_quarantine
 from trueup.tags.ledger.ledger import open_ledger
 from trueup.triage.inputs import checked_name
 from trueup.web.pages.estate.targets import PageNumber

@@ -4,7 +4,7 @@ from fastapi import Response
 
 from trueup.model.access import UserAction
 from trueup.model.errors import RefusedError
-from trueup.report.incident_text import entry_lines
+from trueup.report.wording import entry_lines
 from trueup.store.drift import findings
 from trueup.store.triage import decision_lists
 from trueup.store.triage.suppressions import logged_in
