@@ -1,4 +1,7 @@
-"""The edits that may make a resource's code give what is live."""
+"""Draft the edits that may make a resource's code give its live values.
+
+`Adoption.deltas` lists what must change, and `drafts` the candidate edits for one of them.
+"""
 
 import copy
 import re

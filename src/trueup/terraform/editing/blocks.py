@@ -137,7 +137,7 @@ class BlockTracer:
                     yield from self._values.trace(own, arguments[0], gone)
             if isinstance(scope.key, int):
                 yield from self._values.trace(own, count, Delta((), scope.key + 1, scope.key))
-        if not self._instance.apart:
+        if not self._instance.shared_levels:
             rank = Rank.REPLACES if scope.key is None else Rank.OVERRIDES
             yield Draft(rank, scope.file, block.node, _cut(scope.file.source, block))
 

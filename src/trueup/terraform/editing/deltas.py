@@ -68,16 +68,12 @@ def _between(old: Any, new: Any, in_document: bool) -> Iterator[Delta]:
     if document(old) is not None and document(new) is not None:
         for delta in _between(document(old), document(new), True):
             yield replace(delta, wholes=(new, *delta.wholes[1:]))
-    elif isinstance(old or {}, dict) and isinstance(new or {}, dict) and _either(old, new, dict):
+    elif isinstance(old or new, dict) and isinstance(new or {}, dict):
         yield from _in_map(old or {}, new or {}, in_document)
-    elif isinstance(old or [], list) and isinstance(new or [], list) and _either(old, new, list):
+    elif isinstance(old or new, list) and isinstance(new or [], list):
         yield from _in_list(old or [], new or [], in_document)
     else:
         yield Delta((), old, new)
-
-
-def _either(old: Any, new: Any, kind: type) -> bool:
-    return isinstance(old or new, kind)
 
 
 def _in_map(old: dict[str, Any], new: dict[str, Any], in_document: bool) -> Iterator[Delta]:

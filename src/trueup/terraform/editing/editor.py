@@ -1,4 +1,7 @@
-"""A workspace's code as something to edit: where each block is, and who else depends on it."""
+"""Find blocks and variables in a workspace's code, and collect edits to it in memory.
+
+`CodeEditor.splice` refuses a file that other code shares, since one plan could not prove the edit.
+"""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence

@@ -22,16 +22,16 @@ class Instance:
     """A resource instance: the key of each module call on the way to it, and then its own."""
 
     keys: tuple[InstanceKey, ...]
-    apart: frozenset[int]  # the levels at which the same code makes others, which must not move
+    shared_levels: frozenset[int]  # where the same code also makes instances that must not change
 
     @staticmethod
     def among(address: str, others: Iterable[str]) -> "Instance":
         keys = instance_keys(address)
-        apart = {
+        shared = {
             next(level for level, key in enumerate(instance_keys(other)) if key != keys[level])
             for other in others
         }
-        return Instance(keys, frozenset(apart))
+        return Instance(keys, frozenset(shared))
 
 
 def instance_keys(address: str) -> tuple[InstanceKey, ...]:
@@ -59,7 +59,7 @@ class Scope:
     def of_block(file: SourceFile, block: hcl.Block, instance: Instance) -> "Scope":
         level = len(file.module.split(".")) if file.module else 0
         key = instance.keys[level]
-        scope = Scope(file, key, level in instance.apart)
+        scope = Scope(file, key, level in instance.shared_levels)
         if key is not None and (each := block.body.attributes.get("for_each")):
             return scope.binding("each", Element(Scope(file), each.node, key, is_pair=True))
         return scope

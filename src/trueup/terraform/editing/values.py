@@ -15,8 +15,8 @@ from trueup.terraform.editing.matching import agrees, by_likeness
 from trueup.terraform.editing.scope import Element, Instance, Scope
 from trueup.terraform.hcl import edit, syntax
 
-# Functions that hand on an argument, or its members, as they are.
-_HANDING_ON = frozenset(
+# Functions that return an argument, or its members, unchanged.
+_PASS_THROUGH = frozenset(
     {"try", "coalesce", "coalescelist", "concat", "compact", "distinct", "sort", "setunion"}
     | {"toset", "tolist", "tomap", "tostring", "tonumber", "tobool", "jsonencode", "jsondecode"}
     | {"trimspace", "nonsensitive", "flatten"}
@@ -107,7 +107,7 @@ class ValueTracer:
         elif function == "join" and len(arguments) == 2 and hcl.literal(arguments[0]) == "":
             # An old way to say `one`.
             yield from self._in_argument(scope, arguments[1], delta.under(Item()))
-        elif function in _HANDING_ON:
+        elif function in _PASS_THROUGH:
             if function == "jsonencode" and isinstance(delta.whole, str) and delta.path:
                 document = edit.json_document(delta.whole)
                 delta = replace(delta, wholes=(document, *delta.wholes[1:]))

@@ -161,7 +161,7 @@ def new_file(
     before: PlanBeforeEdit, address: str, blocks: list[str], remark: str | None = None
 ) -> Edits:
     path = _file(before, address)
-    before.sources.check_new(path)
+    before.editor.check_new(path)
     heading = f"{edit.comment(remark)}\n" if remark else ""
     source = (heading + "\n\n".join(blocks) + "\n").encode()
     return {path: before.references.put_in(path, source)}

@@ -8,7 +8,6 @@ from trueup.sources.workspaces.edits import proof
 from trueup.sources.workspaces.edits.proof import Edits, PlanBeforeEdit
 from trueup.terraform.editing.adoption import Adoption
 from trueup.terraform.editing.deltas import Delta
-from trueup.terraform.editing.drafts import Draft
 from trueup.terraform.editing.editor import UnsafeEditError
 from trueup.terraform.engine.session import EngineError
 
@@ -20,23 +19,23 @@ def take_live_values(
     before: PlanBeforeEdit, finding: Finding, changes: Sequence[Change], remark: str | None
 ) -> Edits:
     """Raises StoppedError or UnsafeEditError where no edit is proven."""
-    resource = proof.current(before, finding, changes)
-    adoption = Adoption(before.sources, before.plan, resource, changes)
+    resource = proof.drifted_resource(before, finding, changes)
+    adoption = Adoption(before.editor, before.plan, resource, changes)
     trial = _Trial(before, adoption, resource.address, [c for c in changes if c.path])
     if not trial.all_at_once():
         trial.one_by_one()
     trial.prefer_references()
-    return before.sources.edits(remark)
+    return before.editor.edits(remark)
 
 
 class _Trial:
-    """Leaves the edits that it has proven in the editor."""
+    """Tries drafts against plans. The editor keeps those that are proven."""
 
     def __init__(
         self, before: PlanBeforeEdit, adoption: Adoption, address: str, changes: Sequence[Change]
     ) -> None:
         self._before = before
-        self._editor = before.sources
+        self._editor = before.editor
         self._adoption = adoption
         self._address = address
         self._changes = changes
@@ -47,7 +46,8 @@ class _Trial:
         refusals = []
         for delta in self._adoption.deltas:
             try:
-                self._make(self._adoption.drafts(delta)[0])
+                draft = self._adoption.drafts(delta)[0]
+                self._editor.splice(draft.file, draft.node, draft.splice)
             except UnsafeEditError as refusal:  # it may only mirror another attribute
                 refusals.append(refusal)
         if self._editor.pending and self._outcome() == []:
@@ -82,7 +82,7 @@ class _Trial:
             if len(self._outcomes) >= _MOST_PLANS:
                 message = f"{_MOST_PLANS} plans proved no edit; adopt a part (--attribute)"
                 raise StoppedError(Stop.UNPROVEN, message)
-            self._make(draft)
+            self._editor.splice(draft.file, draft.node, draft.splice)
             outcome = self._outcome()
             if isinstance(outcome, list) and len(outcome) < len(left):
                 return outcome
@@ -93,9 +93,6 @@ class _Trial:
         what = f"change {left[0].path[0]} of" if left[0].path else "create"
         message = f"after each edit that trueup tried, a plan would still {what} {self._address}"
         raise StoppedError(Stop.UNPROVEN, f"{message}; edit it by hand")
-
-    def _make(self, draft: Draft) -> None:
-        self._editor.splice(draft.file, draft.node, draft.splice)
 
     def _outcome(self) -> list[Delta] | StoppedError:
         """What the editor's edits leave to do, or why they will not do. None is planned twice."""

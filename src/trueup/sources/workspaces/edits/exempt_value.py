@@ -17,7 +17,7 @@ from trueup.terraform.plan.document import config_address
 def exemption(
     before: PlanBeforeEdit, finding: Finding, changes: Sequence[Change], remark: str
 ) -> Edits:
-    resource = proof.current(before, finding, changes)
+    resource = proof.drifted_resource(before, finding, changes)
     values = resource.declared or {}, resource.live or {}
     precise = sorted(
         {max((ignore_entry(v, split_path(c.path)) for v in values), key=len) for c in changes}
@@ -25,8 +25,8 @@ def exemption(
     # A plan does not say which blocks form a set, and the engine lets nobody index into one.
     coarse = sorted({entry.partition("[0]")[0] for entry in precise})
     for entries in (precise, coarse):
-        add_ignores(before.sources, config_address(resource.address), entries, remark)
-        edits = before.sources.edits()
+        add_ignores(before.editor, config_address(resource.address), entries, remark)
+        edits = before.editor.edits()
         try:
             after = proof.plan_after(before, edits)
         except EngineError as error:
@@ -38,10 +38,8 @@ def exemption(
     return edits
 
 
-def add_ignores(
-    sources: CodeEditor, config_address: str, entries: Sequence[str], remark: str
-) -> None:
-    file, block = sources.resource(config_address)
+def add_ignores(editor: CodeEditor, address: str, entries: Sequence[str], remark: str) -> None:
+    file, block = editor.resource(address)
     source = file.source
     comment = edit.comment(remark)
     listed = f"[{', '.join(entries)}]"
@@ -56,5 +54,5 @@ def add_ignores(
         about = edit.comment_above(source, ignoring.start, f"{', '.join(entries)}: {remark}")
         splices = [about, edit.add_items(source, ignoring.node, list(entries))]
     else:
-        raise sources.unsafe(file, ignoring.node, "ignore_changes is not a list")
-    sources.splice(file, block.node, *splices)
+        raise editor.unsafe(file, ignoring.node, "ignore_changes is not a list")
+    editor.splice(file, block.node, *splices)

@@ -21,18 +21,16 @@ from trueup.terraform.plan.document import Plan
 
 def proven_edit(context: EditContext) -> ProvenEdit:
     finding = context.finding
-    changes = context.changes
-    remark = context.remark
     lifted = finding.address if finding.kind is Kind.HIDDEN else None
     with proof.plan_before(context.workspace, find_workspaces(context.project), lifted) as before:
         if context.action is Action.EXEMPT:
-            edits = exemption(before, finding, changes, remark or "")
+            edits = exemption(before, finding, context.changes, context.remark or "")
         elif finding.kind is Kind.UNMANAGED:
-            edits = import_resource(before, finding, remark)
+            edits = import_resource(before, finding, context.remark)
         elif finding.child:
-            edits = adopt_import.import_child(before, finding, finding.child, remark)
+            edits = adopt_import.import_child(before, finding, finding.child, context.remark)
         else:
-            edits = adopt_value.take_live_values(before, finding, changes, remark)
+            edits = adopt_value.take_live_values(before, finding, context.changes, context.remark)
     return ProvenEdit(edits, context.workspace, secrets=_secrets_beside(before.plan, finding))
 
 

@@ -1,4 +1,7 @@
-"""An edit is proven by two plans: after it the drift is gone, and nothing else has moved."""
+"""Prove an edit with two plans: after it the drift is gone, and nothing else has changed.
+
+Open `plan_before`, draft the edit with its `editor`, then pass `plan_after`'s result to `prove`.
+"""
 
 import tempfile
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
@@ -34,7 +37,7 @@ class PlanBeforeEdit:
 
     workspace: Workspace
     plan: Plan
-    sources: CodeEditor
+    editor: CodeEditor
     references: References
     lifted: str | None = None  # the address whose ignores are set aside in both plans
 
@@ -53,7 +56,9 @@ def plan_before(
         yield PlanBeforeEdit(workspace, plan, editor, References(plan, module_outputs), lifted)
 
 
-def current(before: PlanBeforeEdit, finding: Finding, changes: Sequence[Change]) -> PlannedResource:
+def drifted_resource(
+    before: PlanBeforeEdit, finding: Finding, changes: Sequence[Change]
+) -> PlannedResource:
     """The finding's resource, if this plan still shows the drift as the scan did."""
     resource = before.plan.by_address.get(str(finding.address))
     if resource and finding.kind is Kind.DELETED and resource.action == "create":
@@ -120,10 +125,7 @@ def _declared(plan: Plan, address: str) -> Values | None:
 
 
 def prove(
-    before: PlanBeforeEdit,
-    after: Plan,
-    address: str,
-    changes: Collection[Change] = (),
+    before: PlanBeforeEdit, after: Plan, address: str, changes: Collection[Change] = ()
 ) -> None:
     new = _actions(after)
     paths = {change.path for change in changes}
@@ -136,13 +138,10 @@ def prove(
         raise StoppedError(
             Stop.UNPROVEN, f"after the edit a plan would still {join_truncated(left)}"
         )
-    if extra := _added_actions(before.plan, after).values():
-        raise StoppedError(
-            Stop.UNPROVEN, f"after the edit a plan would also {join_truncated(extra)}"
-        )
+    prove_contained(before, after)
     resource = before.plan.by_address.get(address)
     attributes = {change.attribute for change in changes}
-    swallowed = [
+    also_adopted = [
         change.path
         for difference, change in (planned(before.plan, resource) if resource else ())
         if change.attribute in attributes
@@ -152,15 +151,15 @@ def prove(
         and resource
         and resource.action == "update"
     ]
-    if swallowed:
+    if also_adopted:
         message = (
-            f"the edit would also take in {join_truncated(swallowed)}, which is not this drift"
+            f"the edit would also take in {join_truncated(also_adopted)}, which is not this drift"
         )
         raise StoppedError(Stop.UNPROVEN, message)
 
 
-def prove_contained(before: PlanBeforeEdit, after: Plan, address: str) -> None:
-    """Stop if an edit that is not yet whole has moved any other resource."""
+def prove_contained(before: PlanBeforeEdit, after: Plan, address: str | None = None) -> None:
+    """Stop if the edit adds any action to the plan, other than on this address."""
     added = _added_actions(before.plan, after)
     if extra := [text for (at, _, _), text in added.items() if at != address]:
         raise StoppedError(
