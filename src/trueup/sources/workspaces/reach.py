@@ -1,4 +1,4 @@
-"""What a workspace could own, going by its code alone."""
+"""Work out from its code which types, children and regions an unread workspace could own."""
 
 from dataclasses import dataclass
 from pathlib import Path

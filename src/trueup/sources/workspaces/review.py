@@ -1,4 +1,4 @@
-"""Hold a plan against what it cannot know: an apply that is running, and which code is deployed.
+"""Correct a plan for what it cannot know: an apply that is running, and which code is deployed.
 
 A scan passes each plan through `reviewed`. A write first asks `objections_to_write`.
 """
@@ -41,11 +41,15 @@ def reviewed(
     state = open_state(planned.states.own, cloud) if planned.states else None
     lock = _lock_on(state)
     is_known = deployed.known_by(planned.earlier)
-    has_news = not all(map(is_known, planned.candidates))
+    has_new_findings = not all(map(is_known, planned.candidates))
     if lock and lock.is_applying:
-        return _during_an_apply(planned, f"an apply is running: {lock}", has_news)
-    if has_news and planned.serial is not None and _serial_of(state) not in (None, planned.serial):
-        return _during_an_apply(planned, "its state was written during the scan", has_news)
+        return _during_an_apply(planned, f"an apply is running: {lock}", has_new_findings)
+    if (
+        has_new_findings
+        and planned.serial is not None
+        and _serial_of(state) not in (None, planned.serial)
+    ):
+        return _during_an_apply(planned, "its state was written during the scan", has_new_findings)
     if lock and lock.looks_abandoned:
         planned = _with_coverage_reason(planned, str(lock))
     status = deployed.code_status(context.workspace, checkouts)
@@ -56,8 +60,8 @@ def reviewed(
         and status.checkout
         and checkouts.is_behind(status.checkout)
     ):
-        return _behind(planned, context)
-    return _undeployed(planned, context, status) if status.why_not else planned
+        return _for_an_old_checkout(planned, context)
+    return _for_undeployed_code(planned, context, status) if status.why_not else planned
 
 
 def objections_to_write(project: Project, finding: Finding) -> list[Objection]:
@@ -108,10 +112,12 @@ def _serial_of(state: StoredState | None) -> int | None:
     return None
 
 
-def _during_an_apply(planned: PlannedWorkspace, why: str, has_news: bool) -> PlannedWorkspace:
+def _during_an_apply(
+    planned: PlannedWorkspace, why: str, has_new_findings: bool
+) -> PlannedWorkspace:
     """The cloud is ahead of the state, so this plan raises nothing and resolves nothing."""
     seen = planned.observation
-    reason = f"{why}, so new findings wait for the next scan" if has_news else why
+    reason = f"{why}, so new findings wait for the next scan" if has_new_findings else why
     coverage = replace(seen.coverage, reason=None, is_waiting=True).lacking(reason, NOT_MENDABLE)
     scan_state = {location.TOPIC: seen.scan_state[location.TOPIC]}
     waiting = Observation(coverage, seen.tool, warnings=seen.warnings, scan_state=scan_state)
@@ -120,22 +126,22 @@ def _during_an_apply(planned: PlannedWorkspace, why: str, has_news: bool) -> Pla
     return replace(planned, observation=waiting, held=held, candidates=(), unchecked=())
 
 
-def _behind(planned: PlannedWorkspace, context: PlanContext) -> PlannedWorkspace:
+def _for_an_old_checkout(planned: PlannedWorkspace, context: PlanContext) -> PlannedWorkspace:
     is_known = deployed.known_by(planned.earlier)
     plan = context.evidence.plan
     candidates = [deployed.as_newer_code(plan, c, is_known) for c in planned.candidates]
     planned = replace(planned, candidates=candidates, is_behind=True)
-    return _settling_nothing(planned, context, _BEHIND, (_PULL,))
+    return _resolving_nothing(planned, context, _BEHIND, (_PULL,))
 
 
-def _undeployed(
+def _for_undeployed_code(
     planned: PlannedWorkspace, context: PlanContext, status: CodeStatus
 ) -> PlannedWorkspace:
     reason = f"{status.why_not}, so it resolves no finding"
-    return _settling_nothing(planned, context, reason, NOT_MENDABLE)
+    return _resolving_nothing(planned, context, reason, NOT_MENDABLE)
 
 
-def _settling_nothing(
+def _resolving_nothing(
     planned: PlannedWorkspace, context: PlanContext, reason: str, gaps: tuple[Gap, ...]
 ) -> PlannedWorkspace:
     evidence, memory = context.evidence, context.memory

@@ -113,15 +113,15 @@ class TerraformScan(SourceScan):
 
     def read(self, earlier: Sequence[Holdings]) -> Holdings:
         sweep_leftovers()
-        self._look_at(self._chosen, may_carry=True)
-        self._catch_up()
+        self._scan_all(self._chosen, may_carry=True)
+        self._fetch_and_plan_again()
         return self._holdings(self._chosen)
 
     def read_affected(self) -> Holdings:
         scan = self._scan
         names = self._detector.affected_by_others()
         affected = [workspace for workspace in self._chosen if workspace.target in names]
-        self._look_at(affected, may_carry=False)
+        self._scan_all(affected, may_carry=False)
         plans = self._plans.items()
         states = {name: planned.states for name, planned in plans if planned.states}
         read = {name for name, planned in plans if not planned.failed}
@@ -136,7 +136,7 @@ class TerraformScan(SourceScan):
                 yield failure(entry.target, Tool.TOFU, entry.reason or "")
         if self._options.only is None:
             yield from self._vanished()
-            yield from map(passed_over, self._passed_over())
+            yield from map(passed_over, self._skipped())
 
     def _holdings(self, workspaces: Sequence[Workspace]) -> Holdings:
         plans = {workspace.target: self._plans[workspace.target] for workspace in workspaces}
@@ -156,13 +156,13 @@ class TerraformScan(SourceScan):
             ownership,
             self._scan.children,
         )
-        # A quick scan may build only on a look that a full scan could not have bettered.
+        # The next quick scan may rely on this one only if a full scan would have read no more.
         at_best = planned.observation.coverage
         for entry in reversed(planned.unchecked):
             if entry.is_lasting:
                 at_best = at_best.lacking(entry.reason, entry.gaps)
         is_settled = seen.coverage == at_best and not (planned.failed or planned.is_waiting)
-        watch = self._detector.memory_of(planned) if is_settled else {}
+        watch = self._detector.next_scan_state(planned) if is_settled else {}
         version = code_status(workspace, self._checkouts).version
         if version and planned.is_behind:
             version = replace(version, is_deployed=False)
@@ -172,7 +172,7 @@ class TerraformScan(SourceScan):
             scan_state={**seen.scan_state, change_detector.TOPIC: watch},
         )
 
-    def _catch_up(self) -> None:
+    def _fetch_and_plan_again(self) -> None:
         """Where trueup keeps the checkout, it fetches the newer code and plans that instead."""
         behind = [w for w in self._chosen if w.fetched_ref and self._plans[w.target].is_behind]
         for top in {repository_of(workspace.directory) for workspace in behind}:
@@ -180,12 +180,12 @@ class TerraformScan(SourceScan):
                 fetch_again(self._scan.project, top)
         if behind:
             self._checkouts = Checkouts(self._scan.project.config)
-            self._look_at([w for w in behind if w.directory.is_dir()], may_carry=False)
+            self._scan_all([w for w in behind if w.directory.is_dir()], may_carry=False)
 
-    def _look_at(self, workspaces: Sequence[Workspace], may_carry: bool) -> None:
+    def _scan_all(self, workspaces: Sequence[Workspace], may_carry: bool) -> None:
         ended = threading.Event()
 
-        def look(workspace: Workspace) -> PlannedWorkspace:
+        def scan_one(workspace: Workspace) -> PlannedWorkspace:
             with (
                 stopped_by(ended),
                 stopped_by(self._scan.stop or ended),
@@ -198,7 +198,9 @@ class TerraformScan(SourceScan):
         jobs = self._options.jobs or self._scan.project.config.jobs
         pool = ThreadPoolExecutor(jobs or min(os.cpu_count() or 1, _MOST_JOBS))
         try:
-            for done in as_completed([pool.submit(look, workspace) for workspace in workspaces]):
+            for done in as_completed(
+                [pool.submit(scan_one, workspace) for workspace in workspaces]
+            ):
                 planned = done.result()
                 self._plans[planned.observation.coverage.target] = planned
                 self._scan.accounts.add_used(planned.places)
@@ -265,7 +267,7 @@ class TerraformScan(SourceScan):
             and target.root == scan.project.root
         ]
 
-    def _passed_over(self) -> list[Coverage]:
+    def _skipped(self) -> list[Coverage]:
         """Named workspaces may each need their own variables, so none is scanned unasked."""
         entries = [e for e in self._scan.discovery.others if e.status is CoverageStatus.SKIPPED]
         scanned = {(workspace.directory, workspace.name) for workspace in self._chosen}

@@ -1,4 +1,4 @@
-"""Terraform's part of a search for owners: its workspaces as they are now, and the states near."""
+"""Search for an owner in the workspaces' current states, and in the states beside them."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -54,7 +54,7 @@ class WorkspaceFinder(OwnerFinder):
         near = [w for w in self._workspaces if account in self._accounts.get(w.target, {account})]
         unread = [workspace for workspace in near if workspace.target not in self._latest]
         with ThreadPoolExecutor(_READERS) as pool:
-            for workspace, search in zip(unread, pool.map(self._look_at, unread), strict=True):
+            for workspace, search in zip(unread, pool.map(self._read_now, unread), strict=True):
                 self._latest[workspace.target] = search
         return Search.joined(self._latest[workspace.target] for workspace in near)
 
@@ -92,7 +92,7 @@ class WorkspaceFinder(OwnerFinder):
             if state.text(setting)
         }
 
-    def _look_at(self, workspace: Workspace) -> Search:
+    def _read_now(self, workspace: Workspace) -> Search:
         """The lock comes first: an apply that ends in between has by then written its state."""
         name = workspace.target
         states = self._states_of(workspace)
@@ -121,7 +121,7 @@ class WorkspaceFinder(OwnerFinder):
     def _states_of(self, workspace: Workspace) -> WorkspaceStates | None:
         name = workspace.target
         if name not in self._states:
-            self._states[name] = location.load_states(workspace, self._memories.get(name))
+            self._states[name] = location.load_states(workspace, self._stored_locations.get(name))
         return self._states[name]
 
     def _is_own(self, followed: StateLocation) -> bool:
@@ -152,7 +152,7 @@ class WorkspaceFinder(OwnerFinder):
             return targets.accounts_by_target(connection)
 
     @cached_property
-    def _memories(self) -> dict[str, dict[str, object]]:
+    def _stored_locations(self) -> dict[str, dict[str, object]]:
         with self._project.store.read() as connection:
             return targets.scan_state_by_target(connection, location.TOPIC)
 

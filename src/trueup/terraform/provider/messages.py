@@ -38,7 +38,7 @@ ReadReply = message_class({"state": 1, "private": 3, "identity": 5})
 
 
 def trimmed(reply: Path, call: str, types: Collection[str]) -> bytes:
-    """Cut a schema down to the types in use. prot
+    """Cut a schema down to the types in use.
 
     The AWS provider describes some 2,000 types, and an engine decodes them all on every run. That,
     not reading the cloud, is most of the cost of a small plan.

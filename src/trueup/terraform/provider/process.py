@@ -1,4 +1,4 @@
-"""One running provider, started as an engine would start it."""
+"""Start a provider as an engine would, and send it gRPC calls. It ends when trueup does."""
 
 import os
 import subprocess

@@ -1,7 +1,7 @@
 """Where a state is kept: a backend's type and settings, and the workspace within it.
 
 A location is exact only after `init` and a plan, since settings may come from flags, variables or
-Terragrunt. So a scan remembers each workspace's locations, without their secrets, and `recall`
+Terragrunt. So a scan remembers each workspace's locations, without their secrets, and `load_states`
 gives them to later scans and guards that do not plan that workspace.
 """
 

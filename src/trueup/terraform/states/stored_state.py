@@ -1,4 +1,4 @@
-"""What the reader of each backend offers."""
+"""The interface of each backend's reader. Get one from `backends.open_state`."""
 
 import json
 from collections.abc import Sequence

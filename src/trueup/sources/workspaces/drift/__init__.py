@@ -1,1 +1,1 @@
-"""Judge a plan: which differences are drift, and of what kind."""
+"""Compare the three sides of a plan: which differences are drift, and of what kind."""

@@ -1,4 +1,7 @@
-"""Judge each difference in a resource that exists: changed, hidden, unapplied or noise."""
+"""Classify each difference in a resource that exists as changed, hidden, unapplied or noise.
+
+`resources.compute_findings` makes one `AttributeClassifier` for each resource that differs.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -82,7 +85,7 @@ class AttributeClassifier:
             elif difference.declared is None and self._is_set_by_platform(difference):
                 yield difference.steps, Noise.PLATFORM
             else:
-                yield self._verdict(Kind.HIDDEN, difference, None, ignored=ignored)
+                yield self._candidate(Kind.HIDDEN, difference, None, ignored=ignored)
         for difference in self._found:
             if difference.identity not in hidden:
                 yield self._outcome(difference)
@@ -116,7 +119,7 @@ class AttributeClassifier:
             return difference.steps, Noise.CHILD
         if is_change_indicator(resource.type, difference.names):
             unplanned = replace(difference, declared=None)
-            return self._verdict(Kind.CHANGED, unplanned, _UNSEEN, planned=False)
+            return self._candidate(Kind.CHANGED, unplanned, _UNSEEN, planned=False)
         return self._unplanned(replace(difference, declared=None))
 
     def _overwritten(self, sign: Difference) -> Candidate:
@@ -126,7 +129,7 @@ class AttributeClassifier:
         ignored = ignore_over((row.attribute,)) or ignore_over(sign.names)
         facts = {"planned": False, "ignored": ignored, "assessment": Assessment(row.stake, None)}
         kind = Kind.HIDDEN if ignored else Kind.CHANGED
-        found = self._verdict(kind, unplanned, _OVERWRITTEN.format(row.attribute), **facts)
+        found = self._candidate(kind, unplanned, _OVERWRITTEN.format(row.attribute), **facts)
         return replace(found, summary=f"{row.attribute} was overwritten outside the code")
 
     def _follows_its_alias(self, difference: Difference) -> bool:
@@ -175,14 +178,14 @@ class AttributeClassifier:
     def _planned(self, difference: Difference) -> Outcome:
         resource = self._resource
         if difference.moved:
-            return self._verdict(Kind.CHANGED, difference, None)
+            return self._candidate(Kind.CHANGED, difference, None)
         if has_unknown(difference.declared):
             waits = self._facts.awaits_new_code(resource)
-            return self._verdict(Kind.UNAPPLIED, difference, None if waits else _NEVER_SETTLES)
+            return self._candidate(Kind.UNAPPLIED, difference, None if waits else _NEVER_SETTLES)
         entry = self._evidence.baseline.get(resource.address)
         name = difference.attribute
         if self._was_drift(self._evidence.change(resource, difference)):
-            return self._verdict(Kind.CHANGED, difference, _ABSORBED)
+            return self._candidate(Kind.CHANGED, difference, _ABSORBED)
         is_a_default = self._evidence.sets(resource, difference.names) is False
         is_unread = is_a_default and difference.live is None
         if is_unread and self._facts.is_added_by_upgrade(resource, difference):
@@ -191,10 +194,10 @@ class AttributeClassifier:
             return difference.steps, Noise.EQUIVALENT  # a default that an import left out
         value = self._declared.get(name)
         if entry and declared_digests.was_declared(entry, name, value, difference.is_exact):
-            return self._verdict(Kind.CHANGED, difference, _ABSORBED)
+            return self._candidate(Kind.CHANGED, difference, _ABSORBED)
         if declared_digests.has_history(entry, name):
-            return self._verdict(Kind.UNAPPLIED, difference, None)
-        return self._verdict(Kind.UNAPPLIED, difference, _NO_HISTORY, may_be_absorbed=True)
+            return self._candidate(Kind.UNAPPLIED, difference, None)
+        return self._candidate(Kind.UNAPPLIED, difference, _NO_HISTORY, may_be_absorbed=True)
 
     def _was_drift(self, change: Change) -> bool:
         """Whether the cloud is still as an outside change left it, whatever the code now says."""
@@ -206,7 +209,7 @@ class AttributeClassifier:
         )
 
     def _unplanned(self, difference: Difference) -> Outcome:
-        """Judge a difference where the cloud moved and the plan accepts it."""
+        """Classify a difference where the cloud moved and the plan accepts it."""
         evidence = self._evidence
         resource = self._resource
         names = difference.names
@@ -225,8 +228,8 @@ class AttributeClassifier:
         elif self._facts.is_added_by_upgrade(resource, difference):
             return difference.steps, Noise.UPGRADE
         if ignored and ignored != IGNORE_ALL:
-            return self._verdict(Kind.HIDDEN, difference, None, planned=False, ignored=ignored)
-        return self._verdict(Kind.CHANGED, difference, _UNSET, planned=False)
+            return self._candidate(Kind.HIDDEN, difference, None, planned=False, ignored=ignored)
+        return self._candidate(Kind.CHANGED, difference, _UNSET, planned=False)
 
     def _is_read_as_child(self, attribute: str) -> bool:
         """Whether the attribute mirrors children that this scan reads from AWS."""
@@ -234,7 +237,7 @@ class AttributeClassifier:
         return is_mirror and self._evidence.code is not None
 
     def _tag_without_code(self, difference: Difference) -> Outcome:
-        """Judge a tag's difference when the code is not at hand.
+        """Classify a tag's difference when the code is not at hand.
 
         A saved plan holds no `ignore_changes`, but it may hold the tags as they are written.
         """
@@ -246,7 +249,7 @@ class AttributeClassifier:
         if declared == difference.live or (declared is None and difference.recorded is not None):
             return difference.steps, Noise.MATCHES_CODE
         hidden = replace(difference, declared=declared)
-        return self._verdict(Kind.HIDDEN, hidden, None, ignored="tags")
+        return self._candidate(Kind.HIDDEN, hidden, None, ignored="tags")
 
     def _is_declared(self, difference: Difference) -> bool:
         evidence = self._evidence
@@ -350,7 +353,7 @@ class AttributeClassifier:
                     past = replace(past, element=old.element)
                     facts = {"planned": False, "ignored": old.ignored}
                     note = None if old.ignored else _UNSET
-                    yield self._verdict(finding.kind, past, note, **facts)
+                    yield self._candidate(finding.kind, past, note, **facts)
 
     def _now_declared(self, past: Difference) -> bool:
         sets = self._evidence.sets(self._resource, past.names)
@@ -358,7 +361,7 @@ class AttributeClassifier:
             return same(value_at(self._probed.declared, past.steps), past.live)
         return bool(sets)
 
-    def _verdict(
+    def _candidate(
         self, kind: Kind, difference: Difference, note: str | None, **facts: object
     ) -> Candidate:
         resource = self._resource

@@ -1,4 +1,4 @@
-"""What earlier scans knew of a plan's resources, under the addresses that they have now."""
+"""Match earlier findings to a plan's resources, following renames. Call `history_of`."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass

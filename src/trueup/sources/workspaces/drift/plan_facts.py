@@ -1,4 +1,4 @@
-"""What holds for a whole plan, worked out once for the judging of all its resources."""
+"""Facts about a whole plan, worked out once and used to classify each of its resources."""
 
 import re
 from functools import cached_property

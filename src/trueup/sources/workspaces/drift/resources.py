@@ -57,7 +57,9 @@ def child_claims(target: str, plan: Plan) -> list[ChildClaim]:
 def compute_findings(evidence: WorkspaceEvidence, remember: bool = True) -> ClassifiedPlan:
     plan = evidence.plan
     target = evidence.target
-    judged = ClassifiedPlan(child_claims=child_claims(target, plan), unwatched=unwatched(evidence))
+    classified = ClassifiedPlan(
+        child_claims=child_claims(target, plan), unwatched=unwatched(evidence)
+    )
     plan_facts = PlanFacts(evidence)
     for resource in plan.resources:
         verdicts = []
@@ -65,16 +67,16 @@ def compute_findings(evidence: WorkspaceEvidence, remember: bool = True) -> Clas
             if isinstance(outcome, Candidate):
                 verdicts.append(outcome)
             else:
-                judged.dropped.append(_dropped(target, resource.address, *outcome))
-        judged.verdicts += verdicts
+                classified.dropped.append(_dropped(target, resource.address, *outcome))
+        classified.verdicts += verdicts
         if remember:
-            _remember(judged, evidence, resource, verdicts)
-    _drop_dependent_changes(judged, plan)
-    inline, found = attached_children(evidence, judged.child_claims)
-    judged.child_claims += inline
-    judged.verdicts += found
-    judged.verdicts += attached_in_mirrors(evidence, judged.child_claims)
-    return judged
+            _remember(classified, evidence, resource, verdicts)
+    _drop_dependent_changes(classified, plan)
+    inline, found = attached_children(evidence, classified.child_claims)
+    classified.child_claims += inline
+    classified.verdicts += found
+    classified.verdicts += attached_in_mirrors(evidence, classified.child_claims)
+    return classified
 
 
 def _dropped(target: str, address: str, steps: Steps, noise: Noise) -> Dropped:
@@ -142,7 +144,7 @@ def _absent(
 
 
 def _remember(
-    judged: ClassifiedPlan,
+    classified: ClassifiedPlan,
     evidence: WorkspaceEvidence,
     resource: PlannedResource,
     verdicts: list[Candidate],
@@ -151,32 +153,36 @@ def _remember(
     if resource.live is not None:
         name = resource.safe_id
         where = (resource.safe_arn, resource.account, resource.region)
-        judged.claims.append(Claim(evidence.target, resource.address, resource.type, name, *where))
+        classified.claims.append(
+            Claim(evidence.target, resource.address, resource.type, name, *where)
+        )
     if resource.deposed or resource.declared is None:
         return
     if resource.live is None:
-        if any(verdict.kind is Kind.DELETED for verdict in verdicts):
+        if any(candidate.kind is Kind.DELETED for candidate in verdicts):
             recorded = shaped(resource, resource.recorded)
-            judged.baseline[resource.address] = earlier or baseline.entry_for(recorded, (), "")
+            classified.baseline[resource.address] = earlier or baseline.entry_for(recorded, (), "")
         return
     pending = {v.change.attribute for v in verdicts if v.change and v.kind is Kind.UNAPPLIED}
     facts = (declared_values(resource), pending, earlier)
-    judged.baseline[resource.address] = baseline.entry_for(*facts) + baseline.exact_words(*facts)
+    classified.baseline[resource.address] = baseline.entry_for(*facts) + baseline.exact_words(
+        *facts
+    )
 
 
-def _drop_dependent_changes(judged: ClassifiedPlan, plan: Plan) -> None:
+def _drop_dependent_changes(classified: ClassifiedPlan, plan: Plan) -> None:
     """Drop the planned changes that only follow from drift in another resource.
 
     When a deleted group is made anew, all that names its id changes too. That is no new code.
     """
     causes = {
         config_address(v.about.address or "")
-        for v in judged.verdicts
+        for v in classified.verdicts
         if v.kind in (Kind.CHANGED, Kind.DELETED) and v.about.action
     }
     deployed = {
         v.about.address
-        for v in judged.verdicts
+        for v in classified.verdicts
         if v.kind is not Kind.UNAPPLIED and v.change and deployment_of(v.change)
     }
     revisions = {
@@ -186,8 +192,8 @@ def _drop_dependent_changes(judged: ClassifiedPlan, plan: Plan) -> None:
         and (resource.config_address in causes or resource.address in deployed)
     }
 
-    def follows(verdict: Candidate, resource: PlannedResource) -> bool:
-        change = verdict.change
+    def follows(candidate: Candidate, resource: PlannedResource) -> bool:
+        change = candidate.change
         if change and resource.address in deployed and resource.arn in revisions:
             # A pipeline registers a new revision, which starts with no tags.
             return change.attribute == "tags" and change.live is None
@@ -197,18 +203,18 @@ def _drop_dependent_changes(judged: ClassifiedPlan, plan: Plan) -> None:
         is_unknown = (
             change.declared == UNKNOWN if change else resource.reason == "replace_by_triggers"
         )
-        is_new_code = verdict.kind is Kind.UNAPPLIED
+        is_new_code = candidate.kind is Kind.UNAPPLIED
         # A resource that drift makes anew also forgets all that the provider works out.
         own = [resource.config_address] if change and resource.action == "replace" else []
         return is_new_code and is_unknown and not causes.isdisjoint((*resource.depends_on, *own))
 
     kept = []
-    for verdict in judged.verdicts:
-        resource = plan.by_address.get(verdict.about.address or "")
-        if resource and follows(verdict, resource):
-            steps = (verdict.change.attribute,) if verdict.change else ()
-            place = (verdict.about.workspace, resource.address)
-            judged.dropped.append(_dropped(*place, steps, Noise.FOLLOWS))
+    for candidate in classified.verdicts:
+        resource = plan.by_address.get(candidate.about.address or "")
+        if resource and follows(candidate, resource):
+            steps = (candidate.change.attribute,) if candidate.change else ()
+            place = (candidate.about.workspace, resource.address)
+            classified.dropped.append(_dropped(*place, steps, Noise.FOLLOWS))
         else:
-            kept.append(verdict)
-    judged.verdicts = kept
+            kept.append(candidate)
+    classified.verdicts = kept

@@ -51,10 +51,10 @@ def gather(connection: Connection, target: str, plan: Plan) -> GateEvidence:
         baseline=history.digests,
         earlier=history.earlier,
     )
-    judged = resources.compute_findings(evidence, remember=False)
-    elsewhere = stored_child_claims(connection, parents_in(judged.verdicts))
-    declared = [*judged.child_claims, *(claim for claim in elsewhere if claim.target != target)]
-    found, _ = assemble(judged.verdicts, ChildClaimIndex(declared).of)
+    classified = resources.compute_findings(evidence, remember=False)
+    elsewhere = stored_child_claims(connection, parents_in(classified.verdicts))
+    declared = [*classified.child_claims, *(claim for claim in elsewhere if claim.target != target)]
+    found, _ = assemble(classified.verdicts, ChildClaimIndex(declared).of)
     coverage = Coverage(target, CoverageStatus.PARTIAL)
     return GateEvidence(
         Observation(coverage, Tool.PLAN_FILE, found, renames=history.renames),

@@ -102,7 +102,7 @@ class PlanContext:
     left_to_code: frozenset[tuple[str, str]]  # each address, with a family that was not read
 
 
-# Has the last word on a plan, for what the plan cannot know: applies and branches.
+# Corrects a planned workspace for a running apply, or for code that is not deployed.
 Review = Callable[[PlannedWorkspace, PlanContext], PlannedWorkspace]
 
 
@@ -324,7 +324,7 @@ def _next_scan_state(
     drifted = {c.about.address for c in candidates if c.kind is not Kind.UNAPPLIED}
     topics: dict[str, Any] = {
         BASELINE_TOPIC: {"lineage": run.lineage, "serial": run.state.get("serial"), **baseline},
-        ACCESS_TOPIC: _ways_in(run.providers),
+        ACCESS_TOPIC: _profiles_and_roles(run.providers),
         location.TOPIC: run.states.as_memory(),
         removed_from_state.TOPIC: removed_from_state.stubs_of(evidence, run.state, drifted),
     }
@@ -337,7 +337,7 @@ def _next_scan_state(
     return topics | manifest_scan_state(manifest)
 
 
-def _ways_in(providers: Mapping[str, ProviderAccess]) -> list[list[str | None]]:
+def _profiles_and_roles(providers: Mapping[str, ProviderAccess]) -> list[list[str | None]]:
     """The profiles and roles that later commands need to reach the same accounts."""
     ways = (provider.access for provider in providers.values())
     return [[way.profile, way.role_arn] for way in ways if way.profile or way.role_arn]

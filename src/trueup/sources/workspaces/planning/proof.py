@@ -1,4 +1,4 @@
-"""What a plan proves about the cloud."""
+"""Build the `Proof` of what a plan read, by which a scan resolves findings. Call `plan_proof`."""
 
 from collections.abc import Callable, Iterable
 

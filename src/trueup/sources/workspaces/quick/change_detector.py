@@ -1,4 +1,8 @@
-"""Tell, without planning, which of a workspace's resources have moved since they were last read."""
+"""Tell, without planning, which of a workspace's resources have moved since they were last read.
+
+For each workspace, a scan calls `watch` and then `select`, and plans what was selected or else
+calls `carry`. It passes the result through `note`, and at its end stores `next_scan_state`.
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
@@ -20,11 +24,12 @@ from trueup.project import Project
 from trueup.sources.observation import Observation
 from trueup.sources.workspaces.planning.planner import PlannedWorkspace
 from trueup.sources.workspaces.quick import selection
-from trueup.sources.workspaces.quick.cloud_fingerprint import cloud_digests, short_digest
 from trueup.sources.workspaces.quick.coverage import describe
 from trueup.sources.workspaces.quick.fingerprint import (
     CloudReaders,
     WorkspaceFingerprint,
+    cloud_digests,
+    short_digest,
     take_fingerprint,
 )
 from trueup.sources.workspaces.quick.readings import LastReading, PlanReading, confirmed_readings
@@ -40,7 +45,7 @@ _NOT_IN_THE_PLAN = PlanReading(0, is_settled=False)
 
 
 @dataclass(frozen=True, slots=True)
-class _Memory:
+class _LastWatch:
     digest: str  # of the code, the variables and the state
     claims: str  # a digest of what other targets declare on its resources
     planned_at: datetime  # in full
@@ -52,7 +57,7 @@ class _Memory:
     unserved: list[str] = field(default_factory=list)  # what the last full plan could not read
 
 
-_MEMORY = TypeAdapter(_Memory)
+_LAST_WATCH = TypeAdapter(_LastWatch)
 
 
 @dataclass(slots=True)
@@ -60,7 +65,7 @@ class _Watch:
     """One workspace in one scan."""
 
     current: WorkspaceFingerprint
-    memory: _Memory | None  # only if the code and the state are as they were
+    last: _LastWatch | None  # only if the code and the state are as they were
     is_partly_read: bool = False
     has_trail: bool = False
 
@@ -95,24 +100,24 @@ class ChangeDetector:
         except (TrueupError, OSError):
             session.close()
             return None
-        memory = self._recall(target)
-        is_same = memory and memory.digest == current.inputs
-        self._watches[target] = _Watch(current, memory if is_same else None)
+        last = self._load(target)
+        is_same = last and last.digest == current.inputs
+        self._watches[target] = _Watch(current, last if is_same else None)
         return current
 
     def select(self, target: str, written: Collection[str]) -> Selection | None:
         """What to read again, or None for all. `written` are the ids that events have named."""
         watch = self._watches[target]
-        memory, held = watch.memory, watch.current.held
+        last, held = watch.last, watch.current.held
         config = self._project.config
-        if memory is None or self._at - memory.planned_at >= config.full_scan_after:
+        if last is None or self._at - last.planned_at >= config.full_scan_after:
             return None
         named = {a for a, resource in held.items() if not resource.names.isdisjoint(written)}
         if written and not named:
             return None
-        readings = memory.readings
+        readings = last.readings
         unsettled = frozenset(a for a in held if not readings[a].is_settled)
-        selection = Selection(held, unsettled).including(named | self._moved(watch, memory))
+        selection = Selection(held, unsettled).including(named | self._moved(watch, last))
         if selection.is_most:
             return None
         unread = [a for a in watch.current.unwatched if a not in selection.chosen]
@@ -130,7 +135,7 @@ class ChangeDetector:
             workspace.engine,
             warnings=list(known.warnings if known else ()),
         )
-        named = watch.memory.named if watch.memory else []
+        named = watch.last.named if watch.last else []
         return PlannedWorkspace(observation, places=frozenset(watch.current.places), named=named)
 
     def note(self, planned: PlannedWorkspace) -> PlannedWorkspace:
@@ -139,15 +144,15 @@ class ChangeDetector:
         watch = self._watches.get(target)
         if watch is None or planned.is_waiting:
             return planned
-        current, memory = watch.current, watch.memory
+        current, last = watch.current, watch.last
         watch.is_partly_read = not (planned.failed or planned.observation.proof.is_whole)
-        if watch.is_partly_read and memory:
-            times = (memory.planned_at, self._at)
+        if watch.is_partly_read and last:
+            times = (last.planned_at, self._at)
             read = planned.readings.keys()
             seen = planned.observation
-            seen = describe(seen, current, read, memory.readings, times, watch.has_trail)
+            seen = describe(seen, current, read, last.readings, times, watch.has_trail)
             coverage = seen.coverage
-            for reason in sorted({*memory.unserved} - {e.reason for e in planned.unchecked}):
+            for reason in sorted({*last.unserved} - {e.reason for e in planned.unchecked}):
                 coverage = coverage.lacking(reason, NOT_MENDABLE)
             planned = replace(planned, observation=replace(seen, coverage=coverage))
         if planned.serial not in (None, current.serial) or not current.code.is_untouched():
@@ -162,34 +167,34 @@ class ChangeDetector:
                 target
                 for target, watch in self._watches.items()
                 if watch.is_partly_read
-                and watch.memory
-                and watch.memory.claims != self._claims(connection, target)
+                and watch.last
+                and watch.last.claims != self._claims(connection, target)
             }
 
-    def memory_of(self, planned: PlannedWorkspace) -> dict[str, Any]:
-        """The fingerprint for the next quick scan. Call only if all that is served was read."""
+    def next_scan_state(self, planned: PlannedWorkspace) -> dict[str, Any]:
+        """The fingerprint for the next quick scan. Call only if the scan left no gap to mend."""
         target = planned.observation.coverage.target
         if target not in self._watches:
             return {}
-        memory = self._memory_after(self._watches[target], planned, self._afterwards)
+        last = self._updated(self._watches[target], planned)
         with self._project.store.read() as connection:
-            whole = replace(memory, claims=self._claims(connection, target))
-        return dict(_MEMORY.dump_python(whole, mode="json"))
+            whole = replace(last, claims=self._claims(connection, target))
+        return dict(_LAST_WATCH.dump_python(whole, mode="json"))
 
-    def _recall(self, target: str) -> _Memory | None:
+    def _load(self, target: str) -> _LastWatch | None:
         with self._project.store.read() as connection:
             stored = targets.load_scan_state(connection, target, TOPIC)
-        return _MEMORY.validate_python(stored) if stored else None
+        return _LAST_WATCH.validate_python(stored) if stored else None
 
-    def _moved(self, watch: _Watch, memory: _Memory) -> set[str]:
-        current, readings = watch.current, memory.readings
+    def _moved(self, watch: _Watch, last: _LastWatch) -> set[str]:
+        current, readings = watch.current, last.readings
         moved = {a for a, cloud in current.cloud.items() if cloud.digest != readings[a].digest}
         children = current.children.digests
-        moved |= {a for a in current.held if children.get(a) != memory.children.get(a)}
-        read_until = memory.read_until or memory.planned_at
-        if not current.unwatched and memory.checked_at - selection.DELAY > read_until:
+        moved |= {a for a in current.held if children.get(a) != last.children.get(a)}
+        read_until = last.read_until or last.planned_at
+        if not current.unwatched and last.checked_at - selection.DELAY > read_until:
             return moved
-        writes = selection.writes_in(self._cloud.bulk, current.places, memory.checked_at)
+        writes = selection.writes_in(self._cloud.bulk, current.places, last.checked_at)
         if writes is None:
             return moved
         watch.has_trail = True
@@ -202,24 +207,22 @@ class ChangeDetector:
                 moved.add(address)
         return moved
 
-    def _memory_after(
-        self, watch: _Watch, planned: PlannedWorkspace, afterwards: BulkReader
-    ) -> _Memory:
-        current, memory = watch.current, watch.memory
-        earlier = memory.readings if memory else {}
-        if memory is None or not watch.is_partly_read:
+    def _updated(self, watch: _Watch, planned: PlannedWorkspace) -> _LastWatch:
+        current, last = watch.current, watch.last
+        earlier = last.readings if last else {}
+        if last is None or not watch.is_partly_read:
             unserved = [entry.reason for entry in planned.unchecked]
-            memory = _Memory("", "", self._at, self._at, list(planned.named), unserved=unserved)
+            last = _LastWatch("", "", self._at, self._at, list(planned.named), unserved=unserved)
             read = {a: planned.readings.get(a, _NOT_IN_THE_PLAN) for a in current.held}
         else:
             read = dict(planned.readings)
         if read:
             held = {address: current.held[address] for address in read}
-            after = cloud_digests(afterwards, held, current.places)
+            after = cloud_digests(self._afterwards, held, current.places)
             new = confirmed_readings(read, held, current.cloud, after, earlier, self._at)
-            memory = replace(memory, readings=memory.readings | new, read_until=now())
+            last = replace(last, readings=last.readings | new, read_until=now())
         children = current.children.digests
-        return replace(memory, digest=current.inputs, checked_at=self._at, children=children)
+        return replace(last, digest=current.inputs, checked_at=self._at, children=children)
 
     def _claims(self, connection: Connection, target: str) -> str:
         claims = stored_child_claims(connection, self._watches[target].current.names)

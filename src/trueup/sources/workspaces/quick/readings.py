@@ -11,8 +11,7 @@ from trueup.model.drift.finding import Kind
 from trueup.sources.children.candidates import BUILT_IN
 from trueup.sources.workspaces.drift.evidence import WorkspaceEvidence
 from trueup.sources.workspaces.drift.resources import ClassifiedPlan
-from trueup.sources.workspaces.quick.cloud_fingerprint import CloudDigest
-from trueup.sources.workspaces.quick.held import HeldResource
+from trueup.sources.workspaces.quick.fingerprint import CloudDigest, HeldResource
 
 # These differences between state and cloud do not show in what other resources are given.
 _HARMLESS = {noise.rule for noise in (Noise.EQUIVALENT, Noise.CHILD, Noise.ECHO, Noise.AWS_TAG)}
@@ -31,9 +30,13 @@ class LastReading(NamedTuple):
     at: datetime
 
 
-def plan_readings(evidence: WorkspaceEvidence, judged: ClassifiedPlan) -> dict[str, PlanReading]:
-    unsettled = {v.about.address for v in judged.verdicts if v.kind is not Kind.ATTACHED}
-    unsettled |= {dropped.address for dropped in judged.dropped if dropped.rule not in _HARMLESS}
+def plan_readings(
+    evidence: WorkspaceEvidence, classified: ClassifiedPlan
+) -> dict[str, PlanReading]:
+    unsettled = {v.about.address for v in classified.verdicts if v.kind is not Kind.ATTACHED}
+    unsettled |= {
+        dropped.address for dropped in classified.dropped if dropped.rule not in _HARMLESS
+    }
     return {
         address: PlanReading(
             zlib.crc32(canonical_text(resource.live, ()).encode(errors="replace")) & 0xFFFF,

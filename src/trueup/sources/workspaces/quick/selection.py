@@ -9,7 +9,7 @@ from typing import Self
 from trueup.aws.cloudtrail.records import named_ids
 from trueup.aws.inventory.digests import BulkReader
 from trueup.model.estate.target import Place
-from trueup.sources.workspaces.quick.held import HeldResource
+from trueup.sources.workspaces.quick.fingerprint import HeldResource
 from trueup.terraform.plan.document import config_address
 
 _MOST_TARGETS = 500

@@ -4,8 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from trueup.aws.services import families_of
-from trueup.sources.workspaces.quick.child_fingerprint import families_within
-from trueup.sources.workspaces.quick.held import HeldResource
+from trueup.sources.workspaces.quick.fingerprint import HeldResource, families_within
 
 TYPES = ("aws_iam_user", "aws_cloudwatch_log_group", "aws_s3_bucket", "aws_lambda_function")
 

@@ -1,8 +1,7 @@
 import pytest
 
 from trueup.model.clock import now
-from trueup.sources.workspaces.quick.cloud_fingerprint import CloudDigest
-from trueup.sources.workspaces.quick.held import HeldResource
+from trueup.sources.workspaces.quick.fingerprint import CloudDigest, HeldResource
 from trueup.sources.workspaces.quick.readings import LastReading, PlanReading, confirmed_readings
 
 HELD = {

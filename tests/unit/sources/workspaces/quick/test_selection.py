@@ -1,4 +1,4 @@
-from trueup.sources.workspaces.quick.held import HeldResource
+from trueup.sources.workspaces.quick.fingerprint import HeldResource
 from trueup.sources.workspaces.quick.selection import Selection
 
 VPC, GROUP, RULE = "aws_vpc.main", 'module.a["x"].aws_group.it', "aws_rule.it"
