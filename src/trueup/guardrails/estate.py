@@ -1,4 +1,4 @@
-"""What the estate manages: its types, from the code, and its resources, from plans."""
+"""`read_estate` finds the types and resources that the generated policies must cover."""
 
 import threading
 from collections.abc import Collection, Iterator, Mapping

@@ -18,7 +18,7 @@ from trueup.project import Project
 from trueup.sources.cloud import cloud_for
 from trueup.store.estate import targets
 from trueup.terraform import discover, read_unit
-from trueup.terraform.hcl.outline import module_calls, outline
+from trueup.terraform.hcl.outline import outline
 
 _INSTANCE_KEY = re.compile(r'\[(?:\d+|"(?:[^"\\]|\\.)*")\]')
 
@@ -72,7 +72,7 @@ def _location(workspace: Workspace | None, address: str) -> Location | None:
         folder = read_unit(folder).folder or folder
     *modules, resource_type, name = _INSTANCE_KEY.sub("", address).split(".")
     for called in modules[1::2]:
-        call = next((call for call in module_calls(folder) if call.name == called), None)
+        call = next((call for call in outline(folder).calls if call.name == called), None)
         if not (call and call.folder and call.folder.is_dir()):
             return Location(os.path.relpath(call.file, workspace.root), call.line) if call else None
         folder = call.folder

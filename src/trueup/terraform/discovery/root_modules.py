@@ -34,7 +34,7 @@ def find_roots(
         if any(file.endswith(SUFFIXES) for file in files) and code_files(folder)
     }
     called = {call.folder for found in outlines.values() for call in found.calls}
-    lenders = {
+    link_targets = {
         file.resolve().parent
         for folder in outlines
         for file in code_files(folder)
@@ -48,23 +48,23 @@ def find_roots(
         if real in unit_sources or (real in called and not (found.backend or has_state)):
             continue
         if has_state or (folder / DATA_FOLDER / "terraform.tfstate").exists():
-            doubt = None
+            why_not = None
         elif len(outlines) > 1 and _declares_nothing(found):
-            doubt = "it has no resource, module, provider or backend"
+            why_not = "it has no resource, module, provider or backend"
         elif folder == top:
-            doubt = None
+            why_not = None
         elif (folder / UNIT_FILE).exists():
-            doubt = "it holds what the Terragrunt units below it share"
-        elif real in lenders and not (found.resources or found.calls):
-            doubt = "other folders link to its files, and it declares no resource"
+            why_not = "it holds what the Terragrunt units below it share"
+        elif real in link_targets and not (found.resources or found.calls):
+            why_not = "other folders link to its files, and it declares no resource"
         elif found.backend:
-            doubt = _why_a_sample(folder, folder.relative_to(top))
+            why_not = _why_a_sample(folder, folder.relative_to(top))
         elif real.parent in beside_sources:
-            doubt = "it lies among the sources of Terragrunt units, and has no backend or state"
+            why_not = "it lies among the sources of Terragrunt units, and has no backend or state"
         else:
-            doubt = _why_not_a_root(folder, folder.relative_to(top), found)
-        if doubt:
-            passed[folder] = doubt
+            why_not = _why_not_a_root(folder, folder.relative_to(top), found)
+        if why_not:
+            passed[folder] = why_not
         else:
             roots.append(folder)
     return roots, passed

@@ -1,4 +1,4 @@
-"""How backends differ, as far as it matters to a scan that must not write."""
+"""`backend_of` gives a workspace's backend, and how a scan must treat it so as not to write."""
 
 import os
 from dataclasses import dataclass, field

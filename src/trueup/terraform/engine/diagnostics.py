@@ -1,4 +1,7 @@
-"""Turn a failed engine run into one short message without secrets."""
+"""Turn a failed engine run into one short message without secrets.
+
+`complaints` picks out the errors, and `known_secrets` gives the values to mask in them.
+"""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""The environment that an engine runs in."""
+"""Build the variables that an engine runs with, and the flags that trueup passes through them."""
 
 from collections.abc import Collection
 from dataclasses import replace

@@ -24,11 +24,11 @@ def probe(
     values: Mapping[str, Mapping[str, Any]],
     targets: Sequence[str] = (),
 ) -> dict[str, Any]:
-    """The probe's plan document. `values` go into its state. The session is spent afterwards."""
+    """Plan with `values` put into the state. The session cannot plan normally afterwards."""
     state = _refreshed_state(session, saved)
     for address, _, instance in state_instances(state):
         instance["attributes"] |= values.get(address, {})
-    _leave_the_backend(session)
+    _remove_backend_and_ignores(session)
     flags = ["-refresh=false", *(f"-target={target}" for target in targets)]
     return session.plan_offline(json.dumps(state).encode(), flags).document
 
@@ -36,10 +36,10 @@ def probe(
 def read_again(
     session: EngineSession, saved: SavedPlan, blocks: Sequence[dict[str, Any]]
 ) -> dict[str, Any]:
-    """The document of a plan that reads just these state entries. The session is spent too."""
+    """Plan just these extra state entries. The session cannot plan normally afterwards."""
     state = _refreshed_state(session, saved)
     state["resources"] = [*(state.get("resources") or ()), *blocks]
-    _leave_the_backend(session)
+    _remove_backend_and_ignores(session)
     targets = [f"-target={block['type']}.{block['name']}" for block in blocks]
     return session.plan_offline(json.dumps(state).encode(), targets).document
 
@@ -52,7 +52,7 @@ def state_in(saved: SavedPlan) -> dict[str, Any] | None:
         return dict(json.loads(archive.read("tfstate")))
 
 
-def _leave_the_backend(session: EngineSession) -> None:
+def _remove_backend_and_ignores(session: EngineSession) -> None:
     for folder in session.files.code_folders():
         for file in code_files(folder, session.workspace.engine):
             edited = session.shadow.of(session.shadow.real(file))

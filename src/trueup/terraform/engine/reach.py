@@ -1,4 +1,4 @@
-"""What a workspace's code can reach during a plan: whether it may write, and which paths."""
+"""`reach_of` reads a workspace's code to tell whether a plan may write, and to which paths."""
 
 import os
 import re

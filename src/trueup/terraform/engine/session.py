@@ -125,7 +125,7 @@ class EngineSession:
             self._unread = {}
 
     def plan_offline(self, state: bytes, flags: Sequence[str]) -> SavedPlan:
-        """Plan against the given state, once the backend is cut from the shadow's code."""
+        """Plan against the given state. First remove the backend from the shadow's code."""
         self.files.cwd = self.folder
         self.files.has_backend = False
         self.env.pop("TF_ENCRYPTION", None)

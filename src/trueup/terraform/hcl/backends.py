@@ -1,4 +1,4 @@
-"""Where a root module keeps its state, and whose states its code reads."""
+"""Read from the code where a module keeps its state (`own_state`) and whose states it reads."""
 
 import json
 import os

@@ -89,15 +89,11 @@ def outline(folder: Path, engine: Tool = Tool.TOFU) -> Outline:
     return whole
 
 
-def module_calls(folder: Path) -> list[ModuleCall]:
-    return outline(folder).calls
-
-
 def local_modules(folder: Path) -> list[Path]:
     """The folder and every folder that it calls by a relative path, at any depth."""
     found = [folder]
     for current in found:
-        for called in (call.folder for call in module_calls(current)):
+        for called in (call.folder for call in outline(current).calls):
             if called and called not in found and called.is_dir():
                 found.append(called)
     return found

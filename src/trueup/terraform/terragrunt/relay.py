@@ -14,6 +14,7 @@ from pathlib import Path
 LOCK_FILE = ".terraform.lock.hcl"
 LOCK_SET_ASIDE = ".trueup.lock.hcl"
 _INIT_ARGUMENTS = ".trueup-init.json"
+# The flags of a dependency's init that say where things are. Others may move its state.
 _READING_FLAGS = ("backend-config", "backend", "get", "plugin-dir", "var", "var-file")
 _STATE = "terraform.tfstate"
 
@@ -32,14 +33,14 @@ def _move(source: str, target: str) -> None:
         Path(source).replace(target)
 
 
-def _reading_flags(arguments: list[str]) -> list[str]:
-    """Of a dependency's flags for init, those that say where things are. Others may move state."""
-    kept = []
+def flag_values(arguments: list[str], flag: str) -> list[str]:
+    """The values of `-flag=value` and `-flag value`."""
+    found = []
     for argument, following in zip(arguments, [*arguments[1:], ""], strict=True):
         name, equals, value = argument.partition("=")
-        if name.startswith("-") and name.lstrip("-") in _READING_FLAGS:
-            kept.append(f"{name}={value if equals else following}")
-    return kept
+        if name in (f"-{flag}", f"--{flag}"):
+            found.append(value if equals else following)
+    return found
 
 
 def main(settings_file: str, *arguments: str) -> int:
@@ -62,7 +63,8 @@ def main(settings_file: str, *arguments: str) -> int:
     _move(LOCK_SET_ASIDE, LOCK_FILE)
     try:
         env = {name: v for name, v in os.environ.items() if not name.startswith("TF_CLI_ARGS")}
-        flags = _reading_flags([*shlex.split(os.environ.get("TF_CLI_ARGS_init", "")), *init])  # noqa: SIM112
+        given = [*shlex.split(os.environ.get("TF_CLI_ARGS_init", "")), *init]  # noqa: SIM112
+        flags = [f"-{flag}={v}" for flag in _READING_FLAGS for v in flag_values(given, flag)]
         failed = subprocess.call([engine, "init", *flags], stdout=2, env=env)
         return failed or subprocess.call([engine, *arguments], env=env)
     finally:

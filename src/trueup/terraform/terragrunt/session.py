@@ -30,7 +30,7 @@ from trueup.terraform.engine.session import EngineSession
 from trueup.terraform.engine.shadow_tree import ShadowTree
 from trueup.terraform.hcl.outline import code_files, local_modules
 from trueup.terraform.terragrunt import relay as terragrunt_relay
-from trueup.terraform.terragrunt.relay import LOCK_FILE, LOCK_SET_ASIDE, link_state
+from trueup.terraform.terragrunt.relay import LOCK_FILE, LOCK_SET_ASIDE, flag_values, link_state
 from trueup.terraform.terragrunt.units import engine_for, read_unit, rendered_binary, works_in_place
 
 _STATE = "terraform.tfstate"
@@ -193,26 +193,16 @@ def _safe_start(unit: Path, units: list[Path], private: Path, env: Mapping[str, 
 
 def _as_called(workspace: Workspace, call: dict[str, Any], env: Mapping[str, str]) -> Workspace:
     added = {name: value for name, value in call["env"].items() if env.get(name) != value}
-    variables = dict(item.partition("=")[::2] for item in _values(call["plan"], "var"))
-    var_files = (workspace.directory / name for name in _values(call["plan"], "var-file"))
+    variables = dict(item.partition("=")[::2] for item in flag_values(call["plan"], "var"))
+    var_files = (workspace.directory / name for name in flag_values(call["plan"], "var-file"))
     return replace(
         workspace,
         name=added.get("TF_WORKSPACE", workspace.name),
         env={**workspace.env, **added},
         variables=variables | dict(workspace.variables),
         var_files=(*var_files, *workspace.var_files),
-        backend_config=(*_values(call["init"], "backend-config"), *workspace.backend_config),
+        backend_config=(*flag_values(call["init"], "backend-config"), *workspace.backend_config),
     )
-
-
-def _values(arguments: list[str], flag: str) -> list[str]:
-    """Of `-flag=value` and `-flag value`."""
-    found = []
-    for argument, following in zip(arguments, [*arguments[1:], ""], strict=True):
-        name, equals, value = argument.partition("=")
-        if name in (f"-{flag}", f"--{flag}"):
-            found.append(value if equals else following)
-    return found
 
 
 def _with_dependencies(unit: Path) -> list[Path]:
