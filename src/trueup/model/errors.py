@@ -4,6 +4,9 @@ Raise `TrueupError` for anything that the user can act on. The CLI prints it and
 `RefusedError`.
 """
 
+import traceback
+from pathlib import Path
+
 from trueup.model.secrets.text import mask_text
 
 
@@ -21,3 +24,12 @@ class RefusedError(TrueupError):
     """A guard or the policy refused a write. Nothing was changed."""
 
     exit_code = 3
+
+
+def own_fault(error: Exception) -> str:
+    """Describe an error that trueup did not expect, without its text, which may be a value."""
+    package = Path(__file__).parents[1]
+    frames = traceback.extract_tb(error.__traceback__)
+    last = [frame for frame in frames if Path(frame.filename).is_relative_to(package)][-1]
+    place = f"{Path(last.filename).relative_to(package)}:{last.lineno}"
+    return f"trueup has a bug ({type(error).__name__} at {place}); please report it"

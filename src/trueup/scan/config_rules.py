@@ -17,7 +17,7 @@ from trueup.ownership.index import ClaimIndex
 from trueup.project import Project
 from trueup.sources.cloud import cloud_for
 from trueup.store.estate import targets
-from trueup.terraform import discover, read_unit
+from trueup.terraform import discover, unit_of
 from trueup.terraform.hcl.outline import outline
 
 _INSTANCE_KEY = re.compile(r'\[(?:\d+|"(?:[^"\\]|\\.)*")\]')
@@ -69,7 +69,7 @@ def _location(workspace: Workspace | None, address: str) -> Location | None:
         return None
     folder = workspace.directory
     if workspace.engine is Tool.TERRAGRUNT:
-        folder = read_unit(folder).folder or folder
+        folder = unit_of(workspace).folder or folder
     *modules, resource_type, name = _INSTANCE_KEY.sub("", address).split(".")
     for called in modules[1::2]:
         call = next((call for call in outline(folder).calls if call.name == called), None)

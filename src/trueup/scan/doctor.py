@@ -20,7 +20,7 @@ from trueup.model.estate.workspace import AwsAccess, Workspace
 from trueup.model.text import counted, join_truncated
 from trueup.project import Project, open_project
 from trueup.sources.registry import has_targets
-from trueup.terraform import check_workspace, discover
+from trueup.terraform import check_workspace, discover, program_for
 
 _WORKSPACES_AT_ONCE = 4
 
@@ -60,8 +60,8 @@ def _project_checks(project: Project) -> Iterator[Check]:
     for entry in found.others:
         yield Check(entry.target, entry.status is not CoverageStatus.FAILED, entry.reason or "")
     engines = {
-        engine: _checked(engine, partial(_version, engine, project.root))
-        for engine in sorted({workspace.engine for workspace in found.workspaces})
+        engine: _checked(engine, partial(_version, engine, folder))
+        for engine, folder in sorted({w.engine: w.directory for w in found.workspaces}.items())
     }
     yield from engines.values()
     runnable = [workspace for workspace in found.workspaces if engines[workspace.engine].passed]
@@ -95,7 +95,8 @@ def _aws_checks(project: Project) -> Iterator[Check]:
 
 def _version(engine: Tool, folder: Path) -> str:
     env = {**os.environ, "CHECKPOINT_DISABLE": "1"}
-    finished = process.run([engine.value, "--version"], folder, env, time.monotonic() + 60)
+    program = program_for(engine, folder, env) if engine.engine else engine.value
+    finished = process.run([program, "--version"], folder, env, time.monotonic() + 60)
     if finished.code:
         raise TrueupError(f"`{engine} --version` failed: {finished.stderr.strip()}")
     return finished.stdout.decode(errors="replace").partition("\n")[0]

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from trueup.model.drift.finding import Tool
 from trueup.model.estate.target import Target
 from trueup.model.estate.workspace import Discovery, Workspace
 from trueup.terraform import Environment, backend_of, environments_of, missing_variables
@@ -35,7 +34,7 @@ def starter_config(found: Discovery) -> str:
     lines.append("# Root modules that are not listed here are still discovered.")
     lines.append("workspaces:" if found.workspaces else "workspaces: []")
     # Values may be secret, so a folder that is given any keeps taking them from where it does.
-    bare = {w.directory for w in found.workspaces if w.engine is Tool.TERRAGRUNT or _has_values(w)}
+    bare = {w.directory for w in found.workspaces if w.is_wrapped or _has_values(w)}
     listed = set()
     for workspace in found.workspaces:
         if workspace.directory not in bare:

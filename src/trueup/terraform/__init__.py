@@ -9,6 +9,7 @@ from trueup.terraform.discovery.workspaces import discover, find_workspaces, wor
 from trueup.terraform.engine.backend import backend_of
 from trueup.terraform.engine.code_fingerprint import code_digest, digest_of, settings_of, sources_of
 from trueup.terraform.engine.lock_file import DATA_FOLDER, LOCK_FILE, aws_provider, link_providers
+from trueup.terraform.engine.programs import program_for
 from trueup.terraform.engine.readiness import check_workspace
 from trueup.terraform.plan.document import Plan, PlannedResource, config_address, read_plan
 from trueup.terraform.plan.saved_file import read_plans
@@ -17,7 +18,7 @@ from trueup.terraform.provider.server import ProviderProxy
 from trueup.terraform.sessions import current_state, open_session
 from trueup.terraform.tags.manifest import NEEDS_FULL_SCAN, manifest_of
 from trueup.terraform.tags.provider import provider_blocks
-from trueup.terraform.terragrunt.units import read_unit
+from trueup.terraform.terragrunt.units import unit_of
 
 __all__ = [
     "DATA_FOLDER",
@@ -41,12 +42,13 @@ __all__ = [
     "manifest_of",
     "missing_variables",
     "open_session",
+    "program_for",
     "provider_blocks",
     "read_plan",
     "read_plans",
-    "read_unit",
     "settings_of",
     "sources_of",
+    "unit_of",
     "workspace_for",
     "wrong_place",
 ]

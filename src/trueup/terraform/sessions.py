@@ -1,4 +1,4 @@
-"""Open an engine session for any workspace: a root module, or a Terragrunt unit.
+"""Open an engine session for any workspace: a root module, a unit or an Atmos component.
 
 `open_session` gives one for a block. `LazySession` opens it only if it is needed, so that reading a
 state and then planning share one.
@@ -8,13 +8,15 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from trueup.integrations.private_folder import private_folder
+from trueup.integrations.private_folder import PrivateFolder, private_folder
 from trueup.model.drift.finding import Tool
 from trueup.model.estate.workspace import Workspace
+from trueup.terraform.atmos.session import prepare_component
+from trueup.terraform.engine.prepared import PreparedSession
 from trueup.terraform.engine.session import EngineSession
 from trueup.terraform.engine.working_copy import local_state
 from trueup.terraform.hcl.outline import outline
-from trueup.terraform.terragrunt.session import open_unit
+from trueup.terraform.terragrunt.session import prepare_unit
 
 
 @contextmanager
@@ -22,15 +24,20 @@ def open_session(
     workspace: Workspace, edits: Mapping[Path, bytes] | None = None
 ) -> Iterator[EngineSession]:
     """`edits` replace or add files, for this session only."""
-    if workspace.engine is Tool.TERRAGRUNT:
-        with open_unit(workspace, edits or {}) as session:
-            yield session
-        return
-    with (
-        private_folder() as private,
-        closing(EngineSession(workspace, edits or {}, private)) as own,
-    ):
-        yield own
+    with private_folder() as private, closing(_session(workspace, edits or {}, private)) as session:
+        yield session
+
+
+def _session(
+    workspace: Workspace, edits: Mapping[Path, bytes], private: PrivateFolder
+) -> EngineSession:
+    if workspace.atmos:
+        prepared = prepare_component(workspace, workspace.atmos, private.path)
+    elif workspace.engine is Tool.TERRAGRUNT:
+        prepared = prepare_unit(workspace, private.path)
+    else:
+        return EngineSession(workspace, edits, private)
+    return PreparedSession(prepared, edits, private, workspace.directory)
 
 
 class LazySession:
@@ -47,8 +54,7 @@ class LazySession:
     def read_state(self) -> bytes:
         """A local state costs no engine run."""
         workspace = self.workspace
-        is_unit = workspace.engine is Tool.TERRAGRUNT
-        if is_unit or outline(workspace.directory, workspace.engine).backend:
+        if workspace.is_wrapped or outline(workspace.directory, workspace.engine).backend:
             return self.opened().read_state()
         return local_state(workspace).read_bytes()
 

@@ -17,6 +17,31 @@ IGNORE_ALL = "all"
 
 
 @dataclass(frozen=True, slots=True)
+class StackUnit:
+    """A unit of a Terragrunt stack, generated in a private shadow of the user's tree."""
+
+    folder: Path  # in the shadow
+    shadow: Path  # the folder that stands for `/`
+    stack: Path  # the user's folder that holds the stack's file
+    origin: Path | None  # the user's folder that it was copied from
+    keep_alive: object = field(repr=False, compare=False)  # the shadow goes when this does
+
+
+@dataclass(frozen=True, slots=True)
+class AtmosComponent:
+    """A component in one stack of an Atmos project."""
+
+    config: Path  # atmos.yaml
+    base: Path
+    manifests: Path  # the folder of the stacks
+    stack: str
+    name: str
+    generates_backend: bool
+    has_workspaces: bool
+    runs_the_engine: bool  # Atmos would, to work out its settings
+
+
+@dataclass(frozen=True, slots=True)
 class Workspace:
     target: str  # its name in coverage: the path, then `:name` for a named workspace
     root: Path  # the scanned folder
@@ -35,6 +60,14 @@ class Workspace:
     trim_schema: bool = True
     secret_attributes: tuple[Attributes, ...] = ()  # those that trueup.yaml names
     credentials: "Credentials | None" = field(default=None, repr=False, compare=False)
+    stack_unit: StackUnit | None = None  # then `directory` is the stack's
+    atmos: AtmosComponent | None = None
+    program: Path | None = None  # the engine's, where a wrapper has chosen it
+
+    @property
+    def is_wrapped(self) -> bool:
+        """Terragrunt or Atmos supplies its backend and variables, so its folder does not say."""
+        return self.engine is Tool.TERRAGRUNT or self.atmos is not None
 
 
 # Gives variables that go over the workspace's `env` each time that its engine is set up.

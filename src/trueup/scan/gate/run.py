@@ -22,7 +22,7 @@ from trueup.model.drift.decision import (
     value_hash,
 )
 from trueup.model.drift.finding import Change, ChangeRecord, Finding, Kind, Status
-from trueup.model.errors import TrueupError
+from trueup.model.errors import TrueupError, own_fault
 from trueup.model.remedies.gate import Effect, GateResult, UndoneDrift
 from trueup.model.text import counted
 from trueup.policy.classify import classify_all
@@ -69,8 +69,18 @@ def gate(project: Project, file: Path, workspace: str | None = None) -> GateResu
             with project.store.read() as connection:
                 name = workspace_of(connection, plan, workspace, name_by_place(project.root, file))
                 evidence = gather(connection, name, plan)
-        except (AttributeError, IndexError, KeyError, TypeError, ValueError, RecursionError):
-            raise TrueupError(f"{file} is not laid out as `show -json` lays out a plan") from None
+        except (
+            AttributeError,
+            IndexError,
+            KeyError,
+            TypeError,
+            ValueError,
+            RecursionError,
+        ) as error:
+            raise TrueupError(
+                f"either {file} is not laid out as `show -json` lays out a plan, "
+                f"or {own_fault(error)}"
+            ) from None
         names.append(name)
         if not plan.is_refresh_only:
             effects = PlanEffects(plan, evidence.observation.findings)

@@ -6,6 +6,7 @@ from typing import Any
 from trueup.model.drift.finding import Finding, Tool
 from trueup.model.drift.proof import Proof
 from trueup.model.drift.scan import NOT_MENDABLE, Coverage, CoverageStatus
+from trueup.model.errors import own_fault
 from trueup.model.text import counted
 from trueup.ownership.index import ChildClaimIndex
 from trueup.project import Project
@@ -37,7 +38,7 @@ def observe_saved(
         plan = read_plan(document, project.config.secret_attributes, saved=True)
         return _observe(target, plan, unresolved, shown_at, refreshed)
     except (AttributeError, IndexError, KeyError, TypeError, ValueError, RecursionError) as error:
-        why = f"it is not laid out as `show -json` lays out a plan ({type(error).__name__})"
+        why = f"either it is not laid out as `show -json` lays out a plan, or {own_fault(error)}"
         return failure(target, Tool.PLAN_FILE, why)
 
 

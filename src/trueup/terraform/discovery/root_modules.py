@@ -1,14 +1,13 @@
-"""Find root modules, and the engine that each is written for."""
+"""Find root modules, and say why each other folder of code is none."""
 
 import re
-import shutil
-from collections.abc import Callable, Collection
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from trueup.model.drift.finding import Tool
 from trueup.model.estate.workspace import Workspace
-from trueup.repositories.folders import is_hidden, walk
-from trueup.terraform.engine.lock_file import DATA_FOLDER, LOCK_FILE
+from trueup.repositories.folders import is_hidden
+from trueup.terraform.engine.lock_file import DATA_FOLDER
 from trueup.terraform.hcl.backends import own_state
 from trueup.terraform.hcl.outline import SUFFIXES, Outline, code_files, outline
 from trueup.terraform.terragrunt.units import UNIT_FILE
@@ -22,20 +21,24 @@ _PLACEHOLDER = re.compile(r"\$[A-Za-z_]|\{\{|<[^<>]+>|__[A-Z_]+__|(?i:change_?me
 
 
 def find_roots(
-    top: Path, excluded: Callable[[Path], bool], unit_sources: Collection[Path] = ()
+    top: Path, listing: Mapping[Path, Sequence[str]], unit_sources: Collection[Path]
 ) -> tuple[list[Path], dict[Path, str]]:
     """Root modules, and the folders of code that were passed over although nothing calls them.
 
-    `unit_sources` are the folders that Terragrunt units take their code from.
+    `listing` has the files of each folder. `unit_sources` are the folders that Terragrunt
+    units take their code from.
     """
     outlines = {
         folder: outline(folder)
-        for folder, files in walk(top, excluded)
+        for folder, files in listing.items()
         if any(file.endswith(SUFFIXES) for file in files) and code_files(folder)
     }
     called = {call.folder for found in outlines.values() for call in found.calls}
-    link_targets = {
-        file.resolve().parent
+    maybe_called = {
+        folder for found in outlines.values() for c in found.calls for folder in c.possible_folders
+    }
+    linked = {
+        file.resolve()
         for folder in outlines
         for file in code_files(folder)
         if file.is_symlink() and file.resolve().parent != folder.resolve()
@@ -55,10 +58,12 @@ def find_roots(
             why_not = None
         elif (folder / UNIT_FILE).exists():
             why_not = "it holds what the Terragrunt units below it share"
-        elif real in link_targets and not (found.resources or found.calls):
-            why_not = "other folders link to its files, and it declares no resource"
+        elif _is_only_linked_to(folder, found, linked):
+            why_not = "other folders link to its files, and it has no state or values of its own"
         elif found.backend:
             why_not = _why_a_sample(folder, folder.relative_to(top))
+        elif real in maybe_called and not found.configures_provider:
+            continue
         elif real.parent in beside_sources:
             why_not = "it lies among the sources of Terragrunt units, and has no backend or state"
         else:
@@ -68,6 +73,15 @@ def find_roots(
         else:
             roots.append(folder)
     return roots, passed
+
+
+def _is_only_linked_to(folder: Path, found: Outline, linked: Collection[Path]) -> bool:
+    shared = [file.resolve() in linked and not file.is_symlink() for file in code_files(folder)]
+    if not (found.resources or found.calls):
+        return any(shared)
+    state = own_state(Workspace("", folder, folder, Tool.TOFU))
+    has_own = any(folder.glob("*.tfvars*")) or (state.backend != "local" and state.name)
+    return all(shared) and not has_own
 
 
 def _declares_nothing(found: Outline) -> bool:
@@ -93,15 +107,3 @@ def _why_not_a_root(folder: Path, relative: Path, found: Outline) -> str | None:
     if found.required_variables and not (found.configures_provider or has_values):
         return "it needs variables and has no provider, backend or state"
     return None
-
-
-def default_engine(folder: Path) -> Tool:
-    """The engine that the folder's files speak for; failing that, the one that is installed."""
-    lock = folder / LOCK_FILE
-    pinned = lock.read_text(errors="replace") if lock.is_file() else ""
-    if any(".tofu" in file.suffixes for file in code_files(folder)):
-        return Tool.TOFU
-    order = (
-        (Tool.TERRAFORM, Tool.TOFU) if '"terraform init"' in pinned else (Tool.TOFU, Tool.TERRAFORM)
-    )
-    return next((engine for engine in order if shutil.which(engine)), order[0])

@@ -19,17 +19,21 @@ from trueup.model.drift.finding import Finding, Tool
 from trueup.model.drift.scan import NOT_MENDABLE, Coverage, CoverageStatus, Gap
 from trueup.model.errors import TrueupError
 from trueup.model.estate.target import Target
-from trueup.model.estate.workspace import Discovery, Workspace
+from trueup.model.estate.workspace import AtmosComponent, Discovery, StackUnit, Workspace
 from trueup.model.text import storable
 from trueup.project import Project
+from trueup.repositories.folders import walk
 from trueup.repositories.roots import fetched
 from trueup.terraform.discovery.atlantis import atlantis_file, atlantis_projects
 from trueup.terraform.discovery.environments import environments_of, missing_variables
-from trueup.terraform.discovery.root_modules import default_engine, find_roots
+from trueup.terraform.discovery.other_code import unscanned_code
+from trueup.terraform.discovery.root_modules import find_roots
+from trueup.terraform.discovery.wrappers import Wrappers
 from trueup.terraform.engine.backend import backend_of
 from trueup.terraform.engine.data_dir import users_data
+from trueup.terraform.engine.programs import default_engine
 from trueup.terraform.hcl.backends import own_state
-from trueup.terraform.terragrunt.units import find_units, local_sources
+from trueup.terraform.hcl.outline import outline
 
 _FOR_ENGINES = ("AWS_", "TF_", "HOME", "PATH", "PWD")
 _CHOOSES_STATE = {"workspace", "name", "var_files", "vars", "backend_config"}
@@ -43,7 +47,7 @@ def discover(project: Project, engine: Tool | None = None, fetch: bool = True) -
     found.others += [Coverage(name, CoverageStatus.FAILED, why) for name, why in failures.items()]
     used: set[int] = set()
     for prefix, top in {"": project.root, **folders}.items():
-        _Tree(project, engine, prefix, top, used).add_to(found)
+        _Tree(project, engine, prefix, top, used, found).discover()
     base = project.config.base(project.root)
     for number, entry in enumerate(project.config.workspaces):
         inside = real_path(base / entry.path).is_relative_to(project.root)
@@ -93,7 +97,13 @@ class _Tree:
     """The scanned folder, or one fetched repository."""
 
     def __init__(
-        self, project: Project, engine: Tool | None, prefix: str, top: Path, used: set[int]
+        self,
+        project: Project,
+        engine: Tool | None,
+        prefix: str,
+        top: Path,
+        used: set[int],
+        found: Discovery,
     ) -> None:
         self._project = project
         self._config = project.config
@@ -101,55 +111,83 @@ class _Tree:
         self._prefix = prefix
         self._top = top
         self._used = used
+        self._found = found
         self._base = project.config.base(project.root)
         self._withheld = _withheld(project.config)
 
-    def add_to(self, found: Discovery) -> None:
-        units = [
-            unit
-            for unit in find_units(self._top)
-            if not any(self._excluded(f) for f in (unit, *unit.parents) if self._top in f.parents)
-        ]
-        sources = local_sources(units)
-        roots, passed = find_roots(self._top, self._excluded, sources)
-        projects = self._atlantis_projects(found)
+    def discover(self) -> None:
+        listing = dict(walk(self._top, self._excluded))
+        bare = Workspace("", self._project.root, self._top, Tool.TOFU, env=self._withheld)
+        wrappers = Wrappers(
+            self._top, listing, self._excluded, bare, self._config.timeout.total_seconds()
+        )
+        units = wrappers.units
+        roots, passed = find_roots(self._top, listing, wrappers.unit_sources)
+        projects = self._atlantis_projects()
         listed = [self._top / os.path.relpath(f, self._top) for f in self._listed_folders()]
         folders = {*roots, *units, *listed, *(passed.keys() & projects.keys())}
-        for folder in sorted(folders | {f for f in passed if self._entries(f)}):
-            for entry in self._with_inferred(folder, projects.get(folder, []), folder in units):
-                try:
-                    found.workspaces.append(self._workspace(folder, entry, folder in units))
-                except TrueupError as error:
-                    failed = Coverage(self._target(folder), CoverageStatus.FAILED, str(error))
-                    found.others.append(failed)
-        for folder, why in passed.items():
-            if folder not in folders | sources and not self._entries(folder):
+        folders |= {*wrappers.components, *(f for f in passed if self._entries(f))}
+        for folder in sorted(folders):
+            self._add(folder, wrappers, projects.get(folder, []))
+        for folder, why in (passed | wrappers.passed).items():
+            is_source = folder in wrappers.unit_sources or wrappers.is_left_to_atmos(folder)
+            if not (folder in folders or is_source or self._entries(folder)):
                 reason = f"taken for no root module, since {why}; list it under `workspaces` if not"
-                found.others.append(
-                    Coverage(self._target(folder), CoverageStatus.SKIPPED, reason, NOT_MENDABLE)
-                )
+                self._note(folder, CoverageStatus.SKIPPED, reason, NOT_MENDABLE)
+        for path, status, reason, gaps in wrappers.problems:
+            if not self._excluded(path):
+                self._note(path, status, reason, gaps)
+        for file, reason, gaps in unscanned_code(self._top, listing, folders, self._config):
+            if not self._excluded(file):
+                self._note(file, CoverageStatus.SKIPPED, reason, gaps)
 
-    def _atlantis_projects(self, found: Discovery) -> dict[Path, list[WorkspaceEntry]]:
+    def _add(self, folder: Path, wrappers: Wrappers, projects: list[WorkspaceEntry]) -> None:
+        is_unit = folder in wrappers.units
+        for entry, component in self._states_of(folder, wrappers, projects):
+            try:
+                workspace = self._workspace(folder, entry, is_unit, wrappers.units.get(folder))
+                self._found.workspaces.append(replace(workspace, atmos=component))
+            except TrueupError as error:
+                self._note(folder, CoverageStatus.FAILED, str(error), None)
+
+    def _states_of(
+        self, folder: Path, wrappers: Wrappers, projects: list[WorkspaceEntry]
+    ) -> list[tuple[WorkspaceEntry, AtmosComponent | None]]:
+        written = self._entries(folder) or [WorkspaceEntry(path=".")]
+        is_chosen = any(entry.model_fields_set & _CHOOSES_STATE for entry in written)
+        if is_chosen or folder in wrappers.units:
+            return [(entry, None) for entry in written]
+        if folder in wrappers.components or wrappers.is_left_to_atmos(folder):
+            engine = written[0].engine or self._config.engine
+            return [
+                (written[0].model_copy(update=deployed.settings(engine)), deployed.component)
+                for deployed in wrappers.components.get(folder, ())
+            ]
+        return [(entry, None) for entry in self._inferred(folder, written[0], projects) or written]
+
+    def _note(
+        self, path: Path, status: CoverageStatus, reason: str, gaps: tuple[Gap, ...] | None
+    ) -> None:
+        self._found.others.append(Coverage(self._target(path), status, reason, gaps))
+
+    def _atlantis_projects(self) -> dict[Path, list[WorkspaceEntry]]:
         file = atlantis_file(self._top)
         try:
             return atlantis_projects(file) if file else {}
         except (TrueupError, OSError) as error:
-            name = self._target(self._top / "atlantis.yaml")
-            found.others.append(Coverage(name, CoverageStatus.SKIPPED, str(error), (_UNREADABLE,)))
+            file = self._top / "atlantis.yaml"
+            self._note(file, CoverageStatus.SKIPPED, str(error), (_UNREADABLE,))
             return {}
 
-    def _with_inferred(
-        self, folder: Path, projects: list[WorkspaceEntry], is_unit: bool
+    def _inferred(
+        self, folder: Path, written: WorkspaceEntry, projects: list[WorkspaceEntry]
     ) -> list[WorkspaceEntry]:
         """Where trueup.yaml does not say which states a folder has, its other files may."""
-        written = self._entries(folder) or [WorkspaceEntry(path=".")]
-        if is_unit or any(entry.model_fields_set & _CHOOSES_STATE for entry in written):
-            return written
-        settings = {name: getattr(written[0], name) for name in written[0].model_fields_set}
-        bare = Workspace("", self._top, folder, Tool.TOFU, env=written[0].env)
+        settings = {name: getattr(written, name) for name in written.model_fields_set}
+        bare = Workspace("", self._top, folder, Tool.TOFU, env=written.env)
         says_more = any(p.workspace or p.var_files or p.vars or p.backend_config for p in projects)
         inferred = projects if says_more else _own_environments(bare) or projects
-        return [entry.model_copy(update=settings) for entry in inferred] or written
+        return [entry.model_copy(update=settings) for entry in inferred]
 
     def _listed_folders(self) -> Iterator[Path]:
         if self._prefix:
@@ -187,7 +225,9 @@ class _Tree:
                 merged[key] = merged.get(key, entry).model_copy(update=given)
         return list(merged.values())
 
-    def _workspace(self, folder: Path, entry: WorkspaceEntry, is_unit: bool) -> Workspace:
+    def _workspace(
+        self, folder: Path, entry: WorkspaceEntry, is_unit: bool, generated: StackUnit | None
+    ) -> Workspace:
         if storable(str(folder)) != str(folder):
             raise TrueupError("the folder's name is not UTF-8; rename it, or `exclude` it")
         config = self._config
@@ -195,12 +235,13 @@ class _Tree:
         backend = entry.backend_config
         if isinstance(backend, dict):
             backend = tuple(f"{name}={value}" for name, value in _expanded(backend).items())
-        engine = Tool(chosen) if chosen else default_engine(folder)
+        directory = generated.stack if generated else folder
+        engine = Tool(chosen) if chosen else default_engine(directory)
         env = _expanded(entry.env)
         workspace = Workspace(
             target=self._target(folder),
             root=self._project.root,
-            directory=folder.resolve(),
+            directory=directory.resolve(),
             engine=Tool.TERRAGRUNT if is_unit else engine,
             var_files=tuple(folder / name for name in entry.var_files),
             variables=_expanded(entry.vars),
@@ -216,6 +257,7 @@ class _Tree:
             trim_schema=config.trim_schema,
             secret_attributes=config.secret_attributes,
             credentials=self._project.credentials,
+            stack_unit=generated,
         )
         name = entry.workspace or _selected(workspace)
         suffix = entry.name or ("" if name == "default" else name)
@@ -232,6 +274,8 @@ def _own_environments(workspace: Workspace) -> list[WorkspaceEntry]:
     if own_state(workspace).name or (is_initialised and not missing_variables(workspace)):
         return []
     environments = environments_of(workspace)
+    if outline(workspace.directory).backend_is_computed and missing_variables(workspace):
+        return [environment.entry() for environment in environments]
     with_state = [environment for environment in environments if environment.backend_config]
     if len({tuple(environment.backend_config) for environment in with_state}) < len(with_state):
         return []

@@ -63,6 +63,12 @@ def known_flags(env: Mapping[str, str], arguments: Sequence[str]) -> list[str]:
     return found
 
 
+def plan_variables(env: Mapping[str, str]) -> list[str]:
+    """The variables that the user gives to `plan` alone, as flags."""
+    flags = known_flags({PREFIX: env.get(f"{PREFIX}_plan", "")}, ["plan"])
+    return [flag for flag in flags if flag.startswith("-var")]
+
+
 def _variable(arguments: Sequence[str]) -> str:
     words = 2 if arguments[0] in _WITH_SUBCOMMANDS else 1
     return "_".join((PREFIX, *arguments[:words]))

@@ -5,8 +5,9 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -25,22 +26,44 @@ _MARKED = re.compile(r'\bsensitive\(\s*"((?:[^"\\\n]|\\.)+)"')
 _VAR_FLAG = re.compile(r"""-var[= ]["']?([\w-]+)=["']?([^\s"']+)""")
 
 
+@dataclass(frozen=True, slots=True)
+class Diagnostic:
+    """One error of an engine's run."""
+
+    message: str
+    address: str | None = None
+    file: str | None = None
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}: {self.message}" if self.file else self.message
+
+
 class EngineError(TrueupError):
-    pass
+    diagnostics: Sequence[Diagnostic] = ()  # every error of a `-json` run, masked
 
 
 class StateLockedError(EngineError):
     pass
 
 
-def complaints(finished: ProcessResult) -> list[str]:
-    """The errors in a `-json` stream, or else in plain output. Not yet masked."""
+def diagnostics_in(finished: ProcessResult) -> list[Diagnostic]:
+    """The errors in a `-json` stream. Not yet masked."""
     found = []
     for line in finished.stdout.splitlines():
         with suppress(ValueError, KeyError, TypeError):
-            diagnostic = json.loads(line)["diagnostic"]
-            if diagnostic["severity"] == "error":
-                found.append(_sentence(diagnostic))
+            entry = json.loads(line)["diagnostic"]
+            if entry["severity"] == "error":
+                message = ": ".join(filter(None, (entry["summary"], entry.get("detail"))))
+                place = entry.get("range") or {"start": {}}
+                at = place.get("filename"), place["start"].get("line")
+                found.append(Diagnostic(message, entry.get("address"), *at))
+    return found
+
+
+def complaints(finished: ProcessResult) -> list[str]:
+    """The errors in a `-json` stream, or else in plain output. Not yet masked."""
+    found = list(map(str, diagnostics_in(finished)))
     if not found:
         text = re.sub(r"\x1b\[[0-9;]*m|[│╷╵]", "", finished.stderr)
         # Quoted source lines may hold secrets.
@@ -51,12 +74,6 @@ def complaints(finished: ProcessResult) -> list[str]:
     if rest > 0:
         return [*distinct[:_SHOWN], f"and {rest} more"]
     return distinct
-
-
-def _sentence(diagnostic: dict[str, Any]) -> str:
-    place = diagnostic.get("range")
-    at = f"{place['filename']}:{place['start']['line']}: " if place else ""
-    return at + ": ".join(filter(None, (diagnostic["summary"], diagnostic.get("detail"))))
 
 
 def variable_files(workspace: Workspace) -> list[Path]:

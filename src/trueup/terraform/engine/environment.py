@@ -1,10 +1,10 @@
 """Build the variables that an engine runs with, and the flags that trueup passes through them."""
 
+import os
 from collections.abc import Collection
 from dataclasses import replace
 
 from trueup.integrations.engine_secrets import inherited_environment
-from trueup.model.drift.finding import Tool
 from trueup.model.estate.workspace import Workspace
 from trueup.terraform.engine.lock_file import provider_cache
 
@@ -27,6 +27,8 @@ def engine_environment(workspace: Workspace, tokens: Collection[str] = ()) -> di
         for name, value in {**inherited_environment(tokens), **own}.items()
         if not name.startswith(_WITHHELD) and (value or name not in own)
     }
+    if "GITHUB_OUTPUT" in env:  # tenv's proxy would copy the plan there, with its secrets
+        env["GITHUB_OUTPUT"] = os.devnull
     return env | {
         "TF_IN_AUTOMATION": "1",
         "TF_INPUT": "0",
@@ -36,12 +38,7 @@ def engine_environment(workspace: Workspace, tokens: Collection[str] = ()) -> di
     }
 
 
-def own_flags(workspace: Workspace, command: str) -> list[str]:
+def variable_flags(workspace: Workspace) -> list[str]:
     """For the environment, and not the command line, which every user of the machine can read."""
-    variables = [f"-var-file={file}" for file in workspace.var_files]
-    variables += [f"-var={name}={value}" for name, value in workspace.variables.items()]
-    if command != "init":
-        return variables if command == "plan" else []
-    backend = [f"-backend-config={item}" for item in workspace.backend_config]
-    # OpenTofu allows variables in backends and module sources.
-    return backend + variables if workspace.engine is Tool.TOFU else backend
+    files = [f"-var-file={file}" for file in workspace.var_files]
+    return files + [f"-var={name}={value}" for name, value in workspace.variables.items()]

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 from trueup.integrations import process
 from trueup.integrations.private_folder import private_folder
@@ -18,6 +19,12 @@ from trueup.terraform.discovery.environments import environments_of, missing_var
 from trueup.terraform.engine.backend import backend_of
 from trueup.terraform.engine.cli_args import known_flags
 from trueup.terraform.engine.environment import engine_environment
+from trueup.terraform.engine.programs import (
+    VersionFiles,
+    link_version_files,
+    program_for,
+    version_files,
+)
 from trueup.terraform.engine.session import EngineSession
 from trueup.terraform.hcl.outline import local_modules, outline
 from trueup.terraform.sessions import open_session
@@ -28,11 +35,11 @@ _WHICH_STATE = "Set `backend_config` or `workspace` in trueup.yaml, or `exclude`
 
 def check_workspace(workspace: Workspace) -> Iterator[tuple[bool, str]]:
     """Each check's outcome, with what to say of it."""
-    faults = [*_file_faults(workspace), *_version_faults(workspace)]
-    yield from ((False, fault) for fault in faults)
-    if faults:
-        return
     try:
+        faults = [*_file_faults(workspace), *_version_faults(workspace)]
+        yield from ((False, fault) for fault in faults)
+        if faults:
+            return
         with open_session(workspace) as session:
             yield from ((False, fault) for fault in _variable_faults(session.workspace))
             yield _check_state(session)
@@ -51,9 +58,10 @@ def _file_faults(workspace: Workspace) -> Iterator[str]:
 def _version_faults(workspace: Workspace) -> Iterator[str]:
     if workspace.engine is Tool.TERRAGRUNT:
         return
+    program = program_for(workspace.engine, workspace.directory, engine_environment(workspace))
     for module in local_modules(workspace.directory):
         for constraint in outline(module, workspace.engine).required_versions:
-            if not _satisfies(workspace.engine, constraint):
+            if not _satisfies(program, constraint, version_files(workspace.directory)):
                 yield (
                     f"{os.path.relpath(module, workspace.root)} has required_version "
                     f"{constraint}, which this `{workspace.engine}` does not meet. Put one that "
@@ -62,16 +70,17 @@ def _version_faults(workspace: Workspace) -> Iterator[str]:
 
 
 @cache
-def _satisfies(engine: Tool, constraint: str) -> bool:
+def _satisfies(program: Path, constraint: str, pins: VersionFiles) -> bool:
     """The engine is asked, since each reads constraints in its own way."""
     code = {"terraform": {"required_version": constraint}}
-    env = {"PATH": os.environ.get("PATH", ""), "CHECKPOINT_DISABLE": "1"}
+    env = {name: os.environ.get(name, "") for name in ("PATH", "HOME")} | {
+        "CHECKPOINT_DISABLE": "1"
+    }
     with private_folder() as folder:
+        link_version_files(pins, folder.path)
         (folder.path / "main.tf.json").write_text(json.dumps(code))
         try:
-            said = process.run(
-                [engine.value, "validate"], folder.path, env, time.monotonic() + _SECONDS
-            )
+            said = process.run([program, "validate"], folder.path, env, time.monotonic() + _SECONDS)
         except TrueupError:
             return True  # the engine's own check tells of that
     return b"required_version" not in said.stdout + said.stderr.encode()

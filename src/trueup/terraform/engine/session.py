@@ -18,19 +18,22 @@ from trueup.diff.secrets import mask_text
 from trueup.integrations import process
 from trueup.integrations.engine_secrets import tokens_for_downloads, tokens_of_providers
 from trueup.integrations.private_folder import PrivateFolder
+from trueup.model.drift.finding import Tool
 from trueup.model.estate.workspace import Workspace
 from trueup.model.secrets.addresses import engine_addresses, mask_addresses
 from trueup.model.secrets.text import has_name_hash
 from trueup.model.text import truncate
 from trueup.terraform.engine.backend import backend_of
-from trueup.terraform.engine.cli_args import known_flags, with_flags
+from trueup.terraform.engine.cli_args import known_flags, plan_variables, with_flags
 from trueup.terraform.engine.diagnostics import (
+    Diagnostic,
     EngineError,
     StateLockedError,
     complaints,
+    diagnostics_in,
     known_secrets,
 )
-from trueup.terraform.engine.environment import engine_environment, own_flags, with_credentials
+from trueup.terraform.engine.environment import engine_environment, variable_flags, with_credentials
 from trueup.terraform.engine.lock_file import (
     DATA_FOLDER,
     LOCK_FILE,
@@ -39,8 +42,10 @@ from trueup.terraform.engine.lock_file import (
     provider_cache,
     provider_names,
 )
+from trueup.terraform.engine.programs import closes_descriptors, program_for
 from trueup.terraform.engine.shadow_tree import ShadowTree
 from trueup.terraform.engine.working_copy import LOCAL_STATE, WorkingCopy, local_state
+from trueup.terraform.hcl.outline import outline
 
 if TYPE_CHECKING:
     from trueup.terraform.provider.server import ProviderProxy
@@ -74,6 +79,9 @@ class EngineSession:
         self.workspace = workspace
         tokens = tokens_of_providers([self._backend.kind])
         self.env = engine_environment(workspace, tokens) | self._backend.env
+        self._program = workspace.program or program_for(
+            workspace.engine, workspace.directory, self.env
+        )
         self.deadline = time.monotonic() + workspace.timeout
         self.home = workspace.directory  # where an apply leaves a state that it could not save
         self._proxy: ProviderProxy | None = None
@@ -111,6 +119,23 @@ class EngineSession:
         chosen = [f"-target={target}" for target in targets]
         return self._plan([f"-lock={str(lock).lower()}", *extra, *chosen])
 
+    def plan_despite_errors(
+        self, flags: Sequence[str]
+    ) -> tuple[dict[str, Any], Sequence[Diagnostic]]:
+        """The document of a plan as far as it got, which may be empty, and its errors."""
+        self.require_workspace()
+        file = self._unnamed_file()
+        errors: Sequence[Diagnostic] = ()
+        try:
+            self.run("plan", "-json", "-lock=false", f"-out={file}", *flags)
+        except EngineError as error:
+            if not error.diagnostics:
+                raise
+            errors = error.diagnostics
+        if not file.stat().st_size:
+            return {}, errors
+        return mask_addresses(json.loads(self.run("show", "-json", str(file)))), errors
+
     def tune_for_many_resources(self) -> None:
         """Call before a plan that reads hundreds. The user's own `-parallelism` goes first."""
         self._is_large = True
@@ -129,7 +154,7 @@ class EngineSession:
         self.files.cwd = self.folder
         self.files.has_backend = False
         self.env.pop("TF_ENCRYPTION", None)
-        self.shadow.link(local_state(self.workspace), self._private.unnamed_file(state))
+        self.shadow.link(local_state(self.workspace), self._unnamed_file(state))
         self._state_types |= set(_AWS_TYPE.findall(state))
         return self._plan(["-lock=false", *flags])
 
@@ -137,11 +162,8 @@ class EngineSession:
         """Under the state lock, and with the engine's own provider, which outlives trueup."""
         self.files.link_state_copies(self.home)
         deadline = time.monotonic() + self.workspace.timeout
-        command = [self.workspace.engine.value, "apply", "-json", str(saved.file)]
+        command = [str(self._program), "apply", "-json", str(saved.file)]
         env = self._env(["apply"])
-        if _EPHEMERAL.search(self.files.reach.code[self.workspace.directory]):
-            # No plan file holds an ephemeral variable. Engines without them refuse these flags.
-            env = with_flags(env, ["apply"], own_flags(self.workspace, "plan"))
         inherited = self._private.descriptors()
         finished = process.run(
             command, self.files.cwd, env, deadline, _SAVE_STATE_SECONDS, inherited
@@ -158,7 +180,7 @@ class EngineSession:
 
     def push_state(self, state: bytes) -> None:
         """Replace the state, under its lock. The engine checks the lineage and the serial."""
-        self.run("state", "push", "-lock-timeout=30s", str(self._private.unnamed_file(state)))
+        self.run("state", "push", "-lock-timeout=30s", str(self._unnamed_file(state)))
 
     def require_workspace(self) -> None:
         """Some backends create a named workspace when asked for its state."""
@@ -212,7 +234,7 @@ class EngineSession:
     def _plan(self, flags: list[str]) -> SavedPlan:
         flags = [self._for_engine(flag) for flag in flags]
         self._plans += 1
-        file = self._private.unnamed_file()
+        file = self._unnamed_file()
         if self._is_large and "-parallelism=" not in " ".join(known_flags(self.env, ["plan"])):
             flags.append(f"-parallelism={_LARGE_PARALLELISM}")
         self.run("plan", "-json", f"-out={file}", *flags)
@@ -220,7 +242,12 @@ class EngineSession:
         if self.files.is_detached and "-lock=true" not in flags:
             # An absolute path is the user's own, as it would be in a plan of theirs.
             shown = shown.replace(os.fsencode(self.shadow.of(Path("/"))), b"")
-        document = mask_addresses(json.loads(shown))
+        try:
+            document = mask_addresses(dict(json.loads(shown)))
+        except (ValueError, TypeError):
+            raise EngineError(
+                f"`{self._program} show -json` did not print a whole plan as JSON"
+            ) from None
         self._addresses |= engine_addresses(document)
         return SavedPlan(file, document)
 
@@ -255,13 +282,40 @@ class EngineSession:
         }
         in_shadow = command == "init" or self.files.cwd == self.folder
         env["TF_DATA_DIR"] = DATA_FOLDER if in_shadow else str(self.files.installed.data)
-        return with_flags(env, arguments, own_flags(self.workspace, command))
+        flags = []
+        if command == "init":
+            flags += [f"-backend-config={item}" for item in self.workspace.backend_config]
+        if self._takes_variables(command):
+            flags += plan_variables(env) if command != "plan" else []
+            flags += variable_flags(self.workspace)
+        return with_flags(env, arguments, flags)
+
+    def _takes_variables(self, command: str) -> bool:
+        """Beyond `plan`, only where the code needs them, since older engines refuse the flags."""
+        engine = self.workspace.engine
+        if command == "plan" or (command == "init" and engine is Tool.TOFU):
+            return True
+        root = self.files.reach.code[self.workspace.directory]
+        if command == "apply" and _EPHEMERAL.search(root):  # no plan file holds such a variable
+            return True
+        if "var." in self.env.get("TF_ENCRYPTION", ""):
+            return True
+        if command == "apply" and engine is Tool.TERRAFORM:  # it takes all others from the plan
+            return False
+        folders = {*self.files.reach.code, *self.files.code_folders()}
+        return any(outline(folder, engine).needs_variables_early for folder in folders)
+
+    def _unnamed_file(self, content: bytes = b"") -> Path:
+        file = self._private.unnamed_file(content)
+        if closes_descriptors(self._program):
+            return Path(f"/proc/{os.getpid()}/fd", file.name)
+        return file
 
     def _start(
         self, arguments: Sequence[str], cwd: Path, env: Mapping[str, str]
     ) -> process.ProcessResult:
         """Every engine command but an apply starts here."""
-        command = [self.workspace.engine.value, *arguments]
+        command = [str(self._program), *arguments]
         return process.run(command, cwd, env, self.deadline, inherited=self._private.descriptors())
 
     def _init(self, reconfigure: bool) -> None:
@@ -328,4 +382,9 @@ class EngineSession:
         said = " | ".join(mask_text(complaint, secrets) for complaint in complaints(finished))
         said = " ".join(said.replace(str(self.shadow.of(Path("/"))), "").split())
         kind = StateLockedError if "acquiring the state lock" in said else EngineError
-        return kind(truncate(said, _LONGEST_MESSAGE))
+        error = kind(truncate(said, _LONGEST_MESSAGE))
+        error.diagnostics = [
+            replace(found, message=mask_text(found.message, secrets))
+            for found in diagnostics_in(finished)
+        ]
+        return error

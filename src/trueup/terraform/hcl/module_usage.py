@@ -13,7 +13,7 @@ from trueup.model.estate.graph import Module, ModuleEdge
 from trueup.model.estate.workspace import Workspace
 from trueup.terraform.engine.data_dir import kept_data, users_data
 from trueup.terraform.hcl.outline import code_files, outline
-from trueup.terraform.terragrunt.units import read_unit
+from trueup.terraform.terragrunt.units import unit_of
 
 _PIN = re.compile(r"[?&](?:ref|version)=([^&]+)")
 # A path that leads out of the module, as in file("${path.module}/../policy.json").
@@ -34,6 +34,8 @@ def usage_of(workspace: Workspace, top: Path) -> ModuleUsage:
     """Local modules are named by their path from `top`."""
     usage = ModuleUsage(inputs=set(workspace.var_files))
     usage.inputs |= {workspace.directory / i for i in workspace.backend_config if "=" not in i}
+    if workspace.atmos:
+        usage.inputs |= {workspace.atmos.config, workspace.atmos.manifests}
     waiting: list[tuple[Module | None, Path, str]] = [(None, workspace.directory, "")]
     if workspace.engine is Tool.TERRAGRUNT and (source := _add_unit(usage, workspace, top)):
         waiting += [(source, source.folder, "")] if source.folder else []
@@ -56,19 +58,20 @@ def usage_of(workspace: Workspace, top: Path) -> ModuleUsage:
                 _add_installed(usage, module, path, installed)
             else:
                 module = Module(f"module.{call.name} (an expression)", is_computed=True)
+                waiting += [(module, possible, path) for possible in call.possible_folders]
             usage.calls[ModuleEdge(caller, module)] = None
     return usage
 
 
 def _add_unit(usage: ModuleUsage, workspace: Workspace, top: Path) -> Module | None:
-    unit = read_unit(workspace.directory)
+    unit = unit_of(workspace)
     usage.dependencies = unit.dependencies
     # Units read settings from the folders above them, in ways that only Terragrunt can follow.
     above = (folder for folder in workspace.directory.parents if folder.is_relative_to(top))
     shared = (
         file for folder in above for file in folder.iterdir() if file.suffix in _SHARED_SETTINGS
     )
-    usage.inputs |= {*unit.files, *shared}
+    usage.inputs |= {*unit.files, *unit.possible_sources, *shared}
     if not unit.source:
         return None
     if unit.is_computed:

@@ -5,6 +5,7 @@ the resource blocks of a whole workspace. A file that cannot be parsed is listed
 `Outline.unreadable`, so check that before taking a block to be absent.
 """
 
+import glob
 import json
 import re
 from collections.abc import Iterator, Mapping
@@ -18,9 +19,12 @@ from trueup.diff.normalise import as_list
 from trueup.model.drift.finding import Tool
 from trueup.model.estate.workspace import IGNORE_ALL, ResourceCode
 from trueup.terraform import hcl
+from trueup.terraform.hcl.syntax import descendants
 
 SUFFIXES = (".tf", ".tf.json", ".tofu", ".tofu.json")
 _LARGEST_FILE = 64 * 2**20
+_READ_EARLY = ("backend", "cloud", "encryption")
+_REFERENCE = re.compile(r"(^|\$\{|[\s(\[])(var|local)\.")
 _META = frozenset({"count", "for_each", "provider", "depends_on", "lifecycle", "provisioner"})
 
 
@@ -31,11 +35,20 @@ class ModuleCall:
     version: str | None
     file: Path
     line: int
+    pattern: str | None = None  # for a relative path with expressions in it, a glob
 
     @property
     def folder(self) -> Path | None:
         local = self.source and self.source.startswith(("./", "../"))
         return real_path(self.file.parent / str(self.source)) if local else None
+
+    @property
+    def possible_folders(self) -> list[Path]:
+        """Its folder or, where the source is computed, each one that it may work out to."""
+        if self.pattern:
+            found = glob.glob(self.pattern, root_dir=self.file.parent)  # noqa: PTH207
+            return sorted(real_path(self.file.parent / name) for name in found)
+        return [self.folder] if self.folder else []
 
 
 @dataclass(slots=True)
@@ -44,6 +57,9 @@ class Outline:
     calls: list[ModuleCall] = field(default_factory=list)
     backend: str | None = None  # its type, or `cloud`
     configures_provider: bool = False
+    backend_is_computed: bool = False
+    # A backend, encryption or a module's source is computed, so every command needs variables.
+    needs_variables_early: bool = False
     required_versions: list[str] = field(default_factory=list)
     required_variables: set[str] = field(default_factory=set)
     sensitive_variables: set[str] = field(default_factory=set)
@@ -82,6 +98,8 @@ def outline(folder: Path, engine: Tool = Tool.TOFU) -> Outline:
         whole.required_versions += part.required_versions
         whole.backend = part.backend or whole.backend
         whole.configures_provider |= part.configures_provider
+        whole.backend_is_computed |= part.backend_is_computed
+        whole.needs_variables_early |= part.needs_variables_early
         whole.required_variables |= part.required_variables
         whole.sensitive_variables |= part.sensitive_variables
         whole.defaults |= part.defaults
@@ -90,11 +108,11 @@ def outline(folder: Path, engine: Tool = Tool.TOFU) -> Outline:
 
 
 def local_modules(folder: Path) -> list[Path]:
-    """The folder and every folder that it calls by a relative path, at any depth."""
+    """The folder and every folder that it may call by a relative path, at any depth."""
     found = [folder]
     for current in found:
-        for called in (call.folder for call in outline(current).calls):
-            if called and called not in found and called.is_dir():
+        for called in (path for call in outline(current).calls for path in call.possible_folders):
+            if called not in found and called.is_dir():
                 found.append(called)
     return found
 
@@ -146,14 +164,36 @@ def _hcl_outline(file: Path, body: hcl.Body) -> Outline:
             found.resources[name] = _hcl_resource(file, block)
         elif block.type == "module":
             source, version = plain(inner, "source"), plain(inner, "version")
-            found.calls.append(ModuleCall(name, _text(source), _text(version), file, block.line))
+            written = {k: a.text for k, a in inner.attributes.items() if k in ("source", "version")}
+            pattern = _as_glob(written.get("source", "").strip('"'))
+            call = ModuleCall(name, _text(source), _text(version), file, block.line, pattern)
+            found.calls.append(call)
+            found.needs_variables_early |= _is_computed(*written.values())
         elif block.type == "terraform":
             found.required_versions += filter(None, [_text(plain(inner, "required_version"))])
             for backend in (*inner.named("backend"), *inner.named("cloud")):
                 found.backend = (*backend.labels, "cloud")[0]
+                found.backend_is_computed = _uses_variables(backend)
+            early = (b for b in inner.blocks if b.type in _READ_EARLY)
+            found.needs_variables_early |= any(map(_uses_variables, early))
         elif block.type == "variable":
             _add_variable(found, name, {key: plain(inner, key) for key in inner.attributes})
     return found
+
+
+def _is_computed(*texts: str) -> bool:
+    return any(map(_REFERENCE.search, texts))
+
+
+def _uses_variables(block: hcl.Block) -> bool:
+    names = map(hcl.text_of, descendants(block.node, "variable_expr"))
+    return not {"var", "local"}.isdisjoint(names)
+
+
+def _as_glob(source: str) -> str | None:
+    if not (source.startswith(("./", "../")) and "${" in source):
+        return None
+    return "*".join(map(glob.escape, re.split(r"(?:\$\{[^}]*\})+", source)))
 
 
 def _text(value: Any) -> str | None:
@@ -230,13 +270,19 @@ def _json_outline(file: Path, source: bytes) -> Outline:
         for (name,), body in json_blocks(top.get("module"), 1):
             at = key_lines.get(name.encode(), 1)
             called, version = _text(body.get("source")), _text(body.get("version"))
-            found.calls.append(ModuleCall(name, called, version, file, at))
+            is_computed = _is_computed(called or "")
+            pattern = _as_glob(called or "")
+            source_text = None if is_computed else called
+            found.calls.append(ModuleCall(name, source_text, version, file, at, pattern))
+            found.needs_variables_early |= is_computed or _is_computed(version or "")
         for (name,), body in json_blocks(top.get("variable"), 1):
             _add_variable(found, name, body)
         for _, body in json_blocks(top.get("terraform")):
             found.required_versions += filter(None, [_text(body.get("required_version"))])
             kinds = [labels[0] for labels, _ in json_blocks(body.get("backend"), 1)]
             found.backend = "cloud" if "cloud" in body else next(iter(kinds), found.backend)
+            found.backend_is_computed |= _is_computed(json.dumps(body.get("backend")))
+            found.needs_variables_early |= _is_computed(*(str(body.get(k)) for k in _READ_EARLY))
     return found
 
 

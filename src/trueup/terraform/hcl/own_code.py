@@ -9,7 +9,7 @@ from trueup.model.drift.finding import Tool
 from trueup.model.estate.workspace import Caller, ResourceCode
 from trueup.terraform.engine.lock_file import DATA_FOLDER
 from trueup.terraform.hcl.outline import outline, read_modules
-from trueup.terraform.terragrunt.units import UNIT_FILE
+from trueup.terraform.terragrunt.units import STACK_FILE, UNIT_FILE
 
 
 def is_downloaded(path: Path) -> bool:
@@ -40,4 +40,5 @@ def _caller(module: str, modules: Mapping[str, Path], engine: Tool, home: Path) 
             calls = (call for call in outline(modules[parent], engine).calls if call.name == name)
             return next((Caller(call.file, call.line, variables) for call in calls), None)
         module = parent
-    return Caller(home / UNIT_FILE, 1) if (home / UNIT_FILE).is_file() else None
+    files = (home / name for name in (UNIT_FILE, STACK_FILE))
+    return next((Caller(file, 1) for file in files if file.is_file()), None)

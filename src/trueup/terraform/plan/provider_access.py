@@ -1,5 +1,6 @@
 """How a plan's AWS providers get their credentials, as far as the plan says."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +9,7 @@ from trueup.model.estate.workspace import AwsAccess
 from trueup.terraform.plan.document import Plan
 
 OUTPUT_PREFIX = "trueup_aws_"  # of the outputs that a scan adds; the provider's alias follows
+EACH = "trueup_each"  # in such an output, the settings of each instance of a provider
 # With any of these the provider signs in by a way that trueup does not follow.
 _OTHER_WAYS_IN = {
     "access_key",
@@ -34,14 +36,25 @@ def provider_access(plan: Plan, env: Mapping[str, str]) -> dict[str, ProviderAcc
         if provider.get("name") != "aws" and not provider.get("full_name", "").endswith("/aws"):
             continue
         written = provider.get("expressions") or {}
-        settings = _worked_out(plan, provider) or _constants(written)
-        roles = [role for role in settings.get("assume_role", ()) if role.get("role_arn")]
-        role = roles[-1] if roles else {}
-        asked = (settings.get("profile"), role.get("role_arn"), role.get("external_id"))
-        is_certain = _UNKNOWN not in asked and len(roles) < 2 and _OTHER_WAYS_IN.isdisjoint(written)
-        access = AwsAccess(own, *map(_text, asked))
-        found[key] = ProviderAccess(access, is_certain, _text(settings.get("region")))
+        settings = _worked_out(plan, provider) or {}
+        instances = settings.get(EACH) or {}
+        if not settings or EACH in settings:
+            settings = _constants(written)
+        found[key] = _access(own, settings, written)
+        for name, given in instances.items():
+            found[f"{key}[{json.dumps(name, ensure_ascii=False)}]"] = _access(own, given, written)
     return found
+
+
+def _access(
+    env: tuple[tuple[str, str], ...], settings: Mapping[str, Any], written: Mapping[str, Any]
+) -> ProviderAccess:
+    roles = [role for role in settings.get("assume_role", ()) if role.get("role_arn")]
+    role = roles[-1] if roles else {}
+    asked = (settings.get("profile"), role.get("role_arn"), role.get("external_id"))
+    is_certain = _UNKNOWN not in asked and len(roles) < 2 and _OTHER_WAYS_IN.isdisjoint(written)
+    access = AwsAccess(env, *map(_text, asked))
+    return ProviderAccess(access, is_certain, _text(settings.get("region")))
 
 
 def _worked_out(plan: Plan, provider: Mapping[str, Any]) -> dict[str, Any] | None:

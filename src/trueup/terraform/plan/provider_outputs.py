@@ -11,15 +11,17 @@ from pathlib import Path
 from typing import Any
 
 from trueup.terraform import hcl
+from trueup.terraform.engine.offline_plan import state_in, state_instances
 from trueup.terraform.engine.session import EngineError, EngineSession, SavedPlan
 from trueup.terraform.hcl.outline import code_files, json_blocks, plain
-from trueup.terraform.plan.provider_access import OUTPUT_PREFIX
+from trueup.terraform.plan.provider_access import EACH, OUTPUT_PREFIX
 
 ANCHOR = "terraform_data.trueup_providers"
+PROVIDER_INSTANCES = "trueup_provider_instances"
 _FILE = "trueup_providers.tf"
-_SETTINGS = ("region", "profile")
+_SETTINGS = ("region", "profile", "for_each")
 _ROLE_SETTINGS = ("role_arn", "external_id")
-_OWN_INSTANCE = re.compile(r"\beach\.")  # OpenTofu's `for_each` on a provider
+_INSTANCE = re.compile(r'\]\.([\w-]+\[".*"\])$')  # in a state: `provider["…/aws"].alias["key"]`
 
 Expressions = dict[str, str]  # HCL, by setting
 
@@ -34,7 +36,10 @@ def plan_with_provider_outputs(session: EngineSession, targets: Sequence[str] = 
         code += 'resource "{}" "{}" {{}}\n'.format(*ANCHOR.split("."))
     session.shadow.write(file, code.encode())
     try:
-        return session.plan([*targets, ANCHOR] if targets else ())
+        saved = session.plan([*targets, ANCHOR] if targets else ())
+        if EACH in code:
+            saved.document[PROVIDER_INSTANCES] = dict(_provider_instances(session, saved))
+        return saved
     except EngineError as error:
         if _FILE not in str(error):
             raise
@@ -49,10 +54,28 @@ def _outputs(session: EngineSession, depends_on: str) -> Iterator[str]:
         for alias, expressions in _providers_in(file):
             providers.setdefault(alias, {}).update(expressions)  # override files come last
     for alias, expressions in providers.items():
-        value = _object(expressions)
-        if expressions and not _OWN_INSTANCE.search(value):
+        value = (
+            _for_each_instance(expressions) if "for_each" in expressions else _object(expressions)
+        )
+        if expressions:
             body = f"sensitive = true\nvalue = {value}\ndepends_on = [{depends_on}]"
             yield f'output "{OUTPUT_PREFIX}{alias}" {{\n{body}\n}}\n'
+
+
+def _for_each_instance(expressions: Expressions) -> str:
+    """With OpenTofu's `for_each` on a provider: the settings of each instance, by its key."""
+    settings = {name: text for name, text in expressions.items() if name != "for_each"}
+    instances = f"[for k, v in (\n{expressions['for_each']}\n) : {{ key = k, value = v }}]"
+    return _object({EACH: f"{{ for each in {instances} : each.key => {_object(settings)} }}"})
+
+
+def _provider_instances(session: EngineSession, saved: SavedPlan) -> Iterator[tuple[str, str]]:
+    """Only the state says which instance of a provider each resource has."""
+    state = state_in(saved, "tfstate-prev") or json.loads(session.read_state() or "{}")
+    for address, block, instance in state_instances(state):
+        named = _INSTANCE.search(instance.get("provider") or block.get("provider", ""))
+        if named and block["type"].startswith("aws_"):
+            yield address, f"aws.{named[1]}"
 
 
 def _providers_in(file: Path) -> list[tuple[str, Expressions]]:

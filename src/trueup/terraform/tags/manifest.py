@@ -43,7 +43,7 @@ def manifest_of(
                 lifted.by_address.get(resource.address) if lifted else None,
                 plan.blocks.get(resource.config_address, {}).get("expressions", {}),
                 block.ignores if block else (),
-                providers.get(key, providers[""]),
+                providers.get(key.partition("[")[0], providers[""]),
             )
             takes_tags = block and (block.caller is None or "tags" in block.caller.variables)
             place = block.location(workspace.root) if block and takes_tags else None

@@ -1,7 +1,8 @@
 """The program that Terragrunt runs as its engine while it prepares a unit for trueup.
 
 It notes how `init` and `plan` were called and runs neither. A dependency's `output` goes to the
-real engine. It runs as a script, so it imports only the standard library.
+real engine, and the outputs' names are noted. It runs as a script, so it imports only the
+standard library.
 """
 
 import json
@@ -9,6 +10,7 @@ import os
 import shlex
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 LOCK_FILE = ".terraform.lock.hcl"
@@ -65,8 +67,13 @@ def main(settings_file: str, *arguments: str) -> int:
         env = {name: v for name, v in os.environ.items() if not name.startswith("TF_CLI_ARGS")}
         given = [*shlex.split(os.environ.get("TF_CLI_ARGS_init", "")), *init]  # noqa: SIM112
         flags = [f"-{flag}={v}" for flag in _READING_FLAGS for v in flag_values(given, flag)]
-        failed = subprocess.call([engine, "init", *flags], stdout=2, env=env)
-        return failed or subprocess.call([engine, *arguments], env=env)
+        if failed := subprocess.call([engine, "init", *flags], stdout=2, env=env):
+            return failed
+        answer = subprocess.run([engine, *arguments], env=env, stdout=subprocess.PIPE, check=False)
+        with suppress(ValueError), Path(settings["outputs"]).open("a") as names:
+            names.write(" ".join(json.loads(answer.stdout)) + "\n")
+        sys.stdout.buffer.write(answer.stdout)
+        return answer.returncode
     finally:
         _move(LOCK_FILE, LOCK_SET_ASIDE)
 

@@ -1,29 +1,30 @@
 """Find Terragrunt units, and read what their files say plainly. Terragrunt evaluates the rest."""
 
-import json
 import os
 import re
-import shutil
-import time
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from functools import cache
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from trueup.integrations import process
-from trueup.integrations.private_folder import private_folder
-from trueup.model.drift.finding import Tool
+from trueup.model.estate.workspace import Workspace
 from trueup.repositories.folders import folders_with
 from trueup.terraform import hcl
-from trueup.terraform.engine.diagnostics import EngineError
+from trueup.terraform.engine.shadow_tree import ShadowTree
 from trueup.terraform.hcl.outline import code_files
 
 UNIT_FILE = "terragrunt.hcl"
+STACK_FILE = "terragrunt.stack.hcl"
 _UNIT_FILES = (UNIT_FILE, f"{UNIT_FILE}.json")
 _FIND = re.compile(r'find_in_parent_folders\((?:"([^"$]+)")?\)')
 _RELATIVE = re.compile(r"\.\.?/[\w./-]+")
-_SECONDS = 60
-_TRIAL_UNIT = 'generate "it" {\npath = "made.tf"\nif_exists = "skip"\ncontents = ""\n}\n'
+
+
+@dataclass(frozen=True, slots=True)
+class MockedDependency:
+    name: str
+    folder: Path | None  # None where its path is computed
+    names: frozenset[str]  # of the mock outputs, as far as they are written out
+    merges: bool  # mocks also stand in for single outputs that are missing
 
 
 @dataclass(slots=True)
@@ -34,6 +35,7 @@ class Unit:
     binary: str | None = None  # `terraform_binary`, where it is plain
     computes_binary: bool = False
     dependencies: list[Path] = field(default_factory=list)
+    mocked: list[MockedDependency] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)  # its own, and those that it includes
 
     @property
@@ -73,6 +75,23 @@ def read_unit(folder: Path) -> Unit:
     return unit
 
 
+def unit_of(workspace: Workspace) -> Unit:
+    """A workspace's unit. For one that trueup generated from a stack, with the user's own paths."""
+    generated = workspace.stack_unit
+    if generated is None:
+        return read_unit(workspace.directory)
+    shadow = ShadowTree(generated.shadow)
+    unit = read_unit(generated.folder)
+    origin = [generated.origin] if generated.origin else []
+    return replace(
+        unit,
+        source=str(shadow.real(unit.folder)) if unit.folder else unit.source,
+        possible_sources=[*map(shadow.real, unit.possible_sources), *origin],
+        dependencies=list(map(shadow.real, unit.dependencies)),
+        files=[generated.stack / STACK_FILE, *map(shadow.real, unit.files[1:])],
+    )
+
+
 def _read_file(unit: Unit, folder: Path, file: Path, body: hcl.Body) -> None:
     def paths(block_type: str, name: str) -> list[Path]:
         given = (
@@ -81,24 +100,41 @@ def _read_file(unit: Unit, folder: Path, file: Path, body: hcl.Body) -> None:
         nodes = (
             node for attribute in given for node in hcl.items(attribute.node) or [attribute.node]
         )
-        known = filter(None, (_text(hcl.text_of(node), folder, file) for node in nodes))
+        known = filter(None, (static_text(hcl.text_of(node), folder, file) for node in nodes))
         return [Path(os.path.normpath(folder / path)) for path in known]
 
     unit.files += [path for path in paths("include", "path") if path not in unit.files]
     unit.dependencies += paths("dependency", "config_path") + paths("dependencies", "paths")
+    unit.mocked += _mocked(folder, file, body)
     if (binary := body.attributes.get("terraform_binary")) and not (
         unit.binary or unit.computes_binary
     ):
-        unit.binary = _text(binary.text, folder, file)
+        unit.binary = static_text(binary.text, folder, file)
         unit.computes_binary = unit.binary is None
     for block in body.named("terraform"):
         if (written := block.body.attributes.get("source")) and unit.source is None:
-            source = _text(written.text, folder, file)
+            source = static_text(written.text, folder, file)
             unit.is_computed = source is None
             if source is None:
                 unit.possible_sources = _mentioned(folder, written.text, body)
             relative = source is not None and source.startswith(".")
             unit.source = f"{folder}/{source}" if relative else source or written.text.strip('"')
+
+
+def _mocked(folder: Path, file: Path, body: hcl.Body) -> Iterator[MockedDependency]:
+    """Where a dependency is switched off, every command gets its mocks, so they are the code."""
+    for block in body.named("dependency"):
+        written = {name: attribute.text for name, attribute in block.body.attributes.items()}
+        is_off = written.get("skip_outputs") == "true" or written.get("enabled") == "false"
+        if "mock_outputs" in written and not is_off:
+            path = static_text(written.get("config_path", '"."'), folder, file)
+            strategy = written.get("mock_outputs_merge_strategy_with_state", '"no_merge"')
+            yield MockedDependency(
+                ".".join(block.labels),
+                folder / path if path else None,
+                frozenset(hcl.entries(block.body.attributes["mock_outputs"].node)),
+                strategy != '"no_merge"' or written.get("mock_outputs_merge_with_state") == "true",
+            )
 
 
 def _mentioned(folder: Path, source: str, body: hcl.Body) -> list[Path]:
@@ -111,7 +147,7 @@ def _mentioned(folder: Path, source: str, body: hcl.Body) -> list[Path]:
     return [path for path in named if path.is_dir() and code_files(path)]
 
 
-def _text(written: str, folder: Path, file: Path) -> str | None:
+def static_text(written: str, folder: Path, file: Path) -> str | None:
     """A plain string, or one built only from Terragrunt's functions that name a folder."""
     template = written[1:-1] if written.startswith('"') else f"${{{written}}}"
     parts = re.split(r"\$\{\s*([^{}]*?)\s*\}", template)
@@ -131,44 +167,3 @@ def _place(call: str, folder: Path, file: Path) -> Path | None:
     if call == "get_parent_terragrunt_dir()" and file.parent != folder:
         return file.parent
     return folder if call == "get_terragrunt_dir()" else None
-
-
-def works_in_place(env: Mapping[str, str]) -> bool:
-    """Before 1.0, a unit with no source is prepared in its own folder."""
-    program = shutil.which("terragrunt", path=env.get("PATH"))
-    return bool(program and _generates_in_place(program))
-
-
-@cache
-def _generates_in_place(program: str) -> bool:
-    """It is tried on a unit of trueup's own, since some builds do not know their version."""
-    with private_folder() as folder:
-        unit = folder.path
-        (unit / "terragrunt.hcl").write_text(_TRIAL_UNIT)
-        (unit / "main.tf").touch()
-        (unit / "engine").write_text('#!/bin/sh\necho "OpenTofu v1.11.0"\n')
-        (unit / "engine").chmod(0o700)
-        env = {"TG_TF_PATH": str(unit / "engine"), "HOME": str(unit), "PATH": os.defpath}
-        said = process.run([program, "run", "--", "plan"], unit, env, time.monotonic() + _SECONDS)
-        return bool(said.code) or (unit / "made.tf").exists()
-
-
-def rendered_binary(unit: Path, env: Mapping[str, str], deadline: float) -> str | None:
-    """Have Terragrunt work out a `terraform_binary` that is an expression."""
-    finished = process.run(["terragrunt", "render", "--format", "json"], unit, env, deadline)
-    try:
-        return str(json.loads(finished.stdout).get("terraform_binary") or "") or None
-    except (ValueError, AttributeError):
-        raise EngineError(
-            "terragrunt could not work out `terraform_binary`; set `engine` in trueup.yaml"
-        ) from None
-
-
-def engine_for(named: str | None, unit: Path, env: Mapping[str, str]) -> tuple[Tool, Path]:
-    """The kind of engine that a name or a path stands for, and its program."""
-    path = env.get("PATH")
-    named = named or (Tool.TOFU if shutil.which(Tool.TOFU, path=path) else Tool.TERRAFORM).value
-    program = shutil.which(unit / named if os.sep in named else named, path=path)
-    if program is None:
-        raise EngineError(f"`{named}` is not installed, or not on PATH")
-    return Tool.TOFU if "tofu" in Path(named).name else Tool.TERRAFORM, Path(program).absolute()

@@ -26,7 +26,7 @@ from trueup.terraform.engine.lock_file import LOCK_FILE
 from trueup.terraform.hcl.outline import SUFFIXES, local_modules
 from trueup.terraform.plan.document import Plan, PlannedResource
 from trueup.terraform.plan.sides import shaped
-from trueup.terraform.terragrunt.units import read_unit
+from trueup.terraform.terragrunt.units import unit_of
 
 _CODE = (*SUFFIXES, ".hcl", ".tfvars", ".tfvars.json")
 _SETTINGS = (*_CODE, ".yaml", ".yml", ".json")
@@ -57,7 +57,7 @@ def _differing(workspace: Workspace, checkout: Checkout) -> set[Path]:
 def _what_it_reads(workspace: Workspace) -> Callable[[Path], bool]:
     """A test for whether a file, which may have been deleted, bears on the workspace."""
     if workspace.engine is Tool.TERRAGRUNT:
-        unit = read_unit(workspace.directory)
+        unit = unit_of(workspace)
         sources = filter(None, (workspace.directory, unit.folder, *unit.possible_sources))
         trees = {module for source in sources for module in local_modules(source)}
         return lambda file: (
@@ -69,7 +69,12 @@ def _what_it_reads(workspace: Workspace) -> Callable[[Path], bool]:
         watched = fingerprint(workspace).stamps.keys()
     except (TrueupError, OSError):
         return lambda _: True
-    return lambda file: file in watched or (file.parent in watched and file.name.endswith(_CODE))
+    atmos = workspace.atmos
+    return lambda file: (
+        file in watched
+        or (file.parent in watched and file.name.endswith(_CODE))
+        or bool(atmos and (file == atmos.config or atmos.manifests in file.parents))
+    )
 
 
 def still_standing(

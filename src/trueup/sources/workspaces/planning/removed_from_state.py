@@ -39,13 +39,18 @@ def stubs_of(
                 for attribute, value in instance["attributes"].items()
                 if _may_name_it(evidence, resource, attribute, value)
             }
-            version = instance.get("schema_version", 0)
+            entry = {"schema_version": instance.get("schema_version", 0), "attributes": naming}
+            # With OpenTofu's `for_each` on a provider, each instance names its own.
             stubs[f"{resource.type} {name}"] = {
                 "type": resource.type,
-                "provider": block["provider"],
-                "instances": [{"schema_version": version, "attributes": naming}],
+                **_provider_of(block),
+                "instances": [entry | _provider_of(instance)],
             }
     return stubs
+
+
+def _provider_of(part: Mapping[str, Any]) -> dict[str, str]:
+    return {"provider": part["provider"]} if "provider" in part else {}
 
 
 def find_removed_from_state(
