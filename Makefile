@@ -17,7 +17,7 @@ coverage: .venv/.ready
 	$(MAKE) test ARGS="--cov --cov-report=term:skip-covered $(ARGS)"
 
 bench: .venv/.ready
-	$(BIN)/python -m benchmarks.$(or $(NAME),sweep) $(ARGS)
+	$(BIN)/python -m benchmarks.$(or $(NAME),sweep) $(ARGS) $(filter-out bench,$(MAKECMDGOALS))
 
 docs: .venv/.ready
 	$(BIN)/trueup schema > docs/trueup.schema.json
