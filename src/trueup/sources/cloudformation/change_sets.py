@@ -1,19 +1,18 @@
 """CloudFormation's drift-aware change sets."""
 
+import re
 import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
-from tenacity import RetryError, Retrying, retry_if_not_result, stop_before_delay, wait_exponential
-
 from trueup.aws.client import AwsError, aws_errors
+from trueup.sources.cloudformation.stacks import Description, described, wait_for
 
-Description = dict[str, Any]
-
-_LONGEST_PAUSE = 10.0
+_NOT_YET_RUN = "^AVAILABLE|IN_PROGRESS"
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,11 +20,6 @@ class ChangeSet:
     id: str
     stack_id: str
     changes: list[Description]  # each a ResourceChange
-
-
-def stack_named(client: Any, name: str) -> Description:
-    with aws_errors():
-        return dict(client.describe_stacks(StackName=name)["Stacks"][0])
 
 
 @contextmanager
@@ -53,27 +47,18 @@ def revert_drift(client: Any, stack: Description, timeout: timedelta) -> Iterato
 def execute(client: Any, change_set: ChangeSet, timeout: timedelta) -> None:
     with aws_errors():
         client.execute_change_set(ChangeSetName=change_set.id)
-    ran = _until(
-        lambda: client.describe_change_set(ChangeSetName=change_set.id),
-        lambda answer: answer["ExecutionStatus"] not in ("AVAILABLE", "EXECUTE_IN_PROGRESS"),
-        timeout,
-    )
-    stack = _until(
-        lambda: stack_named(client, change_set.stack_id),
-        lambda answer: not answer["StackStatus"].endswith("_IN_PROGRESS"),
-        timeout,
-    )
+    describe = partial(client.describe_change_set, ChangeSetName=change_set.id)
+    ran = wait_for(lambda: _once_past(describe, "ExecutionStatus", _NOT_YET_RUN), timeout)
+    describe = partial(described, client, change_set.stack_id)
+    stack = wait_for(lambda: _once_past(describe, "StackStatus", "_IN_PROGRESS"), timeout)
     if ran["ExecutionStatus"] != "EXECUTE_COMPLETE" or stack["StackStatus"] != "UPDATE_COMPLETE":
         raise AwsError(f"the stack ended in {stack['StackStatus']}; its events say why")
 
 
 def _changes(client: Any, change_set_id: str, timeout: timedelta) -> list[Description]:
     which = {"ChangeSetName": change_set_id, "IncludePropertyValues": True}
-    page = _until(
-        lambda: client.describe_change_set(**which),
-        lambda answer: answer["Status"] not in ("CREATE_PENDING", "CREATE_IN_PROGRESS"),
-        timeout,
-    )
+    describe = partial(client.describe_change_set, **which)
+    page = wait_for(lambda: _once_past(describe, "Status", "PENDING|IN_PROGRESS"), timeout)
     if page["Status"] != "CREATE_COMPLETE":
         raise AwsError(f"the change set failed: {page.get('StatusReason')}")
     if page.get("DeploymentMode") != "REVERT_DRIFT":
@@ -81,22 +66,12 @@ def _changes(client: Any, change_set_id: str, timeout: timedelta) -> list[Descri
     changes = list(page.get("Changes", ()))
     while page.get("NextToken"):
         with aws_errors():
-            page = client.describe_change_set(**which, NextToken=page["NextToken"])
+            page = describe(NextToken=page["NextToken"])
         changes += page.get("Changes", ())
     return [change["ResourceChange"] for change in changes]
 
 
-def _until(
-    ask: Callable[[], Description], ready: Callable[[Description], bool], timeout: timedelta
-) -> Description:
-    polling = Retrying(
-        retry=retry_if_not_result(ready),
-        wait=wait_exponential(0.1, max=_LONGEST_PAUSE),
-        stop=stop_before_delay(timeout),
-    )
-    try:
-        with aws_errors():
-            return polling(ask)
-    except RetryError:
-        message = "CloudFormation did not finish in time; raise `cloudformation.timeout`"
-        raise AwsError(message) from None
+def _once_past(ask: Callable[[], Description], field: str, waiting: str) -> Description | None:
+    """The answer, or None while one of its fields still matches a regular expression."""
+    answer = ask()
+    return None if re.search(waiting, answer[field]) else answer

@@ -43,9 +43,8 @@ def stack_finding(
     status = drift["StackResourceDriftStatus"]
     logical_id = drift["LogicalResourceId"]
     if status == "DELETED":
-        return _finding(
-            stack, drift, Kind.DELETED, "deleted outside CloudFormation", (), secret
-        ), []
+        summary = "deleted outside CloudFormation"
+        return _finding(stack, drift, Kind.DELETED, summary, (), secret), []
     if status != "MODIFIED":
         return None, []
     expected, actual = _sides(drift)

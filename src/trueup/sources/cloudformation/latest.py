@@ -1,4 +1,4 @@
-"""CloudFormation's part of a search for owners: the stacks deployed since a scan read them."""
+"""Find owners among the stacks that were deployed after a scan last read them."""
 
 from collections.abc import Mapping
 from datetime import datetime, timedelta
@@ -10,7 +10,7 @@ from trueup.model.estate.target import Place, Target
 from trueup.ownership.owners import OwnerFinder, Search
 from trueup.ownership.unread import UnreadOwner
 from trueup.sources.cloudformation import stacks
-from trueup.sources.cloudformation.observe import StackRead, owned_by, read_stack
+from trueup.sources.cloudformation.observe import StackRead, existing_claims, read_stack
 from trueup.sources.cloudformation.stacks import Description
 from trueup.sources.source import ScanInputs
 from trueup.store.estate import ownership, targets
@@ -73,7 +73,7 @@ class StackFinder(OwnerFinder):
         return Search.joined(searches)
 
     def _has_moved(self, name: str, described: Description, read_at: datetime | None) -> bool:
-        if _is_deploying(described):
+        if stacks.is_deploying(described):
             return True
         if before := self._just_read.get(name):
             facts = ("StackStatus", "LastUpdatedTime")
@@ -82,16 +82,11 @@ class StackFinder(OwnerFinder):
         return read_at is None or began is None or began + _LONGEST_OPERATION > read_at
 
 
-def _is_deploying(described: Description) -> bool:
-    status = described["StackStatus"]
-    return bool(status.endswith("_IN_PROGRESS") and status != "REVIEW_IN_PROGRESS")
-
-
 def _search_of(read: StackRead, described: Description) -> Search:
     stack = read.stack
-    held = owned_by(read)
+    held = existing_claims(read)
     unread = []
-    if _is_deploying(described):
+    if stacks.is_deploying(described):
         unread.append(UnreadOwner(stack.name, frozenset([stack.account]), is_applying=True))
     if read.resources is None or read.unresolved:
         return Search(held.claims, held.children, unread, [f"{stack.name} ({read.problems[0]})"])

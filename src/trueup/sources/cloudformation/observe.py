@@ -1,4 +1,4 @@
-"""Read one CloudFormation stack, and judge its drift."""
+"""Read one stack with `read_stack`, then turn that into findings with `compute_stack_findings`."""
 
 import re
 import threading
@@ -55,9 +55,8 @@ class StackRead:
     resources: list[Description] | None = None  # None if they could not be listed
     children: list[ChildClaim] = field(default_factory=list)
     inline: list[ChildClaim] = field(default_factory=list)
-    unresolved: set[str] = field(
-        default_factory=set
-    )  # families that it declares, on who knows what
+    # Kinds of child that it declares on parents which could not be worked out.
+    unresolved: set[str] = field(default_factory=set)
     detection: Detection | None = None
     secrets: dict[str, list[str]] = field(default_factory=dict)  # properties, by logical id
     problems: list[str] = field(default_factory=list)
@@ -151,14 +150,14 @@ def _claim_children(read: StackRead, resource: Description, children: list[Child
         (read.inline if is_own else read.children).append(claim)
 
 
-def listed_by(read: StackRead) -> Claims:
+def listed_claims(read: StackRead) -> Claims:
     """All that the stack lists, also what it failed to delete or is still making."""
     return Claims(
         [_claim(read.stack, resource) for resource in read.resources or ()], read.children
     )
 
 
-def owned_by(read: StackRead) -> Claims:
+def existing_claims(read: StackRead) -> Claims:
     """Only what exists: a stack also lists what it failed to make, or has deleted."""
     present = (r for r in read.resources or () if not _IS_ABSENT.match(r.get("ResourceStatus", "")))
     return Claims(

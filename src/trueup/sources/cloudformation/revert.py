@@ -26,7 +26,7 @@ from trueup.model.text import counted
 from trueup.policy.harm import verdict_on_creation
 from trueup.sources.cloud import cloud_for
 from trueup.sources.cloudformation import change_sets
-from trueup.sources.cloudformation.change_sets import Description
+from trueup.sources.cloudformation.stacks import Description, described, is_deploying
 from trueup.sources.properties import as_attributes, attribute_name
 from trueup.sources.source import RevertContext
 
@@ -42,8 +42,8 @@ def change_set(context: RevertContext) -> Iterator[Fix]:
     place = Target.parse(finding.workspace)
     timeout = project.config.cloudformation.timeout
     client = cloud_for(project).client(place.account, "cloudformation", place.region, write=True)
-    stack = change_sets.stack_named(client, place.label)
-    if stack["StackStatus"].endswith("_IN_PROGRESS"):
+    stack = described(client, place.label)
+    if is_deploying(stack):
         raise StoppedError(Stop.BUSY, f"the stack is in {stack['StackStatus']}")
     if stack.get("ParentId"):
         message = "this is a nested stack, which only an update of its root stack should change"
@@ -81,10 +81,8 @@ def steps_of(
     steps = []
     for resource in (entry for entry in listed if entry["Action"] != _NO_CHANGE):
         effect = _EFFECTS.get(resource["Action"], Effect.UPDATE)
-        if resource["Action"] == "Dynamic" or resource.get("Replacement") in (
-            "True",
-            "Conditional",
-        ):
+        may_replace = resource.get("Replacement") in ("True", "Conditional")
+        if may_replace or resource["Action"] == "Dynamic":
             effect = Effect.REPLACE
         targets = [detail["Target"] for detail in resource.get("Details", ())]
         targets = [t for t in targets if t.get("AttributeChangeType") != _NO_CHANGE]

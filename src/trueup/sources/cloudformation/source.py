@@ -23,8 +23,8 @@ from trueup.sources.cloudformation.latest import StackFinder
 from trueup.sources.cloudformation.observe import (
     StackRead,
     compute_stack_findings,
-    listed_by,
-    owned_by,
+    existing_claims,
+    listed_claims,
     read_stack,
 )
 from trueup.sources.cloudformation.revert import change_set
@@ -87,10 +87,10 @@ class CloudFormationScan(SourceScan):
         for read in readable:
             if not read.skipped:
                 name = read.stack.name
-                self._children[name] = read_children(scan, name, owned_by(read))
+                self._children[name] = read_children(scan, name, existing_claims(read))
         scan.options.progress("stacks", None)
         return Holdings(
-            {read.stack.name: listed_by(read) for read in readable},
+            {read.stack.name: listed_claims(read) for read in readable},
             self._unread(),
             self._gone(listed) if listed else (),
             stack_places=set(self._listings),

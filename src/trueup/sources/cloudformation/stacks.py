@@ -1,9 +1,13 @@
-"""CloudFormation's stacks, their resources, and its own drift detection."""
+"""Calls that read CloudFormation: its stacks, their resources, and its own drift detection.
+
+Each function takes a client for one account and region, and raises `AwsError`.
+"""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from tenacity import (
     RetryError,
@@ -19,6 +23,7 @@ from trueup.aws.client import AwsError, aws_errors
 from trueup.aws.pagination import listed
 
 Description = dict[str, Any]
+T = TypeVar("T")
 
 _LONGEST_PAUSE = 10.0
 _CLOCK_SLACK = timedelta(seconds=2)
@@ -34,6 +39,16 @@ def stacks(client: Any) -> list[Description]:
     """Nested stacks are listed like any other."""
     found = listed(client, "describe_stacks", "Stacks")
     return [stack for stack in found if stack["StackStatus"] != "DELETE_COMPLETE"]
+
+
+def described(client: Any, name: str) -> Description:
+    with aws_errors():
+        return dict(client.describe_stacks(StackName=name)["Stacks"][0])
+
+
+def is_deploying(stack: Description) -> bool:
+    status = stack["StackStatus"]
+    return bool(status.endswith("_IN_PROGRESS") and status != "REVIEW_IN_PROGRESS")
 
 
 def resources(client: Any, stack_id: str) -> list[Description]:
@@ -56,21 +71,30 @@ def exports(client: Any) -> dict[str, str]:
     return {entry["Name"]: entry["Value"] for entry in listed(client, "list_exports", "Exports")}
 
 
-def detect_drift(
-    client: Any, stack_id: str, timeout: timedelta, stopping: threading.Event
-) -> Detection:
+def wait_for(
+    ask: Callable[[], T | None], timeout: timedelta, stopping: threading.Event | None = None
+) -> T:
+    """Ask again, with growing pauses, until the answer is not None."""
+    stopping = stopping or threading.Event()
     polling = Retrying(
         retry=retry_if_result(lambda answer: answer is None),
-        wait=wait_exponential(0.25, max=_LONGEST_PAUSE),
+        wait=wait_exponential(0.2, max=_LONGEST_PAUSE),
         stop=stop_before_delay(timeout) | stop_when_event_set(stopping),
         sleep=sleep_using_event(stopping),
     )
     try:
-        detection_id = polling(_start, client, stack_id)
-        status: Any = polling(_status_once_ended, client, detection_id)
+        with aws_errors():
+            return cast(T, polling(ask))
     except RetryError:
-        message = "drift detection did not end in time; raise `cloudformation.timeout`"
+        message = "CloudFormation did not finish in time; raise `cloudformation.timeout`"
         raise AwsError(message) from None
+
+
+def detect_drift(
+    client: Any, stack_id: str, timeout: timedelta, stopping: threading.Event
+) -> Detection:
+    detection_id = wait_for(lambda: _start(client, stack_id), timeout, stopping)
+    status = wait_for(lambda: _status_once_ended(client, detection_id), timeout, stopping)
     drifts = listed(
         client, "describe_stack_resource_drifts", "StackResourceDrifts", StackName=stack_id
     )
@@ -92,7 +116,6 @@ def _start(client: Any, stack_id: str) -> str | None:
         raise
 
 
-def _status_once_ended(client: Any, detection_id: str | None) -> Description | None:
-    with aws_errors():
-        status = client.describe_stack_drift_detection_status(StackDriftDetectionId=detection_id)
+def _status_once_ended(client: Any, detection_id: str) -> Description | None:
+    status = client.describe_stack_drift_detection_status(StackDriftDetectionId=detection_id)
     return None if status["DetectionStatus"] == "DETECTION_IN_PROGRESS" else dict(status)
