@@ -9,14 +9,16 @@ ACTIONS = {
         "organizations:ListAccountsForParent",
         "organizations:ListOrganizationalUnitsForParent",
     ),
-    # Drift detection also needs the right to read each resource in a stack.
+    # Drift detection and Cloud Control also need the right to read each resource in a stack.
     "cloudformation": (
         "cloudformation:BatchDescribeTypeConfigurations",
         "cloudformation:DescribeStackDriftDetectionStatus",
         "cloudformation:DescribeStackResourceDrifts",
         "cloudformation:DescribeStacks",
+        "cloudformation:DescribeType",
         "cloudformation:DetectStackDrift",
         "cloudformation:DetectStackResourceDrift",
+        "cloudformation:GetResource",
         "cloudformation:GetTemplate",
         "cloudformation:ListExports",
         "cloudformation:ListStackResources",

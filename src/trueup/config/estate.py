@@ -105,9 +105,9 @@ class CloudFormationSettings(Section):
     detect_drift: bool = True
     """If false, stacks are read only to learn what they own."""
     exclude: Many[Text] = ()
-    """Names of stacks not to check for drift. `*` is a wildcard."""
+    """Stacks not to check for drift, with their nested stacks, and StackSets. `*` is a wildcard."""
     timeout: Duration = timedelta(minutes=10)
-    """How long to wait for one stack's drift detection."""
+    """How long to wait for one stack's drift detection, or for a revert."""
 
 
 class PulumiSettings(Section):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from trueup.aws.services import FAMILIES, row_for
 from trueup.config.decisions import RemedyLimits
@@ -34,7 +35,9 @@ def foreseen_step(finding: Finding, changes: Sequence[Change]) -> Step:
     effect = _EFFECTS.get(finding.action or "", Effect.UPDATE)
     if finding.kind is Kind.DELETED:
         effect = Effect.CREATE
-    written = (c for c in changes if c.path and (c.planned or finding.kind is not Kind.CHANGED))
+    written = (c for c in finding.revertible(changes) if c.path)
+    if finding.kind is Kind.CHANGED:  # an unset value goes back to the recorded one
+        written = (c if c.planned else replace(c, declared=c.recorded) for c in written)
     return Step(str(finding.address), finding.resource_type, effect, tuple(written))
 
 

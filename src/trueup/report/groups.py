@@ -18,8 +18,24 @@ class Group:
 
     @property
     def places(self) -> str:
-        names = sorted({finding.workspace for finding in self.findings})
+        names = sorted(set(map(deployed_as, self.findings)))
         return join_truncated(names, 2) if len(names) < 3 else counted(len(names), "target")
+
+
+def deployed_as(finding: Finding) -> str:
+    """What its owner deploys: a StackSet, a root stack with all its nested ones, or the target."""
+    if finding.stack_set:
+        return f"StackSet {finding.stack_set}"
+    return finding.root_stack or finding.workspace
+
+
+def by_stack_set(findings: Iterable[Finding]) -> list[list[Finding]]:
+    """The same drift in many instances of a StackSet is one list. Any other finding is alone."""
+    grouped: dict[object, list[Finding]] = defaultdict(list)
+    for f in findings:
+        alike = (f.stack_set, f.address, f.kind, f.severity, f.summary, len(f.changes))
+        grouped[alike if f.stack_set else f.id].append(f)
+    return list(grouped.values())
 
 
 def groups_of(findings: Iterable[Finding]) -> list[Group]:

@@ -19,6 +19,7 @@ _AS_THEY_ARE = (
     *("id", "kind", "status", "severity", "category", "workspace", "address", "resource_type"),
     *("resource_id", "account", "region", "summary", "note", "arn", "tool", "rule"),
     *("environment", "owner", "channel", "remedy", "decision", "recurrences"),
+    *("construct", "root_stack", "stack_set"),
 )
 _COVERAGE = ("target", "status", "reason")
 _SHARE = ("account", "resource_type", "managed", "unmanaged")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from trueup.model.drift.finding import Finding, Kind, Severity, Status
 from trueup.model.drift.scan import ScanResult
 from trueup.model.text import counted
-from trueup.report.groups import group_lines
+from trueup.report.groups import by_stack_set, group_lines
 from trueup.report.table import aligned
 from trueup.report.terminal import Terminal, gets_a_block, joined
 
@@ -44,12 +44,14 @@ def _worst(terminal: Terminal, result: ScanResult) -> list[list[str]]:
     blocks = []
     room = _FOR_FINDINGS
     shown: Counter[tuple[Severity, Kind, str]] = Counter()
-    for finding in sorted(filter(gets_a_block, result.findings), key=lambda f: -f.severity.rank):
+    worst_first = sorted(filter(gets_a_block, result.findings), key=lambda f: -f.severity.rank)
+    for alike in by_stack_set(worst_first):
+        finding = alike[0]
         group = (finding.severity, finding.kind, finding.resource_type)
         shown[group] += 1
         if shown[group] > _ALIKE and finding.severity is not Severity.CRITICAL:
             continue
-        whole = terminal.finding(finding, result.at, _CHANGES)
+        whole = terminal.instances(alike, result.at, _CHANGES)
         block = _cut(whole, _FOR_ONE_FINDING, f"more lines: trueup show {finding.id}")
         room -= len(block) + 1
         if room < 0:

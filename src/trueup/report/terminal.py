@@ -13,8 +13,10 @@ from trueup.model.drift.category_names import category_name
 from trueup.model.drift.change_records import revision
 from trueup.model.drift.finding import Finding, Severity, Status
 from trueup.model.drift.scan import CoverageStatus, ScanResult
-from trueup.model.text import join_truncated, printable
+from trueup.model.estate.target import Target
+from trueup.model.text import counted, join_truncated, printable
 from trueup.report import wording
+from trueup.report.groups import by_stack_set, deployed_as
 from trueup.report.wording import ways_to_mend
 
 _SEVERITY = {
@@ -44,7 +46,8 @@ class Terminal:
         return [indent + self.paint(line, style) for line in lines]
 
     def report(self, result: ScanResult, explain: bool = False, with_baselined: bool = True) -> str:
-        sections = [self.finding(f, result.at) for f in result.findings if gets_a_block(f)]
+        blocks = by_stack_set(filter(gets_a_block, result.findings))
+        sections = [self.instances(alike, result.at) for alike in blocks]
         quiet = [finding for finding in result.findings if not gets_a_block(finding)]
         if not with_baselined:
             quiet = [finding for finding in quiet if finding.status is not Status.BASELINED]
@@ -78,10 +81,27 @@ class Terminal:
         code = self.wrapped(f"Code: {join_truncated(versions)}.", "dim", "") if versions else []
         return [*code, *managed, *self.wrapped(wording.headline(result), style, "")]
 
+    def instances(
+        self, alike: Sequence[Finding], at: datetime, most: int = _MOST_CHANGES
+    ) -> list[str]:
+        """One finding's block, and the other instances of its StackSet that have the same drift."""
+        first, *others = alike
+        lines = self.finding(first, at, most)
+        if others:
+            named = (f"{f.account}/{f.region} {f.id[: wording.SHORT_ID]}" for f in others)
+            said = (
+                f"The same in {counted(len(others), 'more instance')}: {join_truncated(named, 5)}"
+            )
+            lines += self.wrapped(said)
+        return lines
+
     def finding(self, finding: Finding, at: datetime, most: int = _MOST_CHANGES) -> list[str]:
-        place = str(finding.location or finding.workspace)
-        if finding.location and not place.startswith(finding.workspace.strip(".")):
-            place = f"{finding.workspace} ({place})"
+        target = deployed_as(finding)
+        if finding.stack_set:
+            target += f" in {finding.account}/{finding.region}"
+        place = str(finding.location or target)
+        if finding.location and not place.startswith(target.strip(".")):
+            place = f"{target} ({place})"
         head = (
             self.paint(f"{finding.severity.upper():8}", _SEVERITY[finding.severity]),
             f"{finding.kind:9}",
@@ -99,6 +119,7 @@ class Terminal:
         facts = (
             wording.culprit(finding),
             finding.noncompliant and f"fails AWS Config: {join_truncated(finding.noncompliant)}",
+            finding.root_stack and f"nested stack: {Target.parse(finding.workspace).label}",
             finding.owner and f"owner: {finding.owner}",
             finding.decision,
         )
@@ -164,6 +185,7 @@ class Terminal:
                 f"{finding.id[: wording.SHORT_ID]}  {finding.workspace}  {wording.subject(finding)}"
             )
             lines.append(f"  {self.paint(head)}  {self.paint(finding.summary, 'dim')}")
+            lines += self.wrapped(wording.culprit(finding) or "", "dim", " " * 12)
             if why and finding.status not in (Status.OPEN, Status.RESOLVED):
                 said = why if why.startswith(finding.status) else f"{finding.status}: {why}"
                 lines += self.wrapped(said, "dim", " " * 12)
@@ -193,5 +215,7 @@ def gets_a_block(finding: Finding) -> bool:
 
 def _managed(result: ScanResult) -> str:
     managed = sum(share.managed for share in result.shares)
-    total = managed + sum(share.unmanaged for share in result.shares)
-    return f"{managed} of {total} listed resources are in a state or stack."
+    withheld = sum(share.withheld for share in result.shares)
+    total = managed + withheld + sum(share.unmanaged for share in result.shares)
+    at_least = "At least " if withheld else ""
+    return f"{at_least}{managed} of {total} listed resources are in a state or stack."

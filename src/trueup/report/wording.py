@@ -37,6 +37,8 @@ _MOST_LINES = 8
 
 
 def subject(finding: Finding) -> str:
+    if finding.construct:
+        return f"{finding.construct.removesuffix('/Resource')} ({finding.address})"
     return finding.address or f"{finding.resource_type} {finding.resource_id}"
 
 

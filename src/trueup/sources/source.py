@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from trueup.aws.account_pool import AccountPool
 from trueup.aws.children.reads import ChildReader
@@ -133,6 +133,14 @@ class Source(Protocol):
         raise StoppedError(
             Stop.UNFIXABLE, f"trueup cannot revert what {context.finding.tool} found"
         )
+
+    def prepare_undo(self, context: RevertContext, record: Any) -> AbstractContextManager[Fix]:
+        """Work out the write that undoes a revert. `record` is that revert's `Fix.removed`."""
+        raise StoppedError(Stop.UNFIXABLE, f"trueup cannot undo a revert by {context.finding.tool}")
+
+    def undo_differences(self, project: Project, finding: Finding, record: Any) -> list[str]:
+        """After an undo, how the cloud differs from the record. Masked."""
+        return ["it cannot be read again"]
 
     def prepare_edit(self, context: EditContext) -> ProvenEdit:
         """Work out the edit and prove it. Raises StoppedError if there is none."""

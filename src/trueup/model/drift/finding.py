@@ -7,7 +7,7 @@ an alias.
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -93,6 +93,7 @@ class Capabilities:
 
     reverts: bool = False
     edits_code: bool = False
+    reverts_unset: bool = False  # also a value that the code does not set
 
 
 class Tool(StrEnum):
@@ -118,7 +119,7 @@ _CAPABILITIES = {
     Tool.TOFU: Capabilities(reverts=True, edits_code=True),
     Tool.TERRAFORM: Capabilities(reverts=True, edits_code=True),
     Tool.TERRAGRUNT: Capabilities(reverts=True, edits_code=True),
-    Tool.CLOUDFORMATION: Capabilities(reverts=True),
+    Tool.CLOUDFORMATION: Capabilities(reverts=True, reverts_unset=True),
     Tool.PULUMI: Capabilities(reverts=True),
 }
 
@@ -164,6 +165,8 @@ class CodeVersion:
 class Location:
     file: str  # relative to the scanned folder
     line: int
+    # The same file from the top of its git repository, for a link to the forge.
+    in_repository: str | None = field(default=None, compare=False)
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}"
@@ -303,6 +306,9 @@ class Finding:
     obstacles: Obstacles = Obstacles()
     signs: tuple[str, ...] = ()  # what suggests that other code or a service owns it
     code: CodeVersion | None = None  # None outside a git repository
+    construct: str | None = None  # its path in a CDK app
+    root_stack: str | None = None  # for a nested stack, the target of the outermost one
+    stack_set: str | None = None  # the StackSet that its stack is an instance of
 
     # Set by policy and triage.
     status: Status = Status.OPEN
@@ -341,6 +347,11 @@ class Finding:
     @property
     def is_open_drift(self) -> bool:
         return self.status is Status.OPEN and self.is_drift
+
+    def revertible(self, changes: Sequence[Change]) -> tuple[Change, ...]:
+        """Those of the changes that one revert would put back. Declared values go first."""
+        planned = tuple(c for c in changes if c.planned or self.kind is not Kind.CHANGED)
+        return planned or (tuple(changes) if self.tool.capabilities.reverts_unset else ())
 
     def is_obstructed(self, paths: tuple[str, ...]) -> bool:
         return "" in paths or any(change.path in paths for change in self.changes)

@@ -17,6 +17,7 @@ from trueup.model.remedies.fix import brief
 from trueup.ownership.owners import stored_child_claims
 from trueup.project import Project
 from trueup.sources.cloud import cloud_for
+from trueup.sources.registry import source_for
 from trueup.sources.state_files.observe import state_readers
 from trueup.store.estate import targets
 from trueup.store.triage.decisions import writes_of
@@ -44,12 +45,24 @@ def writes_that_may_have_run(project: Project, finding: Finding) -> list[Write]:
     return [write for write in reversed(made) if write.state in _MAY_HAVE_RUN]
 
 
+def revert_to_undo(project: Project, finding: Finding) -> Write:
+    last = next(iter(writes_that_may_have_run(project, finding)), None)
+    if last is None or last.action is not Action.REVERT or not last.removed:
+        raise TrueupError(
+            f"trueup holds nothing that it removed for {finding.id}; only the revert of an "
+            "`attached` finding, or the patch of a stack's resource, can be undone"
+        )
+    return last
+
+
 def undo_differences(project: Project, finding: Finding) -> list[str]:
     """How AWS's answer now differs from the one saved before the last removal. Masked."""
     made = writes_that_may_have_run(project, finding)
     record = next((w.removed for w in made if w.action is Action.REVERT and w.removed), None)
     if record is None:
         return ["no copy was kept to compare it with"]
+    if finding.child is None:
+        return source_for(finding.tool).undo_differences(project, finding, record)
     saved = children_in(record)
     family = FAMILIES[saved[0].family]
     reader = ChildReader(cloud_for(project))

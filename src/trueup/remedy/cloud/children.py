@@ -16,9 +16,8 @@ from trueup.aws.client import AwsError
 from trueup.aws.rows.children import ApiCall
 from trueup.aws.services import FAMILIES
 from trueup.diff.mask import holds_secret_value, mask_value
-from trueup.model.drift.decision import Action, WriteState, digest_of
+from trueup.model.drift.decision import Write, WriteState, digest_of
 from trueup.model.drift.finding import Child, Finding, Status
-from trueup.model.errors import TrueupError
 from trueup.model.estate.target import Target
 from trueup.model.estate.workspace import ChildClaim
 from trueup.model.remedies.fix import Effect, Fix, Step, created_line
@@ -33,7 +32,6 @@ from trueup.remedy.cloud.child_record import (
     as_record,
     children_in,
     holders_of,
-    writes_that_may_have_run,
 )
 from trueup.sources.cloud import cloud_for
 from trueup.sources.source import RevertContext
@@ -117,15 +115,9 @@ def _caveats(live: Sequence[Snapshot]) -> list[str]:
 
 
 @contextmanager
-def restoration(context: RevertContext) -> Iterator[Fix]:
+def restoration(context: RevertContext, last: Write) -> Iterator[Fix]:
     project = context.project
     finding = context.finding
-    last = next(iter(writes_that_may_have_run(project, finding)), None)
-    if last is None or last.action is not Action.REVERT or not last.removed:
-        raise TrueupError(
-            f"trueup holds nothing that it removed for {finding.id}; "
-            "only the revert of an `attached` finding can be undone"
-        )
     if ANY_MASK.search(json.dumps(last.removed)):
         raise StoppedError(Stop.UNFIXABLE, "its copy held a secret, and was masked; add it by hand")
     saved = children_in(last.removed)

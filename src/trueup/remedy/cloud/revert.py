@@ -22,6 +22,7 @@ from trueup.project import Project
 from trueup.remedy import approval_policy
 from trueup.remedy.attempt import exclusively, unless_agreed
 from trueup.remedy.cloud import children, journal
+from trueup.remedy.cloud.child_record import revert_to_undo
 from trueup.remedy.refusals import checked, refused, stale_preview, with_objections
 from trueup.remedy.request import Confirm, Proposal, RemedyOutcome, RemedyRequest, Result
 from trueup.remedy.rescan import confirm_unchanged, load_finding
@@ -44,7 +45,7 @@ def revert(
 def undo(
     project: Project, finding_id: str, request: RemedyRequest, confirm: Confirm | None = None
 ) -> RemedyOutcome:
-    """Put back the child that a revert removed."""
+    """Put back the child that a revert removed, or the value that it replaced."""
     return _run(project, finding_id, Action.UNDO, checked(request), confirm)
 
 
@@ -115,13 +116,13 @@ def _to_revert(finding: Finding, request: RemedyRequest) -> tuple[Change, ...]:
     if finding.tool is Tool.PLAN_FILE:
         raise StoppedError(Stop.UNFIXABLE, "this came from a saved plan; scan its workspace")
     changes = chosen_changes(finding, request.attributes)
-    if finding.kind is Kind.CHANGED and not any(change.planned for change in changes):
+    if finding.kind is Kind.CHANGED and not finding.revertible(changes):
         message = (
             f"the code leaves {changes[0].path} unset, so no plan would restore it: "
             "declare the value that you want, or adopt the live one"
         )
         raise StoppedError(Stop.UNFIXABLE, message)
-    return tuple(c for c in changes if c.planned or finding.kind is not Kind.CHANGED)
+    return finding.revertible(changes)
 
 
 @dataclass(frozen=True, slots=True)
@@ -186,7 +187,10 @@ class _Attempt:
         unmoved = partial(confirm_unchanged, project, finding)
         context = RevertContext(project, finding, self.changes, self.request.apply, unmoved)
         if self.action is Action.UNDO:
-            return children.restoration(context)
+            last = revert_to_undo(project, finding)
+            if finding.kind is Kind.ATTACHED:
+                return children.restoration(context, last)
+            return source_for(finding.tool).prepare_undo(context, last.removed)
         if finding.kind is Kind.ATTACHED:
             return children.removal(context)
         return source_for(finding.tool).prepare_revert(context)

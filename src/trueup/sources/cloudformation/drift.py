@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 from trueup.aws.services import LISTINGS, terraform_type
 from trueup.diff.mask import mask_tags
 from trueup.diff.summary import summarise
-from trueup.model.drift.finding import Change, Finding, Kind, Tool, finding_id
+from trueup.model.drift.finding import Finding, Kind, Tool, finding_id
 from trueup.model.drift.scan import Dropped
 from trueup.model.estate.partitions import partition_of
 from trueup.model.estate.target import Target
@@ -42,9 +43,9 @@ def stack_finding(
     """
     status = drift["StackResourceDriftStatus"]
     logical_id = drift["LogicalResourceId"]
+    properties = properties_in(drift.get("ExpectedProperties"))
     if status == "DELETED":
-        summary = "deleted outside CloudFormation"
-        return _finding(stack, drift, Kind.DELETED, summary, (), secret), []
+        return deleted_finding(stack, drift, properties, secret), []
     if status != "MODIFIED":
         return None, []
     expected, actual = _sides(drift)
@@ -53,7 +54,7 @@ def stack_finding(
         for name, value in expected.items()
         if any(sign in json.dumps(value) for sign in _STANDS_FOR_A_SECRET)
     ]
-    properties = _properties(drift.get("ExpectedProperties"))
+    finding = finding_on(stack, drift, Kind.CHANGED, properties, secret)
     false_drift = FalseDrift(stack, drift["ResourceType"], properties, references)
     compared = compare_properties(
         terraform_type(drift["ResourceType"]),
@@ -76,15 +77,15 @@ def stack_finding(
             else change
             for change in compared.changes
         )
-        return _finding(stack, drift, Kind.CHANGED, summarise(changes), changes, secret), dropped
+        return replace(finding, summary=summarise(changes), changes=changes), dropped
     if expected == actual:
         summary = "CloudFormation reports a change, and does not show it"
-        return _finding(stack, drift, Kind.CHANGED, summary, (), secret), []
+        return replace(finding, summary=summary), []
     reason = "the two sides differ only in spelling, or in the order of a set"
     return None, dropped or [Dropped(stack.name, logical_id, "", "same-value", reason)]
 
 
-def _properties(value: Any) -> dict[str, Any]:
+def properties_in(value: Any) -> dict[str, Any]:
     return dict(json.loads(value) if isinstance(value, str) else value or {})
 
 
@@ -98,36 +99,41 @@ def _sides(drift: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
         for difference in drift.get("PropertyDifferences") or ()
     }
     expected, actual = (
-        {k: v for k, v in _properties(drift.get(side)).items() if k in flagged or not flagged}
+        {k: v for k, v in properties_in(drift.get(side)).items() if k in flagged or not flagged}
         for side in ("ExpectedProperties", "ActualProperties")
     )
     return expected, actual
 
 
-def _finding(
+def deleted_finding(
+    stack: Target, resource: dict[str, Any], declared: dict[str, Any], secret: Collection[str]
+) -> Finding:
+    finding = finding_on(stack, resource, Kind.DELETED, declared, secret)
+    return replace(finding, summary="deleted outside CloudFormation")
+
+
+def finding_on(
     stack: Target,
-    drift: dict[str, Any],
+    resource: dict[str, Any],
     kind: Kind,
-    summary: str,
-    changes: tuple[Change, ...],
+    declared: dict[str, Any],
     secret: Collection[str],
 ) -> Finding:
-    physical_id = drift.get("PhysicalResourceId")
-    tags = as_attributes(_properties(drift.get("ExpectedProperties"))).get("tags")
+    """With no summary or changes yet. `resource` is a drift result, or an entry of the stack."""
+    physical_id = resource.get("PhysicalResourceId")
     return Finding(
-        id=finding_id(kind, stack.name, drift["LogicalResourceId"]),
+        id=finding_id(kind, stack.name, resource["LogicalResourceId"]),
         kind=kind,
         workspace=stack.name,
-        address=drift["LogicalResourceId"],
-        resource_type=terraform_type(drift["ResourceType"]),
-        summary=summary,
-        changes=changes,
+        address=resource["LogicalResourceId"],
+        resource_type=terraform_type(resource["ResourceType"]),
+        summary="",
         tool=Tool.CLOUDFORMATION,
         resource_id=physical_id,
-        arn=arn_of(stack, drift["ResourceType"], physical_id),
+        arn=arn_of(stack, resource["ResourceType"], physical_id),
         account=stack.account,
         region=stack.region,
-        tags=mask_tags(tags, [{"tags": "Tags" in secret}]),
+        tags=mask_tags(as_attributes(declared).get("tags"), [{"tags": "Tags" in secret}]),
     )
 
 

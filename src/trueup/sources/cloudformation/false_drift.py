@@ -5,33 +5,18 @@ respells, fills in or never returns is `MODIFIED` from the day that the stack is
 """
 
 import json
-import re
 from dataclasses import dataclass, field
-from decimal import Decimal
 from typing import Any
 
 from trueup.diff.normalise import document, same, scalar_text
 from trueup.model.estate.target import Target
 from trueup.sources.cloudformation.attribute_defaults import default_of
+from trueup.sources.cloudformation.matching import ALIASED
+from trueup.sources.cloudformation.paths import Properties
+from trueup.sources.cloudformation.same_value import SameValue
+from trueup.sources.cloudformation.schema import Names
 from trueup.sources.references import References
 
-Properties = dict[str, Any]
-Names = tuple[str, ...]
-
-_AS_WRITTEN = {"Tags", "Variables", "Environment", "Statement", "Parameters"}
-_ARN = re.compile(
-    r"arn:aws[\w-]*:(?P<service>[\w-]+):(?P<region>[\w-]*):(?P<account>\d*):(?P<resource>.+)"
-)
-_NUMBER = re.compile(r"-?\d{1,18}(\.\d{1,18})?")
-_GENERATED_ID = re.compile(r"(mrk-)?[0-9a-f-]{32,36}")
-_ALIAS = re.compile(r"(arn:[\w-]+:kms:[\w-]+:\d+:)?alias/")
-_KEY = re.compile(r"(arn:[\w-]+:kms:[\w-]+:\d+:key/)?(mrk-)?[0-9a-f-]{32,36}$")
-_ANY_CASE = re.compile(
-    r"(Identifier|Window|SubnetGroupName|ParameterGroupName|OptionGroupName|Engine|Protocol"
-    r"|DomainName|DNSName|ReplicationGroupId)$"
-)
-_LOWER_CASE_SERVICES = ("RDS", "DMS", "ElastiCache", "Redshift", "Neptune", "DocDB", "DAX")
-_HOST_NAME = re.compile(r"(DomainName|DNSName|HostedZoneName)$")
 # Lists of settings by key, to which the service adds the defaults of all the others.
 _FILLED_IN = {
     "LoadBalancerAttributes": "Key",
@@ -70,7 +55,6 @@ INSTRUCTION = (
     "this tells a deployment what to do, and the resource has no such value",
 )
 DEFAULT = ("default", "the service fills these in, and they have their default values")
-ALIASED = ("key-alias", "the key that an alias names could not be read, so it is not checked")
 NO_DEFAULT = ("unknown-default", "the service fills in a setting whose default is not known")
 # Each may hide a real change, so the stack's coverage names it.
 UNCHECKED = (NOT_READ_BACK, ALIASED, NO_DEFAULT)
@@ -146,63 +130,13 @@ class FalseDrift:
             return False
         return True
 
-    def _is_same_key(self, alias: str, key: str, names: Names) -> bool:
-        stack = self.stack
-        named = self.references and self.references.key_arn(stack.account, stack.region, alias)
-        if named:
-            return key == named or self._names_it(key, named)
-        # An alias can name only a key of its own account and region.
-        of_alias, of_key = _ARN.fullmatch(alias), _ARN.fullmatch(key)
-        home = of_alias.group("account", "region") if of_alias else (stack.account, stack.region)
-        if of_key and of_key.group("account", "region") != home:
-            return False
-        self.dropped[names[0]] = ALIASED
-        return True
-
     def _means(self, expected: Any, actual: Any, names: Names) -> bool:
-        is_free_form = not _AS_WRITTEN.isdisjoint(names)
-        if actual is None:
-            return not is_free_form and scalar_text(expected).lower() in ("false", "disabled")
-        wanted, found = scalar_text(expected), scalar_text(actual)
-        if wanted == found or is_free_form:
-            return wanted == found
-        name = names[-1]
-        if name.endswith("EngineVersion"):  # a template may give the major version alone
-            return found.startswith(f"{wanted}.")
-        if _NUMBER.fullmatch(wanted) and _NUMBER.fullmatch(found) and "Version" not in name:
-            return Decimal(wanted) == Decimal(found)
-        if _HOST_NAME.search(name) or (name == "Name" and "::Route53" in self.resource_type):
-            return wanted.lower().rstrip(".") == found.lower().rstrip(".")
-        if wanted.lower() == found.lower():
-            return self._ignores_case(name, found)
-        for alias, key in ((wanted, found), (found, wanted)):
-            if _ALIAS.match(alias) and _KEY.match(key):
-                return self._is_same_key(alias, key, names)
-        return self._names_it(wanted, found) or self._names_it(found, wanted)
+        spelling = SameValue(self.stack, self.resource_type, self.references)
+        means = spelling.means(expected, actual, names)
+        if means is None:
+            self.dropped[names[0]] = ALIASED
+        return means is not False
 
-    def _ignores_case(self, name: str, found: str) -> bool:
-        service = self.resource_type.removeprefix("AWS::").partition("::")[0]
-        is_lowered = service in _LOWER_CASE_SERVICES and name.endswith("Name") and found.islower()
-        is_a_choice = found.isupper() and name.endswith(("Type", "State", "Status", "Mode"))
-        return (
-            bool(_ANY_CASE.search(name)) or is_lowered or is_a_choice or found in ("true", "false")
-        )
 
-    def _names_it(self, name: str, arn: str) -> bool:
-        """Whether a name or an id is short for an ARN. A name is looked up where the stack is."""
-        parts = _ARN.fullmatch(arn)
-        if parts is None:
-            return False
-        resource = parts["resource"].removesuffix(":*")  # a log group's ARN comes in both forms
-        if name == arn.removesuffix(":*") or (resource, name) == ("root", parts["account"]):
-            return True
-        names = {resource, re.split("[:/]", resource, maxsplit=1)[-1]}
-        if parts["service"] == "iam":  # its ARN also holds its path
-            names.add(resource.rpartition("/")[2])
-        if resource.startswith("instance-profile/"):  # none can be passed across accounts
-            return name in names
-        here = parts["account"] in ("", self.stack.account) and parts["region"] in (
-            "",
-            self.stack.region,
-        )
-        return name in names and (here or bool(_GENERATED_ID.fullmatch(name)))
+def is_instruction(resource_type: str, name: str) -> bool:
+    return name in _INSTRUCTIONS.get(resource_type, "").split()

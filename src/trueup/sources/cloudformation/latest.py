@@ -5,7 +5,6 @@ from datetime import datetime, timedelta
 
 from trueup.aws.client import AwsError
 from trueup.aws.pagination import is_unserved
-from trueup.config.estate import CloudFormationSettings
 from trueup.model.estate.target import Place, Target
 from trueup.ownership.owners import OwnerFinder, Search
 from trueup.ownership.unread import UnreadOwner
@@ -15,7 +14,6 @@ from trueup.sources.cloudformation.stacks import Description
 from trueup.sources.source import ScanInputs
 from trueup.store.estate import ownership, targets
 
-_ONLY_WHAT_IT_OWNS = CloudFormationSettings(detect_drift=False)
 # A stack's times are those at which an operation began, and that may have ended much later.
 _LONGEST_OPERATION = timedelta(hours=2)
 
@@ -68,7 +66,7 @@ class StackFinder(OwnerFinder):
         for stack, described in listed.items():
             read_at = known[stack.name].scanned_at if stack.name in known else None
             if self._has_moved(stack.name, described, read_at):
-                read = read_stack(client, stack, described, _ONLY_WHAT_IT_OWNS, scan.pool.stopping)
+                read = read_stack(client, stack, described)
                 searches.append(_search_of(read, described))
         return Search.joined(searches)
 

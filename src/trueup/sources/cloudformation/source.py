@@ -1,38 +1,49 @@
-"""CloudFormation as a source: list each region's stacks, and have AWS detect their drift."""
+"""CloudFormation as a source: list each region's stacks, read them, and choose how to revert."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 from trueup.aws.client import AwsError
+from trueup.aws.cloud_control import CloudControl
 from trueup.aws.pagination import is_unserved
-from trueup.model.drift.finding import Tool
+from trueup.model.drift.finding import Finding, Tool
 from trueup.model.drift.scan import NOT_MENDABLE, Coverage, CoverageStatus, Gap
 from trueup.model.estate.target import Place, Target, TargetKind
 from trueup.model.estate.workspace import Discovery
 from trueup.model.remedies.fix import Fix
+from trueup.model.remedies.refusal import Stop, StoppedError
 from trueup.ownership.owners import Holdings, Ownership
 from trueup.ownership.unread import UnreadOwner, unread_owners
 from trueup.project import Project
 from trueup.sources.children.undeclared import declared_on
 from trueup.sources.children.unplanned import LiveChildren, read_children, with_children
-from trueup.sources.cloudformation import stacks
+from trueup.sources.cloudformation import patch, stacks
+from trueup.sources.cloudformation.cdk import Assemblies, construct_of, is_from_cdk
+from trueup.sources.cloudformation.compare import Resource, Surroundings
+from trueup.sources.cloudformation.findings import compute_stack_findings
 from trueup.sources.cloudformation.latest import StackFinder
+from trueup.sources.cloudformation.live import remembered
 from trueup.sources.cloudformation.observe import (
+    DriftCheck,
     StackRead,
-    compute_stack_findings,
     existing_claims,
     listed_claims,
     read_stack,
 )
 from trueup.sources.cloudformation.revert import change_set
+from trueup.sources.cloudformation.rotation import Rotation
 from trueup.sources.cloudformation.stacks import Description
 from trueup.sources.observation import Observation
 from trueup.sources.references import References
 from trueup.sources.retire import targets_where
 from trueup.sources.source import RevertContext, ScanInputs, Source, SourceScan
+from trueup.store.drift import findings
 from trueup.store.estate import targets
 from trueup.store.estate.targets import TargetRecord
 
@@ -51,13 +62,35 @@ class CloudFormationSource(Source):
         return CloudFormationScan(scan)
 
     def prepare_revert(self, context: RevertContext) -> AbstractContextManager[Fix]:
-        return change_set(context)
+        """A change set restores what drift detection sees, and a patch the rest."""
+        finding = context.finding
+        with context.project.store.read() as connection:
+            last = remembered(connection, finding.workspace).get(str(finding.address))
+        undetected = last.undetected if last else ()
+        patched = [c for c in context.changes if not c.planned or c.attribute in undetected]
+        if not patched:
+            return change_set(context)
+        if len(patched) < len(context.changes):
+            message = (
+                f"no change set would restore {patched[0].attribute}; "
+                f"revert that first, with --attribute {patched[0].attribute}"
+            )
+            raise StoppedError(Stop.UNFIXABLE, message)
+        return patch.patch(context)
+
+    def prepare_undo(self, context: RevertContext, record: Any) -> AbstractContextManager[Fix]:
+        return patch.unpatch(context, record)
+
+    def undo_differences(self, project: Project, finding: Finding, record: Any) -> list[str]:
+        return patch.undo_differences(project, finding, record)
 
 
 class CloudFormationScan(SourceScan):
     def __init__(self, scan: ScanInputs) -> None:
         self._scan = scan
         self._references = References(scan.cloud)
+        self._rotation = Rotation(scan)
+        self._assemblies = Assemblies(scan.project)
         self._lock = threading.Lock()
         self._listings: dict[Place, Future[list[Future[StackRead]]]] = {}
         self._stacks: list[StackRead] = []
@@ -100,13 +133,50 @@ class CloudFormationScan(SourceScan):
     def compute_findings(self, ownership: Ownership) -> Iterator[Observation]:
         yield from (Observation(coverage, Tool.CLOUDFORMATION) for coverage in self._unlisted)
         for read in self._stacks:
-            drifts = read.detection.drifts if read.detection else ()
-            drifted = [d.get("PhysicalResourceId") for d in drifts if d.get("PropertyDifferences")]
-            observation = compute_stack_findings(
-                read, declared_on(ownership, drifted, *read.stack.place)
-            )
-            live = self._children.get(read.stack.name)
-            yield with_children(self._scan, observation, live, ownership)
+            children = self._children.get(read.stack.name)
+            observation = self._judged(read, children, ownership)
+            observation = with_children(self._scan, observation, children, ownership)
+            yield replace(observation, findings=self._placed(read, observation.findings))
+
+    def _judged(
+        self, read: StackRead, children: LiveChildren | None, ownership: Ownership
+    ) -> Observation:
+        scan = self._scan
+        physical_ids = [resource["PhysicalResourceId"] for resource in read.resources or ()]
+        declared = declared_on(ownership, physical_ids, *read.stack.place)
+        families = defaultdict(set)  # by the parent's id
+        for family, parent, _ in declared:
+            families[parent].add(family)
+        if children:
+            for claim, child in children.read.found:
+                families[str(claim.resource_id)].add(child.family)
+            for claim, family in children.read.built_in:
+                families[str(claim.resource_id)].add(family)
+
+        def surroundings(resource: Resource) -> Surroundings:
+            rules = scan.project.config.secret_attributes
+            return Surroundings(declared, families[resource.physical_id], rules, self._references)
+
+        with scan.project.store.read() as connection:
+            earlier = findings.unresolved(connection, [read.stack.name])
+        return compute_stack_findings(read, declared, earlier, surroundings, scan.at)
+
+    def _placed(self, read: StackRead, found: Sequence[Finding]) -> list[Finding]:
+        """Add what the stack is part of, and where a CDK app makes each resource."""
+        described = self._described[read.stack.name]
+        root = Target.stack(read.stack.account, str(read.stack.region), stacks.root_name(described))
+        stack_set = stacks.stack_set_of(described)
+        part_of = root.name if root.name != read.stack.name else None
+        has_constructs = found and is_from_cdk(read.template)
+        placed = []
+        for finding in found:
+            finding = replace(finding, root_stack=part_of, stack_set=stack_set)
+            if has_constructs:
+                name = str(finding.address)
+                path, line = self._assemblies.place(root, name, construct_of(read.template, name))
+                finding = replace(finding, construct=path, location=line)
+            placed.append(finding)
+        return placed
 
     def _unread(self) -> list[UnreadOwner]:
         project = self._scan.project
@@ -156,15 +226,29 @@ class CloudFormationScan(SourceScan):
     def _read_stacks(self, account: str, region: str, every_stack: bool) -> list[Future[StackRead]]:
         scan = self._scan
         client = scan.cloud.client(account, "cloudformation", region)
-        settings = scan.project.config.cloudformation
+        control = CloudControl(scan.cloud, account, region)
         reads = []
         for described in stacks.stacks(client):
             stack = Target.stack(account, region, described["StackName"])
             if every_stack or scan.options.wants(stack.name):
                 self._described[stack.name] = described
-                asked = (client, stack, described, settings, scan.pool.stopping, self._references)
-                reads.append(scan.pool.submit(account, read_stack, *asked))
+                reads.append(scan.pool.submit(account, self._read_stack, client, control, stack))
         return reads
+
+    def _read_stack(self, client: Any, control: CloudControl, stack: Target) -> StackRead:
+        scan = self._scan
+        described = self._described[stack.name]
+        with scan.project.store.read() as connection:
+            last = remembered(connection, stack.name)
+        check = DriftCheck(
+            scan.project.config.cloudformation,
+            control,
+            self._references,
+            scan.pool.stopping,
+            last,
+            partial(self._rotation.is_due, described),
+        )
+        return read_stack(client, stack, described, check)
 
     def _gone(self, listed: set[Place]) -> list[str]:
         seen = {read.stack.name for read in self._stacks}

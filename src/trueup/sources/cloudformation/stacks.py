@@ -3,10 +3,12 @@
 Each function takes a client for one account and region, and raises `AwsError`.
 """
 
+import re
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cached_property
 from typing import Any, TypeVar, cast
 
 from tenacity import (
@@ -25,14 +27,21 @@ from trueup.aws.pagination import listed
 Description = dict[str, Any]
 T = TypeVar("T")
 
+_INSTANCE = re.compile(r"StackSet-(.+)-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _LONGEST_PAUSE = 10.0
 _CLOCK_SLACK = timedelta(seconds=2)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Detection:
     drifts: list[Description]  # one for each resource that this detection looked at
     problem: str | None = None  # why it failed for the others
+
+    @cached_property
+    def drifted(self) -> set[str]:
+        """The logical ids of the resources that are modified or deleted."""
+        statuses = {d["LogicalResourceId"]: d["StackResourceDriftStatus"] for d in self.drifts}
+        return {name for name, status in statuses.items() if status in ("MODIFIED", "DELETED")}
 
 
 def stacks(client: Any) -> list[Description]:
@@ -44,6 +53,18 @@ def stacks(client: Any) -> list[Description]:
 def described(client: Any, name: str) -> Description:
     with aws_errors():
         return dict(client.describe_stacks(StackName=name)["Stacks"][0])
+
+
+def root_name(stack: Description) -> str:
+    """The name of the outermost stack that holds this one, or else its own."""
+    root_id = stack.get("RootId") or stack.get("ParentId")
+    return str(root_id.split("/")[1] if root_id and "/" in root_id else stack["StackName"])
+
+
+def stack_set_of(stack: Description) -> str | None:
+    """Only its name shows, in the account that holds it, that a stack is a StackSet's instance."""
+    found = _INSTANCE.fullmatch(root_name(stack))
+    return found[1] if found else None
 
 
 def is_deploying(stack: Description) -> bool:

@@ -79,12 +79,14 @@ def test_stacks_drift_into_findings(ministack, tmp_path):
     clean = estate.scan()
     assert (clean["exit"], clean["findings"]) == (0, [])
     covered = by_stack(clean["coverage"], "target")
-    net = covered.pop("net")
-    assert (net["status"], net["reason"]) == (
-        "partial",
-        "CloudFormation did not check Net (AWS::EC2::VPC)",
+    assert covered.pop("net")["reason"].startswith(
+        "CloudFormation did not check Net (AWS::EC2::VPC)"
     )
-    assert [entry["status"] for entry in covered.values()] == ["checked", "checked"]
+    # This emulator gives no schemas, so only the templates' own properties are checked.
+    for entry in covered.values():
+        assert entry["reason"].startswith("did not read all properties of")
+        assert entry["reason"].endswith("(the endpoint does not serve Cloud Control)")
+    assert [entry["status"] for entry in covered.values()] == ["partial", "partial"]
 
     jobs = sqs.get_queue_url(QueueName="jobs")["QueueUrl"]
     sqs.set_queue_attributes(QueueUrl=jobs, Attributes={"VisibilityTimeout": "900"})

@@ -5,7 +5,8 @@ import json
 from trueup.model.estate.target import Target
 from trueup.scan.proof import proves
 from trueup.sources.cloudformation.drift import stack_finding
-from trueup.sources.cloudformation.observe import StackRead, compute_stack_findings
+from trueup.sources.cloudformation.findings import compute_stack_findings
+from trueup.sources.cloudformation.observe import StackRead
 from trueup.sources.cloudformation.stacks import Detection
 
 STACK = Target.stack("111122223333", "eu-west-1", "app")

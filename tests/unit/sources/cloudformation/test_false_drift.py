@@ -4,7 +4,8 @@ import pytest
 
 from tests.unit.sources.cloudformation.test_drift import STACK, modified
 from trueup.sources.cloudformation.drift import stack_finding
-from trueup.sources.cloudformation.observe import StackRead, compute_stack_findings
+from trueup.sources.cloudformation.findings import compute_stack_findings
+from trueup.sources.cloudformation.observe import StackRead
 from trueup.sources.cloudformation.stacks import Detection
 
 HERE = "eu-west-1:111122223333"
