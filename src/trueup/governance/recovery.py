@@ -67,19 +67,19 @@ def readiness(
     names = [name for name in evidence.code if not settings.workspaces or settings.covers(name)]
     inventories = evidence.inventories_of(names)
     covered = {*names, *inventories}
-    found = (f for f in evidence.unresolved if f.workspace in covered and _counts(f))
+    found = (f for f in evidence.unresolved if f.workspace in covered and _affects_a_rebuild(f))
     differences = [_difference(finding) for finding in sorted(found, key=by_urgency)]
-    doubts = {name: _doubt(evidence, name) for name in (*names, *sorted(inventories))}
-    doubts |= {
+    unchecked = {name: _why_unchecked(evidence, name) for name in (*names, *sorted(inventories))}
+    unchecked |= {
         entry.target: f"{entry.status}: {entry.reason}"
         for entry in just_seen
         if entry.status is not CoverageStatus.CHECKED
         and (
-            entry.target in doubts
+            entry.target in unchecked
             or (settings.covers(entry.target) and Target.parse(entry.target).is_workspace)
         )
     }
-    gaps = [Gap(name, why) for name, why in doubts.items() if why]
+    gaps = [Gap(name, why) for name, why in unchecked.items() if why]
     gaps += [
         Gap(pattern, "`recovery.workspaces` names it, and no scanned workspace matches")
         for pattern in settings.workspaces
@@ -88,8 +88,8 @@ def readiness(
     return Readiness(names, [*differences, *_own_tags(connection, names)], gaps)
 
 
-def _counts(finding: Finding) -> bool:
-    """Whether a finding affects a rebuild. An allowlisted unmanaged resource does not."""
+def _affects_a_rebuild(finding: Finding) -> bool:
+    """Every finding does, except an unmanaged resource that the allowlist expects."""
     return finding.kind is not Kind.UNMANAGED or finding.status is not Status.EXPECTED
 
 
@@ -106,8 +106,8 @@ def _difference(finding: Finding) -> RebuildDifference:
     )
 
 
-def _doubt(evidence: GovernanceEvidence, name: str) -> str | None:
-    """A partial quick scan is no reason for doubt if a complete scan is recent."""
+def _why_unchecked(evidence: GovernanceEvidence, name: str) -> str | None:
+    """A partial quick scan leaves no gap if a complete scan is recent."""
     target = evidence.targets.get(name)
     why = evidence.why_unchecked(name)
     if target is None or target.complete_at is None or target.coverage.status in _NOT_LOOKED_AT:

@@ -1,4 +1,7 @@
-"""Fill the outbox from what has happened to findings. Each thing is said once to each channel."""
+"""Turn findings' events into notices in the outbox, once for each channel.
+
+`queue_notices` follows the events from a bookmark, and `outbox.deliver` then sends the notices.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -19,9 +22,9 @@ from trueup.store.service.health import bookmark, set_bookmark
 from trueup.store.service.notices import Notice, NoticeKind
 
 CANARY = "from the canary"
-_TOLD_UP_TO = "told up to"  # a bookmark: the id of a finding's event
+_LAST_QUEUED = "told up to"  # a bookmark: the id of a finding's event
 _PAGE = 1000
-_GATHER = timedelta(seconds=2)
+_BATCH_DELAY = timedelta(seconds=2)
 _BURST = timedelta(minutes=1)
 
 
@@ -30,12 +33,12 @@ def queue_notices(project: Project) -> None:
     config = project.config
     while config.channels:
         with project.store.read() as connection:
-            if bookmark(connection, _TOLD_UP_TO) == finding_feed.newest_id(connection):
+            if bookmark(connection, _LAST_QUEUED) == finding_feed.newest_id(connection):
                 return
         with project.store.write() as connection:
-            last = bookmark(connection, _TOLD_UP_TO)
+            last = bookmark(connection, _LAST_QUEUED)
             happened: dict[str, list[FeedEntry]] = defaultdict(list)
-            if last is None:  # the first time, what stands is news and the past is not
+            if last is None:  # on the first run, announce what is open and skip the history
                 happened = {name: [] for name in finding_feed.open_drift_ids(connection)}
                 last = finding_feed.newest_id(connection)
             else:
@@ -49,8 +52,8 @@ def queue_notices(project: Project) -> None:
                 for finding in findings.by_ids(connection, happened).values()
                 for item in _notices_for(config, finding, happened[finding.id], told[finding.id])
             ]
-            _post(connection, config, said)
-            set_bookmark(connection, _TOLD_UP_TO, last)
+            _enqueue(connection, config, said)
+            set_bookmark(connection, _LAST_QUEUED, last)
 
 
 def queue_overdue_notices(project: Project) -> None:
@@ -68,7 +71,7 @@ def queue_overdue_notices(project: Project) -> None:
             said = [
                 (c, NoticeKind.OVERDUE, f) for f in still for c in channels_for(config, f, True)
             ]
-            _post(connection, config, said)
+            _enqueue(connection, config, said)
 
 
 def _notices_for(
@@ -76,7 +79,7 @@ def _notices_for(
 ) -> Iterator[tuple[str, NoticeKind, Finding]]:
     told = told & config.channels.keys()
     was_open = any(row.status == Status.OPEN and row.kind != Kind.UNAPPLIED for row in events)
-    # One that was healed before anyone could be told is still worth knowing of.
+    # Drift that was fixed before its notice was queued is still announced.
     if finding.is_open_drift or (was_open and finding.status is Status.RESOLVED):
         # It may have gone quiet and opened again, with other values, since a channel was told.
         again = any(row.status == Status.OPEN for row in events) and finding.is_open_drift
@@ -91,7 +94,7 @@ def _notices_for(
         yield from ((channel, end, finding) for channel in sorted(told))
 
 
-def _post(
+def _enqueue(
     connection: Connection, config: Config, said: Sequence[tuple[str, NoticeKind, Finding]]
 ) -> None:
     at = now()
@@ -122,4 +125,4 @@ def _send_time(
         cron = str(config.channels[channel].digest)
         return next_time(cron, config.service.timezone, at)
     last = notices.last_delivery(connection, channel, news, cause, at - _BURST)
-    return last + _BURST if last and cause != CANARY else at + _GATHER
+    return last + _BURST if last and cause != CANARY else at + _BATCH_DELAY

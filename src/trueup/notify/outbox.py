@@ -38,7 +38,7 @@ def notify_now(project: Project) -> list[str]:
     """Send all notices, for a process that will not be there later. Gives what went wrong."""
     queue_notices(project)
     queue_overdue_notices(project)
-    problems = {name: deliver(project, name, hurry=True) for name in project.config.channels}
+    problems = {name: deliver(project, name, at_once=True) for name in project.config.channels}
     return [f"channel {name}: {problem}" for name, problem in problems.items() if problem]
 
 
@@ -57,22 +57,22 @@ def is_of_removed_channel(config: Config, trouble: str) -> bool:
     return kind in ("channel", "outbox") and name not in config.channels
 
 
-def deliver(project: Project, channel: str, hurry: bool = False) -> str | None:
-    """Send what is due, and give the last error. In a `hurry`, only a digest waits."""
+def deliver(project: Project, channel: str, at_once: bool = False) -> str | None:
+    """Send what is due, and give the last error. With `at_once`, only a digest waits."""
     at = now()
     with project.store.read() as connection:
-        if not notices.has_due(connection, channel, at, hurry):
+        if not notices.has_due(connection, channel, at, at_once):
             return None
     with exclusive(project.store, f"outbox {channel}") as free:
         if not free:
             return None
         with project.store.read() as connection:
             pending = notices.oldest_undelivered(connection, channel, _MOST_READ)
-            due = notices.due_ids(connection, channel, at, hurry)
-        return _pass(project, channel, pending, due)
+            due = notices.due_ids(connection, channel, at, at_once)
+        return _send_due(project, channel, pending, due)
 
 
-def _pass(project: Project, channel: str, pending: list[Notice], due: set[int]) -> str | None:
+def _send_due(project: Project, channel: str, pending: list[Notice], due: set[int]) -> str | None:
     errors: list[str] = []
     was_delivered = False
     while len(errors) < _MOST_FAILURES and (group := _next_message(pending, due)):

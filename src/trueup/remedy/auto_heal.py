@@ -25,10 +25,10 @@ from trueup.remedy.refusals import refused
 from trueup.remedy.request import Proposal, RemedyOutcome, RemedyRequest, Result
 from trueup.remedy.rescan import load_finding
 from trueup.store.drift import browse, findings
-from trueup.store.drift.finding_filter import FindingFilter
+from trueup.store.drift.finding_filter import OPEN_DRIFT, FindingFilter
 from trueup.store.triage import decisions
 from trueup.triage.approvals import approvals
-from trueup.triage.decide import note, queue
+from trueup.triage.decide import note
 from trueup.triage.suppressions import exceptions
 from trueup.triage.suppressions.status_rules import latest_for_occurrence
 from trueup.triage.tickets import open_ticket
@@ -50,9 +50,10 @@ def due(project: Project, targets: Collection[str] | None = None) -> list[str]:
     """The ids of findings that are approved, then of those that policy marks `auto`."""
     with project.store.read() as connection:
         approved = findings.by_ids(connection, list(_approved(project))).values()
+        open_drift = browse.every(connection, OPEN_DRIFT)
     automatic = [
         finding
-        for finding in queue(project)
+        for finding in open_drift
         if finding.remedy is RemedyMode.AUTO and finding.kind is not Kind.UNMANAGED
     ]
     wanted = (f for f in (*approved, *automatic) if targets is None or f.workspace in targets)

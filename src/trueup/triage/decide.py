@@ -1,4 +1,8 @@
-"""Assign, acknowledge and sign off findings."""
+"""Assign, acknowledge and sign off findings.
+
+Every decision, here or in another module, takes the same steps in one transaction: `as_shown`
+loads the finding and refuses if it has moved, and `note` records the decision and its new status.
+"""
 
 import shlex
 from collections import defaultdict
@@ -17,25 +21,13 @@ from trueup.model.errors import RefusedError, TrueupError
 from trueup.model.text import join_truncated
 from trueup.project import Project
 from trueup.store.database import Connection
-from trueup.store.drift import browse, findings
-from trueup.store.drift.finding_filter import OPEN_DRIFT
+from trueup.store.drift import findings
 from trueup.store.triage import audit, decisions, suppressions
 from trueup.triage.inputs import checked_name, checked_reason
 from trueup.triage.suppressions import exception_states, matcher, status_rules
 from trueup.triage.suppressions.apply_decisions import reapply_decisions
 
 Shown = Collection[str] | None  # the revisions that a person was shown, if they were shown any
-
-
-def queue(project: Project, owner: str | None = None) -> list[Finding]:
-    """Open drift, the most urgent first."""
-    with project.store.read() as connection:
-        return browse.every(connection, replace(OPEN_DRIFT, owner=owner))
-
-
-def overdue(project: Project) -> list[Finding]:
-    with project.store.read() as connection:
-        return browse.every(connection, replace(OPEN_DRIFT, overdue=True))
 
 
 def undecided(connection: Connection, typed_id: str) -> Finding:

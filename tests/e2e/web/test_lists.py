@@ -17,7 +17,8 @@ from trueup.model.drift.category_names import group_name
 from trueup.model.drift.finding import ACCEPTED, Category, Severity
 from trueup.store.database import Store
 from trueup.store.drift import browse, findings, tallies
-from trueup.triage import decide
+from trueup.store.drift.finding_filter import FindingFilter
+from trueup.triage import bulk, decide
 
 
 @pytest.fixture(scope="module", params=["sqlite", "postgresql"])
@@ -31,7 +32,7 @@ def project(request, tmp_path_factory):
         renamed = replace(fill(made, 400, "Größe"), summary="now about a café")
         with store.write() as connection:
             findings.save(connection, [renamed], now())
-        for finding in decide.queue(made)[5:100:10]:
+        for finding in bulk.select(made, FindingFilter())[5:100:10]:
             decide.acknowledge(made, admin("lee"), finding.id, "known")
         yield made
 

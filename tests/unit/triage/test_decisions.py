@@ -16,7 +16,8 @@ from tests.support.decisions import (
 from trueup.model.clock import now
 from trueup.model.drift.finding import Actor, ActorKind, Change, Kind, Location, Status
 from trueup.model.errors import RefusedError, TrueupError
-from trueup.triage import decide
+from trueup.store.drift.finding_filter import FindingFilter
+from trueup.triage import bulk, decide
 from trueup.triage.incidents import incidents
 from trueup.triage.inputs import parse_until
 from trueup.triage.suppressions import exceptions
@@ -62,7 +63,7 @@ def test_an_acknowledgement_lapses_when_due_or_when_the_value_moves(project, day
     assert see(project, resized()).status is Status.ACKNOWLEDGED
     days_pass(8)
     assert [f.id for f in exceptions.expire(project)] == [ID]
-    assert [f.id for f in decide.overdue(project)] == [ID]
+    assert [f.id for f in bulk.select(project, FindingFilter(overdue=True))] == [ID]
 
 
 def test_a_decision_is_shown_again_when_the_drift_recurs(project):

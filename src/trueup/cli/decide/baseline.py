@@ -98,7 +98,7 @@ def remove(
             return
         ids = {row.entry.id for row in listed}
         removed = baseline.remove(project, local_user(), ids, reason, in_file=True)
-    _say_shrunk(f"Took {counted(len(removed), 'finding')} out of the baseline.", removed)
+    _say_removed(f"Took {counted(len(removed), 'finding')} out of the baseline.", removed)
 
 
 @app.command
@@ -106,7 +106,7 @@ def prune(*, path: Folder = None) -> None:
     """Drop what the last scan saw fixed or changed, so that it is open if it comes back."""
     with project_at(path) as project:
         pruned = baseline.prune(project, local_user(), in_file=True)
-    _say_shrunk(f"Pruned the entries of {counted(len(pruned), 'finding')}.", pruned)
+    _say_removed(f"Pruned the entries of {counted(len(pruned), 'finding')}.", pruned)
 
 
 @app.command
@@ -134,7 +134,7 @@ def _named(listed: Sequence[ListedEntry], typed: str) -> list[ListedEntry]:
     return named
 
 
-def _say_shrunk(message: str, rows: Sequence[ListedEntry]) -> None:
+def _say_removed(message: str, rows: Sequence[ListedEntry]) -> None:
     say(f"{message} Commit {FILE_NAME}." if any(row.in_file for row in rows) else message)
 
 

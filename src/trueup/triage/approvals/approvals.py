@@ -1,4 +1,4 @@
-"""Requests for approval, and what becomes of them."""
+"""Approve, reject and expire requests for a fix. `remedy.approval_policy` makes them."""
 
 from trueup.integrations.tickets import TicketState, tracker_for
 from trueup.model.access import Principal, UserAction

@@ -42,9 +42,9 @@ def apply_decisions(
 ) -> list[Finding]:
     """Runs in the scan's write transaction, on findings that are classified and dated."""
     graded = [(finding, graded_records(finding, config)) for finding in seen]
-    ledger = _DecisionApplier(connection, config, root, graded, max(at, now()))
+    applier = _DecisionApplier(connection, config, root, graded, max(at, now()))
     owners = OwnerLookup(root, config.triage.owner_tags)
-    return [ledger.settled(finding, records, owners) for finding, records in graded]
+    return [applier.decided(finding, records, owners) for finding, records in graded]
 
 
 def reapply_decisions(
@@ -101,11 +101,11 @@ class _DecisionApplier:
         ]
         filed = (entry.as_suppression() for entry in read_entries(root))
         self._index = SuppressionIndex([*stored, *filed])
-        self._history = decisions.about(connection, ids)  # with what `pinned` has just noted
+        self._history = decisions.about(connection, ids)  # with the entries just pinned above
         if any(one.kind is SuppressionKind.EXCEPTION and not one.covered for one in stored):
-            self._pin_foreseen(seen)
+            self._pin_declared_ahead(seen)
 
-    def settled(
+    def decided(
         self, finding: Finding, records: Sequence[ChangeRecord], owners: OwnerLookup
     ) -> Finding:
         history = self._history.setdefault(finding.id, [])
@@ -219,7 +219,7 @@ class _DecisionApplier:
                 history, replace(_as_decision(emergency), finding_hash=finding_hash(finding))
             )
 
-    def _pin_foreseen(self, seen: Sequence[Graded]) -> None:
+    def _pin_declared_ahead(self, seen: Sequence[Graded]) -> None:
         """Let each exception that was declared ahead take its change, and rule out the others."""
         waiting = {}
         fitting: dict[str, list[Candidate]] = defaultdict(list)

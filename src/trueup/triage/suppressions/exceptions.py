@@ -61,7 +61,7 @@ def add(
             changes = changes_by_key(finding)
             made = [
                 Suppression(
-                    id=_new_id(),
+                    id=secrets.token_hex(4),
                     kind=SuppressionKind.EXCEPTION,
                     who=who,
                     reason=reason,
@@ -118,7 +118,7 @@ def declare(
             value_hash(c) for f in _drift_on(connection, workspace, address) for c in changes_of(f)
         )
         exception = Suppression(
-            id=_new_id(),
+            id=secrets.token_hex(4),
             kind=SuppressionKind.EXCEPTION,
             who=who,
             reason=reason,
@@ -218,7 +218,3 @@ def check_terms(project: Project, until: datetime, reason: str) -> str:
             "(`triage.longest_exception`); for a lasting change use adopt or exempt"
         )
     return checked_reason(reason)
-
-
-def _new_id() -> str:
-    return secrets.token_hex(4)

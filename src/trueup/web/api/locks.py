@@ -1,6 +1,5 @@
 """Deployment locks and the global pause."""
 
-from datetime import timedelta
 from typing import Literal
 
 from fastapi import APIRouter
@@ -39,21 +38,17 @@ def acquire_lock(caller: Caller, project: Here, body: NewLock) -> Lock:
     if body.scope == "everything":
         return deployment_locks.pause(project, caller, body.reason, body.ttl)
     scope = Scope(body.scope)
-    return deployment_locks.acquire(
-        project, caller, scope, body.name or "", body.reason, _ttl(body.ttl)
-    )
+    ttl = DEFAULT_TTL if body.ttl is None else body.ttl
+    return deployment_locks.acquire(project, caller, scope, body.name or "", body.reason, ttl)
 
 
 @router.post("/locks/{lock_id}/renew", status_code=204, dependencies=allowed(UserAction.LOCK))
 def renew_lock(caller: Caller, project: Here, lock_id: str, body: Renewal | None = None) -> None:
-    deployment_locks.renew(project, caller, lock_id, _ttl(body.ttl if body else None))
+    ttl = DEFAULT_TTL if body is None or body.ttl is None else body.ttl
+    deployment_locks.renew(project, caller, lock_id, ttl)
 
 
 @router.delete("/locks/{lock_id}", status_code=204, dependencies=allowed(UserAction.LOCK))
 def release_lock(caller: Caller, project: Here, lock_id: str) -> None:
     """It is no error if the lock has gone. Only an admin may release another's."""
     deployment_locks.release(project, caller, lock_id)
-
-
-def _ttl(given: timedelta | None) -> timedelta:
-    return DEFAULT_TTL if given is None else given

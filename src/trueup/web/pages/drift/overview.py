@@ -68,8 +68,8 @@ def overview(visit: Visitor) -> Response:
 
 def _ages(connection: Connection) -> dict[str, int]:
     """How much open drift there is of each age, in UTC calendar days."""
-    ages, today = dict.fromkeys((*dict(_AGES), _OLDEST), 0), now().date()
+    ages = dict.fromkeys((*dict(_AGES), _OLDEST), 0)
     for day, number in tallies.of(connection, Topic.OPEN_SINCE).items():
-        old = (today - date.fromisoformat(day)).days
+        old = (now().date() - date.fromisoformat(day)).days
         ages[next((name for name, below in _AGES if old < below), _OLDEST)] += number
     return ages

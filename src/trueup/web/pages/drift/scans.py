@@ -36,11 +36,11 @@ def follow(
     with visit.project.store.read() as connection:
         progress = scan_progress(connection, since, target)
     if progress.ended == progress.total:
-        return visit.send(_ending(progress, local_path(back)))
+        return visit.send(_final_answer(progress, local_path(back)))
     return refreshing(visit.page("scan_progress.html", progress=progress, back=local_path(back)))
 
 
-def _ending(progress: ScanProgress, back: str) -> Answer:
+def _final_answer(progress: ScanProgress, back: str) -> Answer:
     ended = f"The scan of {counted(progress.total, 'target')} has ended"
     if progress.failed:
         return Answer(
