@@ -164,7 +164,7 @@ def report_keys():
 
 
 def webhook_keys():
-    drift = about_finding(FINDING, NoticeKind.OPENED, False)
+    drift = about_finding(FINDING, NoticeKind.OPENED, False, {})
     alarm = about_alarm("stale", "app has had no complete scan")
     notices = [
         Notice("ops", FINDING.id, NoticeKind.OPENED, "in app", 1, drift, AT, AT),

@@ -179,11 +179,19 @@ class GitLab(Forge):
         return f"/projects/{quote(self._repository, safe='')}/merge_requests"
 
 
+def host_and_path(remote_url: str) -> tuple[str, str]:
+    """Such as `github.com` and `acme/infrastructure`. Both are empty for an absolute path."""
+    parts = _REMOTE.fullmatch(remote_url)
+    if parts is None:
+        return "", ""
+    host = parts[1].lower()
+    return _SSH_OVER_443.get(host, host), parts[2]
+
+
 def forge_for(settings: ForgeSettings, remote_url: str) -> Forge:
     """A token goes only to the two public forges, or to the `api_url` in the config."""
-    parts = _REMOTE.fullmatch(remote_url)
-    host, path = (parts[1].lower(), parts[2]) if parts else ("", "")
-    public_system, public_api = _PUBLIC.get(_SSH_OVER_443.get(host, host), (None, None))
+    host, path = host_and_path(remote_url)
+    public_system, public_api = _PUBLIC.get(host, (None, None))
     system = settings.system or public_system
     repository = settings.repository or path
     api_url = settings.api_url or (public_api if system == public_system else None)

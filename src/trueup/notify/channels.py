@@ -30,6 +30,7 @@ _PAGE_LEVELS = dict(zip(Severity, ("info", "warning", "error", "critical"), stri
 _SECONDS = 15
 _LONGEST_TEXT = 12_000
 _LARGEST_CARD = 24_000  # bytes. Teams takes 28 KB in all, and a workflow fails after its 202
+_MOST_BUTTONS = 6  # on one card of Teams
 _RATE_LIMIT_SECONDS = 60  # where the answer names no time
 _SLACK_ERROR = re.compile(r"[a-z]+(_[a-z]+){1,5}")
 _TEAMS_ERROR = re.compile(r"delivery failed|returned HTTP error")
@@ -53,6 +54,7 @@ class ChannelMessage:
     lines: tuple[MaskedText, ...]
     severity: Severity
     document: dict[str, Any]  # for programs
+    links: tuple[tuple[MaskedText, MaskedText], ...] = ()  # a label and a URL; `lines` has them too
 
     @property
     def text(self) -> str:
@@ -120,10 +122,10 @@ def _to_slack(channel: Channel, message: ChannelMessage) -> None:
 
 def _to_teams(channel: Channel, message: ChannelMessage) -> None:
     lines = [line for line in message.text.splitlines() if line]
-    body = _teams_message(message.title, lines)
+    body = _teams_message(message, lines)
     while lines and len(json.dumps(body)) > _LARGEST_CARD:
         lines.pop()
-        body = _teams_message(message.title, [*lines, "…"])
+        body = _teams_message(message, [*lines, "…"])
     answer = call("POST", str(channel.url), json=body).text
     # The older connector webhooks report a failure inside a 200.
     if _TEAMS_ERROR.search(answer):
@@ -132,16 +134,20 @@ def _to_teams(channel: Channel, message: ChannelMessage) -> None:
         raise DeliveryError("Teams answered that it could not post the message")
 
 
-def _teams_message(title: str, lines: list[str]) -> dict[str, Any]:
+def _teams_message(message: ChannelMessage, lines: list[str]) -> dict[str, Any]:
     # A TextBlock reads Markdown, and a TextRun does not.
-    runs = [{"text": title, "weight": "Bolder"}, *({"text": line} for line in lines)]
-    card = {
+    runs = [{"text": message.title, "weight": "Bolder"}, *({"text": line} for line in lines)]
+    card: dict[str, Any] = {
         "type": "AdaptiveCard",
         "version": "1.4",
         "body": [
             {"type": "RichTextBlock", "inlines": [{"type": "TextRun", **run}]} for run in runs
         ],
     }
+    if links := message.links[:_MOST_BUTTONS]:  # a URL in a TextRun cannot be clicked
+        card["actions"] = [
+            {"type": "Action.OpenUrl", "title": label, "url": url} for label, url in links
+        ]
     attachment = {"contentType": "application/vnd.microsoft.card.adaptive", "content": card}
     return {"type": "message", "attachments": [attachment]}
 
@@ -158,8 +164,9 @@ def _to_pagerduty(channel: Channel, message: ChannelMessage) -> None:
         "severity": _PAGE_LEVELS[message.severity],
         "custom_details": {"details": message.text},
     }
+    links = [{"href": url, "text": label} for label, url in message.links]
     event = {"routing_key": _secret(channel), "event_action": "trigger", "dedup_key": message.id}
-    call("POST", channel.url or _PAGERDUTY, json=event | {"payload": payload})
+    call("POST", channel.url or _PAGERDUTY, json=event | {"payload": payload, "links": links})
 
 
 def _to_webhook(channel: Channel, message: ChannelMessage) -> None:

@@ -20,6 +20,7 @@ from trueup.store.service import finding_feed, notices
 from trueup.store.service.finding_feed import FeedEntry
 from trueup.store.service.health import bookmark, set_bookmark
 from trueup.store.service.notices import Notice, NoticeKind
+from trueup.triage.links import links_to
 
 CANARY = "from the canary"
 _LAST_QUEUED = "told up to"  # a bookmark: the id of a finding's event
@@ -105,7 +106,7 @@ def _enqueue(
         cause = CANARY if canary else _cause(config, channel, finding)
         if (key := (channel, news, cause)) not in times:
             times[key] = _send_time(connection, config, *key, at)
-        body = notice_text.about_finding(finding, news, canary)
+        body = notice_text.about_finding(finding, news, canary, links_to(config, finding))
         rank = finding.severity.rank
         new.append(Notice(channel, finding.id, news, cause, rank, body, at, times[key]))
     notices.add(connection, new)

@@ -14,6 +14,7 @@ from trueup.model.errors import TrueupError
 from trueup.model.paths import split_path
 from trueup.model.text import join_truncated
 from trueup.notify import channels
+from trueup.store.drift.search import owner_key
 
 CANARY_TAG = "trueup-canary"
 _DISTURBING = (ChannelType.PAGERDUTY, ChannelType.TICKETS)
@@ -39,18 +40,36 @@ def check_channels(config: Config) -> None:
 def channels_for(config: Config, finding: Finding, overdue: bool = False) -> set[str]:
     if is_canary(config, finding):
         return canary_channels(config)
-    owner = (finding.owner or "").casefold()
-    routed = {
-        name
-        for name, channel in config.channels.items()
-        if name == finding.channel
-        or (owner and any(fnmatchcase(owner, p.casefold()) for p in channel.owners))
-    }
+    routed = channels_of_owner(config, finding.owner) if finding.owner else set()
+    if finding.channel is not None and finding.channel in config.channels:
+        routed.add(finding.channel)
     routed = routed or receiving(config, Receives.UNROUTED)
     routed |= receiving(config, Receives.ALL)
     if overdue:
         routed |= receiving(config, Receives.OVERDUE)
     return {name for name in routed if finding.severity.rank >= config.channels[name].severity.rank}
+
+
+def channels_of_owner(config: Config, owner: str) -> set[str]:
+    return {
+        name
+        for name, channel in config.channels.items()
+        if any(_is_owner(owner, pattern) for pattern in channel.owners)
+    }
+
+
+def _is_owner(owner: str, pattern: str) -> bool:
+    """A tag says `payments` where CODEOWNERS says `@acme/payments`, and either may be in config.
+
+    Where both name an organisation, it must be the same one. `@acme/*` takes no bare name, since
+    nothing says that such a team is in that organisation.
+    """
+    if fnmatchcase(owner.casefold(), pattern.casefold()):
+        return True
+    if owner.startswith("@") and pattern.startswith("@") and "/" in owner and "/" in pattern:
+        return False
+    team = owner_key(pattern)
+    return bool(team.strip("*")) and fnmatchcase(owner_key(owner), team)
 
 
 def receiving(config: Config, what: Receives) -> set[str]:

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
-from trueup.config.folders import real_path
+from trueup.config.folders import real_path, repository_of
 from trueup.model.drift.finding import Finding
 from trueup.model.errors import TrueupError
 
@@ -16,12 +15,15 @@ _LARGEST = 3_000_000  # GitHub's own limit
 _SECTION = re.compile(r"\^?\[[^\]]+\](?:\[\d+\])?(?:\s+(.*))?")  # GitLab's, with default owners
 _WORD = re.compile(r"(?:\\.|[^\s\\])+")
 
+_Rule = tuple[GitIgnoreSpec, str | None]
+
 
 class OwnerLookup:
     def __init__(self, root: Path, owner_tags: Sequence[str]) -> None:
         self._root = root
         self._owner_tags = [tag.casefold() for tag in owner_tags]
         self._by_file: dict[str, str | None] = {}
+        self._by_repository: dict[Path, list[_Rule]] = {}
 
     def of(self, finding: Finding) -> str | None:
         tags = {key.casefold(): value.strip() for key, value in finding.tags.items()}
@@ -30,31 +32,32 @@ class OwnerLookup:
             return tagged
         file = finding.location.file
         if file not in self._by_file:
-            self._by_file[file] = self._code_owner(real_path(self._root / file))
+            self._by_file[file] = self.of_file(self._root / file)
         return self._by_file[file]
 
-    def _code_owner(self, file: Path) -> str | None:
-        if not file.is_relative_to(self._top):
-            return None
-        path = file.relative_to(self._top).as_posix()
-        return next((owner for spec, owner in reversed(self._rules) if spec.match_file(path)), None)
-
-    @cached_property
-    def _top(self) -> Path:
-        root = self._root.resolve()
-        return next((f for f in (root, *root.parents) if (f / ".git").exists()), root)
-
-    @cached_property
-    def _rules(self) -> list[tuple[GitIgnoreSpec, str | None]]:
-        file = next((self._top / name for name in _PLACES if (self._top / name).is_file()), None)
-        if file is None:
-            return []
-        if file.stat().st_size > _LARGEST:
-            raise TrueupError(f"{file} is larger than 3 MB, the most that a forge reads")
-        return _parse(file.read_text(encoding="utf-8-sig", errors="replace"))
+    def of_file(self, file: Path) -> str | None:
+        """By the CODEOWNERS of the file's own repository, which may be one that trueup fetched."""
+        file = real_path(file)
+        top = repository_of(real_path(self._root))
+        if not file.is_relative_to(top) or (repository_of(file.parent) / ".git").is_dir():
+            top = repository_of(file.parent)
+        if top not in self._by_repository:
+            self._by_repository[top] = _rules_in(top)
+        path = file.relative_to(top).as_posix()
+        rules = reversed(self._by_repository[top])
+        return next((owner for spec, owner in rules if spec.match_file(path)), None)
 
 
-def _parse(text: str) -> list[tuple[GitIgnoreSpec, str | None]]:
+def _rules_in(top: Path) -> list[_Rule]:
+    file = next((top / name for name in _PLACES if (top / name).is_file()), None)
+    if file is None:
+        return []
+    if file.stat().st_size > _LARGEST:
+        raise TrueupError(f"{file} is larger than 3 MB, the most that a forge reads")
+    return _parse(file.read_text(encoding="utf-8-sig", errors="replace"))
+
+
+def _parse(text: str) -> list[_Rule]:
     rules = []
     defaults: list[str] = []
     for line in text.splitlines():

@@ -12,6 +12,7 @@ from trueup.project import Project
 from trueup.store.mutex import exclusive
 from trueup.store.triage import audit, decisions
 from trueup.triage.decide import note, undecided
+from trueup.triage.links import code_line, links_to, repository_name
 from trueup.triage.suppressions.status_rules import is_about
 
 
@@ -42,7 +43,8 @@ def open_ticket(project: Project, finding: Finding, who: str) -> Decision:
             key = f"trueup-{finding.id}-{finding.recurrences}"
             if opened:
                 key += f"-{len(opened) + 1}"
-            ticket = tracker.open(key, f"Drift: {title(finding)}", facts(finding))
+            lines = [*facts(finding), *links_to(project.config, finding).values()]
+            ticket = tracker.open(key, f"Drift: {title(finding)}", lines)
         except TrueupError as error:
             with project.store.write() as connection:
                 audit.append(
@@ -64,7 +66,8 @@ def facts(finding: Finding) -> list[str]:
         "Finding": f"{finding.id} ({finding.severity}, {category_name(finding)}, {finding.kind})",
         "What": finding.summary,
         "Account": " ".join(filter(None, (finding.account, finding.region))),
-        "Code": finding.location,
+        "Repository": repository_name(finding),
+        "Code": finding.location and code_line(finding.location),
         "Changed by": actor and f"{actor.name} ({actor.call}, {timestamp(actor.at)})",
         "Owner": finding.owner,
         "Due": finding.due and timestamp(finding.due),
