@@ -67,7 +67,10 @@ def scanned_root(path: Path | None = None) -> Path:
         return start
     if scanned := _scanned_around(start):
         return scanned
-    raise TrueupError(f"nothing has been scanned in {start}; run `trueup scan` first")
+    raise TrueupError(
+        f"nothing has been scanned in {start}; run `trueup scan` first. "
+        "For a service's findings, set TRUEUP_SERVER and TRUEUP_TOKEN"
+    )
 
 
 def _scanned_around(start: Path) -> Path | None:

@@ -15,7 +15,7 @@ from trueup.web.app import create_app
 
 PAGES = (
     *("/", "/findings", "/approvals", "/exceptions", "/incidents", "/workspaces", "/accounts"),
-    *("/baseline", "/modules", "/tags", "/tags/resources", "/audit", "/health"),
+    *("/baseline", "/modules", "/tags", "/tags/resources", "/audit", "/health", "/activity"),
 )
 
 

@@ -8,7 +8,7 @@ from cyclopts import Parameter
 from trueup.model.drift.finding import Category, Kind, Severity, Status
 from trueup.model.errors import TrueupError
 from trueup.store.drift.finding_filter import FindingFilter
-from trueup.triage.inputs import checked_name, target_name
+from trueup.triage.inputs import checked_name, parse_since, target_name
 
 
 @Parameter(name="*", group="Filters")
@@ -33,6 +33,12 @@ class Filters:
         ),
     ] = ()
     search: Annotated[str | None, Parameter(help="An address, id, file or other words.")] = None
+    since: Annotated[
+        str | None, Parameter(help="Changed since a time, `yesterday`, or a duration such as 7d.")
+    ] = None
+    actor: Annotated[
+        str | None, Parameter(help="Changed by this role, user or session, or by `unknown`.")
+    ] = None
 
     @property
     def is_empty(self) -> bool:
@@ -52,6 +58,8 @@ class Filters:
             owner=_text(self.owner, "--owner"),
             types=tuple(checked_name(name, "--type") for name in self.type),
             text=_text(self.search, "--search") or "",
+            since=None if self.since is None else parse_since(self.since),
+            actor=_text(self.actor, "--actor"),
         )
 
     def to_decide(self) -> FindingFilter:

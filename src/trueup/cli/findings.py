@@ -1,24 +1,18 @@
 """`trueup findings` and `trueup show`."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
 from trueup.cli import output
+from trueup.cli.client import connect
 from trueup.cli.filters import NO_FILTERS, Filters
 from trueup.model.clock import now, timestamp
-from trueup.model.drift.finding import Status
 from trueup.model.errors import TrueupError
-from trueup.project import open_project, scanned_root
 from trueup.report.formats import Format, render
 from trueup.report.json_report import finding_json
 from trueup.report.wording import depth_of
-from trueup.scan.run import stored_result
-from trueup.store.drift import findings as stored
-from trueup.store.estate import targets
-from trueup.triage.history import history_of
-from trueup.triage.suppressions.exceptions import expire
+from trueup.scan.stored import finding_detail, list_findings
 
 
 def findings(
@@ -35,25 +29,18 @@ def findings(
     path
         The folder that was scanned. By default the nearest one.
     resolved
-        List resolved findings too.
+        List resolved findings too, as --since and --actor do.
     format
         How to print them.
     """
     wanted = filters.wanted()
-    with open_project(scanned_root(path)) as project:
-        whole = stored_result(project, resolved or Status.RESOLVED in wanted.statuses)
-    if not whole.coverage:
+    with connect(path) as client:
+        listed = client.query(list_findings, wanted, resolved)
+    if not listed.result.coverage:
         raise TrueupError("the store holds no scan yet; run `trueup scan` first")
-    result = replace(
-        whole,
-        findings=tuple(filter(wanted.matches, whole.findings)),
-        resolved=tuple(filter(wanted.matches, whole.resolved)),
-    )
-    left_out = len(whole.findings) - len(result.findings)
-    result = replace(result, is_filtered=left_out > 0)
-    output.emit(render(result, format, terminal=output.terminal()))
-    if left_out:
-        output.say(f"The filters left out {left_out} of {len(whole.findings)} findings.")
+    output.emit(render(listed.result, format, terminal=output.terminal()))
+    for note in listed.notes:
+        output.say(note)
 
 
 def show(
@@ -70,17 +57,14 @@ def show(
     format
         How to print it.
     """
-    with open_project(scanned_root(path)) as project:
-        expire(project)
-        with project.store.read() as connection:
-            finding = stored.get(connection, id)
-            history = [(entry.at, str(entry)) for entry in history_of(connection, finding.id)]
-            target = targets.known(connection, [finding.workspace]).get(finding.workspace)
-    depth = depth_of(finding, target.coverage.reason if target else None)
+    with connect(path) as client:
+        detail = client.query(finding_detail, id)
+    finding = detail.finding
+    depth = depth_of(finding, detail.coverage_reason)
     if format == "json":
-        listed = [{"at": timestamp(at), "what": what} for at, what in history]
+        listed = [{"at": timestamp(at), "what": what} for at, what in detail.history]
         more = {"history": listed, "children": depth._asdict()}
         output.emit(json.dumps(finding_json(finding) | more, indent=2) + "\n")
     else:
-        lines = [f"{timestamp(at)}  {what}" for at, what in history]
+        lines = [f"{timestamp(at)}  {what}" for at, what in detail.history]
         output.emit(output.terminal().detail(finding, now(), lines, str(depth)))

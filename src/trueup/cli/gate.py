@@ -1,12 +1,14 @@
 """`trueup gate`."""
 
 import gc
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter, validators
 
 from trueup.cli import output
+from trueup.cli.client import LocalClient, connect, server
 from trueup.project import nearest_project
 from trueup.report.gate import GateFormat, markdown, render
 from trueup.scan.gate import run
@@ -42,11 +44,12 @@ def gate(
     """
     gc.disable()  # a large plan is millions of objects and no garbage
     with nearest_project(path) as project:
-        result = run.gate(project, plan_json, workspace and target_name(workspace))
+        saved = run.read_saved_plans(project.root, plan_json)
+        with connect(path) if server() else nullcontext(LocalClient(project)) as client:
+            result = client.query(run.gate, saved, workspace and target_name(workspace))
         output.emit(render(result, format, output.terminal()))
-        if comment_on:
-            from trueup.scan.gate.run import upsert_comment
-
-            if url := upsert_comment(project, comment_on, result, markdown(result)):
-                output.say(f"The comment is at {url}")
+        if comment_on and (
+            url := run.upsert_comment(project, comment_on, result, markdown(result))
+        ):
+            output.say(f"The comment is at {url}")
     return result.exit_code

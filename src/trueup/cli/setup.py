@@ -1,19 +1,21 @@
 """`trueup init`, `doctor`, `forget`, `schema` and `completion`."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
 from trueup.cli import output
 from trueup.cli.app import build
-from trueup.cli.decide.shared import person
+from trueup.cli.client import person
 from trueup.config.folders import work_folder
 from trueup.config.load import FILE_NAMES
 from trueup.config.schema import json_schema
 from trueup.model.errors import TrueupError
 from trueup.model.text import counted
+from trueup.notify.owner_check import check_owners
 from trueup.project import open_project, scanned_root
-from trueup.scan.doctor import check_up
+from trueup.scan.doctor import Check, check_up
 from trueup.scan.forget import forget_target
 from trueup.scan.starter_config import SCHEMA_FILE, starter_config
 from trueup.terraform import discover
@@ -48,11 +50,22 @@ def doctor(path: Path = Path(), /) -> int:
         The folder that you mean to scan.
     """
     terminal, healthy = output.terminal(), True
-    for check in check_up(path):
+    for check in _checks(path):
         mark = terminal.paint("ok  ", "green") if check.passed else terminal.paint("FAIL", "red")
         output.emit(f"{mark}  {terminal.paint(f'{check.name:11} {check.detail}')}\n")
         healthy &= check.passed
     return 0 if healthy else 1
+
+
+def _checks(path: Path) -> Iterator[Check]:
+    is_set_up = True
+    for check in check_up(path):
+        is_set_up &= check.passed or check.name not in ("config", "set-up")
+        yield check
+    if is_set_up:
+        with open_project(path) as project:
+            if project.config.channels:
+                yield Check("owners", *check_owners(project))
 
 
 def forget(target: str, /, *, path: Path | None = None) -> None:

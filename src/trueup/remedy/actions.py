@@ -19,11 +19,11 @@ REMEDIES: dict[Action, Callable[[Project, str, RemedyRequest, Confirm | None], R
 
 
 def permitted(caller: Principal, action: Action, request: RemedyRequest) -> RemedyRequest:
-    """Check the caller's role, and put the request under their name."""
+    """Check the caller's role, and put the request under their name, as a person's own."""
     if request.overrides:
         caller.require(UserAction.OVERRIDE_GUARD)
     caller.require(UserAction(action))
-    return replace(request, who=caller.name)
+    return replace(request, who=caller.name, unattended=False, approved=False)
 
 
 def run_remedy(

@@ -21,6 +21,7 @@ _COLUMNS = (
     *("id", "kind", "status", "severity", "category", "workspace", "address", "resource_type"),
     *("resource_id", "account", "region", "summary", "owner", "rule", "location"),
 )
+_HISTORY_COLUMNS = ("first_seen", "actor", "actor_session", "call", "changed_at", "resolved_at")
 
 
 def render(
@@ -51,11 +52,19 @@ def cell(text: object) -> str:
 def render_csv(result: ScanResult) -> str:
     """A failed target or a gap gets a row of kind `coverage`, so no sheet looks falsely clean."""
     out = io.StringIO()
-    writer = csv.DictWriter(out, (*_COLUMNS, "first_seen"), lineterminator="\n")
+    writer = csv.DictWriter(out, (*_COLUMNS, *_HISTORY_COLUMNS), lineterminator="\n")
     writer.writeheader()
-    for finding in result.findings:
+    for finding in (*result.findings, *result.resolved):
         row = {name: cell(getattr(finding, name)) for name in _COLUMNS}
-        writer.writerow(row | {"first_seen": timestamp(finding.first_seen or result.at)})
+        row["first_seen"] = timestamp(finding.first_seen or result.at)
+        if actor := finding.actor:
+            row["actor"] = cell(actor.name)
+            row["actor_session"] = cell(actor.session)
+            row["call"] = cell(actor.call)
+            row["changed_at"] = timestamp(actor.at)
+        if finding.resolved_at:
+            row["resolved_at"] = timestamp(finding.resolved_at)
+        writer.writerow(row)
     for entry in result.coverage:
         if entry.status is CoverageStatus.FAILED or entry.open_gaps:
             place = {"workspace": cell(entry.target), "summary": cell(entry.reason)}

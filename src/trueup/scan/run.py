@@ -8,19 +8,21 @@ import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from trueup.aws.account_pool import AccountPool
 from trueup.aws.children.reads import ChildReader
 from trueup.aws.client import AwsClients
 from trueup.aws.inventory.lister import Lister
+from trueup.config.folders import real_path, repository_of
 from trueup.diff.summary import summarise
 from trueup.model.clock import now
-from trueup.model.drift.finding import Finding
+from trueup.model.drift.finding import Finding, Location
 from trueup.model.drift.scan import ScanResult
 from trueup.model.errors import TrueupError
 from trueup.model.estate.target import TargetKind
 from trueup.model.estate.workspace import Discovery, Workspace
-from trueup.model.text import join_truncated
+from trueup.model.text import join_truncated, storable
 from trueup.ownership.owners import Holdings, Ownership, save_claims
 from trueup.ownership.signs import with_signs
 from trueup.ownership.unread import UnreadOwner
@@ -39,10 +41,8 @@ from trueup.sources.options import ScanOptions
 from trueup.sources.own_tags import without_own_writes
 from trueup.sources.registry import SOURCES, has_targets
 from trueup.sources.source import ScanInputs, SourceScan
-from trueup.store.drift import findings
 from trueup.store.estate import targets
 from trueup.terraform import discover
-from trueup.triage.suppressions.exceptions import expire
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +68,7 @@ def scan(
         holdings = _read(inputs, sources)
         ownership = Ownership(project, [Holdings(unread=context.unread), *holdings])
         observations = _compute_findings(inputs, sources, ownership, holdings)
-        found = [f for seen in observations for f in _with_code_version(seen)]
+        found = [f for seen in observations for f in _with_code_version(project.root, seen)]
         attributed = attribute(inputs, context.attribute(found))
     observations += attributed.observations
     gone = [*attributed.gone, *(name for read in holdings for name in read.gone)]
@@ -165,19 +165,19 @@ def _without_own_tags(project: Project, seen: Observation) -> Observation:
     return replace(seen, findings=kept, dropped=[*seen.dropped, *dropped])
 
 
-def _with_code_version(seen: Observation) -> Sequence[Finding]:
+def _with_code_version(root: Path, seen: Observation) -> Sequence[Finding]:
     code = seen.coverage.code
-    return [replace(finding, code=code) for finding in seen.findings] if code else seen.findings
+    if code is None:
+        return seen.findings
+    return [
+        replace(finding, code=code, location=_in_repository(root, finding.location))
+        for finding in seen.findings
+    ]
 
 
-def stored_result(project: Project, with_resolved: bool = False) -> ScanResult:
-    expire(project)
-    with project.store.read() as connection:
-        known = targets.known(connection).values()
-        return ScanResult(
-            now(),
-            tuple(findings.unresolved(connection)),
-            tuple(target.coverage for target in known),
-            warnings=tuple(warning for target in known for warning in target.warnings),
-            resolved=tuple(findings.resolved(connection) if with_resolved else ()),
-        )
+def _in_repository(root: Path, location: Location | None) -> Location | None:
+    if location is None:
+        return None
+    file = real_path(root / location.file)
+    inside = file.relative_to(repository_of(file.parent))
+    return replace(location, in_repository=storable(inside.as_posix()))

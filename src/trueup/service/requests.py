@@ -1,6 +1,7 @@
 """The use cases of the service, which every front calls. Each checks the caller's role first."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 
 from trueup.model.access import Principal, Role, UserAction
@@ -8,10 +9,18 @@ from trueup.model.drift.decision import Action
 from trueup.model.errors import TrueupError
 from trueup.project import Project
 from trueup.remedy.actions import permitted
-from trueup.remedy.request import RemedyRequest
+from trueup.remedy.request import RemedyOutcome, RemedyRequest
 from trueup.service import tokens
 from trueup.service.jobs import enqueue
+from trueup.store.service.health import has_workers
+from trueup.store.service.jobs import Lane
 from trueup.store.service.tokens import Token
+
+
+@dataclass(frozen=True, slots=True)
+class FixStatus:
+    outcome: RemedyOutcome | None  # None while the job is queued or running
+    has_workers: bool
 
 
 def enqueue_scan(project: Project, caller: Principal, names: Collection[str] | None) -> list[str]:
@@ -31,6 +40,13 @@ def enqueue_remedy(
 ) -> str:
     """Queue a remedy or its preview, under the caller's name. Returns the job's id."""
     return enqueue.enqueue_remedy(project, finding_id, action, permitted(caller, action, request))
+
+
+def fix_status(project: Project, job_id: str) -> FixStatus:
+    """Raises the job's own error, if it has failed."""
+    outcome = enqueue.remedy_outcome(project, job_id)
+    with project.store.read() as connection:
+        return FixStatus(outcome, has_workers(connection, Lane.REMEDIES))
 
 
 def enqueue_imports(

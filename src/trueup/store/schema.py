@@ -62,6 +62,7 @@ targets = Table(
     Column("complete_at", UtcTime),
     Column("warnings", JSON, nullable=False),
     Column("code", JSON),
+    Column("gaps", JSON),  # null before a release kept them, which counts as a gap
 )
 
 scan_states = Table(
@@ -143,7 +144,7 @@ findings = Table(
     Index("findings_in_order", "status", "severity", "opened_at", "id", "due"),
     *(
         Index(f"findings_by_{name}", name, "status", "severity", "opened_at", "id")
-        for name in ("workspace", "account", "owner", "kind", "category")
+        for name in ("workspace", "account", "owner", "kind", "category", "resource_type")
     ),
 )
 

@@ -12,7 +12,7 @@ from trueup.terraform.engine.lock_file import DATA_FOLDER, LOCK_FILE, aws_provid
 from trueup.terraform.engine.programs import program_for
 from trueup.terraform.engine.readiness import check_workspace
 from trueup.terraform.plan.document import Plan, PlannedResource, config_address, read_plan
-from trueup.terraform.plan.saved_file import read_plans
+from trueup.terraform.plan.saved_file import plans_in, read_plan_text, read_plans
 from trueup.terraform.plan.wrong_place import wrong_place
 from trueup.terraform.provider.server import ProviderProxy
 from trueup.terraform.sessions import current_state, open_session
@@ -42,9 +42,11 @@ __all__ = [
     "manifest_of",
     "missing_variables",
     "open_session",
+    "plans_in",
     "program_for",
     "provider_blocks",
     "read_plan",
+    "read_plan_text",
     "read_plans",
     "settings_of",
     "sources_of",

@@ -73,7 +73,7 @@ def is_impossible(finding: Finding, remedy: UserAction) -> bool:
     """Whether it would be refused, whatever anyone overrode."""
     changes = finding.changes
     if remedy is UserAction.REVERT:
-        is_unset = finding.kind is Kind.CHANGED and changes and not any(c.planned for c in changes)
+        is_unset = changes and not finding.revertible(changes)
         return bool(is_unset) or finding.remedy is RemedyMode.NEVER
     holds_a_secret = finding.child is not None and any(change.masked for change in changes)
     is_elsewhere = any(map(is_function_code, changes))

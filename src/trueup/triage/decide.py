@@ -6,7 +6,7 @@ loads the finding and refuses if it has moved, and `note` records the decision a
 
 import shlex
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -27,7 +27,12 @@ from trueup.triage.inputs import checked_name, checked_reason
 from trueup.triage.suppressions import exception_states, matcher, status_rules
 from trueup.triage.suppressions.apply_decisions import reapply_decisions
 
-Shown = Collection[str] | None  # the revisions that a person was shown, if they were shown any
+Shown = Sequence[str] | None  # the revisions that a person was shown, if they were shown any
+
+
+def get_finding(project: Project, typed_id: str) -> Finding:
+    with project.store.read() as connection:
+        return findings.get(connection, typed_id)
 
 
 def undecided(connection: Connection, typed_id: str) -> Finding:

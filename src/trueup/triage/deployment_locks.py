@@ -6,12 +6,23 @@ from datetime import timedelta
 from trueup.model.access import Principal, RoleError, UserAction
 from trueup.model.errors import TrueupError
 from trueup.project import Project
+from trueup.store.estate import targets
 from trueup.store.triage import audit, locks
 from trueup.store.triage.locks import DEFAULT_TTL, Lock, LockState, Scope
 from trueup.triage.inputs import checked_name, checked_reason, target_name
 
 _SHORTEST = timedelta(seconds=1)
 _LONGEST = timedelta(days=30)
+
+
+def list_live(project: Project) -> list[Lock]:
+    with project.store.read() as connection:
+        return locks.live(connection)
+
+
+def names_no_workspace(project: Project, lock: Lock) -> bool:
+    with project.store.read() as connection:
+        return not any(lock.covers(name, None, ()) for name in targets.known(connection))
 
 
 def acquire(

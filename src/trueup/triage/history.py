@@ -6,7 +6,8 @@ from datetime import datetime
 from trueup.model.clock import timestamp
 from trueup.model.drift.decision import Decision
 from trueup.store.database import Connection
-from trueup.store.drift import findings
+from trueup.store.drift import activity, findings
+from trueup.store.drift.activity import Activity
 from trueup.store.drift.findings import HistoryEntry
 from trueup.store.triage import audit, decisions
 
@@ -29,9 +30,24 @@ class RequestStep:
         return f"{self.title}, by {self.who} on {timestamp(self.at)}{why}"
 
 
-def history_of(
-    connection: Connection, finding_id: str
-) -> list[HistoryEntry | RequestStep | Decision]:
+@dataclass(frozen=True, slots=True)
+class ScanStep:
+    """Something that a scan saw: an event, the change that caused it, or both."""
+
+    at: datetime
+    event: HistoryEntry | None
+    change: Activity | None
+
+    def __str__(self) -> str:
+        said = str(self.event or "changed again")
+        if change := self.change:
+            said += f": {change.what}"
+            if change.call:
+                said += f", by {change.who} ({change.call}, {timestamp(change.at)})"
+        return said
+
+
+def history_of(connection: Connection, finding_id: str) -> list[ScanStep | RequestStep | Decision]:
     """Oldest first."""
     requests = [
         # The trail keeps whole seconds, and a request follows the scan that it is about.
@@ -39,9 +55,16 @@ def history_of(
         for r in audit.records(connection, finding_id)
         if r.action == "approval"
     ]
-    past: list[HistoryEntry | RequestStep | Decision] = [
+    past: list[ScanStep | RequestStep | Decision] = [
         *decisions.about(connection, [finding_id])[finding_id],
-        *findings.history(connection, finding_id),
+        *_scan_steps(connection, finding_id),
         *requests,
     ]
     return sorted(past, key=lambda entry: entry.at)
+
+
+def _scan_steps(connection: Connection, finding_id: str) -> list[ScanStep]:
+    changes = {change.seen_at: change for change in activity.of_finding(connection, finding_id)}
+    events = findings.history(connection, finding_id)
+    steps = [ScanStep(event.at, event, changes.pop(event.at, None)) for event in events]
+    return steps + [ScanStep(at, None, change) for at, change in changes.items()]

@@ -1,7 +1,7 @@
 """Checks on what people type when they decide."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from trueup.config.base import parse_duration
 from trueup.model.clock import now, timestamp
@@ -16,6 +16,7 @@ from trueup.model.text import join_truncated, printable, truncate
 
 LONGEST_REASON = 2000
 LONGEST_NAME = 1000
+_DAYS_BACK = {"today": timedelta(), "yesterday": timedelta(days=1)}
 
 
 def checked_reason(text: str, *, required: bool = True) -> str:
@@ -55,6 +56,9 @@ def parse_until(text: str) -> datetime:
 
 
 def parse_since(text: str) -> datetime:
+    """A duration back from now, an ISO 8601 time, or the start of `today` or `yesterday` in UTC."""
+    if (day := text.strip().lower()) in _DAYS_BACK:
+        return now().replace(hour=0, minute=0, second=0, microsecond=0) - _DAYS_BACK[day]
     try:
         return now() - parse_duration(text)
     except ValueError:

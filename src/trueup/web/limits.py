@@ -11,6 +11,7 @@ from trueup.integrations.rate_limit import RateLimiter
 
 LARGEST_BODY = 64 * 1024
 LONGEST_URL = 4096
+PLAN_UPLOAD = "gate"  # this command's route reads a larger body itself, once it knows the caller
 PER_SECOND = 50
 BURST = 500
 _BODY_SECONDS = 10
@@ -31,8 +32,11 @@ class Limits:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         try:
-            self._check(scope)
-            body: list[Message] = [{"type": "http.request", "body": await _body(receive)}]
+            is_a_plan = scope["path"] == f"/api/v1/commands/{PLAN_UPLOAD}"
+            self._check(scope, is_a_plan)
+            body: list[Message] = []
+            if not is_a_plan:
+                body.append({"type": "http.request", "body": await _body(receive)})
         except _RefusalError as refusal:
             status, detail, *headers = refusal.args
             response = JSONResponse({"detail": detail}, status, dict(headers))
@@ -43,7 +47,7 @@ class Limits:
 
         return await self._app(scope, replay, send)
 
-    def _check(self, scope: Scope) -> None:
+    def _check(self, scope: Scope, is_a_plan: bool) -> None:
         headers = Headers(scope=scope)
         path = scope["path"]
         query = scope["query_string"]
@@ -55,7 +59,8 @@ class Limits:
         if "\0" in path or b"%00" in query:
             raise _RefusalError(400, "a URL may not hold a NUL")
         length = headers.get("content-length", "0")
-        if not length.isdecimal() or len(length) > 9 or int(length) > LARGEST_BODY:
+        is_small = length.isdecimal() and len(length) <= 9 and int(length) <= LARGEST_BODY
+        if not (is_small or is_a_plan):
             raise _RefusalError(413, _TOO_LARGE, ("Connection", "close"))
         # FastAPI would parse a stranger's body before it asked who they are.
         writes = path.startswith("/api/") and scope["method"] not in ("GET", "HEAD")

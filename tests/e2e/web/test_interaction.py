@@ -19,8 +19,9 @@ from trueup.demo.lab import free_port, listening
 from trueup.model.access import Role
 from trueup.model.clock import now
 from trueup.report import formats
-from trueup.scan.run import stored_result
+from trueup.scan.stored import list_findings
 from trueup.service import tokens
+from trueup.store.drift.finding_filter import FindingFilter
 from trueup.store.triage.decisions import approvals
 
 PHONE = {"width": 375, "height": 720}
@@ -135,7 +136,7 @@ def test_every_page_passes_axe_fits_its_screen_and_shows_no_markup(
 def test_the_html_report_shows_the_live_value_on_a_phone(browser, project):
     scanned(project, drift("a_rather_long_name_for_an_instance"))
     with new_page(browser, "http://127.0.0.1", viewport=PHONE) as page:
-        page.set_content(formats.render_html(stored_result(project)))
+        page.set_content(formats.render_html(list_findings(project, FindingFilter()).result))
         page.locator("summary").click()
         live = page.locator("[data-label=Live]")
         expect(live).to_be_in_viewport(ratio=1)

@@ -86,7 +86,8 @@ def test_a_finding_keeps_its_id_and_first_sight_and_counts_recurrences(scan, com
     assert len({(f["id"], f["first_seen"]) for f in (first, again, gone, back)}) == 1
     assert [f["recurrences"] for f in (first, again, back)] == [0, 0, 1]
     history = json.loads(command("show", first["id"][:6], "--format", "json")[1])["history"]
-    assert [entry["what"].split(":")[0] for entry in history] == ["opened", "resolved", "recurred"]
+    steps = [entry["what"].split(":")[0] for entry in history]
+    assert steps == ["opened", "changed again", "resolved", "recurred"]
 
 
 def test_findings_filters_and_says_what_it_left_out(scan, command):

@@ -6,30 +6,29 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from trueup.cli.decide.shared import Folder, Reason, local_user, project_at, say
-from trueup.model.clock import now, timestamp
+from trueup.cli.client import connect, server
+from trueup.cli.decide.shared import Folder, Reason, say
+from trueup.model.clock import timestamp
 from trueup.model.drift.decision import Approval, ApprovalState
-from trueup.project import Project
-from trueup.store.triage import decision_lists
-from trueup.triage.approvals import approval_states, approvals
+from trueup.triage.approvals import approvals
 
 app = App(name="approvals", help="List the reverts that wait for approval, or are approved.")
-_MOST_PAST = 10
 RequestId = Annotated[str, Parameter(help="Its id, from `trueup approvals`.")]
 
 
 @app.default
 def list_current(*, path: Folder = None) -> int:
-    with project_at(path) as project:
-        problems = approvals.poll_tickets(project)
-        current = approvals.current(project)
-        ended = _lately_ended(project)
+    with connect(path) as client:
+        problems = [] if server() else client.query(approvals.poll_tickets)  # a service polls them
+        current, ended = client.query(approvals.list_recent)
     for approval in current:
         _show(approval)
     if not current:
         say("No request is waiting.")
     if ended:
-        say("", "Lately ended:", *ended)
+        say("", "Lately ended:")
+    for row in ended:
+        say(f"  {row.approval.id}  {row.state}  {row.approval.action} {row.finding.id}  {row.why}")
     for problem in problems:
         print(f"trueup: {problem}", file=sys.stderr)
     return 1 if problems else 0
@@ -38,9 +37,12 @@ def list_current(*, path: Folder = None) -> int:
 @app.command
 def approve(request: RequestId, /, *, reason: Reason = "", path: Folder = None) -> None:
     """Approve another person's request, for exactly the changes that it lists."""
-    with project_at(path) as project:
-        approval = approvals.approve(project, local_user(), request, reason)
+    with connect(path) as client:
+        approval = client.act(approvals.approve, request, reason)
     _show(approval)
+    if server() and not approval.overrides:
+        say("A worker of the service will carry it out.")
+        return
     flags = [f"--attribute {shlex.quote(attribute)}" for attribute in approval.attributes]
     flags += [f"--override {guard}" for guard in approval.overrides]
     if approval.overrides:
@@ -52,18 +54,8 @@ def approve(request: RequestId, /, *, reason: Reason = "", path: Folder = None) 
 @app.command
 def reject(request: RequestId, /, *, reason: Reason = "", path: Folder = None) -> None:
     """Reject a request, or withdraw your own."""
-    with project_at(path) as project:
-        _show(approvals.reject(project, local_user(), request, reason))
-
-
-def _lately_ended(project: Project) -> list[str]:
-    with project.store.read() as connection:
-        past = decision_lists.past_approvals(connection, _MOST_PAST)
-        listed = approval_states.with_states(connection, [a for a in past if a.expires_at > now()])
-    return [
-        f"  {row.approval.id}  {row.state}  {row.approval.action} {row.finding.id}  {row.why}"
-        for row in listed
-    ]
+    with connect(path) as client:
+        _show(client.act(approvals.reject, request, reason))
 
 
 def _state(approval: Approval) -> str:

@@ -12,7 +12,8 @@ from typing import Annotated, Any, Literal
 from cyclopts import App, Parameter, validators
 from pydantic import TypeAdapter, ValidationError
 
-from trueup.cli.decide.shared import Folder, project_at, say, table
+from trueup.cli.client import project_at
+from trueup.cli.decide.shared import Folder, say, table
 from trueup.model.clock import timestamp
 from trueup.model.drift.decision import resource_of
 from trueup.model.errors import TrueupError

@@ -8,14 +8,16 @@ from typing import Annotated, Literal
 
 from cyclopts import App, Parameter
 
+from trueup.cli.client import local_user, project_at
 from trueup.cli.decide.bulk import NO_SELECTION, OptionalId, Selection, confirmed, reported
-from trueup.cli.decide.shared import Folder, Reason, Yes, local_user, project_at, say, table
+from trueup.cli.decide.shared import Folder, Reason, Yes, say, table
 from trueup.cli.filters import NO_FILTERS, Filters
 from trueup.model.clock import timestamp
 from trueup.model.errors import TrueupError
 from trueup.model.text import counted, truncate
 from trueup.project import Project
 from trueup.report import wording
+from trueup.store.drift import activity
 from trueup.store.drift.finding_filter import FindingFilter
 from trueup.triage import bulk
 from trueup.triage.inputs import checked_reason
@@ -123,6 +125,9 @@ def export(*, path: Folder = None) -> None:
 def _matching(project: Project, wanted: FindingFilter) -> list[ListedEntry]:
     with project.store.read() as connection:
         listed = listed_entries(connection, project.root)
+        if wanted.activity:
+            changed = {row.finding_id for row in activity.matching(connection, wanted.activity)}
+            listed = [row for row in listed if row.finding.id in changed]
     return [row for row in listed if wanted.matches(row.finding)]
 
 

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from trueup.cli.client import Client
 from trueup.cli.decide.shared import ask, say
 from trueup.cli.filters import Filters
 from trueup.diff.summary import shown
@@ -14,7 +15,6 @@ from trueup.model.drift.decision import ACCESS, is_access
 from trueup.model.drift.finding import Finding, Status
 from trueup.model.errors import RefusedError, TrueupError
 from trueup.model.text import counted, join_truncated, truncate
-from trueup.project import Project
 from trueup.report import wording
 from trueup.report.groups import group_lines
 from trueup.report.table import aligned
@@ -48,7 +48,7 @@ NO_SELECTION = Selection()
 
 
 def decide_many(
-    project: Project,
+    client: Client,
     selection: Selection,
     verbs: tuple[str, str],
     yes: bool,
@@ -56,7 +56,7 @@ def decide_many(
     usual: Sequence[Status] = (Status.OPEN,),
 ) -> int:
     """`verbs` are such as ("acknowledge", "Acknowledged"). Returns the exit code."""
-    chosen = bulk.select(project, selection.to_decide(), usual)
+    chosen = client.query(bulk.select, selection.to_decide(), usual)
     if not confirmed(chosen, verbs[0], yes):
         return 0
     return reported(bulk.for_each(chosen, decide), verbs[1])

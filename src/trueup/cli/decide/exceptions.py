@@ -5,6 +5,7 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
+from trueup.cli.client import connect
 from trueup.cli.decide.bulk import NO_SELECTION, OptionalId, Selection, decide_many
 from trueup.cli.decide.shared import (
     Attributes,
@@ -13,21 +14,16 @@ from trueup.cli.decide.shared import (
     Revision,
     Yes,
     ask,
-    local_user,
-    project_at,
     say,
     shown,
     table,
 )
-from trueup.model.clock import now
 from trueup.model.drift.suppression import Suppression
 from trueup.model.text import join_truncated
 from trueup.report.wording import lines_of
-from trueup.store.drift import findings
-from trueup.store.triage import suppressions
-from trueup.triage.decide import Shown
-from trueup.triage.inputs import parse_until
-from trueup.triage.suppressions import exception_states, exceptions
+from trueup.triage.decide import Shown, get_finding
+from trueup.triage.inputs import checked_reason
+from trueup.triage.suppressions import exceptions
 from trueup.triage.suppressions.exception_states import expiry
 
 app = App(name="exception", help="Let drift stand at the value seen, for a limited time.")
@@ -54,18 +50,17 @@ def add(
     selection.check(finding, attribute, revision)
     if not reason and sys.stdin.isatty():
         reason = ask("Why?") or ""
-    with project_at(path) as project:
-        end = parse_until(until)
-        exceptions.check_terms(project, end, reason)
+    with connect(path) as client:
+        end = client.query(exceptions.checked_expiry, until)
+        checked_reason(reason)
 
         def decide(name: str, seen: Shown) -> list[Suppression]:
-            return exceptions.add(project, local_user(), name, end, reason, attribute, seen)
+            return client.act(exceptions.add, name, end, reason, attribute, seen)
 
         if finding is None:
-            return decide_many(project, selection, ("except", "Excepted"), yes, decide)
+            return decide_many(client, selection, ("except", "Excepted"), yes, decide)
         made = decide(finding, shown(revision))
-        with project.store.read() as connection:
-            excepted = findings.get(connection, finding)
+        excepted = client.query(get_finding, finding)
     for exception in made:
         say(_line(exception), *(f"  {line}" for line in lines_of(excepted, exception.covered)))
     say(f"{excepted.id} is {excepted.status}.")
@@ -87,10 +82,9 @@ def declare(
     path: Folder = None,
 ) -> None:
     """Except a change to the resource at ADDRESS before you make it."""
-    with project_at(path) as project:
-        declared = exceptions.declare(
-            project, local_user(), workspace, address, attribute, parse_until(until), reason, value
-        )
+    with connect(path) as client:
+        end = client.query(exceptions.checked_expiry, until)
+        declared = client.act(exceptions.declare, workspace, address, attribute, end, reason, value)
     say(_line(declared))
     if value is None:
         say("It takes one new value, and none that is open to the world. Name that with --value.")
@@ -99,15 +93,13 @@ def declare(
 @app.command(name="list")
 def list_live(*, path: Folder = None) -> None:
     """List the exceptions in force."""
-    with project_at(path) as project:
-        exceptions.expire(project)
-        with project.store.read() as connection:
-            live = suppressions.live_exceptions(connection, now())
-            listed = exception_states.with_states(connection, live)
-    rows = [
-        (e.id, expiry(e), e.who, _subject(e), join_truncated(row.values), row.state, e.reason)
-        for e, row in zip(live, listed, strict=True)
-    ]
+    with connect(path) as client:
+        listed = client.query(exceptions.list_live)
+    rows = []
+    for row in listed:
+        exception = row.exception
+        covers = (_subject(exception), join_truncated(row.values), row.state)
+        rows.append((exception.id, expiry(exception), exception.who, *covers, exception.reason))
     header = ("id", "until", "by", "covers", "value", "state", "reason")
     table(header, rows, "No exception is in force.")
 
@@ -121,8 +113,8 @@ def end(
     path: Folder = None,
 ) -> None:
     """End an exception early, by its own id."""
-    with project_at(path) as project:
-        ended = exceptions.end(project, local_user(), exception, reason)
+    with connect(path) as client:
+        ended = client.act(exceptions.end, exception, reason)
     say(f"Exception {ended.id} has ended.")
 
 

@@ -9,11 +9,11 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from trueup.cli.decide.shared import Folder, Reason, duration, local_user, project_at, say
+from trueup.cli.client import Client, connect
+from trueup.cli.decide.shared import Folder, Reason, duration, say
 from trueup.model.errors import TrueupError
 from trueup.model.text import printable
-from trueup.project import Project
-from trueup.store.estate import targets
+from trueup.store.database import StoreError
 from trueup.store.triage import locks
 from trueup.store.triage.locks import Lock, LockState, Scope
 from trueup.triage import deployment_locks
@@ -38,8 +38,9 @@ class Locked:
 
 @app.default
 def list_live(*, path: Folder = None) -> None:
-    with project_at(path) as project, project.store.read() as connection:
-        say(*[f"{lock.id}  {lock}" for lock in locks.live(connection)] or ["No lock is held."])
+    with connect(path) as client:
+        held = client.query(deployment_locks.list_live)
+    say(*[f"{lock.id}  {lock}" for lock in held] or ["No lock is held."])
 
 
 @app.command
@@ -52,24 +53,24 @@ def acquire(
     path: Folder = None,
 ) -> None:
     """Take a lock, and print its id."""
-    with project_at(path) as project:
+    with connect(path) as client:
         state = LockState.QUEUED if queued else LockState.RUNNING
-        say(_acquire(project, locked, reason, duration(ttl), state).id)
+        say(_acquire(client, locked, reason, duration(ttl), state).id)
 
 
 @app.command
 def renew(lock: LockId, /, *, ttl: Ttl = _TTL, path: Folder = None) -> None:
     """Start a lock's time afresh, and mark a queued one as running."""
-    with project_at(path) as project:
-        deployment_locks.renew(project, local_user(), lock, duration(ttl))
+    with connect(path) as client:
+        client.act(deployment_locks.renew, lock, duration(ttl))
     say(f"Lock {lock} is renewed.")
 
 
 @app.command
 def release(lock: LockId, /, *, path: Folder = None) -> None:
     """Release a lock by its id."""
-    with project_at(path) as project:
-        was_held = deployment_locks.release(project, local_user(), lock)
+    with connect(path) as client:
+        was_held = client.act(deployment_locks.release, lock)
     say(f"Lock {lock} is released." if was_held else f"Lock {lock} was not held.")
 
 
@@ -84,12 +85,15 @@ def run(
     """Hold a lock while the command after `--` runs, and exit with its code."""
     if not command:
         raise TrueupError("give a command: trueup lock run --workspace NAME -- tofu apply")
-    with project_at(path) as project:
-        lock = _acquire(project, locked, reason, duration(ttl), LockState.RUNNING)
+    with connect(path) as client:
+        lock = _acquire(client, locked, reason, duration(ttl), LockState.RUNNING)
         try:
-            return _supervise(project, lock, duration(ttl), command)
+            return _supervise(client, lock, duration(ttl), command)
         finally:
-            deployment_locks.release(project, local_user(), lock.id)
+            try:
+                client.act(deployment_locks.release, lock.id)
+            except StoreError as error:  # the command's own exit code matters more
+                _warn(f"lock {lock.id} was not released, and will expire: {error}")
 
 
 def pause(
@@ -99,34 +103,32 @@ def pause(
     path: Folder = None,
 ) -> None:
     """Stop all reverts and tag writes, everywhere. Scans go on."""
-    with project_at(path) as project:
-        lock = deployment_locks.pause(project, local_user(), reason, duration(ttl) if ttl else None)
+    with connect(path) as client:
+        lock = client.act(deployment_locks.pause, reason, duration(ttl) if ttl else None)
     say(f"{lock}.")
 
 
 def resume(*, path: Folder = None) -> None:
     """End a pause."""
-    with project_at(path) as project:
-        was_paused = deployment_locks.resume(project, local_user())
+    with connect(path) as client:
+        was_paused = client.act(deployment_locks.resume)
     say("Writes may go on." if was_paused else "Nothing was paused.")
 
 
 def _acquire(
-    project: Project, locked: Locked | None, reason: str, ttl: timedelta, state: LockState
+    client: Client, locked: Locked | None, reason: str, ttl: timedelta, state: LockState
 ) -> Lock:
     given = {Scope(scope): name for scope, name in vars(locked or Locked()).items() if name}
     if len(given) != 1:
         raise TrueupError("give one of --workspace, --account and --resource")
     scope, name = given.popitem()
-    lock = deployment_locks.acquire(project, local_user(), scope, name, reason, ttl, state)
-    with project.store.read() as connection:
-        known = targets.known(connection) if lock.scope is Scope.WORKSPACE else None
-    if known is not None and not any(lock.covers(name, None, ()) for name in known):
+    lock = client.act(deployment_locks.acquire, scope, name, reason, ttl, state)
+    if scope is Scope.WORKSPACE and client.query(deployment_locks.names_no_workspace, lock):
         _warn(f"no scanned workspace is named {lock.name}; check the spelling")
     return lock
 
 
-def _supervise(project: Project, lock: Lock, ttl: timedelta, command: tuple[str, ...]) -> int:
+def _supervise(client: Client, lock: Lock, ttl: timedelta, command: tuple[str, ...]) -> int:
     try:
         child = subprocess.Popen(command)
     except OSError as error:
@@ -141,7 +143,7 @@ def _supervise(project: Project, lock: Lock, ttl: timedelta, command: tuple[str,
             return code if code >= 0 else 128 - code
         except subprocess.TimeoutExpired:
             try:
-                deployment_locks.renew(project, local_user(), lock.id, ttl)
+                client.act(deployment_locks.renew, lock.id, ttl)
             except TrueupError as error:
                 _warn(f"the lock could not be renewed: {error}")
 

@@ -6,26 +6,14 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from trueup.cli.client import Client, connect, project_at
 from trueup.cli.decide.bulk import OptionalId
 from trueup.cli.decide.bulk_import import NO_IMPORTS, ImportSelection, import_many
-from trueup.cli.decide.shared import (
-    Attributes,
-    FindingId,
-    Folder,
-    Reason,
-    Yes,
-    agrees,
-    local_user,
-    person,
-    project_at,
-    say,
-)
+from trueup.cli.decide.shared import Attributes, FindingId, Folder, Reason, Yes, agrees, say
 from trueup.cli.output import working
 from trueup.model.drift.decision import Action, resource_of
 from trueup.model.remedies.refusal import Guard
-from trueup.project import Project
 from trueup.remedy import auto_heal
-from trueup.remedy.actions import run_remedy
 from trueup.remedy.request import Proposal, RemedyRequest, Result
 
 Apply = Annotated[bool, Parameter(help="Make the change. Without it, this is a dry run.")]
@@ -50,7 +38,7 @@ def revert(
     path: Folder = None,
 ) -> int:
     """Change the cloud back to what the code says, for this finding and nothing else."""
-    request = RemedyRequest(person(), reason, apply, attribute, _guards(override))
+    request = RemedyRequest("", reason, apply, attribute, _guards(override))
     return _command(Action.REVERT, path, finding, request, yes)
 
 
@@ -65,7 +53,7 @@ def undo(
     path: Folder = None,
 ) -> int:
     """Put back the rule, route, policy or member that a revert of this finding removed."""
-    request = RemedyRequest(person(), reason, apply, overrides=_guards(override))
+    request = RemedyRequest("", reason, apply, overrides=_guards(override))
     return _command(Action.UNDO, path, finding, request, yes)
 
 
@@ -90,7 +78,7 @@ def adopt(
     """Write the live value into the code, and prove it with a plan. With filters, import many."""
     selection.check(finding, attribute)
     request = RemedyRequest(
-        person(),
+        "",
         reason,
         apply,
         attribute,
@@ -120,7 +108,7 @@ def exempt(
     path: Folder = None,
 ) -> int:
     """Add a precise ignore_changes entry, with a comment that names the owning system."""
-    request = RemedyRequest(person(), reason, apply, attribute, pull_request=pr, system=system)
+    request = RemedyRequest("", reason, apply, attribute, pull_request=pr, system=system)
     return _command(Action.EXEMPT, path, finding, request, yes)
 
 
@@ -143,7 +131,7 @@ def heal(*, apply: Apply = False, path: Folder = None) -> int:
 
 
 def converse(
-    action: Action, project: Project, finding: str, request: RemedyRequest, yes: bool
+    action: Action, client: Client, finding: str, request: RemedyRequest, yes: bool
 ) -> int:
     """Show the proposal, ask before any change, and print the outcome. Returns the exit code."""
     shown = []
@@ -160,7 +148,7 @@ def converse(
 
     with step:
         step.enter_context(working(f"Preparing to {action}"))
-        outcome = run_remedy(project, local_user(), finding, action, request, confirm)
+        outcome = client.fix(finding, action, request, confirm)
     if shown:
         _show_objections(outcome.proposal)
     elif outcome.result is not Result.NOTHING:
@@ -174,8 +162,8 @@ def converse(
 def _command(
     action: Action, path: Path | None, finding: str, request: RemedyRequest, yes: bool
 ) -> int:
-    with project_at(path) as project:
-        return converse(action, project, finding, request, yes)
+    with connect(path) as client:
+        return converse(action, client, finding, request, yes)
 
 
 def _guards(names: tuple[str, ...]) -> frozenset[str]:
@@ -192,7 +180,7 @@ def _show(proposal: Proposal) -> None:
             *(f"  {line}" for line in proposal.diff.expandtabs(4).splitlines() or proposal.lines),
         )
     if proposal.caveat:
-        say("", f"  {proposal.caveat}")
+        say("", *(f"  {line}" for line in proposal.caveat.splitlines()))
     say(*(f"  overridden, {objection}" for objection in proposal.overridden))
     _show_objections(proposal)
 

@@ -1,23 +1,18 @@
 """What the deciding commands have in common."""
 
-import getpass
-import os
 import sys
 from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager
 from datetime import timedelta
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
+from trueup.cli.client import local_user as local_user
 from trueup.config.base import parse_duration
-from trueup.model.access import Principal, Role
 from trueup.model.errors import TrueupError
 from trueup.model.text import printable
-from trueup.project import Project, open_project, scanned_root
 from trueup.report.table import with_header
-from trueup.triage.inputs import checked_name
 
 FindingId = Annotated[str, Parameter(name="ID", help="The finding's id, or its first characters.")]
 Folder = Annotated[Path | None, Parameter(help="The scanned folder. By default the nearest one.")]
@@ -35,23 +30,6 @@ Revision = Annotated[
 
 def shown(revision: str | None) -> list[str] | None:
     return None if revision is None else [revision.strip().lower()]
-
-
-def project_at(path: Path | None) -> AbstractContextManager[Project]:
-    return open_project(scanned_root(path))
-
-
-def person() -> str:
-    """The user's name. It is not proven: whoever can write to the store can give any."""
-    try:
-        return checked_name(os.environ.get("TRUEUP_USER") or getpass.getuser(), "TRUEUP_USER")
-    except (KeyError, OSError):
-        raise TrueupError("this login has no name; set TRUEUP_USER to yours") from None
-
-
-def local_user() -> Principal:
-    """Who runs this command. They hold the store, so they are an admin."""
-    return Principal(person(), Role.ADMIN)
 
 
 def duration(text: str) -> timedelta:

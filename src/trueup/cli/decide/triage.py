@@ -5,19 +5,9 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
+from trueup.cli.client import connect
 from trueup.cli.decide.bulk import NO_SELECTION, OptionalId, Selection, decide_many
-from trueup.cli.decide.shared import (
-    FindingId,
-    Folder,
-    Reason,
-    Revision,
-    Yes,
-    local_user,
-    project_at,
-    say,
-    shown,
-    table,
-)
+from trueup.cli.decide.shared import FindingId, Folder, Reason, Revision, Yes, say, shown, table
 from trueup.cli.decide.triage_walk import due_in, heading, report, visit
 from trueup.cli.filters import NO_FILTERS, Filters
 from trueup.model.access import Principal
@@ -38,22 +28,22 @@ app = App(name="triage", help="Walk through open findings, the most urgent first
 
 @app.default
 def walk(*, path: Folder = None, filters: Filters = NO_FILTERS) -> None:
-    with project_at(path) as project:
-        waiting = bulk.select(project, filters.wanted())
+    with connect(path) as client:
+        waiting = client.query(bulk.select, filters.wanted())
         for position, finding in enumerate(waiting, 1):
-            if not visit(project, finding, f"[{position}/{len(waiting)}]"):
+            if not visit(client, finding, f"[{position}/{len(waiting)}]"):
                 break
             say("")
-        say(f"{counted(len(bulk.select(project, filters.wanted())), 'finding')} open.")
+        say(f"{counted(len(client.query(bulk.select, filters.wanted())), 'finding')} open.")
 
 
 @app.command(name="list")
 def list_open(*, path: Folder = None, filters: Filters = NO_FILTERS) -> None:
     """List open findings with their owners and due times."""
-    with project_at(path) as project:
+    with connect(path) as client:
         rows = [
             (f.id, f.severity, resource_of(f), f.workspace, f.owner or "-", due_in(f))
-            for f in bulk.select(project, filters.wanted())
+            for f in client.query(bulk.select, filters.wanted())
         ]
     table(("id", "severity", "resource", "workspace", "owner", "due"), rows, "Nothing is open.")
 
@@ -74,13 +64,13 @@ def assign(
         raise TrueupError("name the new owner: `trueup triage assign ID OWNER`, or --to OWNER")
     owner = checked_name(to, "the owner")
     selection.check(finding)
-    with project_at(path) as project:
+    with connect(path) as client:
 
         def decide(name: str, seen: Shown) -> Finding:
-            return triage_decide.assign(project, local_user(), name, owner, reason, seen)
+            return client.act(triage_decide.assign, name, owner, reason, seen)
 
         if finding is None:
-            return decide_many(project, selection, ("assign", "Assigned"), yes, decide)
+            return decide_many(client, selection, ("assign", "Assigned"), yes, decide)
         report(decide(finding, None))
     return 0
 
@@ -115,14 +105,14 @@ def unacknowledge(
 ) -> int:
     """Take an acknowledgement back."""
     selection.check(finding)
-    with project_at(path) as project:
+    with connect(path) as client:
 
         def decide(name: str, _: Shown) -> Finding:
-            return triage_decide.unacknowledge(project, local_user(), name, reason)
+            return client.act(triage_decide.unacknowledge, name, reason)
 
         if finding is None:
             verbs = ("reopen", "Reopened")
-            return decide_many(project, selection, verbs, yes, decide, [Status.ACKNOWLEDGED])
+            return decide_many(client, selection, verbs, yes, decide, [Status.ACKNOWLEDGED])
         report(decide(finding, None))
     return 0
 
@@ -146,8 +136,8 @@ def sign_off(
 @app.command
 def ticket(finding: FindingId, /, *, path: Folder = None) -> None:
     """Open a ticket for a finding, or print the one that it has."""
-    with project_at(path) as project:
-        say(tickets.request_ticket(project, local_user(), finding).detail)
+    with connect(path) as client:
+        say(client.act(tickets.request_ticket, finding).detail)
 
 
 def _accept(
@@ -163,13 +153,13 @@ def _accept(
     """Take a decision that covers the values shown, on one finding or on a selection."""
     selection.check(finding, revision)
     checked_reason(reason)
-    with project_at(path) as project:
+    with connect(path) as client:
 
         def decide(name: str, seen: Shown) -> Finding:
-            return action(project, local_user(), name, reason, seen)
+            return client.act(action, name, reason, seen)
 
         if finding is None:
-            return decide_many(project, selection, verbs, yes, decide)
+            return decide_many(client, selection, verbs, yes, decide)
         decided = decide(finding, shown(revision))
         report(decided)
         # Nothing was shown first, so say what the decision has just covered.

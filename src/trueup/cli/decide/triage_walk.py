@@ -2,51 +2,43 @@
 
 from collections.abc import Callable
 
-from trueup.cli.decide.shared import (
-    ask,
-    local_user,
-    person,
-    say,
-)
+from trueup.cli.client import Client
+from trueup.cli.decide.shared import ask, say
 from trueup.model.clock import format_duration, now, timestamp
 from trueup.model.drift.category_names import category_name
 from trueup.model.drift.change_records import revision as revision_of
 from trueup.model.drift.decision import Action, resource_of
 from trueup.model.drift.finding import Finding
 from trueup.model.errors import TrueupError
-from trueup.project import Project
 from trueup.report.wording import standing_lines
-from trueup.store.drift import findings
 from trueup.triage import decide
-from trueup.triage.inputs import parse_until
 from trueup.triage.suppressions import exceptions
 from trueup.triage.suppressions.matcher import FindingChangedError
 
 _MENU = "[r]evert, [a]dopt, e[x]empt, [e]xception, ac[k]nowledge, assi[g]n, [s]kip or [q]uit?"
 
 
-def visit(project: Project, listed: Finding, counter: str) -> bool:
+def visit(client: Client, listed: Finding, counter: str) -> bool:
     """Show a finding and ask, again if it changes meanwhile. Returns False to stop the walk."""
     while True:
-        with project.store.read() as connection:
-            finding = findings.get(connection, listed.id)
+        finding = client.query(decide.get_finding, listed.id)
         if finding.status is not listed.status:
             say(f"{counter} {finding.id} is {finding.status} by now.")
             return True
         say(f"{counter} {heading(finding)}", *(f"  {line}" for line in _details(finding)))
         try:
-            return _decide(project, finding)
+            return _decide(client, finding)
         except FindingChangedError:
             say("Nothing was decided: a scan has changed it since it was shown.")
 
 
-def _decide(project: Project, finding: Finding) -> bool:
+def _decide(client: Client, finding: Finding) -> bool:
     """Ask what to do with a finding until a choice succeeds. Returns False to stop the walk."""
     while (choice := ask(_MENU)) is not None and choice.lower() not in ("q", "quit"):
         if choice.lower() in ("s", "skip", ""):
             return True
         try:
-            if (act := _CHOICES.get(choice.lower())) and act(project, finding):
+            if (act := _CHOICES.get(choice.lower())) and act(client, finding):
                 return True
         except FindingChangedError:
             raise
@@ -55,35 +47,35 @@ def _decide(project: Project, finding: Finding) -> bool:
     return False
 
 
-def _remedy(name: str) -> Callable[[Project, Finding], bool]:
-    def run(project: Project, finding: Finding) -> bool:
+def _remedy(name: str) -> Callable[[Client, Finding], bool]:
+    def run(client: Client, finding: Finding) -> bool:
         from trueup.cli.decide.remedies import converse
         from trueup.remedy.request import RemedyRequest
 
         system = ask("Which system owns it?") if name == "exempt" else None
-        request = RemedyRequest(person(), ask("Why?") or "", apply=True, system=system or None)
-        return converse(Action(name), project, finding.id, request, yes=False) == 0
+        request = RemedyRequest("", ask("Why?") or "", apply=True, system=system or None)
+        return converse(Action(name), client, finding.id, request, yes=False) == 0
 
     return run
 
 
-def _except(project: Project, finding: Finding) -> bool:
-    until = parse_until(ask("Until when (3d, 2030-01-31)?") or "")
+def _except(client: Client, finding: Finding) -> bool:
+    until = client.query(exceptions.checked_expiry, ask("Until when (3d, 2030-01-31)?") or "")
     reason = ask("Why?") or ""
     seen = [revision_of(finding)]
-    exceptions.add(project, local_user(), finding.id, until, reason, (), seen)
+    client.act(exceptions.add, finding.id, until, reason, (), seen)
     say(f"{finding.id} is excepted until {timestamp(until)}.")
     return True
 
 
-def _acknowledge(project: Project, finding: Finding) -> bool:
+def _acknowledge(client: Client, finding: Finding) -> bool:
     reason = ask("Why?") or ""
-    report(decide.acknowledge(project, local_user(), finding.id, reason, [revision_of(finding)]))
+    report(client.act(decide.acknowledge, finding.id, reason, [revision_of(finding)]))
     return True
 
 
-def _assign(project: Project, finding: Finding) -> bool:
-    report(decide.assign(project, local_user(), finding.id, ask("To whom?") or ""))
+def _assign(client: Client, finding: Finding) -> bool:
+    report(client.act(decide.assign, finding.id, ask("To whom?") or ""))
     return True
 
 

@@ -3,7 +3,8 @@
 import json
 from typing import Literal
 
-from trueup.cli.decide.shared import Folder, project_at, table
+from trueup.cli.client import project_at
+from trueup.cli.decide.shared import Folder, table
 from trueup.model.errors import TrueupError
 from trueup.scan.config_rules import NoncompliantResource, breaches
 

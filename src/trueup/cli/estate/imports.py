@@ -5,7 +5,8 @@ from typing import Literal
 
 from cyclopts import App
 
-from trueup.cli.decide.shared import Folder, project_at, say, table
+from trueup.cli.client import project_at
+from trueup.cli.decide.shared import Folder, say, table
 from trueup.cli.output import progress
 from trueup.model.drift.scan import CoverageStatus
 from trueup.scan.import_check import ImportCheck, check_imports

@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Literal
 
 from trueup.cli import output
-from trueup.cli.decide.shared import Folder, project_at
+from trueup.cli.client import project_at
+from trueup.cli.decide.shared import Folder
 from trueup.config.workspaces import EngineName
 from trueup.governance import formats
 from trueup.governance.evidence import gather

@@ -3,7 +3,8 @@
 import time
 
 from trueup.cli import output
-from trueup.cli.decide.shared import Folder, duration, person, project_at, say
+from trueup.cli.client import person, project_at
+from trueup.cli.decide.shared import Folder, duration, say
 from trueup.model.clock import now
 from trueup.notify.routing import CANARY_TAG
 from trueup.project import Project

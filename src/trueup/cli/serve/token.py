@@ -7,7 +7,8 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from trueup.cli import output
-from trueup.cli.decide.shared import Folder, local_user, project_at, say, table
+from trueup.cli.client import local_user, project_at
+from trueup.cli.decide.shared import Folder, say, table
 from trueup.model.access import Role
 from trueup.model.clock import now, timestamp
 from trueup.model.errors import TrueupError

@@ -10,7 +10,8 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from trueup.aws.sqs_queue import open_queue
-from trueup.cli.decide.shared import ask, person
+from trueup.cli.client import person
+from trueup.cli.decide.shared import ask
 from trueup.cli.output import emit, progress, say
 from trueup.model.drift.finding import Tool
 from trueup.model.errors import RefusedError

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from trueup.cli.decide.shared import duration, local_user, person
+from trueup.cli.client import local_user, person
+from trueup.cli.decide.shared import duration
 from trueup.cli.tags.common import ledger_at
 from trueup.model.clock import format_duration, now
 from trueup.model.errors import TrueupError

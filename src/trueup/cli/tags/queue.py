@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from trueup.aws.sqs_queue import Queue, QueueMessage, open_queue, own_client
-from trueup.cli.decide.shared import person
+from trueup.cli.client import person
 from trueup.cli.output import say
 from trueup.cli.tags.common import ledger_at
 from trueup.config.estate import Organization

@@ -24,6 +24,7 @@ def open_pull_request(
     body: str,
     who: str,
     finding_ids: Sequence[str] = (),
+    base: str | None = None,
 ) -> PullRequest:
     """Propose the edits. Running it again gives the same one. `body` is shown as plain text."""
     if not edits:
@@ -47,7 +48,7 @@ def open_pull_request(
             raise TrueupError(f"another run is pushing {branch}; try again when it has ended")
         record("intent", title)
         try:
-            base = settings.base or repository.default_branch()
+            base = base or settings.base or repository.default_branch()
             known = forge.find(branch)
             repository.publish(edits, base, branch, outgoing(printable(title), _LONGEST_SUBJECT))
             if known:

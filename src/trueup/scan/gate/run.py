@@ -1,7 +1,7 @@
 """Judge saved plans against what earlier scans saw and people decided. It stores nothing."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,7 @@ from trueup.model.drift.decision import (
 from trueup.model.drift.finding import Change, ChangeRecord, Finding, Kind, Status
 from trueup.model.errors import TrueupError, own_fault
 from trueup.model.remedies.gate import Effect, GateResult, UndoneDrift
-from trueup.model.text import counted
+from trueup.model.text import counted, storable
 from trueup.policy.classify import classify_all
 from trueup.policy.grade import may_be_absorbed_exposure
 from trueup.project import Project
@@ -38,7 +38,7 @@ from trueup.sources.workspaces.gate.evidence import (
 )
 from trueup.store.drift import findings
 from trueup.store.triage import decisions
-from trueup.terraform import Plan, read_plan, read_plans, wrong_place
+from trueup.terraform import Plan, plans_in, read_plan, read_plan_text, wrong_place
 from trueup.triage.change_history import with_history
 from trueup.triage.suppressions.apply_decisions import apply_decisions
 from trueup.triage.suppressions.status_rules import is_about
@@ -54,9 +54,23 @@ _NOT_SHOWN = (
 )
 
 
-def gate(project: Project, file: Path, workspace: str | None = None) -> GateResult:
+@dataclass(frozen=True, slots=True)
+class SavedPlans:
+    """A file of plans as the user's machine read it, which a service can judge too."""
+
+    file: str
+    text: str
+    likely_workspace: str  # by where the file lies, for a plan that no scan can place
+
+
+def read_saved_plans(root: Path, file: Path) -> SavedPlans:
+    return SavedPlans(storable(str(file)), read_plan_text(file), name_by_place(root, file))
+
+
+def gate(project: Project, saved: SavedPlans, workspace: str | None = None) -> GateResult:
     at = now()
-    documents = read_plans(file)
+    file = saved.file
+    documents = plans_in(saved.text, file)
     if workspace and len(documents) > 1:
         raise TrueupError(
             f"{file} holds {len(documents)} plans, and --workspace names only one; "
@@ -67,7 +81,7 @@ def gate(project: Project, file: Path, workspace: str | None = None) -> GateResu
         try:
             plan = _usable_plan(project, document)
             with project.store.read() as connection:
-                name = workspace_of(connection, plan, workspace, name_by_place(project.root, file))
+                name = workspace_of(connection, plan, workspace, saved.likely_workspace)
                 evidence = gather(connection, name, plan)
         except (
             AttributeError,

@@ -51,6 +51,14 @@ def page(
     return [found[row.id] for row in rows if row.id in found]
 
 
+def count(connection: Connection, wanted: FindingFilter) -> int:
+    """How many findings match. Where words are searched for, the search index narrows them."""
+    conditions: list[Any] = [*wanted.conditions(findings.c)]
+    if terms := search.terms_in(wanted.text):
+        conditions.append(search.indexed(connection, terms))
+    return connection.scalar(select(func.count()).select_from(findings).where(*conditions)) or 0
+
+
 def overdue(connection: Connection, most: int) -> int:
     """How many open findings are past their due time, counting no further than `most`."""
     late = select(findings.c.due).where(findings.c.status == Status.OPEN, findings.c.due <= now())

@@ -1,8 +1,8 @@
 """The one way to say which findings are wanted, in SQL or in memory."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import ColumnElement, or_
@@ -11,6 +11,7 @@ from trueup.model.clock import now
 from trueup.model.drift.finding import Category, Finding, Kind, Severity, Status
 from trueup.model.patterns import fits_glob
 from trueup.store.drift import search
+from trueup.store.drift.activity import ActivityFilter, like
 from trueup.store.drift.tallies import TallyKey
 
 UNRESOLVED = tuple(status for status in Status if status is not Status.RESOLVED)
@@ -33,8 +34,15 @@ class FindingFilter:
     types: tuple[str, ...] = ()  # `*` stands for any text
     overdue: bool = False
     text: str = ""  # words to search for
+    since: datetime | None = None  # it was changed then or later
+    actor: str | None = None  # with `since`, both must hold for one change
+
+    @property
+    def activity(self) -> ActivityFilter | None:
+        return ActivityFilter(self.since, self.actor) if self.since or self.actor else None
 
     def matches(self, finding: Finding) -> bool:
+        """All but `activity`, which only the store can test."""
         is_overdue = finding.status is Status.OPEN and finding.due and finding.due <= now()
         if self.overdue and not is_overdue:
             return False
@@ -49,7 +57,7 @@ class FindingFilter:
         return self._matches_grade(finding)
 
     def conditions(self, columns: Any) -> Iterator[ColumnElement[bool]]:
-        """What `matches` tests, as SQL on the columns of the findings table."""
+        """The whole filter, as SQL on the columns of the findings table."""
         if self.statuses:
             yield columns.status.in_(self.statuses)
         if self.kinds:
@@ -63,7 +71,7 @@ class FindingFilter:
         if self.highest_severity is not Severity.CRITICAL:
             yield columns.severity <= self.highest_severity.rank
         if self.types:
-            yield or_(*(columns.resource_type.ilike(_like(name), "/") for name in self.types))
+            yield or_(*(columns.resource_type.ilike(like(name), "/") for name in self.types))
         if self.category:
             yield columns.category == self.category
         for name, value in self._exact().items():
@@ -71,12 +79,14 @@ class FindingFilter:
         if self.overdue:
             yield columns.status == Status.OPEN
             yield columns.due <= now()
+        if self.activity:
+            yield self.activity.includes(columns.id)
         if terms := search.terms_in(self.text):
             yield search.holds(columns.words, terms)
 
     def count(self, grades: Mapping[TallyKey, int]) -> int | None:
         """How many findings match, from the running counts. None where those cannot say."""
-        if self._exact() or self.types or self.overdue or self.text:
+        if self._exact() or self.types or self.overdue or self.text or self.activity:
             return None
         return sum(number for grade, number in grades.items() if self._matches_grade(grade))
 
@@ -94,10 +104,6 @@ class FindingFilter:
             and self.lowest_severity.rank <= graded.severity.rank <= self.highest_severity.rank
             and self.category in (None, graded.category)
         )
-
-
-def _like(pattern: str) -> str:
-    return re.sub("[/%_]", r"/\g<0>", pattern).replace("*", "%")
 
 
 OPEN_DRIFT = FindingFilter(statuses=(Status.OPEN,), drift_only=True)

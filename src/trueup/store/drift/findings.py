@@ -14,7 +14,7 @@ from trueup.model.batches import batches
 from trueup.model.drift.change_records import has_new_drift, records_of
 from trueup.model.drift.finding import Finding, FindingEvent, Kind, Severity, Status, by_urgency
 from trueup.model.errors import TrueupError
-from trueup.store.drift import finding_trail, search, tallies
+from trueup.store.drift import activity, finding_trail, search, tallies
 from trueup.store.schema import finding_events, findings
 
 _FINDING = TypeAdapter(Finding)
@@ -168,6 +168,7 @@ def save(connection: Connection, updated: Sequence[Finding], at: datetime) -> No
         replaced = {name: row._mapping for name, row in before.items()}
         tallies.follow(connection, replaced, rows, at)
         search.follow(connection, replaced, rows)
+        activity.record(connection, batch)
         happened = [
             (finding, event)
             for finding in batch

@@ -42,13 +42,14 @@ def words_of(finding: Finding) -> str:
     named = (finding.address, finding.resource_type, finding.resource_id, finding.workspace)
     actor = finding.actor.name if finding.actor else None
     placed = (finding.location, finding.account, finding.region, finding.arn)
-    said = (finding.id, *named, *placed, owner_key(finding.owner), actor, finding.summary)
+    stacked = (finding.construct, finding.root_stack, finding.stack_set)
+    said = (finding.id, *named, *placed, *stacked, finding.owner or NOBODY, actor, finding.summary)
     return " ".join(_words_in(" ".join(map(str, filter(None, said))))[:_MOST_WORDS])
 
 
 def owner_key(owner: str | None) -> str:
-    """An owner is a name that people type, so its case is ignored."""
-    return (owner or NOBODY).strip().casefold()
+    """One name for one team: the tag `Payments` and the code owner `@acme/payments` are alike."""
+    return re.sub(r"^@(.*/)?(?=.)", "", (owner or NOBODY).strip().casefold())
 
 
 def follow(

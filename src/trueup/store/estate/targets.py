@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from sqlalchemy import Connection, Table, delete, insert, select, update
 from trueup.model.batches import batches
 from trueup.model.clock import now
 from trueup.model.drift.finding import CodeVersion, Tool
-from trueup.model.drift.scan import NOT_MENDABLE, CodeWarning, Coverage, CoverageStatus
+from trueup.model.drift.scan import CodeWarning, Coverage, CoverageStatus, Gap
 from trueup.model.estate.target import TargetKind, kind_of
 from trueup.model.estate.workspace import ChildClaim, Claim
 from trueup.store.drift import tallies
@@ -20,6 +20,7 @@ from trueup.store.schema import child_claims, claims, coverage, scan_states, sca
 
 _LINEAGE = "lineage"
 _WARNINGS = TypeAdapter(tuple[CodeWarning, ...])
+_GAPS: TypeAdapter[tuple[Gap, ...] | None] = TypeAdapter(tuple[Gap, ...] | None)
 _CODE: TypeAdapter[CodeVersion | None] = TypeAdapter(CodeVersion | None)
 
 
@@ -31,6 +32,13 @@ class TargetRecord:
     scanned_at: datetime
     complete_at: datetime | None
     warnings: tuple[CodeWarning, ...] = ()
+
+    def is_up_to_date(self, at: datetime, full_scan_after: timedelta) -> bool:
+        """Whether it was checked in full, or by quick scans that build on a recent full one."""
+        if self.coverage.status is not CoverageStatus.PARTIAL:
+            return self.coverage.status is CoverageStatus.CHECKED
+        is_recent = self.complete_at is not None and at - self.complete_at <= full_scan_after
+        return is_recent and not self.coverage.open_gaps
 
     @property
     def kind(self) -> TargetKind:
@@ -55,7 +63,7 @@ def known(connection: Connection, names: Collection[str] | None = None) -> dict[
                 row.name,
                 CoverageStatus(row.status),
                 row.reason,
-                NOT_MENDABLE,
+                _GAPS.validate_python(row.gaps),
                 _CODE.validate_python(row.code),
             ),
             Tool(row.tool),
@@ -84,6 +92,7 @@ def save(connection: Connection, target: TargetRecord) -> None:
             "complete_at": target.complete_at,
             "warnings": _WARNINGS.dump_python(target.warnings, mode="json"),
             "code": _CODE.dump_python(target.coverage.code),
+            "gaps": _GAPS.dump_python(target.coverage.open_gaps, mode="json"),
         },
     )
 

@@ -22,12 +22,21 @@ _LISTS = ("resource_changes", "resource_drift")
 
 def read_plans(file: Path) -> list[dict[str, Any]]:
     """Every plan in the file; `-` is standard input. Log lines around them are passed over."""
+    return plans_in(read_plan_text(file), str(file))
+
+
+def read_plan_text(file: Path) -> str:
     if str(file) != "-" and file.stat().st_size > LARGEST:
         raise TrueupError(f"{file} is larger than {LARGEST >> 30} GB")
     data = sys.stdin.buffer.read(LARGEST) if str(file) == "-" else file.read_bytes()
     if data.startswith(b"PK\x03\x04"):
         raise TrueupError(f"{file} is a binary plan; run `tofu show -json {file} > plan.json`")
-    text = _ESCAPE.sub(_storable_escape, data.decode(json.detect_encoding(data), errors="replace"))
+    return data.decode(json.detect_encoding(data), errors="replace")
+
+
+def plans_in(text: str, file: str) -> list[dict[str, Any]]:
+    """`file` names the text in errors."""
+    text = _ESCAPE.sub(_storable_escape, text)
     documents, at = [], 0
     while found := _START.search(text, at):
         at = found.end()

@@ -9,15 +9,18 @@ from trueup.model.errors import TrueupError
 from trueup.project import Project
 from trueup.store.database import Connection
 from trueup.store.drift import findings
-from trueup.store.triage import audit
+from trueup.store.triage import audit, decision_lists
 from trueup.store.triage.decisions import (
     LIVE_APPROVALS,
     approvals,
     lapsed_approvals,
     live_approvals,
 )
+from trueup.triage.approvals.approval_states import ListedRequest, with_states
 from trueup.triage.decide import refusal
 from trueup.triage.inputs import checked_name, checked_reason, within
+
+_MOST_PAST = 10
 
 
 def current(project: Project, finding_id: str | None = None) -> list[Approval]:
@@ -27,6 +30,14 @@ def current(project: Project, finding_id: str | None = None) -> list[Approval]:
             move(connection, lapsed, ApprovalState.EXPIRED, AUTOMATION)
         void_obsolete_requests(connection)
         return live_approvals(connection, finding_id)
+
+
+def list_recent(project: Project) -> tuple[list[Approval], list[ListedRequest]]:
+    """The requests that are pending or approved, and those that have lately ended."""
+    live = current(project)
+    with project.store.read() as connection:
+        past = decision_lists.past_approvals(connection, _MOST_PAST)
+        return live, with_states(connection, [a for a in past if a.expires_at > now()])
 
 
 def void_obsolete_requests(connection: Connection) -> None:

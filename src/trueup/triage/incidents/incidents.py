@@ -18,7 +18,7 @@ from trueup.project import Project
 from trueup.store.database import Connection
 from trueup.store.drift import findings
 from trueup.store.triage import audit, suppressions
-from trueup.store.triage.decisions import incidents
+from trueup.store.triage.decisions import incidents, open_incidents
 from trueup.triage.decide import Shown, as_shown, refusal
 from trueup.triage.incidents import incident_entries
 from trueup.triage.incidents.incident_entries import (
@@ -135,6 +135,13 @@ def outstanding(project: Project, name: str) -> list[str]:
     """What keeps the incident from closing."""
     with project.store.read() as connection:
         return list(map(str, blockers_of(connection, _named(connection, name).name)))
+
+
+def list_open(project: Project) -> list[tuple[Incident, list[str]]]:
+    """Each open incident, with what keeps it from closing."""
+    with project.store.read() as connection:
+        ongoing = open_incidents(connection)
+    return [(incident, outstanding(project, incident.name)) for incident in ongoing]
 
 
 def close_incident(project: Project, caller: Principal, name: str, reason: str = "") -> None:

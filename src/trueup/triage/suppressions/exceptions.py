@@ -31,10 +31,23 @@ from trueup.store.drift.finding_filter import UNRESOLVED, FindingFilter
 from trueup.store.estate import targets
 from trueup.store.triage import suppressions
 from trueup.triage.decide import Shown, as_shown, missing_sign_off, note, paths_of, refusal
-from trueup.triage.inputs import checked_name, checked_reason, chosen_records, steps_of, target_name
+from trueup.triage.inputs import (
+    checked_name,
+    checked_reason,
+    chosen_records,
+    parse_until,
+    steps_of,
+    target_name,
+)
 from trueup.triage.suppressions import declared_ahead
 from trueup.triage.suppressions.apply_decisions import reapply_decisions
-from trueup.triage.suppressions.exception_states import audit_exception, label_of, narrow_exception
+from trueup.triage.suppressions.exception_states import (
+    ListedException,
+    audit_exception,
+    label_of,
+    narrow_exception,
+    with_states,
+)
 
 
 def add(
@@ -49,7 +62,8 @@ def add(
     """Except a finding: one exception for each drifted attribute, or for each that is named."""
     caller.require(UserAction.ADD_EXCEPTION)
     who = caller.name
-    reason = check_terms(project, until, reason)
+    _check_expiry(project, until)
+    reason = checked_reason(reason)
     with project.store.write() as connection:
         finding = as_shown(connection, project, finding_id, shown)
         chosen = chosen_records(finding, attributes)
@@ -96,7 +110,8 @@ def declare(
     """Except a change that is yet to be made."""
     caller.require(UserAction.ADD_EXCEPTION)
     who = caller.name
-    reason = check_terms(project, until, reason)
+    _check_expiry(project, until)
+    reason = checked_reason(reason)
     workspace = checked_name(workspace, "the workspace")
     address = mask_address(checked_name(address, "ADDRESS"))
     if not steps_of(checked_name(attribute, "the attribute")):
@@ -150,6 +165,12 @@ def end(project: Project, caller: Principal, exception_id: str, reason: str = ""
             )
         _close(connection, project, exception, caller.name, reason)
     return exception
+
+
+def list_live(project: Project) -> list[ListedException]:
+    expire(project)
+    with project.store.read() as connection:
+        return with_states(connection, suppressions.live_exceptions(connection, now()))
 
 
 def expire(project: Project) -> list[Finding]:
@@ -207,8 +228,14 @@ def _drift_on(connection: Connection, workspace: str, resource: str) -> list[Fin
     return browse.named(connection, drift, [resource])
 
 
-def check_terms(project: Project, until: datetime, reason: str) -> str:
-    """What can be refused before any finding is chosen. Returns the reason as it is kept."""
+def checked_expiry(project: Project, typed: str) -> datetime:
+    """When an exception would end. It goes by this clock, which may not be the user's."""
+    until = parse_until(typed)
+    _check_expiry(project, until)
+    return until
+
+
+def _check_expiry(project: Project, until: datetime) -> None:
     longest = project.config.triage.longest_exception
     if until <= now():
         raise TrueupError(f"{timestamp(until)} is not in the future")
@@ -217,4 +244,3 @@ def check_terms(project: Project, until: datetime, reason: str) -> str:
             f"an exception may last {format_duration(longest)} at most "
             "(`triage.longest_exception`); for a lasting change use adopt or exempt"
         )
-    return checked_reason(reason)

@@ -20,7 +20,8 @@ from trueup.store.service.health import (
     latest_canaries,
     workers,
 )
-from trueup.web.api.schemas import Page, Paging, finding_or_404
+from trueup.triage.inputs import parse_since
+from trueup.web.api.schemas import Name, Page, Paging, finding_or_404
 from trueup.web.auth import Here
 
 router = APIRouter(tags=["findings"])
@@ -46,23 +47,39 @@ class Health(BaseModel):
 def list_findings(
     project: Here,
     paging: Paging,
-    status: Annotated[Status | None, Query(description="By default, all but resolved.")] = None,
+    status: Annotated[
+        Status | None,
+        Query(description="By default, all but resolved. With `since` or `actor`, all."),
+    ] = None,
     severity: Annotated[Severity, Query(description="The lowest to list.")] = Severity.LOW,
     kind: Kind | None = None,
     category: Category | None = None,
     workspace: str | None = None,
     account: str | None = None,
     owner: str | None = None,
+    type: Annotated[str | None, Query(description="A resource type. `*` is a wildcard.")] = None,
+    search: Annotated[str, Query(description="An address, id, file or other words.")] = "",
+    since: Annotated[
+        Name | None, Query(description="Changed since a time, or a duration back such as `7d`.")
+    ] = None,
+    actor: Annotated[
+        Name | None, Query(description="Changed by this role, user or session.")
+    ] = None,
 ) -> Page[dict[str, Any]]:
     """In order of id, each as `trueup scan --format json` gives it."""
+    usual = () if since or actor else UNRESOLVED
     wanted = FindingFilter(
-        statuses=(status,) if status else UNRESOLVED,
+        statuses=(status,) if status else usual,
         kinds=(kind,) if kind else (),
         lowest_severity=severity,
         category=category,
         workspace=workspace or None,
         account=account or None,
         owner=owner or None,
+        types=(type,) if type else (),
+        text=search,
+        since=parse_since(since) if since else None,
+        actor=actor,
     )
     with project.store.read() as connection:
         found = listings.findings(connection, wanted, paging.after_key(), paging.rows_to_read)

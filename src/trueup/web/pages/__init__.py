@@ -4,7 +4,7 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from trueup.project import Project
-from trueup.web.pages.drift import finding, findings, overview, scans
+from trueup.web.pages.drift import activity, finding, findings, overview, scans
 from trueup.web.pages.estate import graph, health, tags, targets
 from trueup.web.pages.frame import oidc, sign_in
 from trueup.web.pages.frame.session import signed_in
@@ -20,7 +20,7 @@ from trueup.web.pages.triage import (
 
 PARTS = (
     *(sign_in, oidc, overview, findings, finding, decide, remedies, approvals, exceptions),
-    *(baseline, incidents, targets, scans, graph, tags, audit, health),
+    *(baseline, incidents, targets, scans, activity, graph, tags, audit, health),
 )
 
 

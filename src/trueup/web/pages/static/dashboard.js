@@ -81,6 +81,6 @@ addEventListener("pageshow", ({ persisted }) => {
 document.addEventListener("formdata", ({ target, formData }) => {
   if (!target.matches("[data-filters]")) return;
   for (const [name, value] of [...formData]) {
-    if (value === "" || (name === "status" && value === "open")) formData.delete(name);
+    if (value === "") formData.delete(name);
   }
 });

@@ -16,7 +16,6 @@ from trueup.triage.bulk import BulkResult
 from trueup.triage.inputs import checked_name, checked_reason, chosen_changes, parse_until
 from trueup.triage.suppressions import exceptions
 from trueup.triage.suppressions.baseline import changes as baseline
-from trueup.triage.suppressions.exceptions import check_terms
 from trueup.triage.suppressions.matcher import require_unchanged
 from trueup.web.pages.drift.selection import chosen_findings, selection_digest, shown_revisions
 from trueup.web.pages.frame import session_memory
@@ -108,17 +107,17 @@ def _to_preview(visit: PageRequest, fields: Fields, name: str) -> Answer:
 def _check(visit: PageRequest, fields: Fields, name: str) -> None:
     """Refuse what would be refused for every finding, so that no preview passes it."""
     visit.person.require(_KINDS[name].action)
-    reason = checked_reason(fields.get("reason", ""), required=_KINDS[name].needs_reason)
+    checked_reason(fields.get("reason", ""), required=_KINDS[name].needs_reason)
     if name == "assign":
         checked_name(fields.get("owner", ""), "the owner")
     if name == "except":
-        check_terms(visit.project, parse_until(fields.get("until", "")), reason)
+        exceptions.checked_expiry(visit.project, fields.get("until", ""))
 
 
 def _decide(visit: PageRequest, fields: Fields, name: str, chosen: Sequence[Finding]) -> BulkResult:
     project, caller = visit.project, visit.person
     reason = fields.get("reason", "")
-    shown = set(shown_revisions(chosen, fields))
+    shown = shown_revisions(chosen, fields)
     if name == "baseline":
         by_id = {finding.id: finding for finding in chosen}
         seen = bulk.for_each(chosen, lambda one, _: require_unchanged(by_id[one], shown))
