@@ -21,6 +21,7 @@ from trueup.aws.rows.children import UNRESOLVED
 from trueup.aws.single_flight import SingleFlight
 from trueup.model.drift.scan import Gap
 from trueup.model.errors import TrueupError
+from trueup.model.estate.partitions import partition_of
 from trueup.model.estate.target import Target
 from trueup.sources.cloudformation.compare import Baseline, Resource
 from trueup.sources.cloudformation.drift import arn_of
@@ -43,6 +44,8 @@ _DENIED = re.compile(r"AccessDenied|Unauthorized|not authorized")
 _NAMED_ACTION = re.compile(r"to perform:? ([\w-]+:\w+)")
 _UNSUPPORTED = ("TypeNotFoundException", "UnsupportedActionException")
 _WRONG_IDENTIFIER = ("ValidationException", "InvalidRequestException")
+# For some older types CloudFormation makes up an id, which the service does not know.
+_MADE_UP_ID = re.compile(r"-(?=.*[A-Z])\w{12,13}$")
 # These move after a deployment, so today's value is not the one that the template was given.
 _MOVING_ATTRIBUTE = re.compile(r"(Version|VersionNumber|Ip|PublicDnsName|Status|State|Revision)$")
 
@@ -145,8 +148,12 @@ class LiveReader:
         listed = self._resources[logical_id]
         kind, physical_id = listed["ResourceType"], str(listed["PhysicalResourceId"])
         parts = self._schema(kind).identifier
+        if kind == "AWS::Events::Rule" and not physical_id.startswith("arn:"):
+            stack, name = self._stack, physical_id.replace("|", "/")
+            partition = partition_of(stack.region).name
+            return f"arn:{partition}:events:{stack.region}:{stack.account}:rule/{name}"
         if len(parts) == 1 and parts[0].endswith("Arn"):
-            return arn_of(self._stack, kind, physical_id.replace("|", "/")) or physical_id
+            return arn_of(self._stack, kind, physical_id) or physical_id
         if physical_id.count("|") >= len(parts) - 1:
             return physical_id
         written = self._resolver.template["Resources"].get(logical_id, {}).get("Properties") or {}
@@ -154,6 +161,16 @@ class LiveReader:
         if given.count(None) > 1 or UNRESOLVED in str(given):
             raise UnreadableError("its Cloud Control identifier could not be worked out")
         return "|".join(physical_id if value is None else str(value) for value in given)
+
+    def _is_identified(self, listed: Description) -> bool:
+        """Whether the stack's id for a resource is surely the one that Cloud Control takes."""
+        physical_id = listed["PhysicalResourceId"]
+        parts = self._schema(listed["ResourceType"]).identifier
+        if len(parts) != physical_id.count("|") + 1 or parts == ["Id"]:
+            return False
+        if parts[0].endswith("Arn"):
+            return bool(physical_id.startswith("arn:"))
+        return not (parts[0].endswith("Id") and _MADE_UP_ID.search(physical_id))
 
     def _schema(self, type_name: str) -> TypeSchema:
         if type_name.startswith(("Custom::", "AWS::CloudFormation::CustomResource")):
@@ -209,8 +226,7 @@ class LiveReader:
         if _DENIED.search(str(error)):
             return _denied(listed["ResourceType"], error)
         if error.code == NOT_FOUND:
-            is_identified = self.identifier(logical_id) == listed["PhysicalResourceId"]
-            return Unread("Cloud Control did not find it", None, True, is_identified)
+            return Unread("Cloud Control did not find it", None, True, self._is_identified(listed))
         return Unread(str(error), None if error.code in _WRONG_IDENTIFIER else _READ_FAILED)
 
 
