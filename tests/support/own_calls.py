@@ -42,7 +42,7 @@ _RESOURCES = {
     "apigateway": "arn:aws:apigateway:eu-west-1::/restapis",
 }
 # Where IAM's name is not the API's, as AWS's API references give them.
-_SERVICES = {"tagging": "tag", "monitoring": "cloudwatch"}
+_SERVICES = {"tagging": "tag", "monitoring": "cloudwatch", "cloudcontrolapi": "cloudformation"}
 _ACTIONS = {
     "s3:ListBuckets": "s3:ListAllMyBuckets",
     "s3:ListObjectsV2": "s3:ListBucket",
@@ -81,6 +81,7 @@ _ROLES = (
     ("trueup.tags.", "tag-worker"),
     ("trueup.aws.children.writes", "remediator"),
     ("trueup.sources.cloudformation.change_sets", "remediator"),
+    ("trueup.sources.cloudformation.patch", "remediator"),
 )
 _allowed = set()
 

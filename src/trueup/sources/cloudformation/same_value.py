@@ -142,7 +142,7 @@ def is_transformed(transform: str, contexts: tuple[Any, ...], actual: Any) -> bo
     `contexts` has both.
     """
     # It is slow to import, and few scans need it.
-    from jsonata import Jsonata  # type: ignore[import-untyped, unused-ignore]
+    from jsonata import Jsonata
 
     found = scalar_text(actual)
     for expression in transform.split("$OR"):
