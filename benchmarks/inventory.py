@@ -13,11 +13,12 @@ from trueup.aws.client import AwsClients
 from trueup.aws.inventory.lister import item_from
 from trueup.model.clock import now
 from trueup.model.estate.cloud_object import ListingResult
+from trueup.ownership.claims import read_state
 from trueup.ownership.index import ClaimIndex
 from trueup.ownership.owners import Holdings, save_claims
 from trueup.project import open_project
 from trueup.sources.inventory.unmanaged import RegionInventory, compute_inventory_findings
-from trueup.sources.state_files.observe import read_state_files
+from trueup.sources.state_files.observe import state_readers
 from trueup.store.estate import targets
 
 ACCOUNT, REGION, TYPE = "111122223333", "eu-west-1", "aws_subnet"
@@ -38,8 +39,9 @@ def count_unmanaged(states: int) -> int:
     names = (f"subnet-{s}-{n}" for s in range(states) for n in range(LISTED_FOR_EACH_STATE))
     listed = ListingResult([item_from(TYPE, {"SubnetId": name}, ACCOUNT, REGION) for name in names])
     with open_project(Path()) as project:
-        files = read_state_files(project, AwsClients(project.config), lambda _: True)
-        save_claims(project, [Holdings({file.target: file.held for file in files})], now())
+        files = state_readers(project, AwsClients(project.config))
+        held = {name: read_state(name, read()) for name, read in files.items()}
+        save_claims(project, [Holdings(held)], now())
         with project.store.read() as connection:
             owners = ClaimIndex(targets.claims_where(connection))
     return len(

@@ -11,7 +11,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import botocore.session
@@ -82,6 +82,17 @@ class _Identity:
     session: Any
     account: str
     partition: Partition
+    access: AwsAccess
+
+
+@dataclass(frozen=True, slots=True)
+class AccountCredentials:
+    """For another program to read one account with. They last ten more minutes at least."""
+
+    access_key: str
+    secret_key: str = field(repr=False)
+    token: str | None = field(repr=False)
+    shared_settings: dict[str, str]  # the variables that name their profile and its files
 
 
 class AwsClients:
@@ -155,6 +166,21 @@ class AwsClients:
         """Raise unless some credentials lead to the account. Gives their default region."""
         region: str | None = self._reach(account, write=False).session.region_name
         return region
+
+    def credentials(self, account: str) -> AccountCredentials:
+        """Those that `client` reads the account with."""
+        identity = self._reach(account, write=False)
+        with aws_errors():
+            keys = identity.session.core.get_credentials().get_frozen_credentials()
+        shared = {name: value for name, value in identity.access.env if name in _SHARED_FILES}
+        if profile := _profile(identity.access) or os.environ.get("AWS_PROFILE"):
+            shared["AWS_PROFILE"] = profile
+        return AccountCredentials(keys.access_key, keys.secret_key, keys.token, shared)
+
+    def limiter(self, account: str) -> RateLimiter:
+        """The one that paces trueup's own calls to the account."""
+        with BUILDING:
+            return self._limiters[account]
 
     def _client(self, identity: _Identity, service: str, region: str | None) -> Any:
         key = (id(identity), service, region or identity.partition.home_of(service))
@@ -246,7 +272,7 @@ def _identity(access: AwsAccess, presumed: Partition) -> _Identity:
             profile = _profile(access) or os.environ.get("AWS_PROFILE")
             login = f"aws sso login --profile {profile}" if profile else "aws sso login"
             raise AwsError(f"the Identity Center session has ended; run `{login}`") from None
-    return _Identity(session, account, session.partition)
+    return _Identity(session, account, session.partition, access)
 
 
 def _through(way: AccountAccess, role: str | None, account: str) -> AwsAccess:

@@ -13,6 +13,7 @@ from trueup.config.workspaces import EngineName
 from trueup.model.drift.finding import Severity, Tool
 from trueup.model.drift.scan import CoverageStatus, ScanResult
 from trueup.model.errors import TrueupError
+from trueup.model.estate.workspace import Discovery
 from trueup.project import Project, open_project
 from trueup.report import long_scan
 from trueup.report.formats import Format, render
@@ -27,12 +28,13 @@ _REASONS = ("GITHUB_EVENT_NAME", "CI_PIPELINE_SOURCE", "BUILDKITE_SOURCE", "BUIL
 
 
 def scan(
-    path: Path = Path(),
+    path: Path | None = None,
     /,
     *,
     engine: EngineName | None = None,
     plan: Annotated[Path | None, Parameter(allow_leading_hyphen=True)] = None,
     refreshed: bool = False,
+    states: tuple[str, ...] = (),
     quick: bool = False,
     jobs: Annotated[int | None, Parameter(validator=validators.Number(gte=1, lte=256))] = None,
     only: tuple[str, ...] = (),
@@ -52,13 +54,16 @@ def scan(
     Parameters
     ----------
     path
-        The folder in which to look for root modules.
+        The folder in which to look for root modules. By default this one, or none with --states.
     engine
         By default it follows from each root module's files and from what is installed.
     plan
         Read saved `show -json` output (`-` for stdin), with no engine and no cloud.
     refreshed
         With --plan: it was not made with -refresh=false, so it can resolve findings.
+    states
+        Scan these states without their code: `s3://BUCKET/PREFIX`, `hcp://ORGANIZATION`, a folder
+        or a glob. May be repeated.
     quick
         Read only the resources that have moved since the last scan, or are due in rotation.
     jobs
@@ -84,20 +89,32 @@ def scan(
         raise TrueupError("--refreshed is about a saved plan; give one with --plan")
     if plan and (quick or only or module or since):
         raise TrueupError("--plan reads one file; leave out --quick, --only, --module and --since")
-    with open_project(path) as project:
+    if plan and states:
+        raise TrueupError("--plan reads one file; leave out --states")
+    states_only = bool(states) and path is None
+    if states_only and (module or since):
+        raise TrueupError(
+            "--module and --since choose among code; give its folder too, such as `.`"
+        )
+    with open_project(path or Path()) as project:
         read_entries(project.root)  # a broken baseline should not cost a whole scan
         send = _sender(project) if notify else list
         if plan:
             result = _saved(project, plan, refreshed)
         else:
             from trueup.scan import run
+            from trueup.sources.state_files.observe import with_states
 
             chosen = _chosen(project, only, module, since)
             with output.progress() as progress:
                 tool = Tool(engine) if engine else None
+                trigger = trigger_in(os.environ)
                 result = run.scan(
-                    project,
-                    ScanOptions(tool, jobs, chosen, quick, trigger_in(os.environ), progress),
+                    with_states(project, states),
+                    ScanOptions(
+                        tool, jobs, chosen, quick, trigger, progress, states_only=states_only
+                    ),
+                    run.ScanContext(Discovery() if states_only else None),
                 )
         undelivered = send()
     if format == "table" and not (full or explain):

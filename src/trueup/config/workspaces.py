@@ -57,7 +57,7 @@ class WorkspaceSettings(Section):
     """A quick scan plans any workspace whose last full plan is this old."""
     reread_after: Duration = timedelta(hours=1)
     """A quick scan reads a resource that no bulk call wholly shows once its reading is this old."""
-    reread_limit: int = Field(default=50, ge=0, le=500)
+    reread_limit: int = Field(default=500, ge=0, le=10_000)
     """How many such resources one quick scan reads in one workspace, the oldest first."""
     child_read_limit: int = Field(default=30, ge=0)
     """How many reads of children, such as a user's keys, each quick scan makes in one workspace."""

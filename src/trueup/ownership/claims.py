@@ -35,12 +35,16 @@ class Claims(NamedTuple):
 
 
 def read_state(target: str, content: bytes) -> Claims:
-    state = parse_state(content)
+    return claims_in(target, parse_state(content))
+
+
+def claims_in(target: str, state: dict[str, Any]) -> Claims:
+    """`state` is from `parse_state`."""
     try:
         held = list(_instances(state, "managed"))
         data = list(_instances(state, "data"))
         callers = [source for source in data if source.resource_type == "aws_caller_identity"]
-        accounts = {_place(source.attributes)[0] for source in data}
+        accounts = {place_of(source.attributes)[0] for source in data}
         accounts |= {_text(caller.attributes, "account_id") for caller in callers}
         return claims_of(target, held, callers)._replace(
             inline=inline_claims(target, held),
@@ -70,7 +74,7 @@ def claims_of(
 
     `callers` are `aws_caller_identity` data sources, which name their provider's account.
     """
-    places = [_place(held.attributes) for held in resources]
+    places = [place_of(held.attributes) for held in resources]
     accounts: dict[str, set[str | None]] = defaultdict(set)
     regions: dict[str, set[str | None]] = defaultdict(set)
     for held, (account, region) in zip(resources, places, strict=True):
@@ -96,25 +100,30 @@ def claims_of(
 
 def inline_claims(target: str, resources: Iterable[StateResource]) -> list[ChildClaim]:
     return [
-        ChildClaim(target, held.address, c.family, c.parent, c.key, *_place(held.attributes))
+        ChildClaim(target, held.address, c.family, c.parent, c.key, *place_of(held.attributes))
         for held in resources
         for c in inline_children(held.resource_type, held.attributes)
     ]
+
+
+def instance_address(resource: dict[str, Any], instance: dict[str, Any]) -> str:
+    """The engine's address for an instance of a state's resource, with any secret masked."""
+    address = ".".join(filter(None, (resource.get("module"), resource["type"], resource["name"])))
+    if "index_key" in instance:
+        address += f"[{json.dumps(instance['index_key'], ensure_ascii=False)}]"
+    return mask_address(address)
 
 
 def _instances(state: dict[str, Any], mode: str) -> Iterator[StateResource]:
     for resource in state.get("resources") or ():
         if resource["mode"] != mode:
             continue
-        block = ".".join(filter(None, (resource.get("module"), resource["type"], resource["name"])))
         for instance in resource.get("instances") or ():
-            address = block
-            if "index_key" in instance:
-                address += f"[{json.dumps(instance['index_key'], ensure_ascii=False)}]"
             # With `for_each` on a provider, OpenTofu names it on the instance.
             provider = instance.get("provider") or resource.get("provider") or ""
             attributes = instance.get("attributes") or {}
-            yield StateResource(mask_address(address), resource["type"], attributes, str(provider))
+            address = instance_address(resource, instance)
+            yield StateResource(address, resource["type"], attributes, str(provider))
 
 
 def _only(values: set[str | None]) -> str | None:
@@ -127,7 +136,7 @@ def _text(attributes: dict[str, Any], name: str) -> str | None:
     return value if value and isinstance(value, str) else None
 
 
-def _place(attributes: dict[str, Any]) -> tuple[str | None, str | None]:
+def place_of(attributes: dict[str, Any]) -> tuple[str | None, str | None]:
     """Its account and its region, where they are known."""
     parts = (_text(attributes, "arn") or "").split(":")
     region, in_arn = parts[3:5] if len(parts) > 5 else ("", "")

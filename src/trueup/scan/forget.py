@@ -7,6 +7,7 @@ from trueup.model.clock import now
 from trueup.model.drift.finding import Finding, Status
 from trueup.model.errors import TrueupError
 from trueup.model.estate.cloud_object import object_of
+from trueup.model.estate.target import TargetKind, kind_of
 from trueup.model.text import join_truncated
 from trueup.project import Project
 from trueup.store.database import Connection
@@ -44,7 +45,10 @@ def _forget_finding(connection: Connection, finding: Finding, who: str) -> int:
     if finding.status is Status.RESOLVED:
         raise TrueupError(f"{finding.id} is already resolved")
     cloud_object = object_of(finding)
-    for claim in targets.claims_where(connection, target=finding.workspace):
+    # Once a state has a drifted value too, only its code could tell a refresh from an apply.
+    has_code = kind_of(finding.workspace) is not TargetKind.STATE_FILE
+    claims = targets.claims_where(connection, target=finding.workspace) if has_code else []
+    for claim in claims:
         at_its_address = cloud_object is None and claim.address == finding.address
         if at_its_address or (cloud_object and cloud_object.is_same(object_of(claim))):
             raise TrueupError(

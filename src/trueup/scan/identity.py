@@ -7,7 +7,8 @@ where another object takes the address it would be someone else's.
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 
-from trueup.model.drift.finding import Finding, Kind, Status, expected_half_id, finding_id
+from trueup.diff.normalise import same
+from trueup.model.drift.finding import Finding, Kind, Status, Tool, expected_half_id, finding_id
 from trueup.model.estate.cloud_object import ObjectIndex, may_be_equal, object_of
 from trueup.project import Project
 from trueup.sources.observation import Observation
@@ -23,7 +24,12 @@ def with_stored_ids(project: Project, observations: Sequence[Observation]) -> li
             for position, observation in enumerate(observations)
             if any(finding.address for finding in observation.findings)
         }
-        for step in (_Matcher.match_in_place, _Matcher.match_moved, _Matcher.name_the_rest):
+        for step in (
+            _Matcher.match_in_place,
+            _Matcher.match_moved,
+            _Matcher.match_guessed_kinds,
+            _Matcher.name_the_rest,
+        ):
             for matcher in matchers.values():
                 step(matcher)
     return [
@@ -61,6 +67,15 @@ class _Matcher:
             if finding.kind is not Kind.UNAPPLIED:
                 alike = by_object.find(object_of(finding))
                 self._take_first(position, (s for s in alike if _subject(s) == _subject(finding)))
+
+    def match_guessed_kinds(self) -> None:
+        """From a state alone, `changed`, `hidden` and `attached` cannot always be told apart."""
+        guessed = (s for s in self._stored if s.tool is Tool.INVENTORY and s.resolved_at is None)
+        by_object = ObjectIndex((object_of(stored), stored) for stored in guessed)
+        for position, finding in list(self._unmatched.items()):
+            if finding.kind is not Kind.UNAPPLIED and finding.tool is not Tool.INVENTORY:
+                alike = by_object.find(object_of(finding))
+                self._take_first(position, (s for s in alike if _share_a_change(s, finding)))
 
     def name_the_rest(self) -> None:
         """An id is used again only for drift that has come back to the same address."""
@@ -113,6 +128,14 @@ def _is_about_the_same(stored: Finding, seen: Finding) -> bool:
     if cloud_object is None or stored.kind in (Kind.DELETED, Kind.UNAPPLIED):
         return may_be_equal(stored.account, seen.account)
     return cloud_object.is_same(object_of(seen))
+
+
+def _share_a_change(stored: Finding, seen: Finding) -> bool:
+    return any(
+        old.path == new.path and same(old.live, new.live)
+        for old in stored.changes
+        for new in seen.changes
+    )
 
 
 def _has_ended_at(holder: Finding, seen: Finding) -> bool:

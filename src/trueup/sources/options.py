@@ -23,6 +23,7 @@ class ScanOptions:
     trigger: str = "manual"
     progress: Progress = no_progress
     written: frozenset[str] = frozenset()  # for a quick scan, the ids that events have named
+    states_only: bool = False  # look for no code, and run none
 
     def wants(self, target: str) -> bool:
         return self.only is None or target in self.only

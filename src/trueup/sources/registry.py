@@ -13,12 +13,12 @@ from trueup.sources.source import Source
 from trueup.sources.state_files.source import StateFileSource
 from trueup.sources.workspaces.source import TerraformSource
 
-# Code comes first, since it shows which accounts and regions the others are to cover.
+# Code and states come first, since they show which accounts and regions the others are to cover.
 SOURCES: tuple[Source, ...] = (
     TerraformSource(),
     PulumiSource(),
-    CloudFormationSource(),
     StateFileSource(),
+    CloudFormationSource(),
     InventorySource(),
 )
 

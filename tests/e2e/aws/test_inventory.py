@@ -187,7 +187,7 @@ def test_faults_give_partial_and_resolve_nothing(lab, estate, gateway):
     hand.aws("s3").put_object(Bucket="states", Key="a/old.tfstate", Body=json.dumps(state))
     report = estate.scan()
     assert {name for name, _ in unmanaged(report)} == {
-        *("aws_vpc", "aws_dynamodb_table", "aws_kms_key", "aws_sns_topic", "aws_s3_bucket")
+        *("aws_vpc", "aws_dynamodb_table", "aws_kms_key", "aws_sns_topic")
     }
     assert f"stacks:{ACCOUNT}/{REGION}" not in statuses(report)
 

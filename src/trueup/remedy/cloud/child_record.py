@@ -103,8 +103,7 @@ def holders_of(project: Project, finding: Finding, ids: Collection[str]) -> list
 def _state_readers(project: Project) -> Iterator[tuple[str, Callable[[], bytes]]]:
     for workspace in find_workspaces(project):
         yield workspace.target, partial(current_state, workspace)
-    for pattern in project.config.states:
-        yield from state_readers(project, cloud_for(project), pattern).items()
+    yield from state_readers(project, cloud_for(project)).items()
 
 
 def _naming(state: bytes, ids: Collection[str], parent: str | None) -> Iterator[str]:

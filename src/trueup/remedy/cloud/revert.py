@@ -16,6 +16,7 @@ from trueup.model.clock import now
 from trueup.model.drift.decision import Action, Approval, ApprovalState, Write, WriteState
 from trueup.model.drift.finding import Change, Finding, Kind, RemedyMode, Status, Tool
 from trueup.model.errors import TrueupError
+from trueup.model.estate.target import TargetKind, kind_of
 from trueup.model.remedies.fix import Fix, Step
 from trueup.model.remedies.refusal import Objection, Stop, StoppedError
 from trueup.project import Project
@@ -115,6 +116,9 @@ def _to_revert(finding: Finding, request: RemedyRequest) -> tuple[Change, ...]:
         raise StoppedError(Stop.UNAPPLIED, "this is unapplied code, which is your pipeline's job")
     if finding.tool is Tool.PLAN_FILE:
         raise StoppedError(Stop.UNFIXABLE, "this came from a saved plan; scan its workspace")
+    if finding.child is None and kind_of(finding.workspace) is TargetKind.STATE_FILE:
+        message = "this came from a state alone; scan the folder with its code, and it keeps its id"
+        raise StoppedError(Stop.UNFIXABLE, message)
     changes = chosen_changes(finding, request.attributes)
     if finding.kind is Kind.CHANGED and not finding.revertible(changes):
         message = (

@@ -15,7 +15,7 @@ from trueup.model.drift.finding import Finding, Kind
 from trueup.model.estate.partitions import partition_among
 from trueup.model.estate.target import TargetKind, kind_of
 from trueup.service.context import WorkerContext
-from trueup.service.events.owners import owners_of
+from trueup.service.events.owners import owners_of, watched_as
 from trueup.service.events.parse import CloudEvent, from_record, read_event
 from trueup.service.jobs.enqueue import scan_job
 from trueup.store.database import Connection
@@ -80,7 +80,7 @@ def _scan_for(
     start = now() + context.config.events.debounce if is_busy else now()
     # As keys, so that those of merged jobs add up.
     names = {name: WRITTEN for event in events for name in _held_names(connection, event)}
-    is_full = not names or kind_of(target) is not TargetKind.WORKSPACE
+    is_full = not names or kind_of(target) not in (TargetKind.WORKSPACE, TargetKind.STATE_FILE)
     return scan_job(target, Lane.URGENT, "event", start, full=is_full, details=names)
 
 
@@ -153,5 +153,5 @@ def with_actors(context: WorkerContext, seen: list[Finding]) -> list[Finding]:
 def _ask_all_in(connection: Connection, account: str) -> None:
     """Ask for scans of all the account's owners, since one poll could not read every write."""
     holders = ownership.targets_in(connection, account)
-    owners = [name for name in holders if kind_of(name) is not TargetKind.STATE_FILE]
+    owners = set(map(watched_as, holders))
     jobs.ask(connection, [scan_job(name, Lane.ROUTINE, "poll") for name in owners])

@@ -36,10 +36,12 @@ def owners_of(connection: Connection, event: CloudEvent) -> set[str]:
         parents = {str(claim.resource_id) for claim in subjects} or event.names
         children = targets.children_of(connection, parents)
         owners |= {c.target for c in children if c.account in (None, event.account)}
-    owners = {owner for owner in owners if kind_of(owner) is not TargetKind.STATE_FILE}
-    if any(kind_of(claim.target) is TargetKind.STATE_FILE for claim in parents_of_new):
-        owners.add(STATE_FILES)
-    return owners
+    return set(map(watched_as, owners))
+
+
+def watched_as(target: str) -> str:
+    """One job scans all the states that have no code."""
+    return STATE_FILES if kind_of(target) is TargetKind.STATE_FILE else target
 
 
 def _given_a_child(

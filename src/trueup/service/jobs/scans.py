@@ -164,7 +164,7 @@ def _record_new_inventories(context: WorkerContext, inventories: set[str]) -> No
 
 
 def _state_files(context: WorkerContext, code: DiscoveredCode) -> list[str]:
-    return list(list_state_files(context.reading, code.cloud)[0])
+    return list(list_state_files(context.reading, code.cloud, context.config.states).states)
 
 
 def _record_absence(context: WorkerContext, code: DiscoveredCode, job: Job) -> Sequence[Coverage]:

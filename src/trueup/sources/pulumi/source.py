@@ -73,7 +73,11 @@ class PulumiScan(SourceScan):
                 self._children[read.target] = read_children(scan, read.target, held)
         seen = {read.target for read in self._stacks}
         unread = unread_owners(scan.project, sorted(seen - owned.keys()))
-        gone = unseen_targets(scan, TargetKind.PULUMI, seen, unread)
+        gone = (
+            []
+            if scan.options.states_only
+            else unseen_targets(scan, TargetKind.PULUMI, seen, unread)
+        )
         return Holdings(owned, unread, gone, finder=_NewStacks(scan))
 
     def compute_findings(self, ownership: Ownership) -> Iterator[Observation]:
@@ -94,7 +98,7 @@ class PulumiScan(SourceScan):
     def _start_projects(self) -> list[Future[list[PulumiRead]]]:
         project = self._scan.project
         options = self._scan.options
-        if not options.wants_any(TargetKind.PULUMI):
+        if options.states_only or not options.wants_any(TargetKind.PULUMI):
             return []
         named = {target.folder for target in options.named(TargetKind.PULUMI)}
         stopping = self._pool.stopping

@@ -1,96 +1,80 @@
-"""Find and read the state files that config names."""
+"""List the states that a project names, each under the name of its target.
 
-import glob
+Those are the entries of `states`, to which `--states` adds. A command that follows such a scan has
+no flag, so each state's target also remembers the pattern that listed it.
+"""
+
 import os
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
 
 from trueup.aws.client import AwsClients
-from trueup.aws.s3_objects import read_object, state_keys
 from trueup.model.errors import TrueupError
 from trueup.model.estate.target import Target
-from trueup.model.estate.workspace import AwsAccess
-from trueup.ownership.claims import LARGEST_STATE, Claims, read_state
+from trueup.ownership.unread import StateLock
 from trueup.project import Project
+from trueup.store.estate import targets
+from trueup.terraform.states.patterns import NamedState, is_local, list_states
 
-_S3 = "s3://"
-_READERS = 4
-_Source = tuple[str, Callable[[], bytes]]
-
-
-class StateFile(NamedTuple):
-    target: str
-    held: Claims | None  # None if it could not be read
-    problem: str = ""
+TOPIC = "listed by"  # the pattern, and the version of the state that was read
+_NOTHING_THERE = "no state is there; mend the pattern, or take it out of `--states` or `states`"
 
 
-def state_readers(
-    project: Project, cloud: AwsClients, pattern: str
-) -> dict[str, Callable[[], bytes]]:
-    """By target, a way to read each state that one entry of `states` names."""
-    found = _in_s3(cloud, pattern) if pattern.startswith(_S3) else _local(project, pattern)
-    return {Target.state_file(path).name: read for path, read in found}
+@dataclass(slots=True)
+class StateFiles:
+    states: dict[str, NamedState] = field(default_factory=dict)  # by target
+    patterns: dict[str, str] = field(default_factory=dict)  # the one that listed each target
+    locks: dict[str, StateLock] = field(default_factory=dict)
+    failures: dict[str, str] = field(default_factory=dict)  # by the name of a pattern's target
 
 
-def list_state_files(
-    project: Project, cloud: AwsClients
-) -> tuple[dict[str, Callable[[], bytes]], list[StateFile]]:
-    """A way to read each file, by its target's name, and the patterns that could not be listed."""
-    readers: dict[str, Callable[[], bytes]] = {}
-    failed = []
-    for pattern in project.config.states:
+def with_states(project: Project, typed: Iterable[str]) -> Project:
+    """The project, with patterns from the command line added to its `states`."""
+    here = os.path.relpath(Path.cwd(), project.config.base(project.root))
+    added = []
+    for pattern in typed:
+        if not pattern.strip():
+            raise TrueupError("--states needs a path or a URL")
+        is_relative = is_local(pattern) and here != "." and not pattern.startswith("~")
+        added.append(str(Path(here, pattern)) if is_relative else pattern)
+    config = project.config.model_copy(update={"states": (*project.config.states, *added)})
+    return replace(project, config=config)
+
+
+def list_state_files(project: Project, cloud: AwsClients, patterns: Iterable[str]) -> StateFiles:
+    listed = StateFiles()
+    for pattern in dict.fromkeys(patterns):
         try:
-            found = state_readers(project, cloud, pattern)
-            if not found:
-                raise TrueupError("no state file is there; mend or remove its entry in `states`")
-            readers |= found
-        except TrueupError as error:
-            failed.append(StateFile(Target.state_file(pattern).name, None, str(error)))
-    return readers, failed
+            found = list_states(pattern, project.root, project.config.base(project.root), cloud)
+            if not found.states:
+                raise TrueupError(_NOTHING_THERE)
+        except (TrueupError, OSError) as error:
+            listed.failures[Target.state_file(pattern).name] = str(error)
+            continue
+        for state in found.states:
+            name = Target.state_file(state.name).name
+            listed.states[name] = state
+            listed.patterns[name] = pattern
+            if state.name in found.locks:
+                listed.locks[name] = found.locks[state.name]
+    return listed
 
 
-def read_state_files(
-    project: Project, cloud: AwsClients, is_wanted: Callable[[str], bool]
-) -> Iterator[StateFile]:
-    readers, failed = list_state_files(project, cloud)
-    yield from failed
-    wanted = {name: read for name, read in readers.items() if is_wanted(name)}
-    with ThreadPoolExecutor(_READERS) as pool:
-        yield from pool.map(_read, wanted, wanted.values())
+def known_patterns(project: Project, names: Collection[str] | None = None) -> list[str]:
+    """Those in config, and those that have listed the named targets, or any, in this folder."""
+    with project.store.read() as connection:
+        remembered = targets.scan_state_by_target(connection, TOPIC)
+        known = targets.known(connection, remembered if names is None else names)
+    ours = (name for name, target in known.items() if target.root == project.root)
+    earlier = (remembered[name]["pattern"] for name in ours if name in remembered)
+    return list(dict.fromkeys((*project.config.states, *earlier)))
 
 
-def _read(target: str, read: Callable[[], bytes]) -> StateFile:
-    try:
-        return StateFile(target, read_state(target, read()))
-    except (TrueupError, OSError) as error:
-        return StateFile(target, None, str(error))
-
-
-def _local(project: Project, pattern: str) -> list[_Source]:
-    base = project.config.base(project.root)
-    named = Path(pattern.replace("\\", "/")).expanduser()
-    whole = str(named / "**/*.tfstate" if (base / named).is_dir() else named)
-    files = (base / name for name in glob.glob(whole, root_dir=base, recursive=True))  # noqa: PTH207
-    return [
-        (os.path.relpath(file, project.root), partial(_read_file, file))
-        for file in sorted(files)
-        if file.is_file()
-    ]
-
-
-def _read_file(file: Path) -> bytes:
-    if file.stat().st_size > LARGEST_STATE:
-        raise TrueupError(f"it is over {LARGEST_STATE >> 20} MB")
-    return file.read_bytes()
-
-
-def _in_s3(cloud: AwsClients, url: str) -> list[_Source]:
-    bucket, _, pattern = url.removeprefix(_S3).partition("/")
-    client = cloud.client_by(AwsAccess(), "s3")
-    return [
-        (f"{_S3}{bucket}/{key}", partial(read_object, client, bucket, key, LARGEST_STATE))
-        for key in state_keys(client, bucket, pattern)
-    ]
+def state_readers(project: Project, cloud: AwsClients) -> dict[str, Callable[[], bytes]]:
+    """By target, a way to read each known state. Raises if any could not be listed."""
+    listed = list_state_files(project, cloud, known_patterns(project))
+    for name, why in listed.failures.items():
+        if why != _NOTHING_THERE:
+            raise TrueupError(f"{name} could not be listed: {why}")
+    return {name: state.stored.read for name, state in listed.states.items()}

@@ -1,31 +1,41 @@
-"""Bare state files as a source. With no code, only what hangs on their resources is checked."""
+"""States whose code is not at hand, as a source. Their providers read what they record.
 
+`read` opens each state for its claims, and leaves out those that a workspace or a newer copy
+answers for. `workspaces.refresh` then scans the rest.
+"""
+
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from trueup.aws.client import AwsError
-from trueup.config.folders import real_path
 from trueup.model.drift.finding import Tool
 from trueup.model.drift.proof import Proof
 from trueup.model.drift.scan import NOT_MENDABLE, Coverage, CoverageStatus
-from trueup.model.estate.target import TargetKind
-from trueup.model.estate.workspace import AwsAccess, Claim, Discovery
+from trueup.model.errors import TrueupError
+from trueup.model.estate.target import TargetKind, kind_of
+from trueup.model.estate.workspace import Claim, Discovery
 from trueup.ownership.claims import Claims
-from trueup.ownership.found_states import Listing
-from trueup.ownership.owners import Holdings, OwnerFinder, Ownership, Search
+from trueup.ownership.owners import Holdings, Ownership
 from trueup.ownership.unread import unread_owners
 from trueup.project import Project
-from trueup.sources.children.unplanned import LiveChildren, read_children, with_children
 from trueup.sources.observation import Observation, failure, passed_over
 from trueup.sources.retire import unseen_targets
 from trueup.sources.source import ScanInputs, Source, SourceScan
-from trueup.sources.state_files.observe import StateFile, read_state_files
+from trueup.sources.state_files import observe
+from trueup.sources.state_files.finder import StateFileFinder
+from trueup.sources.state_files.observe import StateFiles, known_patterns, list_state_files
+from trueup.sources.workspaces.planning.scan_state import inherited_findings
+from trueup.sources.workspaces.refresh.findings import Subject
+from trueup.sources.workspaces.refresh.scan import StateScans, StateTarget
 from trueup.sources.workspaces.state_finder import WorkspaceFinder
 from trueup.store.drift import findings
 from trueup.store.estate import targets
 
-_NO_CODE = "read for what it owns; it has no code here"
+_READERS = 8
+_LARGE = 16 * 2**20  # states of over this many bytes are opened one at a time
+_OF_A_WORKSPACE = "it is the state of a workspace, which has its findings"
 
 
 class StateFileSource(Source):
@@ -36,83 +46,175 @@ class StateFileSource(Source):
         return StateFileScan(scan)
 
 
+@dataclass(frozen=True, slots=True)
+class _Opened:
+    name: str
+    held: Claims
+    serial: int
+    size: int
+
+
 class StateFileScan(SourceScan):
     def __init__(self, scan: ScanInputs) -> None:
         self._scan = scan
-        self._files: list[StateFile] = []
-        self._children: dict[str, LiveChildren | None] = {}
-        self._doubles: set[str] = set()  # the files that are workspaces' states
+        self._states = StateScans(scan)
+        self._listed = StateFiles()
+        self._failures: dict[str, str] = {}
+        self._skipped: dict[str, str] = {}  # why, for each state that another target answers for
         self._ended: list[Observation] = []
 
     def read(self, earlier: Sequence[Holdings]) -> Holdings:
         scan = self._scan
-        if not scan.project.config.states:
-            return Holdings(gone=unseen_targets(scan, TargetKind.STATE_FILE, ()))
         workspaces = _WorkspaceStates(scan, earlier)
-        finder = _NewStateFiles(scan, workspaces)
-        if not scan.options.wants_any(TargetKind.STATE_FILE):
-            return Holdings(finder=finder)
+        named = [target.name for target in scan.options.named(TargetKind.STATE_FILE)]
+        if scan.options.wants_any(TargetKind.STATE_FILE):
+            patterns = known_patterns(scan.project, named)
+            self._listed = list_state_files(scan.project, scan.cloud, patterns)
+        self._failures |= self._listed.failures
+        renamed = {former for read in earlier for former in read.renamed.values()}
         with scan.project.store.read() as connection:
-            unresolved = findings.unresolved(connection, finder.known)
-        troubled = {finding.workspace for finding in unresolved}
-
-        def is_wanted(name: str) -> bool:
-            if scan.options.wants(name) and name not in troubled and workspaces.are_at(name):
-                self._doubles.add(name)
-            return scan.options.wants(name) and name not in self._doubles
-
-        claims = {}
-        for file in read_state_files(scan.project, scan.cloud, is_wanted):
-            is_double = file.held is not None and workspaces.include(file.held)
-            if file.held and is_double and file.target in troubled:
-                self._ended.append(_ending_its_findings(file.target, file.held))
-                claims[file.target] = file.held._replace(lineage=None)
-            elif is_double:
-                self._doubles.add(file.target)
+            known = [n for n in targets.known(connection) if kind_of(n) is TargetKind.STATE_FILE]
+            troubled = {f.workspace for f in findings.unresolved(connection, known)} - renamed
+        wanted = []
+        for name in filter(scan.options.wants, self._listed.states):
+            if name not in troubled and workspaces.are_at(self._listed.states[name].stored.url):
+                self._skipped[name] = _OF_A_WORKSPACE
             else:
-                self._files.append(file)
-                if file.held:
-                    claims[file.target] = file.held._replace(lineage=None)
-                    owned = self._placed(file.held)
-                    self._children[file.target] = read_children(scan, file.target, owned)
-        failed = [file.target for file in self._files if file.held is None]
-        unread = unread_owners(scan.project, failed)
-        gone = unseen_targets(scan, TargetKind.STATE_FILE, {*claims, *failed}, unread)
-        return Holdings(claims, unread, {*gone, *(self._doubles & finder.known)}, finder=finder)
+                wanted.append(name)
+        claims = self._begin(self._open_all(wanted), workspaces, troubled)
+        unread = unread_owners(scan.project, self._failures)
+        unseen = unseen_targets(scan, TargetKind.STATE_FILE, {*claims, *self._failures}, unread)
+        # One that this scan was not given may well still exist, and keeps its findings.
+        not_given = troubled.intersection(unseen) - self._no_longer_listed(unseen)
+        gone = {*unseen, *self._skipped.keys() & set(known)} - not_given - renamed
+        versions = {name: self._listed.states[name].version for name in wanted}
+        finder = StateFileFinder(scan, versions, self._listed, workspaces.are_at)
+        return Holdings(claims, unread, gone, finder=finder)
 
     def compute_findings(self, ownership: Ownership) -> Iterator[Observation]:
         yield from self._ended
-        if self._scan.options.only is not None:
-            yield from (passed_over(_as_double(name)) for name in sorted(self._doubles))
-        for file in self._files:
-            if file.held is None:
-                yield failure(file.target, Tool.INVENTORY, file.problem)
-                continue
-            coverage = Coverage(file.target, CoverageStatus.SKIPPED, _NO_CODE, NOT_MENDABLE)
-            seen = Observation(coverage, Tool.INVENTORY, proof=Proof(is_whole=True))
-            yield with_children(self._scan, seen, self._children[file.target], ownership)
+        for name, why in self._skipped.items():
+            if why != _OF_A_WORKSPACE or self._scan.options.only is not None:
+                yield passed_over(Coverage(name, CoverageStatus.SKIPPED, why, NOT_MENDABLE))
+        for name, why in self._failures.items():
+            yield self._with_pattern(failure(name, Tool.INVENTORY, why))
+        yield from map(self._with_pattern, self._states.observations(ownership))
 
-    def _placed(self, held: Claims) -> Claims:
-        """A bucket's or a zone's name is unique in the world, and its ARN has no account."""
-        if not any(_is_unplaced(claim) for claim in held.claims):
-            return held
+    def close(self) -> None:
+        self._states.close()
+
+    def _open_all(self, names: Sequence[str]) -> list[_Opened]:
+        large = {name for name in names if self._listed.states[name].size > _LARGE}
+        pool = ThreadPoolExecutor(_READERS)
         try:
-            own = self._scan.cloud.account_of(AwsAccess())
-        except AwsError:
-            return held
-        claims = [replace(c, account=own) if _is_unplaced(c) else c for c in held.claims]
-        return held._replace(claims=claims)
+            opened = list(pool.map(self._open, (name for name in names if name not in large)))
+        finally:
+            pool.shutdown(cancel_futures=True)
+        return list(filter(None, [*opened, *map(self._open, sorted(large))]))
+
+    def _open(self, name: str) -> _Opened | None:
+        try:
+            content = self._listed.states[name].stored.read()
+            if not content and self._listed.states[name].version is None:
+                self._skipped[name] = "nothing has been applied in it"
+                return None
+            opened = self._states.open(name, content)
+        except (TrueupError, OSError) as error:
+            self._failures[name] = str(error)
+            return None
+        self._states.keep(name, opened)
+        self._scan.accounts.add_used(opened.places)
+        return _Opened(name, opened.all_claims(name), opened.document.serial, opened.size)
+
+    def _begin(
+        self, opened: Sequence[_Opened], workspaces: "_WorkspaceStates", troubled: Collection[str]
+    ) -> dict[str, Claims]:
+        """Start to scan the states that no other target answers for. Gives the claims to store."""
+        claims = {}
+        begun = []
+        newer = _newer_copies(opened)
+        # States of one account follow each other, and so share a provider.
+        for state in sorted(opened, key=lambda state: (_first_account(state.held), state.name)):
+            name = state.name
+            subject = None
+            if name in newer:
+                self._skipped[name] = f"it is a copy of {newer[name]}, and no newer"
+            elif (workspace := workspaces.holder_of(state.held)) is None:
+                claims[name] = state.held._replace(lineage=None)
+                subject = self._own_subject(state)
+            elif self._scan.options.states_only:
+                subject = Subject(workspace, workspaces.tool_of(workspace), stands_in=True)
+            elif name in troubled:
+                claims[name] = state.held._replace(lineage=None)
+                self._ended.append(_ending_its_findings(name, state.held))
+            else:
+                self._skipped[name] = _OF_A_WORKSPACE
+            if subject:
+                stored = self._listed.states[name].stored
+                begun.append(StateTarget(subject, stored.read, stored, state.size))
+        self._states.start(begun)
+        return claims
+
+    def _own_subject(self, state: _Opened) -> Subject:
+        with self._scan.project.store.read() as connection:
+            before = list(targets.claims_where(connection, target=state.name))
+            found = inherited_findings(connection, state.name, before, state.held.claims)
+        # A workspace's findings know its code, and stay with it.
+        inherited = [f for f in found if kind_of(f.workspace) is TargetKind.STATE_FILE]
+        return Subject(state.name, Tool.INVENTORY, inherited)
+
+    def _no_longer_listed(self, names: Collection[str]) -> set[str]:
+        """Those whose own pattern has just been listed without them."""
+        with self._scan.project.store.read() as connection:
+            remembered = targets.scan_state_by_target(connection, observe.TOPIC)
+        listed = set(self._listed.patterns.values())
+        return {name for name in names if remembered.get(name, {}).get("pattern") in listed}
+
+    def _with_pattern(self, seen: Observation) -> Observation:
+        name = seen.coverage.target
+        if name not in self._listed.states:
+            return seen
+        is_read = seen.coverage.status is not CoverageStatus.FAILED
+        version = self._listed.states[name].version if is_read else None
+        listed_by = {"pattern": self._listed.patterns[name], "version": version}
+        return replace(seen, scan_state={**seen.scan_state, observe.TOPIC: listed_by})
 
 
-def _as_double(target: str) -> Coverage:
-    reason = "it is the state of a workspace, which has its findings"
-    return Coverage(target, CoverageStatus.SKIPPED, reason, NOT_MENDABLE)
+def _first_account(held: Claims) -> str:
+    return next((claim.account for claim in held.claims if claim.account), "")
+
+
+def _objects(claims: Sequence[Claim]) -> set[tuple[str, str | None, str | None, str | None]]:
+    return {(c.resource_type, c.resource_id, c.account, c.region) for c in claims if c.resource_id}
+
+
+def _newer_copies(opened: Sequence[_Opened]) -> dict[str, str]:
+    """For each backup or leftover of a migration, the state that has superseded it.
+
+    A state that was split off by copying has the lineage too, but no resource in common.
+    """
+    by_lineage = defaultdict(list)
+    for state in opened:
+        if state.held.lineage:
+            by_lineage[state.held.lineage].append(state)
+    newer = {}
+    for copies in by_lineage.values():
+        holders: dict[object, str] = {}
+        for state in sorted(copies, key=lambda state: (-state.serial, len(state.name), state.name)):
+            objects = _objects(state.held.claims)
+            shared = [holders[held] for held in objects if held in holders]
+            if len(shared) * 2 > len(objects):
+                newer[state.name] = min(shared)
+            else:
+                holders |= dict.fromkeys(objects, state.name)
+    return newer
 
 
 def _ending_its_findings(target: str, held: Claims) -> Observation:
-    """For a file that was scanned by itself until its workspace was."""
+    """For a file that was scanned by itself while its workspace could not take its findings."""
     parents = {claim.resource_id for claim in held.claims if claim.resource_id}
-    return Observation(_as_double(target), Tool.INVENTORY, proof=Proof(children_read_on=parents))
+    coverage = Coverage(target, CoverageStatus.SKIPPED, _OF_A_WORKSPACE, NOT_MENDABLE)
+    return Observation(coverage, Tool.INVENTORY, proof=Proof(children_read_on=parents))
 
 
 class _WorkspaceStates:
@@ -123,20 +225,25 @@ class _WorkspaceStates:
         self._project = scan.project
         self._read = {name: held for part in read for name, held in part.claims.items()}
 
-    def are_at(self, target: str) -> bool:
-        place = target.partition(":")[2]
-        return not self._urls.isdisjoint({place, str(real_path(self._project.root / place))})
+    def are_at(self, url: str) -> bool:
+        return url in self._urls
 
-    def include(self, state: Claims) -> bool:
+    def holder_of(self, state: Claims) -> str | None:
         """A state that was split off by copying has the lineage too, but no resource in common."""
         objects = {(claim.resource_type, claim.resource_id) for claim in state.claims}
-        names = self._by_lineage.get(state.lineage or "", ())
-        held = (claim for name in names for claim in self._claims_of(name))
-        return any((claim.resource_type, claim.resource_id) in objects for claim in held)
+        for name in self._by_lineage.get(state.lineage or "", ()):
+            if any((c.resource_type, c.resource_id) in objects for c in self._claims_of(name)):
+                return name
+        return None
+
+    def tool_of(self, name: str) -> Tool:
+        with self._project.store.read() as connection:
+            known = targets.known(connection, [name])
+        return known[name].tool if known else Tool.TOFU
 
     @cached_property
     def _urls(self) -> set[str]:
-        """Of the workspaces that have been planned. One that never was leaves its state to this."""
+        """Of the workspaces that have been read. One that never was leaves its state to this."""
         planned = {name for names in self._by_lineage.values() for name in names}
         workspaces = [w for w in self._scan.workspaces if w.target in planned]
         return WorkspaceFinder(self._project, self._scan.cloud, workspaces).own_urls()
@@ -155,49 +262,3 @@ class _WorkspaceStates:
             return self._read[name].claims
         with self._project.store.read() as connection:
             return list(targets.claims_where(connection, target=name))
-
-
-@dataclass(frozen=True)
-class _NewStateFiles(OwnerFinder):
-    """The files under `states` that no scan has read yet."""
-
-    scan: ScanInputs
-    workspaces: _WorkspaceStates
-
-    def latest(self, account: str | None, region: str | None) -> Search:
-        return self._search
-
-    def other_states(self) -> tuple[Sequence[Listing], Collection[str]]:
-        return (), {name.partition(":")[2] for name in self._holders()}
-
-    @cached_property
-    def known(self) -> set[str]:
-        """As it was before this scan stored its claims."""
-        return self._holders()
-
-    def _holders(self) -> set[str]:
-        with self.scan.project.store.read() as connection:
-            holders = targets.accounts_by_target(connection)
-        return {name for name in holders if name.startswith(f"{TargetKind.STATE_FILE}:")}
-
-    @cached_property
-    def _search(self) -> Search:
-        scan = self.scan
-        if scan.options.only is None:
-            return Search()
-        new = read_state_files(
-            scan.project,
-            scan.cloud,
-            lambda name: not (name in self.known or self.workspaces.are_at(name)),
-        )
-        return Search.joined(
-            Search(file.held.claims, file.held.children)
-            if file.held
-            else Search(unsearched=[f"{file.target} ({file.problem})"])
-            for file in new
-        )
-
-
-def _is_unplaced(claim: Claim) -> bool:
-    is_global = claim.resource_type in ("aws_s3_bucket", "aws_route53_zone")
-    return is_global and claim.account is None and claim.arn is not None

@@ -6,7 +6,7 @@ from pathlib import Path
 from trueup.aws.children.keys import families_declared_by
 from trueup.aws.services import terraform_type
 from trueup.model.drift.finding import Tool
-from trueup.model.estate.workspace import Workspace
+from trueup.model.estate.workspace import ResourceCode, Workspace
 from trueup.ownership.unread import UnreadOwner
 from trueup.project import Project
 from trueup.providers import is_mirrored
@@ -15,6 +15,7 @@ from trueup.terraform import hcl
 from trueup.terraform.engine.data_dir import kept_data, read_manifest, users_data
 from trueup.terraform.engine.lock_file import DATA_FOLDER
 from trueup.terraform.hcl.outline import Outline, code_files, outline, plain
+from trueup.terraform.hcl.own_code import read_code
 
 _MOST_MODULE_CALLS = 5000
 
@@ -40,6 +41,21 @@ def reach_of(workspace: Workspace) -> Reach:
         | {name for name in written if is_mirrored(name)},
         _regions(modules),
     )
+
+
+def readable_code(workspace: Workspace) -> dict[str, ResourceCode]:
+    """The resource blocks of the modules that are at hand, for a workspace that has no plan."""
+    if not workspace.engine.engine:  # another tool prepares its code
+        return {}
+    installed = _installed(workspace)
+    calls = [("", workspace.directory)]
+    for key, folder in calls:
+        for call in outline(folder, workspace.engine).calls[: _MOST_MODULE_CALLS - len(calls)]:
+            inner = f"{key}.{call.name}".lstrip(".")
+            called = call.folder or installed.get(inner)
+            if called and called.is_dir():
+                calls.append((inner, called))
+    return read_code(dict(calls), workspace.engine, workspace.directory)
 
 
 def unread_workspace(

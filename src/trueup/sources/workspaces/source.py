@@ -38,13 +38,17 @@ from trueup.sources.workspaces.planning.planner import PlannedWorkspace, Planner
 from trueup.sources.workspaces.planning.scan_state import TOOLS, ScanState
 from trueup.sources.workspaces.quick import change_detector
 from trueup.sources.workspaces.quick.change_detector import ChangeDetector
+from trueup.sources.workspaces.quick.reread import Reread, reread
 from trueup.sources.workspaces.quick.selection import Selection
 from trueup.sources.workspaces.reach import unread_workspace
+from trueup.sources.workspaces.refresh.fallback import Fallback, open_fallback, still_failed
+from trueup.sources.workspaces.refresh.scan import StateScans
 from trueup.sources.workspaces.revert.targeted_plan import state_is_locked, targeted_plan
 from trueup.sources.workspaces.review import objections_to_write, reviewed
 from trueup.sources.workspaces.state_finder import WorkspaceFinder
 from trueup.store.estate import targets
 from trueup.terraform.editing.editor import SharedCode
+from trueup.terraform.engine import code_fingerprint
 from trueup.terraform.sessions import LazySession
 
 _VANISHED = "an earlier scan saw it and this one does not, so what it holds is no longer checked"
@@ -52,6 +56,7 @@ _RESTORE_IT = Gap("vanished", "Put its folder back, or `trueup forget` it and it
 _UNLISTED = "it is a named workspace, and may need variables of its own"
 _LIST_IT = Gap("unlisted", "List it under `workspaces` in trueup.yaml, with its variables.")
 _MOST_JOBS = 8
+_FEW_TARGETS = 50  # a targeted plan of so few is tried, however small the workspace
 _LARGE = 200  # resources
 
 
@@ -99,10 +104,14 @@ class TerraformScan(SourceScan):
         present |= {entry.target for entry in scan.discovery.failed}
         self._present = present
         self._checkouts = Checkouts(scan.project.config)
+        self._sees_all = scan.options.only is None and not scan.options.states_only
+        self._scan_state = ScanState(scan.project, present, self._sees_all)
+        self._states = StateScans(scan)
+        self._fallbacks: dict[str, Fallback] = {}
         self._planner = Planner(
             scan.cloud,
             scan.children,
-            ScanState(scan.project, present, sees_all=scan.options.only is None),
+            self._scan_state,
             scan.options.progress,
             SharedCode(scan.discovery.workspaces),
             lambda planned, context: reviewed(scan.cloud, self._checkouts, planned, context),
@@ -119,24 +128,31 @@ class TerraformScan(SourceScan):
 
     def read_affected(self) -> Holdings:
         scan = self._scan
-        names = self._detector.affected_by_others()
+        names = self._detector.affected_by_others(self._plans)
         affected = [workspace for workspace in self._chosen if workspace.target in names]
         self._scan_all(affected, may_carry=False)
         plans = self._plans.items()
         states = {name: planned.states for name, planned in plans if planned.states}
-        read = {name for name, planned in plans if not planned.failed}
+        read = {name for name, planned in plans if not planned.failed} | self._fallbacks.keys()
         finder = WorkspaceFinder(scan.project, scan.cloud, scan.workspaces, states, read)
         return replace(self._holdings(affected), unread=self._unread(), finder=finder)
 
     def compute_findings(self, ownership: Ownership) -> Iterator[Observation]:
+        self._states.start(fallback.target for fallback in self._fallbacks.values())
+        from_states = {seen.coverage.target: seen for seen in self._states.observations(ownership)}
         for workspace in self._chosen:
-            yield self._observation(workspace, ownership)
+            seen = self._observation(workspace, ownership)
+            from_state = from_states.get(workspace.target)
+            yield still_failed(seen, from_state) if from_state else seen
         for entry in self._scan.discovery.failed:
             if self._options.wants(entry.target):
                 yield failure(entry.target, Tool.TOFU, entry.reason or "")
-        if self._options.only is None:
+        if self._sees_all:
             yield from self._vanished()
             yield from map(passed_over, self._skipped())
+
+    def close(self) -> None:
+        self._states.close()
 
     def _holdings(self, workspaces: Sequence[Workspace]) -> Holdings:
         plans = {workspace.target: self._plans[workspace.target] for workspace in workspaces}
@@ -215,7 +231,20 @@ class TerraformScan(SourceScan):
             self._options.progress(workspace.target, None)
             return self._detector.note(self._detector.carry(workspace))
         planned = self._planner.look(session, selection, self._is_large(workspace))
-        return self._detector.note(planned)
+        return self._with_fallback(session, self._detector.note(planned))
+
+    def _with_fallback(self, session: LazySession, planned: PlannedWorkspace) -> PlannedWorkspace:
+        workspace = session.workspace
+        self._fallbacks.pop(workspace.target, None)
+        if not (planned.failed and planned.observation.is_target):
+            return planned
+        session.close()
+        fallback = open_fallback(self._scan, self._states, self._scan_state, workspace)
+        if fallback is None:
+            return planned
+        self._fallbacks[workspace.target] = fallback
+        places = frozenset(fallback.places)
+        return replace(planned, held=fallback.held, places=places, former_name=fallback.former_name)
 
     def _select(self, session: LazySession) -> Selection | None:
         """Take the workspace's fingerprint, and choose what to read. None stands for all."""
@@ -227,13 +256,29 @@ class TerraformScan(SourceScan):
         if options.written and not self._is_large(workspace):
             return None
         options.progress(workspace.target, "reading")
-        fingerprint = self._detector.watch(session)
-        if not (fingerprint and options.quick):
+        name = workspace.target
+        try:
+            # Only Terragrunt knows all that a unit reads.
+            is_unit = workspace.engine is Tool.TERRAGRUNT
+            planned = session.opened().workspace if is_unit else workspace
+            code = code_fingerprint.fingerprint(planned)
+            opened = self._states.open(name, session.read_state())
+            fingerprint = self._detector.watch(name, opened, planned, code)
+        except (TrueupError, OSError):
+            session.close()
+            return None  # the plan reports the cause
+        selection = self._detector.select(name, options.written) if options.quick else None
+        if selection is None:
             return None
-        selection = self._detector.select(workspace.target, options.written)
-        if selection:
-            self._scan.accounts.add_used(fingerprint.places)  # so the inventory need not wait
-        return selection
+        self._scan.accounts.add_used(fingerprint.places)  # so the inventory need not wait
+
+        def read(due: list[str]) -> Reread:
+            wanted = [address for address in due if address not in selection.chosen]
+            with_children = fingerprint.children.left_out
+            return reread(self._scan, self._states.reader, planned, opened, wanted, with_children)
+
+        wider = selection.including(self._detector.left_to_a_plan(name, read))
+        return None if len(wider.chosen) > _FEW_TARGETS and wider.is_most else wider
 
     def _is_large(self, workspace: Workspace) -> bool:
         return self._detector.size_of(workspace) >= _LARGE
@@ -246,7 +291,9 @@ class TerraformScan(SourceScan):
         with project.store.read() as connection:
             known = targets.known(connection, [workspace.target for workspace in left_out])
         unread = [
-            unread_workspace(project, w) for w in self._chosen if self._plans[w.target].failed
+            unread_workspace(project, workspace)
+            for workspace in self._chosen
+            if self._plans[workspace.target].failed and workspace.target not in self._fallbacks
         ]
         unread += [
             unread_workspace(project, workspace, may_own_resources=False)

@@ -75,7 +75,7 @@ class WorkspaceFinder(OwnerFinder):
         # A state that is its own container has nothing beside it.
         listed = [list(states.values()) for name, states in wanted.items() if name not in own]
         with ThreadPoolExecutor(_READERS) as pool:
-            listings = list(pool.map(_listing, listed))
+            listings = list(pool.map(listing_of, listed))
         return [*listings, *beyond.values(), *self._outside_dependencies()], own
 
     def own_urls(self) -> set[str]:
@@ -107,7 +107,7 @@ class WorkspaceFinder(OwnerFinder):
         except (TrueupError, OSError) as error:
             found = Search(unsearched=[f"the lock of {name} ({truncate(str(error), 200)})"])
         try:
-            content = _read(workspace, state)
+            content = read_current(workspace, state)
             if not content:
                 return found
             held = read_state(name, content)
@@ -157,7 +157,7 @@ class WorkspaceFinder(OwnerFinder):
             return targets.scan_state_by_target(connection, location.TOPIC)
 
 
-def _read(workspace: Workspace, state: StoredState | None) -> bytes:
+def read_current(workspace: Workspace, state: StoredState | None) -> bytes:
     """The engine can read more: every backend, encrypted states, and with Terragrunt's role."""
     try:
         content = state.read() if state else None
@@ -168,7 +168,7 @@ def _read(workspace: Workspace, state: StoredState | None) -> bytes:
     return content
 
 
-def _listing(wanted: Sequence[StoredState]) -> Listing:
+def listing_of(wanted: Sequence[StoredState]) -> Listing:
     try:
         return wanted[0].listing(wanted)
     except (TrueupError, OSError) as error:

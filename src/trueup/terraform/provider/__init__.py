@@ -1,1 +1,1 @@
-"""Serve the AWS provider to an engine with a trimmed schema."""
+"""Speak to providers: serve one to an engine with a trimmed schema, or have one read a state."""

@@ -1,4 +1,4 @@
-"""The few messages of the provider's protocol (tfplugin5) that the proxy looks into.
+"""The few messages of the provider's protocol that trueup looks into. Versions 5 and 6 share them.
 
 Each class declares only the fields that are used. protobuf keeps all others as unknown fields, and
 writes them back unchanged, so nothing here has to follow the protocol's later versions.
@@ -15,23 +15,46 @@ from google.protobuf.descriptor_pb2 import FieldDescriptorProto as Field
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
 
-def message_class(fields: Mapping[str, int], *, repeated: bool = False) -> Any:
-    """A message with these field numbers. Each field is read as bytes, and so is not decoded."""
+def message_class(
+    fields: Mapping[str, int], *, repeated: Collection[str] = (), numbers: Collection[str] = ()
+) -> Any:
+    """A message with these field numbers. All but `numbers` are read as bytes, and not decoded."""
     file = FileDescriptorProto(name="message.proto")
     message = file.message_type.add(name="Message")
-    label = Field.LABEL_REPEATED if repeated else Field.LABEL_OPTIONAL
     for name, number in fields.items():
-        message.field.add(name=name, number=number, type=Field.TYPE_BYTES, label=label)
+        label = Field.LABEL_REPEATED if name in repeated else Field.LABEL_OPTIONAL
+        kind = Field.TYPE_INT64 if name in numbers else Field.TYPE_BYTES
+        message.field.add(name=name, number=number, type=kind, label=label)
     described = descriptor_pool.DescriptorPool().AddSerializedFile(file.SerializeToString())
     return message_factory.GetMessageClass(described.message_types_by_name["Message"])
 
 
+def _maps(*numbers: int) -> Any:
+    fields = {f"map_{number}": number for number in numbers}
+    return message_class(fields, repeated=fields)
+
+
 # For each call, its reply with the maps that are keyed by type name.
-TYPE_MAPS = {
-    call: message_class({f"map_{number}": number for number in numbers}, repeated=True)
-    for call, numbers in (("GetSchema", (2, 3, 8, 9, 10, 11)), ("GetResourceIdentitySchemas", (1,)))
-}
-MapEntry = message_class({"key": 1})
+TYPE_MAPS = {"GetSchema": _maps(2, 3, 8, 9, 10, 11), "GetResourceIdentitySchemas": _maps(1)}
+MapEntry = message_class({"key": 1, "value": 2})
+SchemaReply = message_class({"provider": 1, "resources": 2}, repeated=["resources"])
+Schema = message_class({"version": 1, "block": 2}, numbers=["version"])
+Block = message_class({"attributes": 2, "blocks": 3}, repeated=["attributes", "blocks"])
+NestedBlock = message_class({"name": 1, "block": 2, "nesting": 3}, numbers=["nesting"])
+NestedType = message_class(
+    {"attributes": 1, "nesting": 3}, repeated=["attributes"], numbers=["nesting"]
+)
+Attribute = message_class(
+    {"name": 1, "type": 2, "optional": 5, "computed": 6, "sensitive": 7, "nested_type": 10},
+    numbers=["optional", "computed", "sensitive"],
+)
+Diagnostic = message_class({"severity": 1, "summary": 2, "detail": 3}, numbers=["severity"])
+PrepareRequest = message_class({"value": 1})
+ConfigureRequest = message_class({"engine_version": 1, "config": 2})
+ConfigureReply = message_class({"diagnostics": 1}, repeated=["diagnostics"])
+RawState = message_class({"json": 1})
+UpgradeRequest = message_class({"type_name": 1, "version": 2, "state": 3}, numbers=["version"])
+ValueReply = message_class({"value": 1, "diagnostics": 2}, repeated=["diagnostics"])
 DynamicValue = message_class({"msgpack": 1})
 ReadRequest = message_class({"type_name": 1, "state": 2, "private": 3, "identity": 6})
 ReadReply = message_class({"state": 1, "private": 3, "identity": 5})

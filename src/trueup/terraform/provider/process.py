@@ -18,8 +18,12 @@ __all__ = ["UNLIMITED", "ProviderProcess", "grpc"]
 UNLIMITED = (("grpc.max_receive_message_length", -1), ("grpc.max_send_message_length", -1))
 _HANDSHAKE = {
     "TF_PLUGIN_MAGIC_COOKIE": "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2",
-    "PLUGIN_PROTOCOL_VERSIONS": "5",
     **dict.fromkeys(("TF_LOG_SDK", "TF_LOG_PROVIDER", "TF_LOG_PROVIDER_AWS"), "off"),
+}
+_NAMES_IN_6 = {
+    "GetSchema": "GetProviderSchema",
+    "PrepareProviderConfig": "ValidateProviderConfig",
+    "Configure": "ConfigureProvider",
 }
 # The provider holds credentials, so it must end when the pipe closes, even if trueup is killed.
 # The signal goes to the shell's own group: a provider that crashed may have lost its id to another.
@@ -27,11 +31,14 @@ _UNTIL_STDIN_CLOSES = '"$0" & trap "" TERM; exec >&-; read _; kill -TERM 0; wait
 
 
 class ProviderProcess:
-    def __init__(self, program: Path, cwd: Path, env: Mapping[str, str], sockets: Path) -> None:
+    def __init__(
+        self, program: Path, cwd: Path, env: Mapping[str, str], sockets: Path, protocols: str = "5"
+    ) -> None:
+        told = {"PLUGIN_PROTOCOL_VERSIONS": protocols, "PLUGIN_UNIX_SOCKET_DIR": str(sockets)}
         self._child = subprocess.Popen(
             ["/bin/sh", "-c", _UNTIL_STDIN_CLOSES, program],
             cwd=cwd,
-            env={**env, **_HANDSHAKE, "PLUGIN_UNIX_SOCKET_DIR": str(sockets)},
+            env={**env, **_HANDSHAKE, **told},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -40,9 +47,21 @@ class ProviderProcess:
         self._lock = threading.Lock()
         self._channel: grpc.Channel | None = None
         self._address = ""
+        self._protocol = ""
 
     def call(self, method: str, request: bytes) -> bytes:
         reply: bytes = self._connected().unary_unary(method)(request)
+        return reply
+
+    def ask(self, call: str, request: bytes, timeout: float) -> bytes:
+        """Make a call by its name in protocol 5, whichever the provider speaks."""
+        channel = self._connected()
+        name = _NAMES_IN_6.get(call, call) if self._protocol == "6" else call
+        try:
+            method = channel.unary_unary(f"/tfplugin{self._protocol}.Provider/{name}")
+            reply: bytes = method(request, timeout)
+        except ValueError:  # gRPC's word for a channel that another thread has closed
+            raise OSError("the provider was stopped") from None
         return reply
 
     def address(self) -> str:
@@ -64,10 +83,10 @@ class ProviderProcess:
         with self._lock:
             if self._channel is None:
                 said = self._child.stdout.readline().decode() if self._child.stdout else ""
-                if not said.startswith("1|5|unix|"):
+                if not said.startswith(("1|5|unix|", "1|6|unix|")):
                     raise OSError("the provider did not start")
                 options = (*UNLIMITED, ("grpc.enable_http_proxy", 0))
-                self._address = said.split("|")[3]
+                _, self._protocol, _, self._address, *_ = said.split("|")
                 self._channel = grpc.insecure_channel(f"unix:{self._address}", options)
                 threading.Thread(target=_drain, args=(self._channel,), daemon=True).start()
             return self._channel

@@ -16,13 +16,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
-from trueup.config.folders import cache_folder
 from trueup.integrations.private_folder import SHORT_PARENT, private_folder
 from trueup.terraform.engine.lock_file import Provider
 from trueup.terraform.provider.messages import TYPE_MAPS, trimmed, unread_reply
 from trueup.terraform.provider.process import UNLIMITED, ProviderProcess, grpc
+from trueup.terraform.provider.schema import cached_reply
 
 _SERVICE = "/tfplugin5.Provider/"
 _CALLS_AT_ONCE = 64
@@ -127,14 +125,10 @@ class ProviderProxy:
             raise
 
     def _cached(self, connection: int, call: str) -> Path:
-        file = cache_folder("schemas") / f"{self.provider.digest}.{call}"
-        with FileLock(f"{file}.lock"):
-            if not file.exists():
-                reply = self._process(connection, configuring=False).call(_SERVICE + call, b"")
-                partly = file.with_name(f"{file.name}.part")
-                partly.write_bytes(reply)
-                partly.replace(file)
-        return file
+        def ask() -> bytes:
+            return self._process(connection, configuring=False).call(_SERVICE + call, b"")
+
+        return cached_reply(self.provider.program, call, ask)
 
     def _process(self, connection: int, configuring: bool) -> ProviderProcess:
         with self._lock:

@@ -12,6 +12,8 @@ from dataclasses import replace
 
 from trueup.aws.client import AwsClients
 from trueup.config.folders import real_path
+from trueup.model.errors import TrueupError
+from trueup.ownership.claims import LARGEST_STATE
 from trueup.ownership.unread import StateLock
 from trueup.terraform.states.hcp import HcpState
 from trueup.terraform.states.location import StateLocation
@@ -48,7 +50,11 @@ class LocalState(StoredState):
         return str(self._file)
 
     def read(self) -> bytes:
-        return self._file.read_bytes() if self._file.exists() else b""
+        if not self._file.exists():
+            return b""
+        if self._file.stat().st_size > LARGEST_STATE:
+            raise TrueupError(f"it is over {LARGEST_STATE >> 20} MB")
+        return self._file.read_bytes()
 
     def lock(self) -> StateLock | None:
         """The lock is the system's, and ends with its process. The file beside it only says who."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from functools import cached_property, partial
 from itertools import islice
 from urllib.parse import quote, urljoin, urlsplit
@@ -66,6 +67,12 @@ class HcpState(StoredState):
         states.sort(key=lambda state: state.url not in named)
         problem = f"it has over {MOST_WORKSPACES:,} workspaces" if is_cut else None
         return Listing(self.container, states, locks, problem)
+
+    def beside(self, name: str) -> "HcpState":
+        """Another workspace of its organisation, reached through the same client."""
+        other = copy(self)
+        other._name = name
+        return other
 
     def _record(self) -> Record:
         record: Record = self._get(f"{self._workspaces}/{quote(self._name, safe='')}")

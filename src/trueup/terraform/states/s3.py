@@ -10,7 +10,6 @@ from typing import Any
 
 from trueup.aws.client import AwsClients, AwsError, aws_errors
 from trueup.aws.pagination import pages
-from trueup.aws.s3_objects import read_object
 from trueup.model.estate.workspace import AwsAccess
 from trueup.ownership.claims import LARGEST_STATE
 from trueup.ownership.found_states import LARGEST_FOUND_STATE, ListedState, Listing
@@ -21,7 +20,7 @@ from trueup.terraform.states.stored_state import StoredState, lock_from
 
 MOST_KEYS = 50_000
 _MOST_LOCKS = 200
-_LOCK_FILE = ".tflock"
+LOCK_FILE = ".tflock"
 # A state's key may be anything, so only what is plainly something else is passed over.
 _NO_STATE = re.compile(
     r"(/|\.(tflock|backup|bak|old|orig|zip|gz|tgz|jar|log|txt|md|csv|ya?ml|tf|tfvars|tfplan))$"
@@ -32,6 +31,10 @@ _KEYS = {
     "secret_key": "AWS_SECRET_ACCESS_KEY",
     "token": "AWS_SESSION_TOKEN",
 }
+
+
+def may_be_a_state(key: str) -> bool:
+    return not _NO_STATE.search(key)
 
 
 class S3State(StoredState):
@@ -73,7 +76,7 @@ class S3State(StoredState):
         named = {state.url: state for state in wanted if isinstance(state, S3State)}
         locks = self._locks_in_dynamodb()
         try:
-            objects = {entry["Key"]: entry for entry in islice(self._objects(), MOST_KEYS + 1)}
+            objects = {entry["Key"]: entry for entry in islice(self.objects(), MOST_KEYS + 1)}
         except AwsError as error:
             # Code that reads another state may be allowed that one key, and no list.
             singles = [ListedState(url, None, state.read) for url, state in named.items()]
@@ -82,39 +85,54 @@ class S3State(StoredState):
         states = [
             ListedState(url, entry["ETag"], partial(self._other_state, key), entry["Size"])
             for key, entry in objects.items()
-            if (url := f"{self.container}/{key}") in named or not _NO_STATE.search(key)
+            if (url := f"{self.container}/{key}") in named or may_be_a_state(key)
             if entry["Size"]
         ]
         if problem:
             beyond = named.keys() - {state.url for state in states}
             states += [ListedState(url, None, named[url].read) for url in sorted(beyond)]
         states.sort(key=lambda s: (s.url not in named, not s.url.endswith(".tfstate")))
-        locked = [key.removesuffix(_LOCK_FILE) for key in objects if key.endswith(_LOCK_FILE)]
+        locked = [key.removesuffix(LOCK_FILE) for key in objects if key.endswith(LOCK_FILE)]
         for number, key in enumerate(locked):
             # If the file cannot be read or has just gone, the list still shows since when it was.
-            lock = StateLock(since=objects[key + _LOCK_FILE]["LastModified"])
+            lock = StateLock(since=objects[key + LOCK_FILE]["LastModified"])
             if number < _MOST_LOCKS:
                 with suppress(AwsError):
                     lock = self._lock_file(key) or lock
             locks[f"{self.container}/{key}"] = lock
         return Listing(self.container, states, locks, problem)
 
-    def _objects(self) -> Iterator[dict[str, Any]]:
-        for page in pages(self._s3, "list_objects_v2", Bucket=self._bucket):
+    def objects(self, prefix: str = "") -> Iterator[dict[str, Any]]:
+        """Those of its bucket."""
+        for page in pages(self._s3, "list_objects_v2", Bucket=self._bucket, Prefix=prefix):
             yield from page.get("Contents", ())
+
+    def begins_as_a_state(self) -> bool:
+        """One that may not be read is taken for a state, so that reading it names the cause."""
+        try:
+            return self._begins_as_a_state(self._key)
+        except AwsError:
+            return True
+
+    def _begins_as_a_state(self, key: str) -> bool:
+        with aws_errors():
+            answer = self._s3.get_object(Bucket=self._bucket, Key=key, Range="bytes=0-511")
+            return bool(_BEGINS_A_STATE.match(answer["Body"].read()))
 
     def _other_state(self, key: str) -> bytes | None:
         """Of an object that is not named as a state, only the first bytes are read at first."""
-        if not key.endswith(".tfstate"):
-            with aws_errors():
-                answer = self._s3.get_object(Bucket=self._bucket, Key=key, Range="bytes=0-511")
-                if not _BEGINS_A_STATE.match(answer["Body"].read()):
-                    return None
+        if not (key.endswith(".tfstate") or self._begins_as_a_state(key)):
+            return None
         return self._object(key, LARGEST_FOUND_STATE)
 
     def _object(self, key: str, largest: int) -> bytes:
         try:
-            return read_object(self._s3, self._bucket, key, largest)
+            with aws_errors():
+                answer = self._s3.get_object(Bucket=self._bucket, Key=key)
+                with answer["Body"] as body:
+                    if answer["ContentLength"] > largest:
+                        raise AwsError(f"it is over {largest >> 20} MB")
+                    return bytes(body.read())
         except AwsError as error:
             if error.code == "NoSuchKey":
                 return b""
@@ -123,7 +141,7 @@ class S3State(StoredState):
     def _lock_file(self, key: str) -> StateLock | None:
         try:
             with aws_errors():
-                answer = self._s3.get_object(Bucket=self._bucket, Key=key + _LOCK_FILE)
+                answer = self._s3.get_object(Bucket=self._bucket, Key=key + LOCK_FILE)
                 lock = lock_from(answer["Body"].read(2**16))
         except AwsError as error:
             if error.code == "NoSuchKey":

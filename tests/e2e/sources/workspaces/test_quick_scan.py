@@ -114,8 +114,14 @@ CHANGES = (
 )
 
 
-def test_a_quiet_scan_plans_nothing_and_says_what_it_did_not_watch(bench):
+def test_a_quiet_scan_plans_nothing_and_has_read_all_of_a_small_workspace(bench):
     report = quick(bench)
+    statuses = {e["status"] for e in report["coverage"] if e["target"] in WORKSPACES}
+    assert (copies.planned(report), statuses) == (set(), {"checked"})
+
+
+def test_a_larger_one_says_what_it_did_not_watch(bench):
+    report = quick(bench, reread_limit=3)
     (coverage,) = [entry for entry in report["coverage"] if entry["target"] == "w0"]
     assert (copies.planned(report), coverage["status"]) == (set(), "partial")
     assert "aws_sns_topic" in coverage["reason"]
@@ -141,7 +147,7 @@ def test_the_dependencies_of_what_moved_are_not_read(bench, monkeypatch):
     bench.ec2.create_tags(Tags=[{"Key": "a", "Value": "b"}], **rule)
     with run_gateway(bench.lab.endpoint) as gateway, monkeypatch.context() as patch:
         patch.setenv("AWS_ENDPOINT_URL", gateway.endpoint)
-        (found,) = quick(bench)["findings"]
+        (found,) = quick(bench, reread_limit=0)["findings"]
     bench.ec2.delete_tags(Tags=[{"Key": "a"}], **rule)
     assert found["resource_id"] in rule["Resources"]
     assert not any("GroupId.1" in request.arguments for request in gateway.requests)
@@ -157,12 +163,13 @@ def test_what_no_bulk_call_shows_is_read_in_rotation(bench):
 
     topic = bench.attributes("w1", "aws_sns_topic.events")["arn"]
     rename("changed")
-    assert quick(bench)["findings"] == []
+    assert quick(bench, reread_limit=3)["findings"] == []
     turns = [quick(bench, reread_after=timedelta(0), reread_limit=3) for _ in range(2)]
-    assert [copies.read_again(report, "w1") for report in turns] == [3, 3]
+    # The provider alone has read the others.
+    assert sum(copies.read_again(report, "w1") or 0 for report in turns) == 1
     assert [finding["resource_id"] for finding in turns[-1]["findings"]] == [topic]
     rename("")
-    assert quick(bench, reread_after=timedelta(0))["findings"] == []
+    assert quick(bench)["findings"] == []
 
 
 def test_an_event_in_a_large_workspace_reads_what_it_names(bench, monkeypatch):
@@ -238,7 +245,9 @@ def test_a_write_in_cloudtrail_or_an_unreadable_list_is_planned(bench, monkeypat
         assert copies.planned(quick(bench)) == {"w2"}
         gateway.rules = {"GetAccountAuthorizationDetails": lambda _: xml_error("AccessDenied")}
         assert copies.planned(quick(bench)) == set(WORKSPACES)
-        again = {entry["target"]: entry["reason"] for entry in quick(bench)["coverage"]}
+        again = {
+            entry["target"]: entry["reason"] for entry in quick(bench, reread_limit=0)["coverage"]
+        }
     assert "aws_iam_role" in again["w0"]
 
 

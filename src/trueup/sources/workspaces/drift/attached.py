@@ -48,10 +48,16 @@ def standalone_claims(target: str, resource: PlannedResource) -> Iterator[ChildC
             values = declared_values(child, resource.type, resource.declared)
             if values is not None and (resource.importing or child not in live):
                 yield claim(child.family, child.parent, child.key, values)
+    yield from echo_claims(target, resource)
+
+
+def echo_claims(target: str, resource: PlannedResource) -> Iterator[ChildClaim]:
+    """For a resource that its parent repeats in an attribute, as a bucket does its versioning."""
     if resource.type in _echoed_types() and resource.live:
         links = {v for k, v in resource.live.items() if isinstance(v, str) and k.endswith(_LINKS)}
+        where = (resource.account, resource.region)
         for parent in sorted(links - {""}):
-            yield claim(resource.type, parent, EVERY_KEY)
+            yield ChildClaim(target, resource.address, resource.type, parent, EVERY_KEY, *where)
 
 
 def _imports_as_it_is(resource: PlannedResource) -> bool:

@@ -10,6 +10,7 @@ from functools import cached_property, partial
 from trueup.aws.children.keys import MIRRORED, SHOWN, child_of
 from trueup.aws.services import row_for
 from trueup.diff.compare import Difference
+from trueup.diff.exact import exact_differences
 from trueup.diff.noise import (
     Noise,
     is_change_indicator,
@@ -19,7 +20,7 @@ from trueup.diff.noise import (
 )
 from trueup.diff.normalise import has_unknown, same
 from trueup.model.drift.assessment import Assessment
-from trueup.model.drift.change_kinds import is_reordering
+from trueup.model.drift.change_kinds import is_reordering, order_counts
 from trueup.model.drift.finding import Change, Kind
 from trueup.model.estate.workspace import IGNORE_ALL
 from trueup.model.paths import Steps, names_in, split_path, value_at
@@ -59,7 +60,10 @@ class AttributeClassifier:
         self._resource = resource
         self._facts = plan_facts
         self._declared = declared_values(resource)
-        self._found = differences(resource, self._declared)
+        if evidence.is_from_state:
+            self._found = self._moved_from_the_state()
+        else:
+            self._found = differences(resource, self._declared)
         self._signs = {
             names_in(row.sign): row for row in write_only_values(evidence, resource) if row.sign
         }
@@ -89,7 +93,8 @@ class AttributeClassifier:
         for difference in self._found:
             if difference.identity not in hidden:
                 yield self._outcome(difference)
-        yield from self._remembered({d.names for d in (*self._found, *hidden.values())})
+        if not self._evidence.is_from_state:  # which has a memory of its own
+            yield from self._remembered({d.names for d in (*self._found, *hidden.values())})
         reported = {d.attribute for d in self._found} | {"tags_all"}
         for name, value in (resource.live or {}).items():
             if name not in reported and (resource.recorded or {}).get(name) != value:
@@ -120,7 +125,47 @@ class AttributeClassifier:
         if is_change_indicator(resource.type, difference.names):
             unplanned = replace(difference, declared=None)
             return self._candidate(Kind.CHANGED, unplanned, _UNSEEN, planned=False)
+        if self._evidence.is_from_state:
+            return self._against_the_state(difference)
         return self._unplanned(replace(difference, declared=None))
+
+    def _moved_from_the_state(self) -> list[Difference]:
+        """Cut as they are for code that declares what is recorded, though no plan acts on them."""
+        resource = self._resource
+        recorded, live = (shaped(resource, side) for side in (resource.recorded, resource.live))
+        # With no plan to show that an order counts, the schema and the list's name must.
+        exact = [
+            difference
+            for difference in exact_differences(recorded, recorded, live)
+            if difference.attribute not in SHOWN.get(resource.type, {})
+            and not self._evidence.is_a_set(resource.type, difference.names)
+            if not difference.is_of_order or order_counts(difference.names)
+        ]
+        found = (*differences(resource, recorded), *exact)
+        return [replace(difference, declared=difference.live) for difference in found]
+
+    def _against_the_state(self, difference: Difference) -> Outcome:
+        """Classify a difference where the cloud moved, and no plan says what the code wants."""
+        evidence = self._evidence
+        resource = self._resource
+        names = difference.names
+        shows_children = names[0] in SHOWN.get(resource.type, {}) or self._is_read_as_child(
+            names[0]
+        )
+        if shows_children and not evidence.sets(resource, names):
+            return difference.steps, Noise.CHILD
+        if names[0] != "tags" and evidence.read_only(resource.type, names):
+            return difference.steps, Noise.READ_ONLY
+        if is_clock_or_counter(resource.type, names[-1], difference.recorded, difference.live):
+            return difference.steps, Noise.VOLATILE
+        if self._facts.is_added_by_upgrade(resource, difference):
+            return difference.steps, Noise.UPGRADE
+        # A decision knows an element or an order by what is declared, and should outlast this scan.
+        is_known_by_it = difference.element or difference.is_exact
+        difference = replace(difference, declared=difference.recorded if is_known_by_it else None)
+        ignored = evidence.ignore_over(resource, names)
+        kind = Kind.HIDDEN if ignored else Kind.CHANGED
+        return self._candidate(kind, difference, None, planned=False, ignored=ignored)
 
     def _overwritten(self, sign: Difference) -> Candidate:
         row = self._signs[sign.names]
@@ -378,7 +423,8 @@ class AttributeClassifier:
         if family := SHOWN.get(resource.type, {}).get(name):
             if name == "policy":
                 return ChildQuery((family,), parents, "policy", resource.account, resource.region)
-            if len(difference.steps) == 1 and difference.element and difference.declared is None:
+            is_not_asked_for = difference.declared is None or self._evidence.is_from_state
+            if len(difference.steps) == 1 and difference.element and is_not_asked_for:
                 key = child_of(family, "", name, difference.live or difference.recorded).key
                 return ChildQuery((family,), parents, key, resource.account, resource.region)
         echoed = row_for(resource.type).echoes.get(name)

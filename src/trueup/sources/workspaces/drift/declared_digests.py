@@ -11,7 +11,7 @@ from trueup.model.secrets.hashing import compact_keyed_hash
 # For each address, `attribute=digest` words. Empty values are left out.
 DeclaredDigests = Mapping[str, str]
 _NEVER_MET = "none"
-_EXACT = "+"  # after an attribute's name: a digest in which order and empty blocks count
+EXACT = "+"  # after an attribute's name: a digest in which order and empty blocks count
 
 
 def digests(entry: str) -> dict[str, str]:
@@ -36,7 +36,7 @@ def _text(value: Any) -> str:
     return repr(value)
 
 
-def _exact_digest(value: Any) -> str | None:
+def exact_digest(value: Any) -> str | None:
     form = shape(value)
     return digest(repr(form)) if isinstance(form, tuple) else None
 
@@ -45,7 +45,7 @@ def was_declared(entry: str, name: str, value: Any, exactly: bool) -> bool:
     """Whether the code gave the attribute this value when a scan last saw it in the cloud."""
     before = digests(entry)
     is_alike = is_digest_of(before.get(name), value)
-    return is_alike and (not exactly or before.get(name + _EXACT) == _exact_digest(value))
+    return is_alike and (not exactly or before.get(name + EXACT) == exact_digest(value))
 
 
 def has_history(entry: str | None, name: str) -> bool:
@@ -74,12 +74,12 @@ def entry_for(declared: Mapping[str, Any], unapplied: Collection[str], earlier: 
 def exact_words(declared: Mapping[str, Any], unapplied: Collection[str], earlier: str) -> str:
     """Make the words that follow an entry, by which an edit to an order or an empty block shows."""
     before = digests(earlier)
-    found = {name + _EXACT: _exact_digest(value) for name, value in declared.items() if value}
-    found |= {name + _EXACT: before.get(name + _EXACT) for name in unapplied}
+    found = {name + EXACT: exact_digest(value) for name, value in declared.items() if value}
+    found |= {name + EXACT: before.get(name + EXACT) for name in unapplied}
     return "".join(f" {name}={short}" for name, short in found.items() if short)
 
 
 def changed_since(entry: str, declared: Mapping[str, Any]) -> set[str]:
     """The attributes whose declared values are no longer those of the entry."""
     now = digests(entry_for(declared, (), "") + exact_words(declared, (), ""))
-    return {name.removesuffix(_EXACT) for name, _ in now.items() ^ digests(entry).items()}
+    return {name.removesuffix(EXACT) for name, _ in now.items() ^ digests(entry).items()}

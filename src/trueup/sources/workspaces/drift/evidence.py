@@ -1,10 +1,11 @@
 """The inputs for comparing one workspace: its plans, its code and what earlier scans saw.
 
 The planner and the gate each build one `WorkspaceEvidence` and pass it to
-`resources.compute_findings`. `code` and `probe` are None where there is only a saved plan.
+`resources.compute_findings`. `code` and `probe` are None where there is only a saved plan. A scan
+from a state builds one too, whose plan declares what is live.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ from trueup.policy.routine import Surroundings, routine_reason
 from trueup.sources.references import References
 from trueup.sources.workspaces.drift.declared_digests import DeclaredDigests
 from trueup.sources.workspaces.drift.upgrades import StoredState
-from trueup.terraform.plan.document import Plan, PlannedResource
+from trueup.terraform.plan.document import Plan, PlannedResource, Values
 from trueup.terraform.plan.sides import assessed_change, shaped
 
 _TAG_MAPS = {"tags", "tags_all"}
@@ -42,12 +43,25 @@ class WorkspaceEvidence:
     references: References | None = None  # likewise
     environment: str | None = None
     owner: str | None = None
+    # Only for a scan from a state: by address, the attributes whose children seem to be inline.
+    inline: Mapping[str, Collection[str]] | None = None
+    is_a_set: Callable[[str, tuple[str, ...]], bool] = lambda *_: False  # by type and path
+
+    @property
+    def is_from_state(self) -> bool:
+        """Whether no engine has planned it, so that the state has to stand in for the code."""
+        return self.inline is not None
+
+    def intended(self, resource: PlannedResource) -> Values:
+        return (resource.recorded if self.is_from_state else resource.declared) or {}
 
     def block(self, resource: PlannedResource) -> ResourceCode | None:
         return None if self.code is None else self.code.get(resource.config_address)
 
     def sets(self, resource: PlannedResource, names: Sequence[str]) -> bool | None:
         """Whether the code sets the attribute; None where only the engine can tell."""
+        if self.inline is not None:
+            return names[0] in self.inline.get(resource.address, ())
         if block := self.block(resource):
             if names[0] not in block.lines:
                 return False
@@ -74,12 +88,12 @@ class WorkspaceEvidence:
         change = replace(change, **facts)
         if self.references and resource.type == "aws_ecs_service" and difference.planned:
             change = self.references.with_deployment(resource.account, resource.region, change)
-        around = Surroundings(resource.type, resource.declared or {}, self.plan.declared_of_type)
+        around = Surroundings(resource.type, self.intended(resource), self.plan.declared_of_type)
         return replace(change, routine=routine_reason(around, change))
 
     def _tags(self, resource: PlannedResource) -> Any:
         """The declared tags say whose it is, even if someone has just removed or changed them."""
-        sides = (resource.values, resource.declared or {})
+        sides = (resource.values, self.intended(resource))
         if resource.type.startswith("aws_") and not resource.values.keys() & _TAG_MAPS:
             return self.plan.default_tags(resource)
         tagged = ({name: side[name] for name in _TAG_MAPS if name in side} for side in sides)

@@ -171,7 +171,7 @@ class Planner:
         state = state_in(saved) or {}
         providers = provider_access(plan, workspace.env)
         self._locate(plan, providers)
-        memory = self.scan_state.load(workspace, plan, str(state.get("lineage") or ""))
+        memory = self.scan_state.load(workspace.target, plan, str(state.get("lineage") or ""))
         remembered = memory.baseline.get("resources", {})
         cause = wrong_account(workspace, plan, self.cloud, (*memory.claims, *memory.unresolved))
         if cause := cause or wrong_place(plan, bool(remembered)):

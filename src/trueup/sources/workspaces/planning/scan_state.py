@@ -13,7 +13,7 @@ from typing import Any
 
 from trueup.model.drift.finding import Finding, Kind, Tool
 from trueup.model.estate.cloud_object import ObjectIndex, object_of
-from trueup.model.estate.target import Target
+from trueup.model.estate.target import Target, TargetKind, kind_of
 from trueup.model.estate.workspace import ChildClaim, Claim, Workspace
 from trueup.project import Project
 from trueup.sources.workspaces.planning import removed_from_state
@@ -58,12 +58,13 @@ class ScanState:
             baseline = targets.load_scan_state(connection, workspace.target, BASELINE_TOPIC) or {}
         return dict(baseline.get("resources", {}))
 
-    def load(self, workspace: Workspace, plan: Plan, lineage: str) -> LastScan:
+    def load(self, target: str, plan: Plan, lineage: str) -> LastScan:
         """Raises if the plan is of another state than the one that the store knows by its name."""
-        target = workspace.target
         with self._project.store.read() as connection:
             is_new = targets.load_scan_state(connection, target, BASELINE_TOPIC) is None
-        former = self._vanished.pop(lineage, None) if is_new else None
+        former = None
+        if is_new:
+            former = self._vanished.pop(lineage, None) or self._scanned_as_a_state(plan, lineage)
         stored_as = former or target
         with self._project.store.read() as connection:
             baseline = targets.load_scan_state(connection, stored_as, BASELINE_TOPIC) or {}
@@ -79,7 +80,7 @@ class ScanState:
                 [replace(claim, target=target) for claim in claims],
                 [replace(claim, target=target) for claim in children],
                 [replace(finding, workspace=target) for finding in unresolved],
-                _inherited(connection, stored_as, claims, plan),
+                inherited_findings(connection, stored_as, claims, _claims_of(plan)),
                 former,
             )
 
@@ -94,6 +95,28 @@ class ScanState:
                     vanished[baseline.get("lineage", "")] = name
         vanished.pop("", None)
         return vanished
+
+    def _scanned_as_a_state(self, plan: Plan, lineage: str) -> str | None:
+        """The target under which this very state was scanned, before its code was at hand."""
+        names = self._bare_states.get(lineage, []) if lineage else []
+        planned = ObjectIndex((resource.cloud_object, resource) for resource in plan.resources)
+        for name in list(names):
+            with self._project.store.read() as connection:
+                claims = list(targets.claims_where(connection, target=name))
+            if any(planned.find(object_of(claim)) for claim in claims) and name in names:
+                names.remove(name)
+                return name
+        return None
+
+    @cached_property
+    def _bare_states(self) -> dict[str, list[str]]:
+        by_lineage: dict[str, list[str]] = {}
+        with self._project.store.read() as connection:
+            for name in targets.roots(connection, [Tool.INVENTORY]):
+                if kind_of(name) is TargetKind.STATE_FILE:
+                    baseline = targets.load_scan_state(connection, name, BASELINE_TOPIC) or {}
+                    by_lineage.setdefault(baseline.get("lineage", ""), []).append(name)
+        return by_lineage
 
     def _has_vanished(self, name: str, root: Path) -> bool:
         if name in self._present:
@@ -133,15 +156,23 @@ def _of_this_state(baseline: dict[str, Any], plan: Plan, lineage: str) -> dict[s
     return {}
 
 
-def _inherited(
-    connection: Connection, target: str, claims: list[Claim], plan: Plan
+def _claims_of(plan: Plan) -> list[Claim]:
+    held = (resource for resource in plan.resources if resource.cloud_object)
+    return [Claim("", r.address, r.type, r.safe_id, r.safe_arn, r.account, r.region) for r in held]
+
+
+def inherited_findings(
+    connection: Connection, target: str, before: list[Claim], now: list[Claim]
 ) -> list[Finding]:
-    """Only where the account is known: two clusters or databases may use the same ids."""
-    held = ObjectIndex((object_of(claim), claim) for claim in claims)
+    """Other targets' findings on the objects that this one holds now, and did not before.
+
+    Only where the account is known: two clusters or databases may use the same ids.
+    """
+    held = ObjectIndex((object_of(claim), claim) for claim in before)
     arrived = [
-        resource.cloud_object
-        for resource in plan.resources
-        if resource.cloud_object and resource.account and not held.find(resource.cloud_object)
+        cloud_object
+        for claim in now
+        if claim.account and (cloud_object := object_of(claim)) and not held.find(cloud_object)
     ]
     index = ObjectIndex((cloud_object, cloud_object) for cloud_object in arrived)
     ids = [cloud_object.id for cloud_object in arrived]

@@ -1,10 +1,11 @@
 """Tell, without planning, which of a workspace's resources have moved since they were last read.
 
-For each workspace, a scan calls `watch` and then `select`, and plans what was selected or else
-calls `carry`. It passes the result through `note`, and at its end stores `next_scan_state`.
+For each workspace or state, a scan calls `watch`, and then `select` for what has moved and `due`
+for what no bulk call shows. It reads those, or calls `carry` if there are none. It passes the
+result through `note`, and at its end stores `next_scan_state`.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from importlib.metadata import version
@@ -17,13 +18,11 @@ from trueup.aws.inventory.digests import BulkReader
 from trueup.aws.inventory.lister import Lister
 from trueup.model.clock import now
 from trueup.model.drift.scan import NOT_MENDABLE, Coverage, CoverageStatus
-from trueup.model.errors import TrueupError
 from trueup.model.estate.workspace import Workspace
 from trueup.ownership.owners import stored_child_claims
 from trueup.project import Project
 from trueup.sources.observation import Observation
 from trueup.sources.workspaces.planning.planner import PlannedWorkspace
-from trueup.sources.workspaces.quick import selection
 from trueup.sources.workspaces.quick.coverage import describe
 from trueup.sources.workspaces.quick.fingerprint import (
     CloudReaders,
@@ -33,15 +32,18 @@ from trueup.sources.workspaces.quick.fingerprint import (
     take_fingerprint,
 )
 from trueup.sources.workspaces.quick.readings import LastReading, PlanReading, confirmed_readings
-from trueup.sources.workspaces.quick.selection import Selection
+from trueup.sources.workspaces.quick.reread import Reread
+from trueup.sources.workspaces.quick.selection import DELAY, Selection, writes_in
+from trueup.sources.workspaces.refresh.places import OpenedState
 from trueup.store.database import Connection
 from trueup.store.estate import targets
-from trueup.terraform.sessions import LazySession
+from trueup.terraform.engine.code_fingerprint import CodeFingerprint
 
 TOPIC = "watch"
 _VERSION = version("trueup")
-_FORM_OF_CLAIMS = 2  # raising it makes every workspace's next scan a full one
+_FORM_OF_CLAIMS = 3  # raising it makes every workspace's next scan a full one
 _NOT_IN_THE_PLAN = PlanReading(0, is_settled=False)
+_FEW = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +57,9 @@ class _LastWatch:
     read_until: datetime | None = None  # the end of the last scan that read any
     children: dict[str, str] = field(default_factory=dict)  # a digest, by their parent
     unserved: list[str] = field(default_factory=list)  # what the last full plan could not read
+    needs_a_plan: list[str] = field(
+        default_factory=list
+    )  # the provider alone reads these otherwise
 
 
 _LAST_WATCH = TypeAdapter(_LastWatch)
@@ -68,6 +73,8 @@ class _Watch:
     last: _LastWatch | None  # only if the code and the state are as they were
     is_partly_read: bool = False
     has_trail: bool = False
+    unchanged: set[str] = field(default_factory=set)  # as the provider has just read them
+    differing: set[str] = field(default_factory=set)
 
 
 class ChangeDetector:
@@ -92,38 +99,57 @@ class ChangeDetector:
         with self._project.store.read() as connection:
             return len(list(targets.claims_where(connection, target=workspace.target)))
 
-    def watch(self, session: LazySession) -> WorkspaceFingerprint | None:
-        """Fingerprint a workspace. Gives None if that fails; the plan then reports the cause."""
-        target = session.workspace.target
-        try:
-            current = take_fingerprint(session, self._cloud, self._settings)
-        except (TrueupError, OSError):
-            session.close()
-            return None
+    def watch(
+        self,
+        target: str,
+        opened: OpenedState,
+        workspace: Workspace | None = None,
+        code: CodeFingerprint | None = None,
+    ) -> WorkspaceFingerprint:
+        """Take the fingerprint of a state, and of its workspace if it has one."""
+        settings = short_digest(self._settings, workspace and workspace.engine)
+        env = workspace.env if workspace else {}
+        current = take_fingerprint(opened, self._cloud, settings, code, env)
         last = self._load(target)
         is_same = last and last.digest == current.inputs
         self._watches[target] = _Watch(current, last if is_same else None)
         return current
 
     def select(self, target: str, written: Collection[str]) -> Selection | None:
-        """What to read again, or None for all. `written` are the ids that events have named."""
+        """What has moved, or None to read all. `written` are the ids that events have named."""
         watch = self._watches[target]
         last, held = watch.last, watch.current.held
-        config = self._project.config
-        if last is None or self._at - last.planned_at >= config.full_scan_after:
+        if last is None or self._at - last.planned_at >= self._project.config.full_scan_after:
             return None
         named = {a for a, resource in held.items() if not resource.names.isdisjoint(written)}
         if written and not named:
             return None
-        readings = last.readings
-        unsettled = frozenset(a for a in held if not readings[a].is_settled)
+        unsettled = frozenset(a for a in held if not last.readings[a].is_settled)
         selection = Selection(held, unsettled).including(named | self._moved(watch, last))
-        if selection.is_most:
-            return None
-        unread = [a for a in watch.current.unwatched if a not in selection.chosen]
-        due = [a for a in unread if self._at - readings[a].at >= config.reread_after]
-        due.sort(key=lambda address: readings[address].at)
-        return selection.including(due[: config.reread_limit])
+        return None if selection.is_most else selection
+
+    def due(self, target: str) -> list[str]:
+        """Of the resources that no bulk call shows, those whose turn it is: all, if few."""
+        watch = self._watches[target]
+        config = self._project.config
+        unwatched = watch.current.unwatched
+        is_few = len(unwatched) <= min(_FEW, config.reread_limit)
+        return self._oldest(watch, unwatched, is_few)[: config.reread_limit]
+
+    def left_to_a_plan(self, target: str, read: Callable[[list[str]], Reread]) -> set[str]:
+        """Have the provider read what is due. Gives the resources that it could not vouch for."""
+        watch = self._watches[target]
+        assert watch.last
+        due = self.due(target)
+        answers = read([address for address in due if address not in watch.last.needs_a_plan])
+        for address, values in answers.values.items():
+            is_same = values == watch.last.readings[address].values
+            if is_same and address not in answers.with_other_children:
+                watch.unchanged.add(address)
+            else:
+                watch.differing.add(address)
+        unread = [address for address in due if address not in answers.values]
+        return watch.differing.union(self._oldest(watch, unread, is_due=False)[:_FEW])
 
     def carry(self, workspace: Workspace) -> PlannedWorkspace:
         """Stand in for a plan where nothing is to be read. The findings are carried forward."""
@@ -149,24 +175,30 @@ class ChangeDetector:
         if watch.is_partly_read and last:
             times = (last.planned_at, self._at)
             read = planned.readings.keys()
-            seen = planned.observation
-            seen = describe(seen, current, read, last.readings, times, watch.has_trail)
+            unread = {
+                address: last.readings[address]
+                for address in current.unwatched
+                if address not in read and address not in watch.unchanged
+            }
+            seen = describe(planned.observation, current, len(read), unread, times, watch.has_trail)
             coverage = seen.coverage
             for reason in sorted({*last.unserved} - {e.reason for e in planned.unchecked}):
                 coverage = coverage.lacking(reason, NOT_MENDABLE)
             planned = replace(planned, observation=replace(seen, coverage=coverage))
-        if planned.serial not in (None, current.serial) or not current.code.is_untouched():
+        is_edited = current.code is not None and not current.code.is_untouched()
+        if is_edited or planned.serial not in (None, current.serial):
             # The plan may have seen other code, or another state, than the fingerprint did.
             watch.current = replace(current, inputs="")
         return planned
 
-    def affected_by_others(self) -> set[str]:
-        """Workspaces that were not wholly read, and on whose resources other code has moved."""
+    def affected_by_others(self, among: Iterable[str]) -> set[str]:
+        """Those that were not wholly read, and on whose resources other code has moved."""
         with self._project.store.read() as connection:
             return {
                 target
-                for target, watch in self._watches.items()
-                if watch.is_partly_read
+                for target in among
+                if (watch := self._watches.get(target))
+                and watch.is_partly_read
                 and watch.last
                 and watch.last.claims != self._claims(connection, target)
             }
@@ -186,15 +218,22 @@ class ChangeDetector:
             stored = targets.load_scan_state(connection, target, TOPIC)
         return _LAST_WATCH.validate_python(stored) if stored else None
 
+    def _oldest(self, watch: _Watch, addresses: Iterable[str], is_due: bool) -> list[str]:
+        """The oldest readings first. Unless all are due, only those that have reached their age."""
+        readings = watch.last.readings if watch.last else {}
+        since = self._at - self._project.config.reread_after
+        due = [address for address in addresses if is_due or readings[address].at <= since]
+        return sorted(due, key=lambda address: readings[address].at)
+
     def _moved(self, watch: _Watch, last: _LastWatch) -> set[str]:
         current, readings = watch.current, last.readings
         moved = {a for a, cloud in current.cloud.items() if cloud.digest != readings[a].digest}
         children = current.children.digests
         moved |= {a for a in current.held if children.get(a) != last.children.get(a)}
         read_until = last.read_until or last.planned_at
-        if not current.unwatched and last.checked_at - selection.DELAY > read_until:
+        if not current.unwatched and last.checked_at - DELAY > read_until:
             return moved
-        writes = selection.writes_in(self._cloud.bulk, current.places, last.checked_at)
+        writes = writes_in(self._cloud.bulk, current.places, last.checked_at)
         if writes is None:
             return moved
         watch.has_trail = True
@@ -221,8 +260,20 @@ class ChangeDetector:
             after = cloud_digests(self._afterwards, held, current.places)
             new = confirmed_readings(read, held, current.cloud, after, earlier, self._at)
             last = replace(last, readings=last.readings | new, read_until=now())
-        children = current.children.digests
-        return replace(last, digest=current.inputs, checked_at=self._at, children=children)
+        readings = last.readings | {
+            address: last.readings[address]._replace(at=self._at)
+            for address in watch.unchanged - read.keys()
+        }
+        # If the plan saw no change, the code sets its provider up otherwise, as with `ignore_tags`.
+        needless = {a for a in watch.differing if readings[a].values == earlier[a].values}
+        return replace(
+            last,
+            digest=current.inputs,
+            checked_at=self._at,
+            children=current.children.digests,
+            readings=readings,
+            needs_a_plan=sorted(needless.union(watch.last.needs_a_plan if watch.last else ())),
+        )
 
     def _claims(self, connection: Connection, target: str) -> str:
         claims = stored_child_claims(connection, self._watches[target].current.names)

@@ -1,6 +1,6 @@
 """Say what a quick scan read, what it did not, and how old those readings are."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -17,22 +17,22 @@ _RULE = "not-read"
 def describe(
     observation: Observation,
     current: WorkspaceFingerprint,
-    read: Collection[str],
-    earlier: Mapping[str, LastReading],
+    read: int,
+    unread: Mapping[str, LastReading],
     times: tuple[datetime, datetime],
     has_trail: bool,
 ) -> Observation:
-    """`times` are those of the last full plan and of this scan."""
+    """`unread` are those that nothing showed. `times` are of the last full scan and of this one."""
     target = observation.coverage.target
     planned_at, at = times
     total = len(current.held)
     said = "nothing has moved"
     if read:
-        said = f"read {len(read)} of {total} resources again, and nothing else has moved"
-    said += f" (last full plan {format_duration(at - planned_at)} ago)"
-    ages = {a: at - earlier[a].at for a in current.unwatched if a not in read}
+        said = f"read {read} of {total} resources again, and nothing else has moved"
+    said += f" (last full scan {format_duration(at - planned_at)} ago)"
+    ages = {address: at - reading.at for address, reading in unread.items()}
     if not ages:
-        reason = f"{said}; every resource was watched"
+        reason = f"{said}; every resource was watched or read"
         return replace(observation, coverage=replace(observation.coverage, reason=reason))
     dropped = list(observation.dropped)
     oldest: dict[str, timedelta] = {}

@@ -5,7 +5,6 @@ number of children. `ChangeDetector` compares the digests with those of the last
 """
 
 import hashlib
-import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -18,13 +17,11 @@ from trueup.aws.inventory.digests import BulkReader, Digests
 from trueup.aws.inventory.lister import canonical_text
 from trueup.aws.rows.children import ChildFamily
 from trueup.aws.services import COMPLETED_BY, LISTINGS, PARENT_TYPES, families_of
-from trueup.model.drift.finding import Risk, Tool
+from trueup.model.drift.finding import Risk
 from trueup.model.estate.target import Place
-from trueup.model.estate.workspace import AwsAccess, Claim, Workspace
-from trueup.ownership.claims import read_state
-from trueup.terraform.engine import code_fingerprint
-from trueup.terraform.engine.offline_plan import state_instances
-from trueup.terraform.sessions import LazySession
+from trueup.model.estate.workspace import AwsAccess, Claim
+from trueup.sources.workspaces.refresh.places import OpenedState
+from trueup.terraform.engine.code_fingerprint import CodeFingerprint
 
 _CALLS_AT_ONCE = 6
 _WORST_FIRST = tuple(Risk)
@@ -40,6 +37,7 @@ class HeldResource:
     # The types and ids of the resources on which it declares a child, such as a rule's group.
     parents: list[tuple[str, str]] = field(default_factory=list)
     depends_on: frozenset[str] = frozenset()  # blocks, at any distance
+    is_local: bool = False  # it exists only in the state, as a random name does, and cannot move
 
     @property
     def names(self) -> set[str]:
@@ -47,19 +45,28 @@ class HeldResource:
         return {self.id, self.arn or "", *(name for _, name in self.parents)} - {""}
 
 
-def held_in(state: bytes) -> dict[str, HeldResource]:
+def _held_in(opened: OpenedState) -> dict[str, HeldResource]:
     """By address."""
-    claims, children, *_ = read_state("", state)
-    held = {
-        c.address: HeldResource(c.resource_type, c.resource_id or "", c.arn, c.account, c.region)
-        for c in claims
-    }
-    for child in children:
+    instances = opened.document.instances
+    held = {}
+    for claim in opened.held.claims:
+        instance = instances.get(claim.address)
+        # A deposed object has a claim at the same address.
+        if instance and (
+            claim.address not in held or claim.resource_id == instance.attributes.get("id")
+        ):
+            where = (claim.arn, claim.account, claim.region)
+            held[claim.address] = HeldResource(
+                instance.type,
+                claim.resource_id or "",
+                *where,
+                depends_on=frozenset(instance.depends_on),
+                is_local=instance.is_local,
+            )
+    for child in opened.held.children:
         parent = (PARENT_TYPES.get(child.family, ""), child.parent)
-        if parent not in held[child.address].parents:
+        if child.address in held and parent not in held[child.address].parents:
             held[child.address].parents.append(parent)
-    for address, _, instance in state_instances(json.loads(state)):
-        held[address].depends_on = frozenset(instance.get("dependencies") or ())
     return held
 
 
@@ -73,11 +80,13 @@ def short_digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
-def places_of(cloud: AwsClients, workspace: Workspace, held: Iterable[HeldResource]) -> set[Place]:
+def _places_of(
+    cloud: AwsClients, env: Mapping[str, str], held: Iterable[HeldResource]
+) -> set[Place]:
     aws = [resource for resource in held if resource.type.startswith("aws_")]
     accounts = {resource.account for resource in aws if resource.account}
     if aws and not accounts:
-        own = tuple(sorted(item for item in workspace.env.items() if item[0].startswith("AWS_")))
+        own = tuple(sorted(item for item in env.items() if item[0].startswith("AWS_")))
         try:
             accounts = {cloud.account_of(AwsAccess(own))}
         except AwsError:
@@ -200,7 +209,7 @@ def families_within(
 @dataclass(frozen=True, slots=True)
 class WorkspaceFingerprint:
     inputs: str  # a digest of its code, variables and state
-    code: code_fingerprint.CodeFingerprint
+    code: CodeFingerprint | None  # None for a state that is scanned by itself
     serial: int | None  # of its state
     held: dict[str, HeldResource]
     places: set[Place]
@@ -216,7 +225,8 @@ class WorkspaceFingerprint:
         return [address for address in self.cloud if not self.shows_all_of(address)]
 
     def shows_all_of(self, address: str) -> bool:
-        return self.cloud[address].is_whole and address not in self.children.left_out
+        is_shown = self.cloud[address].is_whole or self.held[address].is_local
+        return is_shown and address not in self.children.left_out
 
 
 @dataclass(frozen=True, slots=True)
@@ -228,17 +238,19 @@ class CloudReaders:
 
 
 def take_fingerprint(
-    session: LazySession, cloud: CloudReaders, settings: str
+    opened: OpenedState,
+    cloud: CloudReaders,
+    settings: str,
+    code: CodeFingerprint | None,
+    env: Mapping[str, str],
 ) -> WorkspaceFingerprint:
-    workspace = session.workspace
-    if workspace.engine is Tool.TERRAGRUNT:  # only Terragrunt knows all that a unit reads
-        workspace = session.opened().workspace
-    code = code_fingerprint.fingerprint(workspace)
-    state = session.read_state()
-    held = held_in(state)
-    places = places_of(cloud.clients, workspace, held.values())
-    inputs = short_digest(settings, workspace.engine, code.digest, hashlib.sha256(state).digest())
-    serial = json.loads(state).get("serial")
-    digests = cloud_digests(cloud.bulk, held, places)
-    children = child_fingerprint(cloud.children, held, places, cloud.child_read_limit)
-    return WorkspaceFingerprint(inputs, code, serial, held, places, digests, children)
+    """`settings` is a digest of all else that bears on a scan. `env` is the workspace's own."""
+    held = _held_in(opened)
+    places = _places_of(cloud.clients, env, held.values())
+    inputs = short_digest(settings, code and code.digest, opened.digest)
+    with ThreadPoolExecutor(1) as pool:
+        limit = cloud.child_read_limit
+        children = pool.submit(child_fingerprint, cloud.children, held, places, limit)
+        digests = cloud_digests(cloud.bulk, held, places)
+    serial = opened.document.serial
+    return WorkspaceFingerprint(inputs, code, serial, held, places, digests, children.result())

@@ -1,17 +1,21 @@
 """What a scan leaves of each resource that it read, for the next quick scan to compare with."""
 
-import zlib
 from collections.abc import Collection, Mapping
 from datetime import datetime
 from typing import NamedTuple
 
 from trueup.aws.inventory.lister import canonical_text
-from trueup.diff.noise import Noise
+from trueup.diff.exact import shape
+from trueup.diff.noise import Noise, volatile
+from trueup.diff.normalise import document
 from trueup.model.drift.finding import Kind
+from trueup.model.secrets.hashing import compact_keyed_hash
+from trueup.model.secrets.known import strings_in
 from trueup.sources.children.candidates import BUILT_IN
 from trueup.sources.workspaces.drift.evidence import WorkspaceEvidence
 from trueup.sources.workspaces.drift.resources import ClassifiedPlan
 from trueup.sources.workspaces.quick.fingerprint import CloudDigest, HeldResource
+from trueup.terraform.plan.document import Values
 
 # These differences between state and cloud do not show in what other resources are given.
 _HARMLESS = {noise.rule for noise in (Noise.EQUIVALENT, Noise.CHILD, Noise.ECHO, Noise.AWS_TAG)}
@@ -19,7 +23,7 @@ _HARMLESS |= {BUILT_IN}
 
 
 class PlanReading(NamedTuple):
-    values: int  # two bytes of a digest of its live values: too few to confirm a guess at a secret
+    values: int  # from `values_digest`
     is_settled: bool  # code, state and cloud agree, so its state can stand in for the cloud
 
 
@@ -28,6 +32,22 @@ class LastReading(NamedTuple):
     values: int
     is_settled: bool
     at: datetime
+
+
+NOT_READ = PlanReading(-1, is_settled=False)  # so the next quick scan tries again
+
+
+def values_digest(resource_type: str, live: Values | None) -> int:
+    """The same whether a plan or the provider alone has read it. Keyed, since it holds secrets."""
+    steady = dict(live or {})
+    # A version that moves by itself may be the only sign that a value was overwritten.
+    for name in list(steady):
+        if volatile(resource_type, (name,), live) and not name.startswith("version"):
+            del steady[name]
+    # `shape` counts order and empty blocks, and leaves out policies and empty tags.
+    policies = [canonical_text(document(text), ()) for text in strings_in(steady) if document(text)]
+    tags = sorted(steady.get("tags_all") or ())
+    return int(compact_keyed_hash(repr((live is None, shape(steady), policies, tags))), 16)
 
 
 def plan_readings(
@@ -39,7 +59,7 @@ def plan_readings(
     }
     return {
         address: PlanReading(
-            zlib.crc32(canonical_text(resource.live, ()).encode(errors="replace")) & 0xFFFF,
+            values_digest(resource.type, resource.live),
             is_settled=resource.action == "no-op" and address not in unsettled,
         )
         for address, resource in evidence.plan.by_address.items()
@@ -62,7 +82,8 @@ def confirmed_readings(
     doubted = {
         address
         for address, reading in read.items()
-        if before[address] != after[address]
+        if reading == NOT_READ
+        or before[address] != after[address]
         or _disagree(before[address], reading, earlier.get(address))
     }
     doubted |= _children_of(doubted, held)
