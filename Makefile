@@ -21,7 +21,7 @@ bench: .venv/.ready
 
 docs: .venv/.ready
 	$(BIN)/trueup schema > docs/trueup.schema.json
-	$(BIN)/python -m trueup.aws.coverage.page > docs/coverage.md
+	$(BIN)/python -m tools.reference.coverage > docs/coverage.md
 	$(BIN)/python -m tools.reference.pages
 
 lint: .venv/.ready

@@ -1,4 +1,4 @@
-"""What the rules of AWS Config say is not compliant."""
+"""`failures` lists the resources of one account and region that fail an AWS Config rule."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Ask AWS each question once, however many threads want the answer."""
+"""Call `SingleFlight.ask` from any thread, and AWS is asked each question only once."""
 
 import threading
 from collections.abc import Callable, Hashable

@@ -1,4 +1,4 @@
-"""Small readings of the values that AWS gives: policies, account ids, and a form to compare."""
+"""Pure helpers that read policies and account ids out of AWS's values, and normalise them."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""The flags that choose findings, which every command about many findings shares."""
+"""The flags that choose findings. A command takes one `Filters`, and asks it for a query."""
 
 from dataclasses import dataclass, fields
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""Results go to stdout, progress to stderr."""
+"""Where commands print: `emit` writes results to stdout, and `say` and `progress` to stderr."""
 
 import sys
 import threading

@@ -1,4 +1,4 @@
-"""Add an entry to the allowlist in trueup.yaml, and leave every other byte as it is."""
+"""`with_allowance` adds an entry to trueup.yaml's allowlist, and keeps every other byte."""
 
 import json
 import re

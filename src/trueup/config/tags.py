@@ -54,7 +54,7 @@ class ValueRule(Section):
 
 
 class TagNotices(Section):
-    """Apprise URLs. `${NAME}` takes a value from the environment."""
+    """Names of `channels`, or Apprise URLs. `${NAME}` takes a value from the environment."""
 
     security: Many[str] = ()
     """Told of each quarantine."""

@@ -1,4 +1,4 @@
-"""Calls that people make by hand, and a stand-in for CloudTrail, which the emulator lacks."""
+"""Changes made as if in the console. `open_console` also records them in place of CloudTrail."""
 
 import json
 import threading

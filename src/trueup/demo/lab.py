@@ -1,4 +1,7 @@
-"""The lab: real engines and the real AWS provider against an emulator on loopback."""
+"""The lab: real engines and the real AWS provider against an emulator on loopback.
+
+Enter `start_lab`, and run programs with `Lab.env`. The demo and the end-to-end tests share it.
+"""
 
 import hashlib
 import os

@@ -1,4 +1,4 @@
-"""Pinned programs from conda-forge, installed without root into the user's cache."""
+"""`install` fetches a pinned program from conda-forge into the user's cache, without root."""
 
 import asyncio
 import os

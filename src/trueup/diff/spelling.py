@@ -1,4 +1,4 @@
-"""Undo a platform's respelling of a value, so that only its meaning is compared."""
+"""Pass a resource's sides to `normalise_spelling`, so that a respelled value is no difference."""
 
 import re
 from collections.abc import Callable, Hashable

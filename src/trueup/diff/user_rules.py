@@ -1,4 +1,4 @@
-"""The noise and secret rules of trueup.yaml, applied to findings from any source."""
+"""Apply trueup.yaml's rules to any source: `without_noise` drops, and `secret_marks` marks."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace

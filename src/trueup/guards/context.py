@@ -1,4 +1,7 @@
-"""Guards that judge the moment: locks, decisions, and what trueup has lately done."""
+"""Guards on the moment of a write: locks, decisions and recent writes.
+
+Call `held` and `against_revert` for the preview, and again just before the write.
+"""
 
 from collections.abc import Iterator, Sequence
 from datetime import timedelta

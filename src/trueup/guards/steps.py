@@ -1,4 +1,4 @@
-"""Guards that judge what a fix would do. Each is a pure function."""
+"""Pure guards on what a fix would do. `check_steps` gives their objections to its steps."""
 
 import re
 from collections.abc import Iterator, Sequence

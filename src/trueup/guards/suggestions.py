@@ -1,4 +1,4 @@
-"""The remedies to suggest for a finding: those that nothing known so far would refuse."""
+"""`suggested_remedies` gives the commands to print for a finding: those that no guard refuses."""
 
 from trueup.aws.services import FAMILIES
 from trueup.config.decisions import RemedyLimits

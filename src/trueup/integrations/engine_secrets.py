@@ -1,4 +1,4 @@
-"""Which of this process's secrets an engine is kept from. A plan runs the scanned code."""
+"""A plan runs the scanned code, so start engines with `inherited_environment`, not `os.environ`."""
 
 import os
 import shutil

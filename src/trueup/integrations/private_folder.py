@@ -1,4 +1,4 @@
-"""Temporary folders for an engine's work. The next run removes one that a killed run has left."""
+"""Enter `private_folder` for an engine's files. The next run removes what a killed run left."""
 
 import fcntl
 import os

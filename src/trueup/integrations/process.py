@@ -1,4 +1,4 @@
-"""Run programs so that none outlives a time-out or Ctrl-C."""
+"""Start programs with `run`, so that none outlives its time-out or a Ctrl-C."""
 
 import os
 import signal

@@ -1,19 +1,23 @@
-"""Send one message to Slack, Teams, email, PagerDuty or a signed webhook.
+"""Send one message to a channel: Slack, Teams, PagerDuty, a signed webhook or an Apprise URL.
 
-Each function returns only once the other side has accepted the message. Teams and PagerDuty
-accept first and act later, so that is no proof that anyone saw it. No error holds a URL or a key.
+The outbox and the tag worker both call `send`. It returns only once the other side has accepted the
+message. Teams and PagerDuty accept first and act later, so that is no proof that anyone saw it. No
+error holds a URL or a key.
 """
 
 import base64
 import binascii
 import html
 import json
+import os
 import re
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
+import apprise
 import httpx
 from standardwebhooks import Webhook
 
@@ -23,7 +27,6 @@ from trueup.model.drift.finding import Severity
 from trueup.model.errors import TrueupError
 from trueup.model.secrets.text import MaskedText
 from trueup.model.text import truncate
-from trueup.notify.apprise_urls import check_channels, from_environment, inert, notify
 
 _PAGERDUTY = "https://events.pagerduty.com/v2/enqueue"
 _PAGE_LEVELS = dict(zip(Severity, ("info", "warning", "error", "critical"), strict=True))
@@ -35,6 +38,12 @@ _RATE_LIMIT_SECONDS = 60  # where the answer names no time
 _SLACK_ERROR = re.compile(r"[a-z]+(_[a-z]+){1,5}")
 _TEAMS_ERROR = re.compile(r"delivery failed|returned HTTP error")
 _SHORTEST_KEY = 16
+# Chat services read `<!channel>`, `@here` and `[text](link)` in plain text; look-alikes are inert.
+_INERT = str.maketrans({"<": "\u2039", ">": "\u203a"})
+_BROKEN = {"@channel": "@\u200bchannel", "@here": "@\u200bhere", "@all": "@\u200ball"} | {
+    "@everyone": "@\u200beveryone",
+    "](": "]\u200b(",
+}
 
 # These answer 202 before they post or page, and never say whether they did.
 UNCONFIRMING = (ChannelType.TEAMS, ChannelType.PAGERDUTY)
@@ -61,10 +70,18 @@ class ChannelMessage:
         return truncate("\n".join(self.lines), _LONGEST_TEXT)
 
 
+def channel_for(channels: Mapping[str, Channel], name_or_url: str) -> Channel:
+    """A channel by its name in trueup.yaml, or else an Apprise URL, which is sent as email is."""
+    channel = channels.get(name_or_url) or Channel(type=ChannelType.EMAIL, url=name_or_url)
+    if channel.type is ChannelType.TICKETS:
+        raise TrueupError(f"the channel {name_or_url} opens tickets, which are only for findings")
+    return channel
+
+
 def check(channel: Channel) -> None:
     """Fail now on settings that could never deliver."""
     if channel.type is ChannelType.EMAIL:
-        check_channels([str(channel.url)])
+        _apprise(channel)
     elif channel.type is not ChannelType.TICKETS:
         checked_url(channel.url or _PAGERDUTY)
     if channel.type is ChannelType.WEBHOOK:
@@ -80,6 +97,25 @@ def send(channel: Channel, message: ChannelMessage) -> None:
 def end_page(channel: Channel, message_id: str) -> None:
     event = {"routing_key": _secret(channel), "event_action": "resolve", "dedup_key": message_id}
     call("POST", channel.url or _PAGERDUTY, json=event)
+
+
+def from_environment(text: str, what: str) -> str:
+    """With each `${NAME}` filled in."""
+
+    def value(reference: re.Match[str]) -> str:
+        if not os.environ.get(reference[1]):
+            raise TrueupError(
+                f"{what} uses {reference[0]}, which is not set; set it in the environment"
+            )
+        return os.environ[reference[1]].strip()
+
+    return re.sub(r"\$\{(\w+)\}", value, text)
+
+
+def inert(text: str) -> str:
+    for live, broken in _BROKEN.items():
+        text = text.replace(live, broken)
+    return text.translate(_INERT)
 
 
 def checked_url(written: str) -> httpx.URL:
@@ -152,9 +188,19 @@ def _teams_message(message: ChannelMessage, lines: list[str]) -> dict[str, Any]:
     return {"type": "message", "attachments": [attachment]}
 
 
-def _to_email(channel: Channel, message: ChannelMessage) -> None:
-    if not notify([str(channel.url)], truncate(message.title, 200), message.text).confirmed:
-        raise DeliveryError("the mail server did not take it")
+def _to_apprise(channel: Channel, message: ChannelMessage) -> None:
+    title, body = inert(truncate(message.title, 200)), inert(message.text)
+    if not _apprise(channel).notify(title=title, body=body, body_format=apprise.NotifyFormat.TEXT):
+        raise DeliveryError("its server did not take it")
+
+
+def _apprise(channel: Channel) -> apprise.Apprise:
+    url = from_environment(str(channel.url), "a notice URL")
+    sender = apprise.Apprise()
+    if not sender.add(url):
+        scheme = url.partition("://")[0] if "://" in url else "no scheme, and no channel's name"
+        raise TrueupError(f"a notice URL ({scheme}) is not one that Apprise can send to")
+    return sender
 
 
 def _to_pagerduty(channel: Channel, message: ChannelMessage) -> None:
@@ -202,7 +248,7 @@ def _signing_key(channel: Channel) -> bytes:
 _SENDERS = {
     ChannelType.SLACK: _to_slack,
     ChannelType.TEAMS: _to_teams,
-    ChannelType.EMAIL: _to_email,
+    ChannelType.EMAIL: _to_apprise,
     ChannelType.PAGERDUTY: _to_pagerduty,
     ChannelType.WEBHOOK: _to_webhook,
 }

@@ -1,4 +1,4 @@
-"""Who owns which tag keys, as a plan says. Values are never kept."""
+"""Helpers with which a source builds its `TagManifest`. Tag values are never kept."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""Whether a setting's values in the cloud are worse or safer than those that it should have."""
+"""`direction` says whether a setting's live values are worse or safer than the intended ones."""
 
 import ipaddress
 import re

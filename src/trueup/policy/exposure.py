@@ -1,4 +1,4 @@
-"""Which way a change goes: whether it leaves the resource more open, and to whom."""
+"""Ask whether a change lets in any address or principal, or only adds denials."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""Grade a change by the way in which it goes, or else by the names in `builtin`."""
+"""`default_grade` grades a change by the way in which it goes, or else by its name."""
 
 from dataclasses import replace
 

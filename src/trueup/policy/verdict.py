@@ -1,4 +1,4 @@
-"""Say which way a change goes, and which way its revert would.
+"""Say whether reverting a change would make things better or worse.
 
 Guards and automation call `verdict_on_revert` for each change that a fix would undo. It reads the
 same assessment that graded the drift, so the two cannot disagree. BETTER needs evidence: whatever
@@ -16,15 +16,6 @@ _AT_STAKE = {
     Risk.ACCESS: Stake.PRIVILEGE,
     Risk.DATA_LOSS: Stake.EXPIRY,
 }
-
-
-def verdict_on_drift(resource_type: str, change: Change, child: Child | None = None) -> Verdict:
-    """From the intended value to the live one. For a child: adding it, or putting it back."""
-    found = _assessment(resource_type, change, child)
-    if found is None or found.is_worse is None:
-        return _undirected(resource_type, change, child)
-    direction = Direction.WORSE if found.is_worse else Direction.BETTER
-    return Verdict(direction, found.stake, found.is_guess)
 
 
 def verdict_on_revert(resource_type: str, change: Change, child: Child | None = None) -> Verdict:

@@ -1,4 +1,4 @@
-"""Settings by the look of their names and values, for whatever no provider's table lists."""
+"""Fallback settings that go by names and values, for whatever no provider's module lists."""
 
 from trueup.model.drift.assessment import Stake
 from trueup.providers.traits import Becomes, Climbs, Leaves, Setting, Worse

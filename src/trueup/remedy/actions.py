@@ -1,4 +1,4 @@
-"""The use cases that fix a finding. The CLI runs them itself, and the service asks a worker."""
+"""Revert, undo, adopt and exempt as use cases. Fronts call `run_remedy`, which checks the role."""
 
 from collections.abc import Callable
 from dataclasses import replace

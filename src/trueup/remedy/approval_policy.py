@@ -1,4 +1,4 @@
-"""Find the approval that a write needs, ask for one, and void those that no longer fit."""
+"""`approval_for` finds or requests the approval that a write needs, and voids outdated ones."""
 
 import secrets
 from dataclasses import replace

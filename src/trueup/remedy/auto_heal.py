@@ -1,4 +1,8 @@
-"""Work that needs nobody present. Each function is safe to repeat, and to run on many workers."""
+"""Fixes that run with nobody present: approved ones, and those that policy marks `auto`.
+
+`trueup heal` calls `heal`. The service queues `run_due_remedy` for each id that `due` gives. Each
+function is safe to repeat, and to run on many workers.
+"""
 
 from collections.abc import Collection
 

@@ -1,4 +1,4 @@
-"""Steps that every remedy shares: checking the request, and refusing on the record."""
+"""What all fixes share: `checked` validates the request, and `refused` records a refusal."""
 
 from collections.abc import Iterable
 from dataclasses import replace

@@ -1,4 +1,7 @@
-"""What a caller asks of a remedy, and what it gets back."""
+"""What a caller asks of a remedy, and what it gets back.
+
+A front builds a `RemedyRequest`. The fix works out a `Proposal`, and returns a `RemedyOutcome`.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Look at a finding again: in the store, or in the cloud."""
+"""Before a write, `confirm_unchanged` scans again and stops if the finding has moved."""
 
 from trueup.model.clock import now
 from trueup.model.drift.decision import finding_hash

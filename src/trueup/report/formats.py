@@ -1,4 +1,4 @@
-"""A scan's result in each format."""
+"""`render` gives a scan's result in any format. Pass each cell of any CSV through `cell`."""
 
 import csv
 import io

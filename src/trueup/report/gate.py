@@ -1,4 +1,4 @@
-"""The gate's answer, for a terminal, a pull request and a program."""
+"""`render` gives the gate's answer for a terminal, a pull request or a program."""
 
 import json
 from collections.abc import Iterator

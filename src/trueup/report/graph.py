@@ -1,4 +1,4 @@
-"""Draw the module graph."""
+"""Draw a `ModuleGraph` as `mermaid`, `dot` or JSON. The dashboard lays out `drawing_of`."""
 
 import json
 import re

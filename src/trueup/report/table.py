@@ -1,4 +1,4 @@
-"""Plain-text tables."""
+"""Plain-text tables: `aligned` gives bare columns, and `with_header` titled ones."""
 
 from collections.abc import Iterable, Sequence
 

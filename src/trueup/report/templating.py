@@ -1,4 +1,4 @@
-"""Templates for HTML that shares the theme and the charts. Every value is escaped."""
+"""`environment` loads a package's HTML templates, with the shared theme and escaping on."""
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape

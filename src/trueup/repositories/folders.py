@@ -1,4 +1,4 @@
-"""Walk the folders that may hold code."""
+"""Find code with `walk` or `folders_with`, which skip hidden and excluded folders."""
 
 import os
 from collections.abc import Callable, Collection, Iterator

@@ -1,4 +1,4 @@
-"""The workspaces that a module, or the changes since a git ref, bear on."""
+"""`affected_targets` gives the workspaces that a module, or the commits since a ref, affect."""
 
 import re
 from pathlib import Path

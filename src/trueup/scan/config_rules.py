@@ -1,4 +1,4 @@
-"""Every resource that fails an AWS Config rule, with the code that owns it."""
+"""`breaches` lists every resource that fails an AWS Config rule, with the code that owns it."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""Check what a scan depends on, without planning anything."""
+"""`trueup doctor` calls `check_up`, which tests what a scan needs without planning anything."""
 
 import os
 import time

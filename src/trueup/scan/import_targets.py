@@ -1,4 +1,4 @@
-"""Which workspaces could take an unmanaged resource in."""
+"""`import_targets` ranks the workspaces into which an unmanaged resource could be imported."""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Build the module graph of a whole project."""
+"""`build_graph` reads a project's code for its modules and remote states. It runs no engine."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""Scan saved plans, with no engine and no cloud."""
+"""`scan_saved` scans saved plans, with no engine and no cloud."""
 
 from dataclasses import replace
 from pathlib import Path

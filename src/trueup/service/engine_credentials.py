@@ -1,4 +1,4 @@
-"""What an engine gets in place of the service's own credentials. A plan runs the scanned code."""
+"""`with_role` gives a project whose engines get one role, and none of the service's credentials."""
 
 import os
 import re

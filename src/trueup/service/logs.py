@@ -1,4 +1,4 @@
-"""Logs as one JSON object a line, on stderr."""
+"""Call `log_as_json` at start-up, for one masked JSON object a line on stderr."""
 
 import json
 import logging

@@ -1,4 +1,4 @@
-"""How far the scans that someone asked for have come."""
+"""`scan_progress` says how far the scans that someone asked for have come."""
 
 from collections.abc import Collection
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Issue, check and revoke API tokens."""
+"""Issue and revoke API tokens. `authenticate` turns a presented token into its `Principal`."""
 
 import hashlib
 import hmac

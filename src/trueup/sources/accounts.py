@@ -1,4 +1,4 @@
-"""The accounts and regions that a scan covers: those in config, and those that the code uses."""
+"""`AccountScan` signs in to each account that config names or code uses, in the background."""
 
 import threading
 from collections.abc import Callable, Collection, Sequence

@@ -1,4 +1,4 @@
-"""AWS clients that can reach every account that the scanned workspaces use."""
+"""`cloud_for` gives AWS clients that reach every account that the scanned workspaces use."""
 
 import os
 

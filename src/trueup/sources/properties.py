@@ -1,4 +1,4 @@
-"""CloudFormation's and Pulumi's properties in Terraform's shape, so that the same rules apply."""
+"""`compare_properties` puts stacks' and Pulumi's values in Terraform's shape, and compares them."""
 
 import json
 import re

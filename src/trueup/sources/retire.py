@@ -1,4 +1,4 @@
-"""Find the stacks, state files and other targets that no longer exist."""
+"""`unseen_targets` finds the stacks, state files and other targets that no longer exist."""
 
 from collections.abc import Callable, Collection, Sequence
 

@@ -1,44 +1,106 @@
-"""A table whose rows are the fields of one frozen dataclass."""
+"""A table whose columns are the fields of one frozen dataclass.
 
-from dataclasses import asdict, fields
-from typing import Any, Generic, TypeVar
+Declare it once, beside the queries that use it, and add the columns in a migration:
 
+    alarms = RecordTable("alarms", Alarm, key="name", order="since")
+    alarms.where(connection, alarms.c.since < yesterday)
+
+A field that may be None is nullable, and a field with an alias is stored under that name.
+"""
+
+from collections.abc import Collection
+from dataclasses import Field, fields
+from datetime import datetime
+from types import NoneType, UnionType
+from typing import Annotated, Any, Generic, TypeVar, get_args, get_origin
+
+import sqlalchemy as sql
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, Connection, Table, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Dialect, TypeDecorator
+
+from trueup.store.schema import UtcTime, metadata
 
 T = TypeVar("T")
 
+_SCALARS = {str: sql.Text, bool: sql.Boolean, int: sql.Integer, float: sql.Float, datetime: UtcTime}
+
 
 class RecordTable(Generic[T]):
-    def __init__(self, table: Table, shape: Any, order: str) -> None:
-        self.c = table.c
-        self._table, self._order = table, table.c[order]
-        self._adapter: TypeAdapter[T] = TypeAdapter(shape)
-        columns = (table.c[field.name].label(field.name) for field in fields(shape))
-        self._query = select(*columns).order_by(table.c[order])
+    def __init__(
+        self, name: str, shape: type[T], *, key: str, order: str, indexed: Collection[str] = ()
+    ) -> None:
+        """`key` may list several fields. The database numbers an integer or unknown one."""
+        self._adapter = TypeAdapter(shape)
+        keys = key.split(", ")
+        declared = fields(shape)  # type: ignore[arg-type]
+        columns = {f.name: _column(f, f.name in keys, f.name in indexed) for f in declared}
+        self._query = sql.select(*(column.label(name) for name, column in columns.items()))
+        self._key = columns.setdefault(keys[0], sql.Column(key, sql.Integer, primary_key=True))
+        self._order = columns[order]
+        is_numbered = isinstance(self._key.type, sql.Integer)
+        self._written = [name for name in columns if name != key or not is_numbered]
+        self.table = sql.Table(name, metadata, *columns.values())
+        self.c = self.table.c
 
-    def add(self, connection: Connection, *values: Any) -> None:
-        if values:
-            connection.execute(insert(self._table), [asdict(value) for value in values])
+    def add(self, connection: Connection, *records: T) -> None:
+        if records:
+            rows = [{name: getattr(one, name) for name in self._written} for one in records]
+            connection.execute(sql.insert(self.table), rows)
 
     def where(self, connection: Connection, *conditions: ColumnElement[bool]) -> list[T]:
         """Oldest first."""
-        rows = connection.execute(self._query.where(*conditions)).mappings()
-        return [self._adapter.validate_python(dict(row)) for row in rows]
+        return self._read(connection, self._query.where(*conditions).order_by(self._order))
 
     def newest(
         self, connection: Connection, most: int, *conditions: ColumnElement[bool]
     ) -> list[T]:
-        query = self._query.where(*conditions).order_by(None).order_by(self._order.desc())
-        rows = connection.execute(query.limit(most)).mappings()
-        return [self._adapter.validate_python(dict(row)) for row in rows]
+        query = self._query.where(*conditions).order_by(self._order.desc())
+        return self._read(connection, query.limit(most))
 
     def get(self, connection: Connection, key: str) -> T | None:
-        return next(iter(self.where(connection, self._is(key))), None)
+        return next(iter(self.where(connection, self._key == key)), None)
 
-    def set(self, connection: Connection, key: str | int, **values: Any) -> None:
-        connection.execute(update(self._table).where(self._is(key)).values(**values))
+    def set(self, connection: Connection, key: str | int, **values: Any) -> bool:
+        """False if there is no such row."""
+        query = sql.update(self.table).where(self._key == key).values(**values)
+        return connection.execute(query).rowcount == 1
 
-    def _is(self, key: str | int) -> ColumnElement[bool]:
-        (column,) = self._table.primary_key
-        return column == key
+    def delete(self, connection: Connection, *conditions: ColumnElement[bool]) -> None:
+        connection.execute(sql.delete(self.table).where(*conditions))
+
+    def _read(self, connection: Connection, query: sql.Select[Any]) -> list[T]:
+        rows = connection.execute(query).mappings()
+        return [self._adapter.validate_python(dict(row)) for row in rows]
+
+
+class _Json(TypeDecorator[Any]):
+    """JSON that may hold dataclasses and times."""
+
+    impl = sql.JSON
+    cache_ok = True
+
+    def __init__(self, shape: Any) -> None:
+        super().__init__()
+        self.shape = shape
+        self._adapter = TypeAdapter(shape)
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> Any:
+        return self._adapter.dump_python(self._adapter.validate_python(value), mode="json")
+
+
+def _column(field: Field[Any], is_key: bool, is_indexed: bool) -> sql.Column[Any]:
+    kind: Any = field.type
+    name = field.name
+    if get_origin(kind) is Annotated:
+        kind, stored_as = get_args(kind)
+        name = stored_as.alias
+    options = get_args(kind) if isinstance(kind, UnionType) else (kind,)
+    bases = getattr(options[0], "__mro__", ())
+    return sql.Column(
+        name,
+        next((_SCALARS[base] for base in bases if base in _SCALARS), None) or _Json(kind),
+        key=field.name,
+        primary_key=is_key,
+        index=is_indexed,
+        nullable=NoneType in options or kind is Any,
+    )

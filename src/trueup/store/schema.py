@@ -1,4 +1,4 @@
-"""The metadata that all tables share, and the tables that scans write."""
+"""The shared metadata, and the tables that scans write. Change one together with a migration."""
 
 from datetime import UTC, datetime
 

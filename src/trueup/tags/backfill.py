@@ -1,4 +1,4 @@
-"""Add missing tags across everything that is known."""
+"""`tags backfill`: turn `GivenTags` into requests, then `preview` or `apply` them in batches."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence

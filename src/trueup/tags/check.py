@@ -1,10 +1,11 @@
-"""Compare every known resource's live tags with the policy."""
+"""`check` compares every known resource's live tags with the policy, and stores the counts."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from trueup.aws.client import AwsError
+from trueup.config.schema import Config
 from trueup.config.tags import TagPolicy
 from trueup.model.access import Principal, UserAction
 from trueup.model.batches import batches
@@ -53,7 +54,7 @@ def check(estate: TagEstate, advance: Callable[[int], object] = lambda _: None) 
     resources = sorted(estate.index.resources(), key=lambda r: (r.account, r.region or "", r.arn))
     for batch in batches(resources, READ_BATCH):
         live = api.read(batch)
-        checked += filter(None, (_checked(policy, r, live[r.arn]) for r in batch))
+        checked += filter(None, (_checked(estate.project.config, r, live[r.arn]) for r in batch))
         advance(len(batch))
     compliance = Compliance(
         now(),
@@ -62,6 +63,7 @@ def check(estate: TagEstate, advance: Callable[[int], object] = lambda _: None) 
         _tallies(checked, lambda resource: resource.account),
         _tallies(checked, lambda resource: resource.owner or NO_OWNER),
         {key: _tally(checked, key) for key in keys},
+        estate.listed_at,
     )
     faults = tuple(
         TagFault(one.resource, {v.key: v.reason for v in one.violations}, one.unread)
@@ -73,12 +75,14 @@ def check(estate: TagEstate, advance: Callable[[int], object] = lambda _: None) 
 
 
 def _checked(
-    policy: TagPolicy, resource: TagResource, live: Tags | AwsError
+    config: Config, resource: TagResource, live: Tags | AwsError
 ) -> CheckedResource | None:
     if isinstance(live, AwsError):
         return None if is_gone(live) else CheckedResource(resource, unread=str(live))
-    owner = resource.owner or live.get(find_key(live, "owner") or "")
-    return CheckedResource(replace(resource, owner=owner), tuple(violations(policy, live)))
+    assigned = None if resource.is_owner_a_tag else resource.owner
+    tagged = (live.get(find_key(live, key) or "", "").strip() for key in config.triage.owner_tags)
+    owner = assigned or next(filter(None, tagged), None)
+    return CheckedResource(replace(resource, owner=owner), tuple(violations(config.tags, live)))
 
 
 def _tally(checked: Iterable[CheckedResource], key: str | None = None) -> ComplianceCount:

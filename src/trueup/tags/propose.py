@@ -1,4 +1,4 @@
-"""A code change for the keys that the next apply would remove, proven by a plan."""
+"""`propose` drafts code for the tags that an apply would remove, and proves it with a plan."""
 
 import hashlib
 import os

@@ -1,4 +1,7 @@
-"""Add missing tags where they will survive: claim, read, decide, record, write, verify."""
+"""Add missing tags where they will survive: claim, read, decide, record, write, verify.
+
+`tags backfill` and the worker both pass `TagRequest`s to one `Repairer`. Its `preview` only reads.
+"""
 
 import time
 import uuid
@@ -38,7 +41,7 @@ _WRITE_WITHIN = 30  # seconds from the claim, so that a write ends inside its le
 _LAG = timedelta(minutes=2)  # how long AWS may take to show a tag that it accepted
 _FIGHT_WRITES = 3
 _FIGHT_WINDOW = timedelta(days=7)
-_PAUSES = (0.5, 2.0)  # before each further try of what failed for a passing reason
+_PAUSES = (0.5, 2.0)  # before each further try of what failed for a transient reason
 
 Written = Mapping[tuple[str, str], TagWrite]
 
@@ -48,7 +51,7 @@ class TagRequest:
     resource: TagResource
     tags: Mapping[str, str | None]
     unattended: bool  # no person named these keys
-    police: bool = False  # also judge the tags that are there
+    checks_existing: bool = False  # also hold the tags that are there against the policy
     cause: Mapping[str, object] = field(default_factory=dict)  # for the audit trail
 
 
@@ -70,18 +73,20 @@ class Repairer:
     busy: Callable[[str], str | None] = lambda _: None
 
     def preview(self, requests: Sequence[TagRequest]) -> list[Repair]:
-        return self._judge(requests, self._written(requests))
+        return self._evaluate(requests, self._written(requests))
 
     def repair(self, requests: Sequence[TagRequest]) -> list[Repair]:
         """One Repair for each request, in order. No two requests may name one resource."""
         done: dict[str, Repair] = {}
 
         def attempt_the_rest() -> bool:
-            pending = [r.request for r in done.values() if _may_pass(r)] if done else requests
+            pending = (
+                [r.request for r in done.values() if _is_worth_retrying(r)] if done else requests
+            )
             for repair in self._attempt(pending):
                 arn = repair.request.resource.arn
                 done[arn] = _joined(done[arn], repair) if arn in done else repair
-            return any(map(_may_pass, done.values()))
+            return any(map(_is_worth_retrying, done.values()))
 
         Retrying(
             retry=retry_if_result(bool),
@@ -93,7 +98,7 @@ class Repairer:
         return [done[request.resource.arn] for request in requests]
 
     def _attempt(self, requests: Sequence[TagRequest]) -> list[Repair]:
-        # The claim is on the resource: equal verdicts and rival ones both take turns.
+        # Claim the whole resource, so that two messages about it are never handled at once.
         holder = uuid.uuid4().hex
         deadline = time.monotonic() + _WRITE_WITHIN
         won = self.ledger.claim(
@@ -102,7 +107,7 @@ class Repairer:
         try:
             mine = [request for request in requests if request.resource.arn in won]
             written = self._written(mine)
-            repairs = self._judge(mine, written)
+            repairs = self._evaluate(mine, written)
             after = self._write(repairs, written, lambda: time.monotonic() < deadline)
         finally:
             self.ledger.unclaim(won, holder)
@@ -110,7 +115,7 @@ class Repairer:
             replace(r, results=tuple(after.get((k.resource.arn, k.key), k) for k in r.results))
             for r in repairs
         ] + [
-            _alike(request, TagOutcome.BUSY, "another run is working on it")
+            _with_one_outcome(request, TagOutcome.BUSY, "another run is working on it")
             for request in requests
             if request.resource.arn not in won
         ]
@@ -119,7 +124,7 @@ class Repairer:
         writes = self.ledger.records.writes_on([request.resource.arn for request in requests])
         return {(write.arn, write.key): write for write in writes}
 
-    def _judge(self, requests: Sequence[TagRequest], written: Written) -> list[Repair]:
+    def _evaluate(self, requests: Sequence[TagRequest], written: Written) -> list[Repair]:
         live = self.api.read(request.resource for request in requests)
         # Before calling one of our tags removed, ask the service itself: the tagging API lags.
         doubted = [
@@ -137,13 +142,13 @@ class Repairer:
             if why := busy.get(resource.workspace or ""):
                 stops.setdefault(resource.arn, (TagOutcome.BUSY, why))
         return [
-            self._judge_one(
+            self._evaluate_one(
                 request, live[request.resource.arn], written, stops.get(request.resource.arn)
             )
             for request in requests
         ]
 
-    def _judge_one(
+    def _evaluate_one(
         self,
         request: TagRequest,
         live: Tags | AwsError,
@@ -151,7 +156,7 @@ class Repairer:
         stop: tuple[TagOutcome, str] | None,
     ) -> Repair:
         if isinstance(live, AwsError):
-            results = _alike(request, TagOutcome.FAILED, "").results
+            results = _with_one_outcome(request, TagOutcome.FAILED, "").results
             return Repair(
                 request, tuple(_failed(r, live, "its tags were not read") for r in results)
             )
@@ -181,7 +186,7 @@ class Repairer:
     def _breaches(
         self, request: TagRequest, live: Tags, found: list[KeyResult]
     ) -> tuple[Violation, ...]:
-        if request.police:
+        if request.checks_existing:
             return tuple(v for v in violations(self.policy, live) if not v.is_missing)
         if request.unattended and any(result.outcome is not TagOutcome.PRESENT for result in found):
             return tuple(restrictions(self.policy, live))
@@ -252,7 +257,7 @@ class Repairer:
             for _, keys in planned
             for k in keys
         }
-        self._settle(records, written, after)
+        self._record_outcomes(records, written, after)
         self.ledger.audit(
             [
                 _ending(request, [after[request.resource.arn, key] for key in tags])
@@ -261,7 +266,7 @@ class Repairer:
         )
         return after
 
-    def _settle(
+    def _record_outcomes(
         self, records: Written, before: Written, after: Mapping[tuple[str, str], KeyResult]
     ) -> None:
         saved = []
@@ -324,15 +329,15 @@ def _failed(result: KeyResult, error: AwsError, what: str) -> KeyResult:
     )
 
 
-def _alike(request: TagRequest, outcome: TagOutcome, reason: str) -> Repair:
-    # With no keys to speak of, the resource itself still needs its answer.
+def _with_one_outcome(request: TagRequest, outcome: TagOutcome, reason: str) -> Repair:
+    # A request with no keys still gets one result, for the resource itself.
     tags = request.tags or {"": None}
     return Repair(
         request, tuple(KeyResult(request.resource, k, v, outcome, reason) for k, v in tags.items())
     )
 
 
-def _may_pass(repair: Repair) -> bool:
+def _is_worth_retrying(repair: Repair) -> bool:
     return any(
         r.outcome is TagOutcome.BUSY or (r.outcome is TagOutcome.FAILED and r.transient)
         for r in repair.results

@@ -1,4 +1,4 @@
-"""Tag values from a CSV, as a spreadsheet saves it."""
+"""`read_sheet` reads tag values from a CSV, in any of the ways that a spreadsheet saves one."""
 
 import csv
 import io
@@ -10,6 +10,7 @@ from pathlib import Path
 
 from trueup.model.errors import TrueupError
 from trueup.model.estate.tags import TagProblem, check_tag, plain_arn
+from trueup.model.text import join_truncated
 
 MAX_BYTES = 200_000_000
 _MOST_TITLE_ROWS = 50
@@ -39,6 +40,15 @@ Row = tuple[int, list[str]]
 class Sheet:
     about: str  # resource, workspace or account
     values: dict[str, dict[str, str]]  # by ARN, id, workspace or account
+    unused: tuple[str, ...] = ()  # the headings of columns that are neither the subject nor a tag
+
+    @property
+    def note(self) -> str:
+        """For a sheet with unused columns."""
+        return (
+            f"These columns are not used: {join_truncated(self.unused, 10)}. To write one as a "
+            f"tag, give each tag's column a heading like `tag:{self.unused[0]}`."
+        )
 
 
 def read_sheet(file: Path) -> Sheet:
@@ -46,8 +56,12 @@ def read_sheet(file: Path) -> Sheet:
     header, rows = _table(file)
     names = [_plain(cell) for cell in header]
     subject = next(name for name in _SUBJECTS if name in names)
-    sheet = Sheet(_SUBJECTS[subject], {})
     keys = _key_columns(header)
+    is_one_tag_a_row = "key" in names and "value" in names
+    used = {names.index("key"), names.index("value")} if is_one_tag_a_row else set(keys)
+    used.add(names.index(subject))
+    unused = tuple(cell for column, cell in enumerate(header) if cell and column not in used)
+    sheet = Sheet(_SUBJECTS[subject], {}, unused)
     spellings: dict[str, str] = {}
     for line, cells in rows:
         if cells == header or _is_total(cells):
@@ -56,7 +70,7 @@ def read_sheet(file: Path) -> Sheet:
             if any(cells[len(header) :]):
                 raise ValueError("more cells than the header has; put quotes round the value")
             cells += [""] * (len(header) - len(cells))
-            if "key" in names and "value" in names:
+            if is_one_tag_a_row:
                 pairs = [(cells[names.index("key")], cells[names.index("value")])]
             else:
                 pairs = [(key, cells[column]) for column, key in keys.items()]
@@ -67,7 +81,8 @@ def read_sheet(file: Path) -> Sheet:
         except (ValueError, TagProblem) as error:
             raise TrueupError(f"{file}:{line}: {error}") from None
     if not sheet.values:
-        raise TrueupError(f"{file}: no row gives a tag a value; add a column for each tag key")
+        hint = f". {sheet.note}" if unused else ""
+        raise TrueupError(f"{file}: no row gives a tag a value; add a column for each key{hint}")
     return sheet
 
 

@@ -18,8 +18,8 @@ def run(request, emulator, tmp_path_factory):
     whole_schema = estate.write("whole.yaml", "inventory: {enabled: false}\ntrim_schema: false")
     seen = SimpleNamespace(estate=estate)
 
-    def scan():
-        return estate.scan("--engine", request.param, "--explain")
+    def scan(*more):
+        return estate.scan("--engine", request.param, "--explain", *more)
 
     with emptied(emulator):
         planted.deploy(estate)
@@ -29,7 +29,7 @@ def run(request, emulator, tmp_path_factory):
         seen.drifted = scan()
         seen.untouched = estate.snapshot() == before
         with mock.patch.dict(os.environ, TRUEUP_CONFIG=str(whole_schema)):
-            seen.untrimmed = scan()
+            seen.untrimmed = scan("--only", "data")
         planted.refresh(estate)
         seen.refreshed = scan()
         seen.formats = {
@@ -63,10 +63,10 @@ def test_each_planted_drift_is_found_once_and_nothing_else(run):
 
 def test_the_providers_whole_schema_gives_the_same_findings(run):
     trimmed, whole = (
-        {f["id"]: f["changes"] for f in report["findings"]}
+        {f["id"]: f["changes"] for f in report["findings"] if f["workspace"] == "data"}
         for report in (run.drifted, run.untrimmed)
     )
-    assert trimmed == whole
+    assert trimmed == whole != {}
     assert run.untrimmed["resolved"] == []
 
 

@@ -229,3 +229,32 @@ def test_stale_knowledge_proposals_and_the_check(lab, estate):
     assert [(m["target"], len(m["resources"]), "sources" in m) for m in published] == [
         ("app", 4, False)
     ]
+
+
+def test_a_second_check_has_live_owners_and_quick_scans_leave_no_gap(lab, estate):
+    estate.write("trueup.yaml", "tags: {required: [cost_center]}")
+    estate.deploy("app", 'resource "aws_sns_topic" "managed" { name = "managed" }')
+    sns = lab.client("sns")
+    moved, orphaned = (new_topic(lab, name) for name in ("moved", "orphaned"))
+    for arn in (moved, orphaned):
+        sns.tag_resource(ResourceArn=arn, Tags=[{"Key": "Owner", "Value": "web"}])
+
+    def check():
+        return json.loads(estate.trueup("tags", "check", "--format", "json").stdout)
+
+    def owners(report):
+        return {name: count["violating"] for name, count in report["by_owner"].items()}
+
+    first = check()
+    sns.tag_resource(ResourceArn=moved, Tags=[{"Key": "Owner", "Value": "data"}])
+    sns.untag_resource(ResourceArn=orphaned, TagKeys=["Owner"])
+    second = check()
+
+    assert owners(first) == {"web": 2, "(no owner)": 1}
+    assert owners(second) == {"data": 1, "(no owner)": 2}
+    assert second["listed_at"] == first["listed_at"] <= second["at"]
+
+    for _ in range(2):
+        quick = estate.scan("--quick")
+    assert "partial" in {entry["status"] for entry in quick["coverage"]}
+    assert check()["gaps"] == []

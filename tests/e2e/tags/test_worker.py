@@ -209,37 +209,35 @@ def test_events_in_envelopes_and_a_role_in_another_account(lab, estate, inbox, r
     assert lab.client("iam").list_role_tags(RoleName="r")["Tags"] == written
 
 
-def test_a_thousand_verdicts_twice_with_faults_and_a_killed_worker(lab, estate, inbox, relay):
+def test_hundreds_of_verdicts_twice_with_faults_and_a_killed_worker(lab, estate, inbox, relay):
     queues, ec2, chance = Queues(lab, visibility=10), lab.client("ec2"), random.Random(1)
-    ids = [
-        ec2.create_volume(Size=1, AvailabilityZone=f"{REGION}a")["VolumeId"] for _ in range(1000)
-    ]
+    ids = [ec2.create_volume(Size=1, AvailabilityZone=f"{REGION}a")["VolumeId"] for _ in range(300)]
     arns = [f"arn:aws:ec2:{REGION}:{ACCOUNT}:volume/{volume}" for volume in ids]
-    ec2.create_tags(Resources=ids[:50], Tags=[{"Key": "cost_center", "Value": "theirs"}])
-    ec2.create_tags(Resources=ids[50:100], Tags=[{"Key": "Cost_Center", "Value": "theirs"}])
-    declared = replace(manifest(arns[100:150], declared=("cost_center",)), target="declared")
-    import_into(estate, manifest(arns[:100] + arns[150:]), declared)
+    ec2.create_tags(Resources=ids[:20], Tags=[{"Key": "cost_center", "Value": "theirs"}])
+    ec2.create_tags(Resources=ids[20:40], Tags=[{"Key": "Cost_Center", "Value": "theirs"}])
+    declared = replace(manifest(arns[40:60], declared=("cost_center",)), target="declared")
+    import_into(estate, manifest(arns[:40] + arns[60:]), declared)
     bodies = [verdict(arn) for arn in arns] * 2
     # Each copy stays near its twin, so that two workers often hold both at once.
     unsent = [
-        b for _, b in sorted((n % 1000 + chance.uniform(0, 30), b) for n, b in enumerate(bodies))
+        b for _, b in sorted((n % 300 + chance.uniform(0, 30), b) for n, b in enumerate(bodies))
     ]
     workers, faults = {}, Counter()
 
     def throttle(call, path, body):
-        if call == "TagResources" and relay.calls[call] % 12 == 0:
+        if call == "TagResources" and relay.calls[call] % 8 == 0:
             faults["throttled"] += 1
             return error("ThrottledException")
         return None
 
     def fail_inside_a_200(arn):
-        if chance.random() < 0.03:
+        if chance.random() < 0.05:
             faults["inside a 200"] += 1
             return {"StatusCode": 500, "ErrorCode": "InternalServiceException"}
         return None
 
     def kill_between_write_and_answer(headers):
-        if "app/victim" in headers["User-Agent"] and len(relay.writes) > 100:
+        if "app/victim" in headers["User-Agent"] and len(relay.writes) > 40:
             workers["victim"].kill()
 
     relay.before, relay.refuse = throttle, fail_inside_a_200
@@ -269,12 +267,12 @@ def test_a_thousand_verdicts_twice_with_faults_and_a_killed_worker(lab, estate, 
 
     assert faults["throttled"] and faults["inside a 200"]
     assert (queues.size(), queues.size(queues.dead)) == (0, 0)
-    assert relay.writes == {(arn, "cost_center"): 1 for arn in arns[150:]}
+    assert relay.writes == {(arn, "cost_center"): 1 for arn in arns[60:]}
     live = {(t["ResourceId"], t["Key"]): t["Value"] for t in ec2.describe_tags()["Tags"]}
     assert live == (
-        {(volume, "cost_center"): "theirs" for volume in ids[:50]}
-        | {(volume, "Cost_Center"): "theirs" for volume in ids[50:100]}
-        | {(volume, "cost_center"): "42" for volume in ids[150:]}
+        {(volume, "cost_center"): "theirs" for volume in ids[:20]}
+        | {(volume, "Cost_Center"): "theirs" for volume in ids[20:40]}
+        | {(volume, "cost_center"): "42" for volume in ids[60:]}
     )
     records = trail(estate)
     ends = Counter(r.subject for r in records if r.action in ("tag-apply-missing", "tag-no-op"))

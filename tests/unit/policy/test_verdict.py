@@ -6,7 +6,7 @@ from tests.support.plans import policy, rule
 from trueup.diff.compare import Difference
 from trueup.model.drift.finding import Change, Child, Risk
 from trueup.model.secrets.known import NONE_KNOWN
-from trueup.policy.verdict import verdict_on_drift, verdict_on_revert
+from trueup.policy.verdict import verdict_on_revert
 from trueup.terraform.plan.document import PlannedResource
 from trueup.terraform.plan.sides import assessed_change, differences
 
@@ -140,5 +140,3 @@ def test_removing_a_child(kind, attribute, value, risk, removal, closes):
     for change in (assessed, bare):
         verdict = verdict_on_revert(kind, change, child)
         assert (verdict.direction, verdict.closes_exposure) == (removal, closes)
-    if removal == "better":
-        assert verdict_on_drift(kind, assessed, child).direction == "worse"

@@ -92,7 +92,8 @@ def test_the_config_event_in_awss_guide(samples):
 )
 def test_sheets(tmp_path, text, encoding):
     (tmp_path / "s.csv").write_bytes(text.encode(encoding))
-    assert read_sheet(tmp_path / "s.csv") == Sheet("account", {"012345678901": {"team": "é 1"}})
+    sheet = read_sheet(tmp_path / "s.csv")
+    assert (sheet.about, sheet.values) == ("account", {"012345678901": {"team": "é 1"}})
 
 
 @pytest.mark.parametrize(
@@ -158,3 +159,19 @@ def test_a_total_row_and_odd_spaces_are_not_data(tmp_path, last):
 def test_a_workspace_may_be_called_total(tmp_path):
     (tmp_path / "s.csv").write_text("workspace,team\ntotal,red")
     assert read_sheet(tmp_path / "s.csv").values == {"total": {"team": "red"}}
+
+
+def test_a_column_that_is_not_used_is_named_and_can_be_marked_as_a_tag(tmp_path):
+    file = tmp_path / "sheet.csv"
+    file.write_text("arn,Workspace,Account,team\ni-1,app,111122223333,web\n")
+    sheet = read_sheet(file)
+    assert (sheet.values, sheet.unused) == ({"i-1": {"team": "web"}}, ("Workspace", "Account"))
+
+    file.write_text("arn,tag:Workspace,Account,tag:team\ni-1,app,111122223333,web\n")
+    sheet = read_sheet(file)
+    assert sheet.values == {"i-1": {"Workspace": "app", "team": "web"}}
+    assert sheet.unused == ("Account",)
+
+    file.write_text("arn,Workspace\ni-1,app\n")
+    with pytest.raises(TrueupError, match="not used: Workspace"):
+        read_sheet(file)

@@ -1,4 +1,4 @@
-"""How Terraform imports a live child."""
+"""`child_import` gives the resource type, id and arguments by which Terraform imports a child."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -1,4 +1,4 @@
-"""Remove one child from its parent, or put it back."""
+"""Remove or restore a child: `removal` or `restoration` builds the call, and `send` makes it."""
 
 from trueup.aws.client import AwsClients, aws_errors
 from trueup.aws.expressions import pick

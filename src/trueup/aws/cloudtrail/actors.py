@@ -1,4 +1,4 @@
-"""Who made a call: a person, the pipeline, the break-glass role, other automation, or AWS."""
+"""`actor_of` says who made a CloudTrail call: a person, a pipeline, other automation or AWS."""
 
 import re
 from datetime import datetime

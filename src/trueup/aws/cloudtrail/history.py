@@ -1,4 +1,4 @@
-"""Write events from CloudTrail's event history."""
+"""`write_events` reads the calls that changed something from CloudTrail's event history."""
 
 import json
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""List the types that have no bulk call of their own here, from an index that the user keeps."""
+"""`list_aggregated` lists types with no bulk call, from AWS Config or Resource Explorer."""
 
 import json
 from collections.abc import Collection, Iterator

@@ -1,4 +1,4 @@
-"""Digests of resources from bulk calls, each call made once in a scan."""
+"""A quick scan asks one `BulkReader` for each resource's digest. Each bulk call is made once."""
 
 import hashlib
 import json

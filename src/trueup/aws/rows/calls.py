@@ -1,4 +1,4 @@
-"""The parts of an `ApiFamily`: its calls, its link to the parent, and its Terraform arguments."""
+"""The values from which a service's module builds an `ApiFamily`: `Read`, `Call` and `Link`."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -1,4 +1,7 @@
-"""How to list one type in bulk. Expressions (`aws/expressions.py`) are over one listed item."""
+"""How to list one type in bulk. Expressions (`aws/expressions.py`) are over one listed item.
+
+Give a `ResourceType` a `Listing`, and the inventory and the scanner's policy follow from it.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field

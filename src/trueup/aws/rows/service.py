@@ -1,4 +1,7 @@
-"""One AWS service, and its resource types."""
+"""One AWS service, and its resource types.
+
+Each module in `aws/services` defines one `AwsService`, with a `ResourceType` for each type.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

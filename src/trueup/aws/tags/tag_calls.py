@@ -1,4 +1,4 @@
-"""Find the ARN that a resource's tags hang on, and its service's own calls for them."""
+"""`arn_for` finds the ARN that carries a resource's tags, and `calls_for` its service's calls."""
 
 import re
 

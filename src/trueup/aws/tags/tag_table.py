@@ -1,4 +1,4 @@
-"""The tag ledger's records in DynamoDB, for users who run no database."""
+"""The tag ledger's records in DynamoDB, for users with no database. Get one from `open_table`."""
 
 import json
 import math

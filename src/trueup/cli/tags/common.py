@@ -4,6 +4,9 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
 
 from trueup.config.folders import WORK_FOLDER, real_path
 from trueup.config.load import load_config
@@ -11,6 +14,11 @@ from trueup.config.schema import Config
 from trueup.model.errors import TrueupError
 from trueup.store.database import STORE_FILE, open_store
 from trueup.tags.ledger.ledger import Ledger, open_ledger
+
+CodeFolder = Annotated[Path, Parameter(help="The folder with the code.")]
+LedgerFolder = Annotated[
+    Path | None, Parameter(help="The folder with trueup.yaml, or the one that was scanned.")
+]
 
 
 @contextmanager

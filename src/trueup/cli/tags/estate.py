@@ -13,6 +13,7 @@ from trueup.aws.sqs_queue import open_queue
 from trueup.cli.client import person
 from trueup.cli.decide.shared import ask
 from trueup.cli.output import emit, progress, say
+from trueup.cli.tags.common import CodeFolder
 from trueup.model.drift.finding import Tool
 from trueup.model.errors import RefusedError
 from trueup.model.estate.tags import TagOutcome
@@ -34,13 +35,13 @@ FromFile = Annotated[Path | None, Parameter(name="--from")]
 _HERE = Path()
 
 
-def check(path: Path = _HERE, *, enqueue: str | None = None, format: TagFormat = "table") -> int:
+def check(
+    path: CodeFolder = _HERE, *, enqueue: str | None = None, format: TagFormat = "table"
+) -> int:
     """Report compliance with the tag policy, by account, owner and key. Exits 2 on a violation.
 
     Parameters
     ----------
-    path
-        The folder with the code.
     enqueue
         Send a verdict for each violating resource to this queue: its URL, ARN or name.
     format
@@ -62,7 +63,7 @@ def check(path: Path = _HERE, *, enqueue: str | None = None, format: TagFormat =
 
 
 def backfill(
-    path: Path = _HERE,
+    path: CodeFolder = _HERE,
     *,
     settings: Settings = (),
     file: FromFile = None,
@@ -74,8 +75,6 @@ def backfill(
 
     Parameters
     ----------
-    path
-        The folder with the code.
     settings
         KEY=VALUE, for every resource. With no --set or --from, the policy's rules give values.
     file
@@ -111,7 +110,7 @@ def backfill(
 
 
 def propose(
-    path: Path = _HERE,
+    path: CodeFolder = _HERE,
     *,
     settings: Settings = (),
     file: FromFile = None,
@@ -123,8 +122,6 @@ def propose(
 
     Parameters
     ----------
-    path
-        The folder with the code.
     settings
         KEY=VALUE, as for backfill.
     file
@@ -155,13 +152,11 @@ def propose(
     return RefusedError.exit_code if apply and proposal.left and not proposal.covered else 0
 
 
-def manifest(path: Path = _HERE, *, unmanaged: bool = False) -> int:
+def manifest(path: CodeFolder = _HERE, *, unmanaged: bool = False) -> int:
     """Print who owns each tag key, as JSON for `trueup tags import`. It holds no tag values.
 
     Parameters
     ----------
-    path
-        The folder with the code.
     unmanaged
         Also list what is in no state or stack. Give it only where the scan sees them all.
     """

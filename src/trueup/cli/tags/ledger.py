@@ -6,7 +6,7 @@ from pathlib import Path
 
 from trueup.cli.client import local_user, person
 from trueup.cli.decide.shared import duration
-from trueup.cli.tags.common import ledger_at
+from trueup.cli.tags.common import LedgerFolder, ledger_at
 from trueup.model.clock import format_duration, now
 from trueup.model.errors import TrueupError
 from trueup.model.estate.tags import plain_arn
@@ -21,7 +21,7 @@ from trueup.triage.deployment_locks import checked_lock
 from trueup.triage.inputs import checked_name
 
 
-def import_(file: Path, *, source: str = "", path: Path | None = None) -> None:
+def import_(file: Path, *, source: str = "", path: LedgerFolder = None) -> None:
     """Give the worker a manifest from `trueup tags manifest`.
 
     Parameters
@@ -30,8 +30,6 @@ def import_(file: Path, *, source: str = "", path: Path | None = None) -> None:
         The manifest.
     source
         A name for the repository that it is from, if several have workspaces of one name.
-    path
-        The folder with trueup.yaml, or the one that was scanned.
     """
     manifests = read_manifests(file)
     with ledger_at(path, person()) as (_, ledger):
@@ -41,14 +39,8 @@ def import_(file: Path, *, source: str = "", path: Path | None = None) -> None:
             print(printable(f"{manifest.target}: {size if taken else 'kept the later one'}"))
 
 
-def quarantine(*, path: Path | None = None) -> None:
-    """List the resources that are held for a person.
-
-    Parameters
-    ----------
-    path
-        The folder with trueup.yaml, or the one that was scanned.
-    """
+def quarantine(*, path: LedgerFolder = None) -> None:
+    """List the resources that are held for a person."""
     with ledger_at(path, person()) as (_, ledger):
         holds = sorted(ledger.holds(), key=lambda hold: hold.since)
     lines = [
@@ -57,7 +49,7 @@ def quarantine(*, path: Path | None = None) -> None:
     print(aligned(lines, WIDEST_COLUMN) or "Nothing is in quarantine.")
 
 
-def release(arn: str, *, reason: str, path: Path | None = None) -> None:
+def release(arn: str, *, reason: str, path: LedgerFolder = None) -> None:
     """Let a resource out of quarantine.
 
     Parameters
@@ -66,8 +58,6 @@ def release(arn: str, *, reason: str, path: Path | None = None) -> None:
         The resource.
     reason
         Why, for the audit trail.
-    path
-        The folder with trueup.yaml, or the one that was scanned.
     """
     arn = plain_arn(checked_name(arn, "the ARN"))
     with ledger_at(path, person()) as (_, ledger):
@@ -83,7 +73,7 @@ def lock(
     resource: str | None = None,
     ttl: str = "45m",
     reason: str = "",
-    path: Path | None = None,
+    path: LedgerFolder = None,
 ) -> None:
     """Take a deployment lock in the DynamoDB table, and print its id.
 
@@ -99,8 +89,6 @@ def lock(
         When it lapses, such as 45m or 2h.
     reason
         Why, for the audit trail.
-    path
-        The folder with trueup.yaml.
     """
     scopes = {Scope.WORKSPACE: workspace, Scope.ACCOUNT: account, Scope.RESOURCE: resource}
     given = [(scope, name) for scope, name in scopes.items() if name]
@@ -112,28 +100,20 @@ def lock(
     print(taken.id)
 
 
-def unlock(id: str, *, path: Path | None = None) -> None:
+def unlock(id: str, *, path: LedgerFolder = None) -> None:
     """Release a deployment lock in the DynamoDB table.
 
     Parameters
     ----------
     id
         What `trueup tags lock` printed.
-    path
-        The folder with trueup.yaml.
     """
     with _table(path, "trueup lock") as ledger:
         print("Released." if ledger.unlock(checked_name(id, "the id")) else "It had already gone.")
 
 
-def audit(*, path: Path | None = None) -> None:
-    """Print the audit records in the DynamoDB table, a line of JSON each, oldest first.
-
-    Parameters
-    ----------
-    path
-        The folder with trueup.yaml.
-    """
+def audit(*, path: LedgerFolder = None) -> None:
+    """Print the audit records in the DynamoDB table, a line of JSON each, oldest first."""
     with _table(path, "trueup audit") as ledger:
         for line in ledger.table_trail():
             print(line)

@@ -4,23 +4,23 @@ import json
 import signal
 from collections import Counter
 from functools import partial
-from pathlib import Path
+from itertools import chain
 
 from pydantic import ValidationError
 
 from trueup.aws.sqs_queue import Queue, QueueMessage, open_queue, own_client
 from trueup.cli.client import person
 from trueup.cli.output import say
-from trueup.cli.tags.common import ledger_at
+from trueup.cli.tags.common import LedgerFolder, ledger_at
 from trueup.config.estate import Organization
 from trueup.config.schema import Config
 from trueup.model.clock import now, timestamp
 from trueup.model.errors import TrueupError
 from trueup.model.text import counted, printable, truncate
-from trueup.notify.apprise_urls import check_channels
+from trueup.notify import channels
 from trueup.tags.aws.lookups import put_metrics
 from trueup.tags.ledger.ledger import WORKER
-from trueup.tags.worker import consumer as redriving
+from trueup.tags.worker import consumer
 from trueup.tags.worker.consumer import MOST_PREVIEWED, TagWorker
 from trueup.tags.worker.handler import Handled
 
@@ -28,7 +28,7 @@ from trueup.tags.worker.handler import Handled
 def worker(
     queue: str,
     *,
-    path: Path | None = None,
+    path: LedgerFolder = None,
     role: str | None = None,
     once: bool = False,
     dry_run: bool = False,
@@ -40,8 +40,6 @@ def worker(
     ----------
     queue
         The queue's URL, ARN or name.
-    path
-        The folder with trueup.yaml, or the one that was scanned.
     role
         The role to assume in each account that trueup.yaml gives none.
     once
@@ -69,8 +67,8 @@ def worker(
 
 def _check_policy(config: Config) -> None:
     notices = config.tags.notify
-    for urls in (notices.security, notices.default, *notices.owners.values()):
-        check_channels(urls)
+    for recipient in chain(notices.security, notices.default, *notices.owners.values()):
+        channels.check(channels.channel_for(config.channels, recipient))
     if not config.tags.writable:
         say("trueup.yaml has no `tags.writable`, so every proposed tag will be refused.")
     if not notices.security:
@@ -115,7 +113,7 @@ def _say_cost(messages: list[QueueMessage], queue: Queue) -> None:
 
 
 def redrive(
-    queue: str, *, code: str | None = None, apply: bool = False, path: Path | None = None
+    queue: str, *, code: str | None = None, apply: bool = False, path: LedgerFolder = None
 ) -> None:
     """List dead letters with their reasons, or move them back to the queue.
 
@@ -127,19 +125,17 @@ def redrive(
         Only those with this code, such as key-not-allowed.
     apply
         Move them. Without it, they are only listed.
-    path
-        The folder with trueup.yaml, or the one that was scanned.
     """
     opened = open_queue(queue)
     if apply:
         with ledger_at(path, person()) as (_, ledger):
-            chosen = redriving.redrive(opened, code, ledger)
+            chosen = consumer.redrive(opened, code, ledger)
     else:
-        chosen = redriving.redrive(opened, code, None)
+        chosen = consumer.redrive(opened, code, None)
     for message in chosen:
-        print(printable(f"{redriving.code_of(message)}  {message.note('reason') or ''}"))
+        print(printable(f"{consumer.code_of(message)}  {message.note('reason') or ''}"))
         print(f"  {printable(truncate(' '.join(message.body.split()), 300))}")
-    codes = Counter(map(redriving.code_of, chosen)).most_common()
+    codes = Counter(map(consumer.code_of, chosen)).most_common()
     tally = f" ({', '.join(f'{count} {name}' for name, count in codes)})" if codes else ""
     letters = counted(len(chosen), "dead letter") + printable(tally)
     hint = " Add --apply to move them back." if chosen else ""

@@ -1,4 +1,4 @@
-"""The baseline: drift that was there before trueup, and was accepted as it stood."""
+"""The baseline file's entries. Each converts to and from the `Suppression` that the store holds."""
 
 import json
 from collections.abc import Mapping

@@ -1,4 +1,8 @@
-"""What people decide about findings, and the record of each fix."""
+"""What people decide about findings, and the record of each fix.
+
+`triage` makes these values and `store/triage` keeps them. A decision is bound to the values that a
+person saw by `value_hash` and `finding_hash`.
+"""
 
 import hashlib
 import json

@@ -1,4 +1,4 @@
-"""Which workspaces use which modules, and whose state they read."""
+"""Which workspaces use which modules and states. `scan.module_graph.build_graph` makes one."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,4 +1,7 @@
-"""Values for tag remediation: a resource, who owns its keys, and what became of each key."""
+"""Values for tag remediation: a resource, who owns its keys, and what became of each key.
+
+A scan writes a `TagManifest`. The `tags` package reads it, and gives a `KeyResult` for each key.
+"""
 
 import re
 from collections.abc import Mapping
@@ -57,6 +60,7 @@ class TagResource:
     address: str | None = None
     owner: str | None = None
     creator: str | None = None
+    is_owner_a_tag: bool = False  # a scan took `owner` from its tags, which may have changed since
 
 
 @dataclass(frozen=True, slots=True)
@@ -191,10 +195,13 @@ class ComplianceCount:
     unread: int = 0
 
     @property
+    def total(self) -> int:
+        return self.compliant + self.violating + self.unread
+
+    @property
     def share(self) -> float:
         """What could not be read is not compliant."""
-        total = self.compliant + self.violating + self.unread
-        return self.compliant / total if total else 1.0
+        return self.compliant / self.total if self.total else 1.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -207,6 +214,7 @@ class Compliance:
     by_account: Mapping[str, ComplianceCount]
     by_owner: Mapping[str, ComplianceCount]
     by_key: Mapping[str, ComplianceCount]
+    listed_at: datetime | None = None  # the tags are live, but the resources are from this scan
 
 
 @dataclass(frozen=True, slots=True)

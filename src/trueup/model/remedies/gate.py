@@ -1,4 +1,4 @@
-"""What an apply would do to changes that were made outside the code."""
+"""The result of `trueup gate`: what an apply would do to changes made outside the code."""
 
 from dataclasses import dataclass
 from datetime import datetime

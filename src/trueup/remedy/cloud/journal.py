@@ -1,4 +1,4 @@
-"""Each cloud write: recorded before it starts, and judged by a scan afterwards."""
+"""Finish the record of a cloud write: `conclude` scans after it, `recover_writes` after a crash."""
 
 import time
 from dataclasses import replace

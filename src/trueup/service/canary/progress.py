@@ -1,4 +1,4 @@
-"""Read from the store how far a canary's change has come, and why it is stuck."""
+"""Work out from the store how far a canary run has come, and why it is stuck."""
 
 from typing import Any
 

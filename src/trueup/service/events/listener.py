@@ -1,4 +1,4 @@
-"""Turn events into scans of the workspaces that own what changed."""
+"""Turn events from a queue (`Listener`) or CloudTrail (`poll`) into scans of their owners."""
 
 import logging
 from collections.abc import Sequence

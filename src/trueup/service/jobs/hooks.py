@@ -1,4 +1,4 @@
-"""Work out which workspaces a release, a push or an apply bears on, and ask for their scans."""
+"""The job behind a pipeline's hook: queue scans of what a release, push or apply affects."""
 
 from typing import Any
 

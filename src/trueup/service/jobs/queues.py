@@ -1,4 +1,9 @@
-"""DBOS's queues decide when and where each job runs."""
+"""Run the job table's rows as DBOS workflows, inside `running`.
+
+DBOS limits the work in each account, orders it, and runs a dead worker's jobs again once `rescue`
+names that worker. Its step retries are not used: a step that waits keeps its slot and its account's
+turn, so a job that must wait goes back to the table with `RetryLaterError`.
+"""
 
 import logging
 import os

@@ -1,4 +1,4 @@
-"""Hand remedies to the workers that have the write role, and run them there."""
+"""Queue fixes for the workers that have the write role, and run them there."""
 
 import logging
 from collections.abc import Iterable
@@ -21,7 +21,6 @@ from trueup.service.jobs.enqueue import OUTCOME, REQUEST
 from trueup.store.database import Connection
 from trueup.store.drift import findings
 from trueup.store.service import finding_feed, jobs
-from trueup.store.service import finding_feed as stored_remedies
 from trueup.store.service.jobs import Job, JobState, Lane, Task
 from trueup.store.triage import audit, locks, suppressions
 
@@ -44,7 +43,7 @@ class Healer:
         """Ask for approved remedies, then for automatic ones up to the cap for a round."""
         context = self._context
         with context.store.read() as connection:
-            approved = stored_remedies.approval_ids(connection)
+            approved = finding_feed.approval_ids(connection)
             latest = finding_feed.newest_id(connection)
             held = locks.live(connection)
             excepted = suppressions.live_exceptions(connection, now())
@@ -80,9 +79,9 @@ def enqueue_follow_ups(context: WorkerContext) -> None:
     """Ask for unsettled writes to be settled, and for break-glass changes to get a ticket."""
     recently = now() - context.config.triage.break_glass_due
     with context.store.write() as connection:
-        if stored_remedies.has_write_in(connection, journal.UNFINISHED_WRITES):
+        if finding_feed.has_write_in(connection, journal.UNFINISHED_WRITES):
             jobs.ask(connection, [jobs.job(Task.SETTLE, "all", Lane.REMEDIES, "upkeep")])
-        if stored_remedies.has_break_glass_since(connection, recently):
+        if finding_feed.has_break_glass_since(connection, recently):
             jobs.ask(connection, [jobs.job(Task.FOLLOW_UP, "all", Lane.REMEDIES, "upkeep")])
 
 
@@ -128,7 +127,7 @@ def _ended(job: Job, outcome: RemedyOutcome) -> RemedyOutcome:
 
 
 def _used_this_round(connection: Connection, earlier: dict[str, Job]) -> int:
-    written = stored_remedies.written_unattended_since(connection, now() - ROUND)
+    written = finding_feed.written_unattended_since(connection, now() - ROUND)
     under_way = {name for name, job in earlier.items() if job.state is not JobState.DONE}
     return len(written) + len(under_way - set(written))
 

@@ -1,4 +1,4 @@
-"""Run one job, and record how it ended. Any job may be run again after a crash."""
+"""DBOS calls `run_job`, which runs a job and records its end. It may run again after a crash."""
 
 import logging
 from collections.abc import Callable

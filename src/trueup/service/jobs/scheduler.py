@@ -1,4 +1,4 @@
-"""Keep the list of watched targets, and ask for their scans when their turn comes."""
+"""`refresh` keeps the list of watched targets, and `enqueue_due_scans` queues their scans."""
 
 from collections.abc import Mapping
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""Turn what was read on a target's parents into candidates, gaps and explanations."""
+"""A source calls `read_by_place` for its parents, then gets candidates and gaps from the result."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable

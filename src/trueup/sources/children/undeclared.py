@@ -1,4 +1,4 @@
-"""Turn a target's candidates into findings, by asking who holds each child."""
+"""`with_findings` turns a target's candidates into findings, by asking who holds each child."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress

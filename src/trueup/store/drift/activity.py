@@ -10,32 +10,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 
-from sqlalchemy import Column, ColumnElement, Connection, Table, Text, delete, func, or_, select
+from sqlalchemy import ColumnElement, Connection, delete, func, or_, select
 
 from trueup.diff.summary import summarise
 from trueup.model.drift.change_records import records_of
 from trueup.model.drift.decision import changes_by_key, is_access
 from trueup.model.drift.finding import Finding, Kind, Status
 from trueup.store.record_table import RecordTable
-from trueup.store.schema import UtcTime, metadata
 
 UNKNOWN = "unknown"  # stands for the actor where no CloudTrail event was matched
 
 _ARN = re.compile(r"arn:[^/]*:(user|role|assumed-role)/(.+)")
-
-_table = Table(
-    "activity",
-    metadata,
-    Column("finding_id", Text, primary_key=True),
-    Column("seen_at", UtcTime, primary_key=True),
-    Column("at", UtcTime, nullable=False, index=True),
-    Column("account", Text, nullable=False),
-    Column("what", Text, nullable=False),
-    Column("actor", Text, nullable=False),
-    Column("session", Text, nullable=False),
-    Column("call", Text, nullable=False),
-)
-_ROW = _table.c
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +53,8 @@ class ActorTotal:
         return _who(self.actor, self.session)
 
 
-_activity = RecordTable[Activity](_table, Activity, "at")
+_activity = RecordTable("activity", Activity, key="finding_id, seen_at", order="at", indexed=["at"])
+_ROW = _activity.c
 
 
 def _who(actor: str, session: str) -> str:
@@ -90,10 +76,10 @@ def record(connection: Connection, saved: Sequence[Finding]) -> None:
             continue
         if any(old.seen_at == row.seen_at for old in rows):
             is_same = (_ROW.finding_id == row.finding_id, _ROW.seen_at == row.seen_at)
-            connection.execute(delete(_table).where(*is_same))
+            connection.execute(delete(_activity.table).where(*is_same))
         new.append(asdict(row))
     if new:
-        connection.execute(_table.insert(), new)
+        connection.execute(_activity.table.insert(), new)
 
 
 def _row_to_write(finding: Finding, earlier: Sequence[Activity]) -> Activity | None:
@@ -174,7 +160,11 @@ def like(pattern: str) -> str:
 
 
 def newest(connection: Connection, wanted: ActivityFilter, most: int, skip: int) -> list[Activity]:
-    query = select(_table).where(*wanted.conditions()).order_by(_ROW.at.desc(), _ROW.finding_id)
+    query = (
+        select(_activity.table)
+        .where(*wanted.conditions())
+        .order_by(_ROW.at.desc(), _ROW.finding_id)
+    )
     return [Activity(*row) for row in connection.execute(query.limit(most).offset(skip))]
 
 

@@ -1,4 +1,4 @@
-"""The states that a search came across, and what each holds. They are no targets."""
+"""Cache the states that an ownership search found, and their claims. They are not targets."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass, field

@@ -1,4 +1,4 @@
-"""Which targets hold which resources, and where, as their last scans claimed."""
+"""Read-only queries on claims: which targets hold which resources, accounts and regions."""
 
 from collections.abc import Collection
 

@@ -1,4 +1,4 @@
-"""How much of each inventory is managed, as its latest scan found."""
+"""A scan calls `save` with how much of an inventory is managed, and reports call `latest`."""
 
 from collections.abc import Sequence
 from dataclasses import astuple

@@ -1,4 +1,7 @@
-"""Scans, and what is known of each target: its coverage, claims and scan state."""
+"""Scans, and what is known of each target: its coverage, claims and scan state.
+
+`scan/record.py` writes all of it. A source reads what its last scan left with `load_scan_state`.
+"""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""What has happened to findings and approvals, for the jobs that announce or act on it."""
+"""Queries that tell the service's jobs what has happened to findings and approvals."""
 
 from collections.abc import Collection
 from datetime import datetime

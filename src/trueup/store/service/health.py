@@ -1,4 +1,8 @@
-"""What the service knows of itself: workers, watched targets, troubles, alarms and the canary."""
+"""What the service knows of itself: workers, watched targets, failures, alarms and the canary.
+
+A repeating task calls `note_failure` or `note_success`, and `service.alarms` turns lasting failures
+into alarms. A bookmark is a named value that all processes share.
+"""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -6,11 +10,8 @@ from typing import Any
 
 from sqlalchemy import (
     JSON,
-    Boolean,
     Column,
     Connection,
-    Float,
-    Integer,
     Table,
     Text,
     delete,
@@ -89,61 +90,6 @@ class CanaryRun:
         return (moment - self.changed_at).total_seconds() if moment and self.changed_at else None
 
 
-worker_rows = Table(
-    "workers",
-    metadata,
-    Column("id", Text, primary_key=True),
-    Column("host", Text, nullable=False),
-    Column("lanes", JSON, nullable=False),
-    Column("started_at", UtcTime, nullable=False),
-    Column("seen_at", UtcTime, nullable=False),
-)
-watched_rows = Table(
-    "watched",
-    metadata,
-    Column("target", Text, primary_key=True),
-    Column("account", Text),
-    Column("since", UtcTime, nullable=False),
-    Column("stale_seconds", Float, nullable=False),
-    Column("complete_at", UtcTime),
-    Column("tried", Boolean, nullable=False),
-)
-trouble_rows = Table(
-    "troubles",
-    metadata,
-    Column("name", Text, primary_key=True),
-    Column("error", Text, nullable=False),
-    Column("since", UtcTime, nullable=False),
-    Column("failures", Integer, nullable=False),
-    Column("last_at", UtcTime, nullable=False),
-)
-alarm_rows = Table(
-    "alarms",
-    metadata,
-    Column("name", Text, primary_key=True),
-    Column("message", Text, nullable=False),
-    Column("since", UtcTime, nullable=False),
-)
-canary_rows = Table(
-    "canary_runs",
-    metadata,
-    Column("id", Text, primary_key=True),
-    Column("resource", Text, nullable=False),
-    Column("who", Text, nullable=False),
-    Column("started_at", UtcTime, nullable=False),
-    Column("deadline", UtcTime, nullable=False),
-    Column("prompted", Boolean, nullable=False),
-    Column("workspace", Text),
-    Column("account", Text),
-    Column("region", Text),
-    Column("original", Text),
-    Column("changed_at", UtcTime),
-    Column("finding_id", Text),
-    Column("detected_at", UtcTime),
-    Column("delivered_at", UtcTime),
-    Column("failure", Text),
-    Column("finished_at", UtcTime),
-)
 bookmarks = Table(
     "bookmarks",
     metadata,
@@ -160,11 +106,11 @@ sightings = Table(
     Column("record", JSON),
 )
 
-workers: RecordTable[Worker] = RecordTable(worker_rows, Worker, order="started_at")
-watched: RecordTable[WatchedTarget] = RecordTable(watched_rows, WatchedTarget, order="target")
-troubles: RecordTable[OngoingFailure] = RecordTable(trouble_rows, OngoingFailure, order="since")
-alarms: RecordTable[Alarm] = RecordTable(alarm_rows, Alarm, order="since")
-canary_runs: RecordTable[CanaryRun] = RecordTable(canary_rows, CanaryRun, order="started_at")
+workers = RecordTable("workers", Worker, key="id", order="started_at")
+watched = RecordTable("watched", WatchedTarget, key="target", order="target")
+troubles = RecordTable("troubles", OngoingFailure, key="name", order="since")
+alarms = RecordTable("alarms", Alarm, key="name", order="since")
+canary_runs = RecordTable("canary_runs", CanaryRun, key="id", order="started_at")
 
 
 def bookmark(connection: Connection, name: str) -> Any:
@@ -184,26 +130,24 @@ def note_failure(connection: Connection, name: str, error: str) -> None:
 
 
 def note_success(connection: Connection, name: str) -> None:
-    connection.execute(delete(trouble_rows).filter_by(name=name))
+    troubles.delete(connection, troubles.c.name == name)
 
 
 def latest_canaries(connection: Connection, most: int) -> list[CanaryRun]:
-    """Newest first."""
-    newest = select(canary_rows.c.id).order_by(canary_rows.c.started_at.desc()).limit(most)
-    return canary_runs.where(connection, canary_rows.c.id.in_(newest))[::-1]
+    return canary_runs.newest(connection, most)
 
 
 def unfinished_canaries(connection: Connection) -> list[CanaryRun]:
-    return canary_runs.where(connection, canary_rows.c.finished_at.is_(None))
+    return canary_runs.where(connection, canary_runs.c.finished_at.is_(None))
 
 
 def canaries_since(connection: Connection, since: datetime) -> list[CanaryRun]:
-    return canary_runs.where(connection, canary_rows.c.started_at >= since)
+    return canary_runs.where(connection, canary_runs.c.started_at >= since)
 
 
 def canary_failure(connection: Connection) -> str | None:
     """Why the latest run that has an outcome failed, if it did."""
-    row = canary_rows.c
+    row = canary_runs.c
     decided = select(row.failure).where(row.failure.is_not(None) | row.delivered_at.is_not(None))
     failure: str | None = connection.scalar(decided.order_by(row.started_at.desc()).limit(1))
     return failure
@@ -215,28 +159,28 @@ def lasting_failures(connection: Connection, tries: int, since: datetime) -> lis
 
 
 def alarm_names(connection: Connection) -> set[str]:
-    return set(connection.scalars(select(alarm_rows.c.name)))
+    return set(connection.scalars(select(alarms.c.name)))
 
 
 def end_alarm(connection: Connection, name: str) -> None:
-    connection.execute(delete(alarm_rows).filter_by(name=name))
+    alarms.delete(connection, alarms.c.name == name)
 
 
 def worker_ids(connection: Connection) -> set[str]:
-    return set(connection.scalars(select(worker_rows.c.id)))
+    return set(connection.scalars(select(workers.c.id)))
 
 
 def has_worker_since(connection: Connection, since: datetime) -> bool:
-    query = select(worker_rows.c.id).where(worker_rows.c.seen_at > since)
+    query = select(workers.c.id).where(workers.c.seen_at > since)
     return connection.scalar(query.limit(1)) is not None
 
 
 def remove_worker(connection: Connection, worker_id: str) -> None:
-    connection.execute(delete(worker_rows).filter_by(id=worker_id))
+    workers.delete(connection, workers.c.id == worker_id)
 
 
 def remove_workers_silent_since(connection: Connection, since: datetime) -> None:
-    connection.execute(delete(worker_rows).where(worker_rows.c.seen_at < since))
+    workers.delete(connection, workers.c.seen_at < since)
 
 
 def has_workers(connection: Connection, lane: str) -> bool:

@@ -13,22 +13,15 @@ cannot stand in for this one:
 
 import secrets
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter
 from sqlalchemy import (
-    JSON,
-    Boolean,
-    Column,
     Connection,
-    Integer,
-    Table,
-    Text,
     delete,
-    insert,
     select,
 )
 
@@ -37,9 +30,9 @@ from trueup.model.clock import now
 from trueup.model.drift.finding import Status, stored_by_alias
 from trueup.store.database import Store
 from trueup.store.record_table import RecordTable
-from trueup.store.schema import UtcTime, coverage, findings, metadata, scans
+from trueup.store.schema import coverage, findings, scans
 from trueup.store.service import notices
-from trueup.store.service.health import canary_rows, sightings, trouble_rows
+from trueup.store.service.health import canary_runs, sightings, troubles
 
 SCHEDULED = "schedule"  # the trigger of a scan that nothing else has asked for
 AFTER_THE_REST = "after-the-rest"  # a trigger: held back until every target has been tried
@@ -52,7 +45,7 @@ class Task(StrEnum):
     POLL = "poll"  # read one account's CloudTrail history
     REMEDY = "remedy"  # one that a person asked for
     HEAL = "heal"  # an automatic or approved one
-    FOLLOW_UP = "follow-up"  # run_ids and pull requests for break-glass changes
+    FOLLOW_UP = "follow-up"  # tickets and pull requests for break-glass changes
     SETTLE = "settle"  # find out what became of writes whose process died
     CANARY = "canary"
 
@@ -97,27 +90,8 @@ class Job:
     finished_at: datetime | None = None
 
 
-table = Table(
-    "jobs",
-    metadata,
-    Column("key", Text, primary_key=True),
-    Column("task", Text, nullable=False),
-    Column("subject", Text, nullable=False),
-    Column("lane", Text, nullable=False),
-    Column("trigger", Text, nullable=False),
-    Column("full", Boolean, nullable=False),
-    Column("details", JSON, nullable=False),
-    Column("account", Text),
-    Column("asked_at", UtcTime, nullable=False),
-    Column("start_at", UtcTime, nullable=False),
-    Column("ticket", Text, key="run_id", nullable=False),
-    Column("state", Text, nullable=False, index=True),
-    Column("attempts", Integer, nullable=False),
-    Column("again", JSON),
-    Column("result", JSON),
-    Column("finished_at", UtcTime),
-)
-jobs: RecordTable[Job] = RecordTable(table, Job, order="start_at")
+jobs = RecordTable("jobs", Job, key="key", order="start_at", indexed=["state"])
+table = jobs.table
 _JOB = TypeAdapter(Job)
 
 
@@ -210,7 +184,7 @@ def _joined(old: Job | None, new: Job) -> Job:
 
 def _put(connection: Connection, rows: Sequence[Job]) -> None:
     connection.execute(delete(table).where(table.c.key.in_([row.key for row in rows])))
-    connection.execute(insert(table), [asdict(row) for row in rows])
+    jobs.add(connection, *rows)
 
 
 def prune(store: Store, retention: timedelta) -> None:
@@ -225,10 +199,10 @@ def prune(store: Store, retention: timedelta) -> None:
         ),
         delete(scans).where(scans.c.started_at < old),
         delete(notices.table).where(sent.delivered_at < old, sent.subject.not_in(standing)),
-        delete(canary_rows).where(canary_rows.c.finished_at < old),
+        delete(canary_runs.table).where(canary_runs.c.finished_at < old),
         delete(table).where(table.c.finished_at < at - _DAY),
         delete(sightings).where(sightings.c.at < at - 2 * _DAY),
-        delete(trouble_rows).where(trouble_rows.c.last_at < at - _DAY),
+        delete(troubles.table).where(troubles.c.last_at < at - _DAY),
     ):
         with store.write() as connection:
             connection.execute(statement)

@@ -1,22 +1,16 @@
-"""The outbox: one row for each piece of news and channel, kept until it is delivered."""
+"""The outbox: one row for each notice and channel. `notify` adds the rows and delivers them."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import (
-    JSON,
-    Column,
     ColumnElement,
     Connection,
-    Integer,
     Select,
-    Table,
-    Text,
     func,
-    insert,
     select,
     update,
 )
@@ -24,7 +18,6 @@ from sqlalchemy import (
 from trueup.model.batches import batches
 from trueup.model.clock import now
 from trueup.store.record_table import RecordTable
-from trueup.store.schema import UtcTime, metadata
 
 
 class NoticeKind(StrEnum):
@@ -57,31 +50,14 @@ class Notice:
     delivered_at: datetime | None = None
 
 
-table = Table(
-    "notices",
-    metadata,
-    Column("id", Integer, primary_key=True),
-    Column("channel", Text, nullable=False),
-    Column("subject", Text, nullable=False, index=True),
-    Column("news", Text, nullable=False),
-    Column("cause", Text, nullable=False),
-    Column("severity", Integer, nullable=False),
-    Column("body", JSON, nullable=False),
-    Column("created_at", UtcTime, nullable=False),
-    Column("send_at", UtcTime, nullable=False),
-    Column("message", Text),
-    Column("attempts", Integer, nullable=False),
-    Column("delivered_at", UtcTime, index=True),
-)
-notices: RecordTable[Notice] = RecordTable(table, Notice, order="id")
+notices = RecordTable("notices", Notice, key="id", order="id", indexed=["subject", "delivered_at"])
+table = notices.table
 DIGEST = "digest"  # the cause of notices that wait for a channel's digest
 UNDELIVERED = table.c.delivered_at.is_(None)
 
 
 def add(connection: Connection, new: Sequence[Notice]) -> None:
-    rows = [{name: value for name, value in asdict(n).items() if name != "id"} for n in new]
-    if rows:
-        connection.execute(insert(table), rows)
+    notices.add(connection, *new)
 
 
 def update_each(connection: Connection, some: Sequence[Notice], **values: Any) -> None:

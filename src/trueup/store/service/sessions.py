@@ -1,15 +1,14 @@
-"""Sign-ins to the dashboard. Only a hash of each cookie is kept."""
+"""Dashboard sign-ins, which are looked up by their cookie's hash. The cookie is never stored."""
 
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import JSON, Column, Connection, Table, Text, delete
+from sqlalchemy import Connection
 
 from trueup.model.access import Role
 from trueup.model.clock import now
 from trueup.store.record_table import RecordTable
-from trueup.store.schema import UtcTime, metadata
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,22 +22,9 @@ class SignIn:
     details: dict[str, Any] | None = None  # what the dashboard keeps between two requests
 
 
-_table = Table(
-    "sessions",
-    metadata,
-    Column("hash", Text, primary_key=True),
-    Column("name", Text, nullable=False),
-    Column("role", Text, nullable=False),
-    Column("token_id", Text),
-    Column("expires_at", UtcTime, nullable=False),
-    Column("message", Text),
-    Column("details", JSON),
-)
-sessions: RecordTable[SignIn] = RecordTable(_table, SignIn, order="expires_at")
+sessions = RecordTable("sessions", SignIn, key="hash", order="expires_at")
 
 
 def end(connection: Connection, hash: str) -> None:
     """Expired sessions go with it."""
-    connection.execute(
-        delete(_table).where((_table.c.hash == hash) | (_table.c.expires_at < now()))
-    )
+    sessions.delete(connection, (sessions.c.hash == hash) | (sessions.c.expires_at < now()))

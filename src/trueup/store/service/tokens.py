@@ -1,13 +1,12 @@
-"""API tokens. Only a hash of each is kept."""
+"""API tokens as stored, with only a hash of each. Issue and check them in `service.tokens`."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from sqlalchemy import Column, Connection, Table, Text
+from sqlalchemy import Connection
 
 from trueup.model.access import Role
 from trueup.store.record_table import RecordTable
-from trueup.store.schema import UtcTime, metadata
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,22 +24,7 @@ class Token:
         return self.revoked_at is None and (self.expires_at is None or at < self.expires_at)
 
 
-tokens: RecordTable[Token] = RecordTable(
-    Table(
-        "tokens",
-        metadata,
-        Column("id", Text, primary_key=True),
-        Column("name", Text, nullable=False),
-        Column("role", Text, nullable=False),
-        Column("hash", Text, nullable=False),
-        Column("created_by", Text, nullable=False),
-        Column("created_at", UtcTime, nullable=False),
-        Column("expires_at", UtcTime),
-        Column("revoked_at", UtcTime),
-    ),
-    Token,
-    order="created_at",
-)
+tokens = RecordTable("tokens", Token, key="id", order="created_at")
 
 
 def every_token(connection: Connection) -> list[Token]:

@@ -1,16 +1,15 @@
-"""Queries on the targets that the service watches."""
+"""The targets that the service watches. The scheduler adds them, and alarms read their ages."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import asdict
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, func, insert, select
+from sqlalchemy import Connection, func, select
 
 from trueup.model.batches import batches
 from trueup.model.estate.target import TargetKind, kind_of
 from trueup.store.schema import targets
-from trueup.store.service.health import WatchedTarget, watched, watched_rows
+from trueup.store.service.health import WatchedTarget, watched
 
 
 class Freshness(NamedTuple):
@@ -22,12 +21,12 @@ class Freshness(NamedTuple):
 
 
 def add(connection: Connection, new: Sequence[WatchedTarget]) -> None:
-    connection.execute(insert(watched_rows), [asdict(row) for row in new])
+    watched.add(connection, *new)
 
 
 def remove(connection: Connection, unwanted: Collection[str]) -> None:
     for batch in batches(list(unwanted)):
-        connection.execute(delete(watched_rows).where(watched.c.target.in_(batch)))
+        watched.delete(connection, watched.c.target.in_(batch))
 
 
 def names(connection: Connection) -> list[str]:

@@ -1,4 +1,4 @@
-"""The tag ledger's records in SQL: manifests, claims, the quarantine, notices, the last check."""
+"""`SqlRecords` keeps the tag ledger in the store. Use it through `tags.ledger.ledger.Ledger`."""
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
@@ -14,7 +14,7 @@ from trueup.store.schema import UtcTime, metadata
 from trueup.store.tags import writes
 from trueup.store.triage import audit
 
-TOPIC = "tags"  # of the memory in which a scan leaves a manifest
+TOPIC = "tags"  # of the scan state in which a scan leaves a manifest
 MANIFEST_JSON = TypeAdapter(TagManifest)
 
 tag_records = Table(

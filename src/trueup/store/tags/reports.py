@@ -1,4 +1,4 @@
-"""Tag compliance and the quarantine, for whoever shows them."""
+"""`tags check` saves its result here, and the dashboard and the report read it."""
 
 from pydantic import TypeAdapter
 

@@ -1,4 +1,4 @@
-"""Which key and value trueup wrote on which resource. Such a tag is never drift."""
+"""The tags that trueup wrote. A scan asks `written_on`, so that they do not count as drift."""
 
 from collections.abc import Collection, Sequence
 from datetime import datetime

@@ -3,19 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from datetime import datetime
-from typing import Any
 
-from pydantic import TypeAdapter
 from sqlalchemy import (
-    JSON,
-    Boolean,
-    Column,
     Connection,
-    Dialect,
-    Integer,
-    Table,
-    Text,
-    TypeDecorator,
     select,
 )
 
@@ -33,97 +23,19 @@ from trueup.model.drift.decision import (
 )
 from trueup.model.drift.finding import SeenValue
 from trueup.store.record_table import RecordTable
-from trueup.store.schema import UtcTime, metadata
 from trueup.store.triage import audit
 
 LIVE_APPROVALS = (ApprovalState.PENDING, ApprovalState.APPROVED)
 
 
-class JsonRecords(TypeDecorator[Any]):
-    """A JSON column that holds dataclasses of the given shape, under their stored names."""
-
-    impl = JSON
-    cache_ok = True
-
-    def __init__(self, shape: Any) -> None:
-        super().__init__()
-        self.shape = shape
-        self._adapter = TypeAdapter(shape)
-
-    def process_bind_param(self, value: Any, dialect: Dialect) -> Any:
-        return self._adapter.dump_python(self._adapter.validate_python(value), mode="json")
-
-
-_decisions = Table(
-    "decisions",
-    metadata,
-    Column("id", Integer, primary_key=True),
-    Column("finding_id", Text, nullable=False, index=True),
-    Column("at", UtcTime, nullable=False),
-    Column("who", Text, nullable=False),
-    Column("verb", Text, nullable=False),
-    Column("reason", Text, nullable=False),
-    Column("detail", Text, nullable=False),
-    Column("until", UtcTime),
-    Column("sighting", Text, key="finding_hash", nullable=False),
-    Column("covered", JsonRecords(dict[str, SeenValue]), nullable=False, server_default="{}"),
+decisions = RecordTable("decisions", Decision, key="id", order="id", indexed=["finding_id"])
+incidents = RecordTable("incidents", Incident, key="name", order="opened_at")
+approvals = RecordTable(
+    "approvals", Approval, key="id", order="requested_at", indexed=["finding_id", "state"]
 )
-
-_incidents = Table(
-    "incidents",
-    metadata,
-    Column("name", Text, primary_key=True),
-    Column("who", Text, nullable=False),
-    Column("reason", Text, nullable=False),
-    Column("opened_at", UtcTime, nullable=False),
-    Column("closed_at", UtcTime),
+writes = RecordTable(
+    "writes", Write, key="id", order="started_at", indexed=["finding_id", "started_at", "state"]
 )
-
-_approvals = Table(
-    "approvals",
-    metadata,
-    Column("id", Text, primary_key=True),
-    Column("finding_id", Text, nullable=False, index=True),
-    Column("action", Text, nullable=False),
-    Column("mode", Text, nullable=False),
-    Column("digest", Text, nullable=False),
-    Column("lines", JSON, nullable=False),
-    Column("attributes", JSON, nullable=False),
-    Column("overrides", JSON, nullable=False),
-    Column("requested_by", Text, nullable=False),
-    Column("reason", Text, nullable=False),
-    Column("requested_at", UtcTime, nullable=False),
-    Column("expires_at", UtcTime, nullable=False),
-    Column("state", Text, nullable=False, index=True),
-    Column("decided_by", Text),
-    Column("ticket", Text),
-    Column("ticket_url", Text),
-    Column("comment", Text, nullable=False, server_default=""),
-    Column("obstacle", Text, nullable=False, server_default=""),
-    Column("write_id", Text),
-)
-
-_writes = Table(
-    "writes",
-    metadata,
-    Column("id", Text, primary_key=True),
-    Column("finding_id", Text, nullable=False, index=True),
-    Column("action", Text, nullable=False),
-    Column("account", Text),
-    Column("who", Text, nullable=False),
-    Column("reason", Text, nullable=False),
-    Column("unattended", Boolean, nullable=False),
-    Column("started_at", UtcTime, nullable=False, index=True),
-    Column("attributes", JSON, nullable=False),
-    Column("removed", JSON),
-    Column("state", Text, nullable=False, index=True),
-    Column("finished_at", UtcTime),
-)
-
-decisions = RecordTable[Decision](_decisions, Decision, "id")
-incidents = RecordTable[Incident](_incidents, Incident, "opened_at")
-approvals = RecordTable[Approval](_approvals, Approval, "requested_at")
-writes = RecordTable[Write](_writes, Write, "started_at")
 
 
 def record(connection: Connection, decision: Decision) -> None:

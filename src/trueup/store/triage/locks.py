@@ -2,31 +2,18 @@
 
 import secrets
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 
-from sqlalchemy import Column, Connection, Table, Text, delete, insert, or_, select, update
+from sqlalchemy import Connection
 
 from trueup.model.clock import now, timestamp
 from trueup.model.estate.target import Target
 from trueup.store.database import Store, StoreError
-from trueup.store.schema import UtcTime, metadata
+from trueup.store.record_table import RecordTable
 
 DEFAULT_TTL = timedelta(minutes=45)
-
-locks = Table(
-    "locks",
-    metadata,
-    Column("id", Text, primary_key=True),
-    Column("scope", Text, nullable=False),
-    Column("name", Text, nullable=False),
-    Column("holder", Text, nullable=False),
-    Column("reason", Text, nullable=False),
-    Column("state", Text, nullable=False),
-    Column("acquired_at", UtcTime, nullable=False),
-    Column("expires_at", UtcTime),
-)
 
 
 class Scope(StrEnum):
@@ -74,6 +61,9 @@ class Lock:
         return f"{self.holder} holds a {self.state} lock on {self.scope} {self.name}{until}{why}"
 
 
+locks = RecordTable("locks", Lock, key="id", order="acquired_at")
+
+
 def new_lock(
     scope: Scope,
     name: str,
@@ -88,26 +78,20 @@ def new_lock(
 
 
 def add(connection: Connection, lock: Lock) -> None:
-    connection.execute(delete(locks).where(locks.c.expires_at <= now()))
-    connection.execute(insert(locks), asdict(lock))
+    locks.delete(connection, locks.c.expires_at <= now())
+    locks.add(connection, lock)
 
 
 def renew(connection: Connection, lock_id: str, ttl: timedelta, state: LockState) -> bool:
-    query = update(locks).where(locks.c.id == lock_id).values(expires_at=now() + ttl, state=state)
-    return connection.execute(query).rowcount == 1
+    return locks.set(connection, lock_id, expires_at=now() + ttl, state=state)
 
 
 def remove(connection: Connection, lock_id: str) -> None:
-    connection.execute(delete(locks).where(locks.c.id == lock_id))
+    locks.delete(connection, locks.c.id == lock_id)
 
 
 def live(connection: Connection) -> list[Lock]:
-    unexpired = or_(locks.c.expires_at.is_(None), locks.c.expires_at > now())
-    rows = connection.execute(select(locks).where(unexpired).order_by(locks.c.acquired_at))
-    return [
-        Lock(**{**row, "scope": Scope(row["scope"]), "state": LockState(row["state"])})
-        for row in rows.mappings()
-    ]
+    return locks.where(connection, locks.c.expires_at.is_(None) | (locks.c.expires_at > now()))
 
 
 def in_force(store: Store) -> list[Lock]:

@@ -4,44 +4,23 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import fields
 from datetime import datetime
 
-from sqlalchemy import JSON, Column, ColumnElement, Connection, Index, Table, Text, delete, update
+from sqlalchemy import ColumnElement, Connection, Index, delete
 
 from trueup.model.batches import batches
 from trueup.model.clock import now
 from trueup.model.drift.decision import resource_of
-from trueup.model.drift.finding import Finding, SeenValue
+from trueup.model.drift.finding import Finding
 from trueup.model.drift.suppression import Suppression, SuppressionKind
-from trueup.model.estate.workspace import Claim
 from trueup.store.record_table import RecordTable
-from trueup.store.schema import UtcTime, metadata
-from trueup.store.triage.decisions import JsonRecords
 
-_table = Table(
-    "suppressions",
-    metadata,
-    Column("id", Text, primary_key=True),
-    Column("kind", Text, nullable=False),
-    Column("who", Text, nullable=False),
-    Column("reason", Text, nullable=False),
-    Column("created_at", UtcTime, nullable=False),
-    Column("until", UtcTime),
-    Column("ended_at", UtcTime),
-    Column("incident", Text, index=True),
-    Column("subject", Text, nullable=False, index=True),
-    Column("workspace", Text, nullable=False),
-    Column("resources", JsonRecords(tuple[Claim, ...]), nullable=False),
-    Column("attribute", Text, nullable=False),
-    Column("covered", JsonRecords(dict[str, SeenValue]), nullable=False),
-    Column("labels", JSON, nullable=False),
-    Column("value", Text),
-    Column("ruled_out", JSON, nullable=False),
-    Index("suppressions_by_kind", "kind", "ended_at"),
+suppressions = RecordTable(
+    "suppressions", Suppression, key="id", order="created_at", indexed=["incident", "subject"]
 )
-suppressions = RecordTable[Suppression](_table, Suppression, "created_at")
+Index("suppressions_by_kind", suppressions.c.kind, suppressions.c.ended_at)
 add = suppressions.add
 get = suppressions.get
 
-_ROW = _table.c
+_ROW = suppressions.c
 _UNENDED = _ROW.ended_at.is_(None)
 _ACKNOWLEDGING = (SuppressionKind.ACKNOWLEDGEMENT, SuppressionKind.BREAK_GLASS)
 IS_AN_EXCEPTION = _ROW.kind == SuppressionKind.EXCEPTION
@@ -50,11 +29,11 @@ IS_AN_EXCEPTION = _ROW.kind == SuppressionKind.EXCEPTION
 def save(connection: Connection, suppression: Suppression) -> None:
     """Write over the one that has its id."""
     values = {field.name: getattr(suppression, field.name) for field in fields(suppression)}
-    connection.execute(update(_table).where(_ROW.id == suppression.id).values(values))
+    suppressions.set(connection, suppression.id, **values)
 
 
 def remove(connection: Connection, suppression: Suppression) -> None:
-    connection.execute(delete(_table).where(_ROW.id == suppression.id))
+    suppressions.delete(connection, _ROW.id == suppression.id)
 
 
 def bearing_on(
@@ -95,7 +74,7 @@ def replace_baseline(
 ) -> None:
     for batch in batches(finding_ids):
         theirs = (_ROW.subject.in_(batch), _ROW.kind == SuppressionKind.BASELINE)
-        connection.execute(delete(_table).where(*theirs))
+        connection.execute(delete(suppressions.table).where(*theirs))
     suppressions.add(connection, *entries)
 
 

@@ -1,4 +1,4 @@
-"""Read and add tags in as few calls as AWS allows. A failed read is never "no tags"."""
+"""`TagApi` reads and adds tags in few calls. A failed read gives an error, never "no tags"."""
 
 import time
 from collections import defaultdict

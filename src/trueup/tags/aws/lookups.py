@@ -1,14 +1,19 @@
-"""The tag worker's side calls: an ARN from Config, a name from CloudTrail, its own metrics."""
+"""Small calls that tag repair needs: an ARN from Config, a name from CloudTrail, and metrics."""
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import datetime
+from itertools import islice
 from typing import Any
 
 from trueup.aws.client import AwsClients, AwsError, aws_errors
 from trueup.aws.iam_actions import METRIC_NAMESPACE
+from trueup.aws.pagination import pages
 from trueup.model.estate.partitions import partition_of
 from trueup.model.estate.tags import TagResource, parse_arn
+
+_MOST_EVENTS = 500
 
 
 def arn_from_config(
@@ -32,16 +37,14 @@ def who_removed(cloud: AwsClients, resource: TagResource, since: datetime) -> st
     region = region or partition_of(resource.arn).home_of(arn.service)
     for name in (arn.name, resource.arn):
         wanted = [{"AttributeKey": "ResourceName", "AttributeValue": name}]
-        try:
-            with aws_errors():
-                client = cloud.client(resource.account, "cloudtrail", region, write=True)
-                events = client.lookup_events(LookupAttributes=wanted, StartTime=since)["Events"]
-        except AwsError:
-            return None
-        for record in (json.loads(event["CloudTrailEvent"]) for event in events):
-            if _removes(record.get("eventName", "")) and "errorCode" not in record:
-                identity = record.get("userIdentity", {})
-                return f"{identity.get('arn') or identity.get('invokedBy')} ({record['eventName']})"
+        with suppress(AwsError), aws_errors():
+            client = cloud.client(resource.account, "cloudtrail", region, write=True)
+            answers = pages(client, "lookup_events", LookupAttributes=wanted, StartTime=since)
+            for event in islice((e for page in answers for e in page["Events"]), _MOST_EVENTS):
+                record = json.loads(event["CloudTrailEvent"])
+                if _removes(call := record.get("eventName", "")) and "errorCode" not in record:
+                    identity = record.get("userIdentity", {})
+                    return f"{identity.get('arn') or identity.get('invokedBy')} ({call})"
     return None
 
 

@@ -1,4 +1,4 @@
-"""One resource's tags through its own service, and what an error means."""
+"""Read or add one resource's tags through its own service, and classify the errors."""
 
 import re
 from collections.abc import Mapping

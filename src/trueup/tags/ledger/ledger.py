@@ -1,4 +1,4 @@
-"""Claims, writes, holds, locks and the audit trail: in trueup's store, or in DynamoDB."""
+"""Claims, writes, holds, locks and audit records. `open_ledger` picks the store or DynamoDB."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Manifests as files, and in the ledger once they are imported."""
+"""Write and read manifest files, and keep the imported ones in the ledger."""
 
 import base64
 import hashlib

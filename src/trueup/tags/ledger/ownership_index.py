@@ -1,4 +1,4 @@
-"""Who manages each resource, from scans and imported manifests, and whether that still holds."""
+"""Ask an `OwnershipIndex` who manages a resource, and whether that knowledge is still fresh."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -43,7 +43,7 @@ class OwnershipIndex:
 
     def about(self, resource: TagResource) -> tuple[Sequence[ManifestEntry], Sequence[SingleTag]]:
         entries = self._by_arn.get(resource.arn, [])
-        # Of one workspace's word on it, from a scan and from a pipeline, the later counts.
+        # A scan and a pipeline may both describe a workspace. The later one counts.
         latest = {m.target: (m, o) for m, o in sorted(entries, key=lambda e: e[0].known_at)}
         arn = parse_arn(resource.arn)
         names = {resource.arn, resource.resource_id, arn.name if arn else None}

@@ -1,7 +1,8 @@
-"""Tag ownership for a command that has the code. It scans if what is stored will not do."""
+"""`read_estate` gives a tag command its resources and owners, after a scan if one is needed."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
 
 from trueup.model.clock import format_duration, now
 from trueup.model.drift.scan import Coverage, CoverageStatus
@@ -25,7 +26,8 @@ class TagEstate:
     project: Project
     ledger: Ledger
     index: OwnershipIndex
-    gaps: tuple[Coverage, ...]  # targets that the last scan did not wholly check
+    gaps: tuple[Coverage, ...]  # targets whose resources may be missing from the index
+    listed_at: datetime | None = None  # of the oldest scan that the index rests on
 
     @property
     def failed(self) -> bool:
@@ -52,16 +54,23 @@ def read_estate(
         scan(project, ScanOptions(trigger="tags", progress=progress))
     with project.store.read() as connection:
         known = targets.known(connection).values()
+    read = [t.scanned_at for t in known if t.coverage.status is not CoverageStatus.SKIPPED]
+    listed_at = min(read, default=now())
     if not why:
-        say(f"Using the scan of {format_duration(now() - min(t.scanned_at for t in known))} ago.")
+        say(f"Using the scan of {format_duration(now() - listed_at)} ago.")
     ledger = open_ledger(project.config, project.store, who)
-    gaps = (CoverageStatus.FAILED, CoverageStatus.PARTIAL)
-    return TagEstate(
-        project,
-        ledger,
-        ManifestCache(ledger, project.config.tags.max_age).current(),
-        tuple(target.coverage for target in known if target.coverage.status in gaps),
-    )
+    index = ManifestCache(ledger, project.config.tags.max_age).current()
+    gaps = tuple(target.coverage for target in known if _may_hide_resources(target))
+    return TagEstate(project, ledger, index, gaps, listed_at)
+
+
+def _may_hide_resources(target: targets.TargetRecord) -> bool:
+    """A state or stack names all of its resources, even if a scan read only some of them."""
+    coverage = target.coverage
+    is_a_listing = target.kind in (TargetKind.INVENTORY, TargetKind.STACK_LIST, TargetKind.ACCOUNT)
+    if coverage.status is CoverageStatus.PARTIAL:
+        return is_a_listing and bool(coverage.open_gaps)
+    return coverage.status is CoverageStatus.FAILED
 
 
 def why_scan(project: Project) -> str | None:

@@ -1,4 +1,4 @@
-"""Manifests from what scans have stored."""
+"""`scanned_manifests` builds a tag manifest for each target from what scans have stored."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -86,7 +86,10 @@ def _unmanaged(
         doubts = (name for name, accounts in unread if not accounts or subject.account in accounts)
         doubt = next(doubts, None)
         subject = replace(
-            subject, owner=finding.owner, creator=finding.actor.name if finding.actor else None
+            subject,
+            owner=finding.owner,
+            creator=finding.actor.name if finding.actor else None,
+            is_owner_a_tag=finding.owner in [value.strip() for value in finding.tags.values()],
         )
         unknown = doubt and f"{doubt} could not be read, and may hold it"
         if finding.signs:

@@ -1,4 +1,4 @@
-"""Whether a write of one key on one resource would survive the next apply."""
+"""`decide` says whether a write of one tag on one resource would survive the next apply."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,11 +11,11 @@ _STACK_TAG = "aws:cloudformation:stack-name"
 
 @dataclass(frozen=True, slots=True)
 class ManifestEntry:
-    """One manifest's word on a resource."""
+    """What one manifest says about a resource."""
 
     tool: Tool
     ownership: TagOwnership
-    stale: str | None = None  # why that word may no longer hold
+    stale: str | None = None  # why that may be out of date
 
 
 def decide(

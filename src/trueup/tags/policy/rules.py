@@ -1,4 +1,4 @@
-"""What the tag policy asks of one resource, and which values its rules give."""
+"""The tag policy as pure functions: `violations`, `check_write` and `value_from_rules`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

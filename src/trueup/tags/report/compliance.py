@@ -3,8 +3,9 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from datetime import timedelta
 
-from trueup.model.clock import timestamp
+from trueup.model.clock import format_duration, timestamp
 from trueup.model.drift.scan import Coverage
 from trueup.model.estate.tags import Compliance, ComplianceCount
 from trueup.model.text import counted
@@ -16,6 +17,7 @@ from trueup.tags.report.rows import WIDEST_COLUMN, Row, as_csv, as_markdown
 
 _COLUMNS = (*RESOURCE_COLUMNS, "key", "violation", "reason")
 _COUNTS = ("compliant", "violating", "unread", "share")
+_WORTH_SAYING = timedelta(minutes=1)
 
 
 def render_compliance(
@@ -28,13 +30,16 @@ def render_compliance(
     if format == "csv":
         return as_csv(_COLUMNS, rows)
     if format == "json":
-        counts = asdict(compliance) | {"at": timestamp(compliance.at)}
+        listed_at = timestamp(compliance.listed_at or compliance.at)
+        counts = asdict(compliance) | {"at": timestamp(compliance.at), "listed_at": listed_at}
         rest = {"violations": rows, "gaps": [coverage_json(gap) for gap in gaps]}
         return json.dumps({"schema": 1, **counts, **rest}, indent=2)
     by = {"account": compliance.by_account, "owner": compliance.by_owner, "key": compliance.by_key}
     tallies = {title: _tallies(title, counts) for title, counts in by.items()}
     total = compliance.total
     ending = f"{total.compliant} of {counted(len(checked), 'resource')} meet the tag policy."
+    if compliance.listed_at and (age := compliance.at - compliance.listed_at) >= _WORTH_SAYING:
+        ending += f" They were listed {format_duration(age)} ago; `trueup scan` finds newer ones."
     if format == "markdown":
         tables = [as_markdown((title, *_COUNTS), lines) for title, lines in tallies.items()]
         return "\n\n".join([ending, *tables, as_markdown(_COLUMNS, rows)])

@@ -1,4 +1,4 @@
-"""The SQS consumer. A message is deleted only after its outcome is in the audit trail."""
+"""`TagWorker` consumes the SQS queue. It deletes a message only once its outcome is audited."""
 
 import random
 import threading
@@ -40,7 +40,7 @@ _SHORTEST_VISIBILITY = 10
 _POLL_SECONDS = 10  # also the longest wait for a stop
 _DEAD = "dead"
 _DEAD_MEMORY = timedelta(days=14)
-MOST = 10_000
+_MOST_REDRIVEN = 10_000
 _HIDE_SECONDS = 60
 
 
@@ -112,7 +112,9 @@ class TagWorker:
     def _handle(self, messages: Sequence[QueueMessage], *, dry_run: bool) -> list[Handled]:
         policy = self.config.tags
         repairer = Repairer(self._api, self.ledger, policy, self._manifest_cache.current())
-        handled = handle(messages, repairer, Dispatcher(self.ledger, policy, dry_run))
+        handled = handle(
+            messages, repairer, Dispatcher(self.ledger, policy, self.config.channels, dry_run)
+        )
         return [replace(one, handling=self._within_limits(one)) for one in handled]
 
     def _work(self, messages: Sequence[QueueMessage]) -> None:
@@ -227,7 +229,7 @@ def redrive(queue: Queue, code: str | None, ledger: Ledger | None) -> list[Queue
     try:
         with hidden(dead, held, _HIDE_SECONDS):
             # All are received first, or one that fails again at once would go round for ever.
-            while len(held) < MOST and (got := dead.receive(1, _HIDE_SECONDS)):
+            while len(held) < _MOST_REDRIVEN and (got := dead.receive(1, _HIDE_SECONDS)):
                 held.update({message.id: message for message in got})
             chosen = [message for message in held.values() if code in (None, code_of(message))]
             if ledger is None:

@@ -1,17 +1,21 @@
-"""What the worker does about one verdict once its keys are judged."""
+"""`Dispatcher.after` picks the worker's action for a repair, and tells whoever must know."""
 
 import hashlib
 import json
 import uuid
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
 
+from trueup.config.service import Channel
 from trueup.config.tags import TagPolicy
 from trueup.model.clock import now
+from trueup.model.drift.finding import Severity
+from trueup.model.errors import TrueupError
 from trueup.model.estate.tags import KeyResult, TagOutcome, TagResource
-from trueup.notify.apprise_urls import notify
+from trueup.model.secrets.text import mask_text
+from trueup.notify.channels import ChannelMessage, channel_for, send
 from trueup.tags.ledger.ledger import Ledger
 from trueup.tags.repair import Repair
 
@@ -47,10 +51,11 @@ class Handling:
 class Dispatcher:
     ledger: Ledger
     policy: TagPolicy
+    channels: Mapping[str, Channel]
     dry_run: bool = False
 
     def after(self, repair: Repair) -> Handling:
-        """Whatever keeps the message alive comes first. Keys that were written stay written."""
+        """An outcome that keeps the message queued wins. Written keys stay written."""
         resource = repair.request.resource
         results = repair.results
         if repair.breaches:
@@ -63,7 +68,7 @@ class Dispatcher:
         def handling(action: WorkerAction, because: Sequence[KeyResult]) -> Handling:
             code = because[0].code or because[0].outcome if because else ""
             return Handling(
-                action, _said(because) or "it meets the policy", code, resource, results
+                action, _reasons(because) or "it meets the policy", code, resource, results
             )
 
         failed = those(TagOutcome.FAILED)
@@ -98,16 +103,16 @@ class Dispatcher:
             return handling
         hold = self.ledger.hold(resource, reason)
         body = f"{reason}\n\ntrueup writes no tag on it until `trueup tags release {resource.arn}`."
-        urls = self.policy.notify.security
+        recipients = self.policy.notify.security
         topic = [hold.since.isoformat()]
-        return self._send(handling, urls, f"Quarantined: {resource.arn}", body, topic)
+        return self._send(handling, recipients, f"Quarantined: {resource.arn}", body, topic)
 
     def _tell_owner(
         self, handling: Handling, resource: TagResource, keys: Sequence[KeyResult]
     ) -> Handling:
         notices = self.policy.notify
-        urls = notices.owners.get(resource.owner or "") or notices.default
-        if not urls and any(key.outcome is TagOutcome.NO_VALUE for key in keys):
+        recipients = notices.owners.get(resource.owner or "") or notices.default
+        if not recipients and any(key.outcome is TagOutcome.NO_VALUE for key in keys):
             reason = f"{handling.reason}, and tags.notify names nobody to tell"
             return replace(handling, action=WorkerAction.DEAD, code="nobody-to-tell", reason=reason)
         if self.dry_run:
@@ -117,14 +122,14 @@ class Dispatcher:
             lines.append(f"\nIt is {resource.address} in {resource.workspace}.")
         topic = sorted(f"{key.key} {key.outcome}" for key in keys)
         return self._send(
-            handling, urls, f"Tags are missing on {resource.arn}", "\n".join(lines), topic
+            handling, recipients, f"Tags are missing on {resource.arn}", "\n".join(lines), topic
         )
 
     def _send(
-        self, handling: Handling, urls: Sequence[str], title: str, body: str, topic: list[str]
+        self, handling: Handling, recipients: Sequence[str], title: str, body: str, topic: list[str]
     ) -> Handling:
         """Once for each topic until a reminder is due. The message lives until it is delivered."""
-        if not urls:
+        if not recipients:
             return replace(handling, notice="no channel")
         records = self.ledger.records
         name = hashlib.sha256(json.dumps([title, topic]).encode()).hexdigest()
@@ -135,11 +140,10 @@ class Dispatcher:
             last = records.get(_NOTICE, [name]).get(name)
             if last and now() - datetime.fromisoformat(last) < self.policy.notify.remind_after:
                 return replace(handling, notice="sent earlier")
-            delivery = notify(urls, title, body)
-            if not delivery.confirmed:
-                reason = (
-                    f"{handling.reason}; no channel took the notice ({', '.join(delivery.failed)})"
-                )
+            message = _message(f"msg_{name[:24]}", handling, title, body)
+            errors = list(filter(None, (self._error_from(one, message) for one in recipients)))
+            if len(errors) == len(recipients):
+                reason = f"{handling.reason}; no channel took the notice ({'; '.join(errors)})"
                 return replace(
                     handling, action=WorkerAction.RETRY, code="undelivered", reason=reason
                 )
@@ -149,8 +153,25 @@ class Dispatcher:
         finally:
             records.release(_SENDING, [name], holder)
 
+    def _error_from(self, recipient: str, message: ChannelMessage) -> str | None:
+        try:
+            send(channel_for(self.channels, recipient), message)
+        except TrueupError as error:
+            return str(error)
+        return None
 
-def _said(results: Sequence[KeyResult]) -> str:
+
+def _message(topic_id: str, handling: Handling, title: str, body: str) -> ChannelMessage:
+    """A reminder gets a new id, or its receiver would drop it as a repeat."""
+    message_id = f"{topic_id}_{now():%Y%m%d%H}"
+    title, lines = mask_text(title), tuple(map(mask_text, body.splitlines()))
+    severity = Severity.HIGH if handling.action is WorkerAction.QUARANTINE else Severity.LOW
+    tags = {"outcome": handling.action, "lines": lines}
+    document = {"schema": 1, "id": message_id, "title": title, "notices": [], "tags": tags}
+    return ChannelMessage(message_id, title, lines, severity, document)
+
+
+def _reasons(results: Sequence[KeyResult]) -> str:
     keys_by_reason: dict[str, list[str]] = {}
     for result in results:
         keys_by_reason.setdefault(result.reason, []).append(result.key)

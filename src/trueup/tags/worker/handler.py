@@ -80,7 +80,9 @@ def _prepare(
         return dispatcher.quarantine(resource, _CLAIMED[verdict.breach] + keys)
     asked = verdict.tags or dict.fromkeys(policy.required)
     tags = {key: value or value_from_rules(policy, resource, key) for key, value in asked.items()}
-    return TagRequest(resource, tags, unattended=True, police=not verdict.tags, cause=cause)
+    return TagRequest(
+        resource, tags, unattended=True, checks_existing=not verdict.tags, cause=cause
+    )
 
 
 def _from_config(event: ConfigEvent, repairer: Repairer) -> ComplianceMessage | NoWork:

@@ -3,7 +3,7 @@
 import json
 import re
 
-from trueup.aws.children import left_out
+from tools.reference import left_out
 from trueup.aws.children.keys import families_declared_by
 from trueup.aws.services import FAMILIES, LISTINGS, WRITES, terraform_type
 from trueup.providers import READ_ONLY_FOLDER

@@ -1,8 +1,8 @@
-"""Write docs/coverage.md from the type table: `python -m trueup.aws.coverage.page`."""
+"""Write docs/coverage.md from the type table: `python -m tools.reference.coverage`."""
 
 from collections.abc import Iterable
 
-from trueup.aws.children.left_out import CALLS_LEFT_OUT, SERVICES_LEFT_OUT, TYPES_LEFT_OUT, Reason
+from tools.reference.left_out import CALLS_LEFT_OUT, SERVICES_LEFT_OUT, TYPES_LEFT_OUT, Reason
 from trueup.aws.iam_actions import ACTIONS
 from trueup.aws.inventory.made_by import MAKER_NAMES, MAKER_TAGS
 from trueup.aws.rows.children import ChildFamily

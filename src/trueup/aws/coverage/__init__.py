@@ -1,1 +1,0 @@
-"""Generates docs/coverage.md from the type table."""
