@@ -176,6 +176,8 @@ def _asked(
     path: Path, settings: Sequence[str], file: Path | None
 ) -> Iterator[tuple[TagEstate, list[TagRequest]]]:
     given = filling.GivenTags(filling.parse_settings(settings), read_sheet(file) if file else None)
+    if given.sheet and given.sheet.unused:
+        say(f"{file}: {given.sheet.note}")
     with open_project(path) as project:
         given.check(project.config.tags)
         known = _survey(project)
