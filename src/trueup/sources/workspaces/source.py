@@ -47,6 +47,8 @@ from trueup.sources.workspaces.revert.targeted_plan import state_is_locked, targ
 from trueup.sources.workspaces.review import objections_to_write, reviewed
 from trueup.sources.workspaces.state_finder import WorkspaceFinder
 from trueup.store.estate import targets
+from trueup.store.estate.ownership import failed_without_claims
+from trueup.store.estate.targets import TargetRecord
 from trueup.terraform.editing.editor import SharedCode
 from trueup.terraform.engine import code_fingerprint
 from trueup.terraform.sessions import LazySession
@@ -107,6 +109,7 @@ class TerraformScan(SourceScan):
         self._sees_all = scan.options.only is None and not scan.options.states_only
         self._scan_state = ScanState(scan.project, present, self._sees_all)
         self._states = StateScans(scan)
+        self._gone: list[str] = []
         self._fallbacks: dict[str, Fallback] = {}
         self._planner = Planner(
             scan.cloud,
@@ -124,7 +127,8 @@ class TerraformScan(SourceScan):
         sweep_leftovers()
         self._scan_all(self._chosen, may_carry=True)
         self._fetch_and_plan_again()
-        return self._holdings(self._chosen)
+        self._gone = self._never_read()
+        return replace(self._holdings(self._chosen), gone=self._gone)
 
     def read_affected(self) -> Holdings:
         scan = self._scan
@@ -148,7 +152,9 @@ class TerraformScan(SourceScan):
             if self._options.wants(entry.target):
                 yield failure(entry.target, Tool.TOFU, entry.reason or "")
         if self._sees_all:
-            yield from self._vanished()
+            for name, target in self._absent().items():
+                if name not in self._gone:
+                    yield Observation(vanished(name), target.tool)
             yield from map(passed_over, self._skipped())
 
     def close(self) -> None:
@@ -302,17 +308,24 @@ class TerraformScan(SourceScan):
         ]
         return unread + [UnreadOwner(entry.target) for entry in discovery.failed]
 
-    def _vanished(self) -> list[Observation]:
-        scan = self._scan
-        with scan.project.store.read() as connection:
+    def _absent(self) -> dict[str, TargetRecord]:
+        """The workspaces of this folder that the store knows, and that this scan did not find."""
+        if not self._sees_all:
+            return {}
+        project = self._scan.project
+        with project.store.read() as connection:
             known = targets.known(connection)
-        return [
-            Observation(vanished(name), target.tool)
+        return {
+            name: target
             for name, target in known.items()
-            if name not in self._present
-            and target.tool in TOOLS
-            and target.root == scan.project.root
-        ]
+            if name not in self._present and target.tool in TOOLS and target.root == project.root
+        }
+
+    def _never_read(self) -> list[str]:
+        """Absent targets that only ever failed, such as a repository that could not be fetched."""
+        with self._scan.project.store.read() as connection:
+            failed = set(failed_without_claims(connection))
+        return [name for name, t in self._absent().items() if name in failed and not t.complete_at]
 
     def _skipped(self) -> list[Coverage]:
         """Named workspaces may each need their own variables, so none is scanned unasked."""
