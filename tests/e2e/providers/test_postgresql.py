@@ -1,7 +1,9 @@
 """A provider that has no table, against a real database."""
 
+import json
 import os
 import uuid
+import zipfile
 
 import psycopg
 
@@ -74,3 +76,50 @@ def test_changes_are_found_guessed_at_and_fixed(
     adopted = estate.trueup("adopt", found["pool"]["id"], *agreed)
     assert "as resolved" in adopted.stdout, adopted.stdout + adopted.stderr
     assert "connection_limit = 9" in code.read_text()
+
+
+def test_a_state_is_read_where_the_environment_configures_its_provider(
+    postgres_server, postgres_url, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("PATH", str(tools.install(tools.OPENTOFU) / "bin"), prepend=os.pathsep)
+    (program,) = tools.install(PROVIDER).glob("plugins/*/*/*/*/*/terraform-provider-*")
+    # Only an engine can install from a mirror of archives, as from a registry.
+    package = f"terraform-provider-postgresql_1.26.0_{program.parent.name}.zip"
+    archive = tmp_path / "mirror/registry.opentofu.org/cyrilgdn/postgresql" / package
+    archive.parent.mkdir(parents=True)
+    with zipfile.ZipFile(archive, "w") as packed:
+        packed.write(program, program.name)
+    estate = Estate(tmp_path / "empty")
+    mirror = f'provider_installation {{\n filesystem_mirror {{ path = "{tmp_path}/mirror" }}\n}}\n'
+    env = {"TF_CLI_CONFIG_FILE": str(estate.write("tfrc", mirror))}
+    env |= {"TRUEUP_CACHE": str(tmp_path / "cache")}
+    name = f"app_{uuid.uuid4().hex}"
+    with psycopg.connect(postgres_url) as connection:
+        connection.execute(f"CREATE ROLE {name} SUPERUSER")
+
+    def write_state(role):
+        attributes = {"id": role, "name": role, "superuser": False}
+        resource = {
+            "mode": "managed",
+            "type": "postgresql_role",
+            "name": "app",
+            "provider": 'provider["registry.terraform.io/cyrilgdn/postgresql"]',
+            "instances": [{"schema_version": 0, "attributes": attributes}],
+        }
+        estate.write("db.tfstate", json.dumps({"version": 4, "resources": [resource]}))
+
+    write_state(name)
+    unset = estate.scan("--states", "db.tfstate", env=env)
+    assert (unset["exit"], unset["findings"]) == (1, [])
+    assert "does not configure cyrilgdn/postgresql" in unset["coverage"][0]["reason"]
+    assert not (tmp_path / "cache/providers").exists()
+
+    env |= {"PGHOST": "127.0.0.1", "PGPORT": str(postgres_server.port), "PGUSER": "trueup"}
+    env |= {"PGSSLMODE": "disable"}
+    (finding,) = estate.scan("--states", "db.tfstate", env=env)["findings"]
+    assert (finding["summary"], finding["severity"]) == ("superuser: false → true", "critical")
+
+    write_state("in_another_database")
+    elsewhere = estate.scan("--states", "db.tfstate", env=env)
+    assert [found["id"] for found in elsewhere["findings"]] == [finding["id"]]
+    assert "may lead somewhere else" in elsewhere["coverage"][0]["reason"]
