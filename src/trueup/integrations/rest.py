@@ -1,5 +1,6 @@
 """JSON over HTTP for ticket systems and forges, within their rate limits."""
 
+import json
 import os
 from collections.abc import Iterator, Mapping
 from email.utils import parsedate_to_datetime
@@ -12,6 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from tenacity import RetryCallState, Retrying, stop_after_attempt, wait_exponential
 
 from trueup.model.errors import TrueupError
+from trueup.model.secrets.known import strings_in
 from trueup.model.text import printable, truncate
 
 T = TypeVar("T")
@@ -52,12 +54,19 @@ class Rest:
         """`method` is PUT or PATCH, as the vendor has it."""
         return self._parsed(self._send(method, path, json=body), shape)
 
-    def pages(self, path: str, shape: type[list[T]]) -> Iterator[T]:
-        """Every item of a list that is paged with `page` and `per_page`."""
+    def pages(self, path: str, shape: type[list[T]], **query: str | int) -> Iterator[T]:
+        """Every item of a list that is paged with `page` and `per_page`.
+
+        GitLab drops what the caller may not see after it has cut a page, so a short one may not
+        be the last.
+        """
         for page in count(1):
-            items = self.get(path, shape, per_page=_PAGE_SIZE, page=page)
+            response = self._send(
+                "GET", path, params={**query, "per_page": _PAGE_SIZE, "page": page}
+            )
+            items = self._parsed(response, shape)
             yield from items
-            if len(items) < _PAGE_SIZE:
+            if len(items) < _PAGE_SIZE and "next" not in response.links:
                 return
 
     def _send(self, method: str, path: str, **parts: Any) -> httpx.Response:
@@ -71,7 +80,7 @@ class Rest:
         response = retrying(self._request, method, path, **parts)
         if response.is_success:
             return response
-        said = truncate(printable(response.text[:1000]), 300)
+        said = truncate(printable(_error_text(response)), 300)
         raise RestError(
             f"{self._name} answered {response.status_code}: {said}", response.status_code
         )
@@ -126,6 +135,17 @@ def retry_after(headers: httpx.Headers) -> float | None:
         return max(0, parsedate_to_datetime(asked).timestamp() - time())
     except ValueError:
         return None
+
+
+def _error_text(response: httpx.Response) -> str:
+    """The words of an error, without the JSON around them or a proxy's page of HTML."""
+    try:
+        words = strings_in(json.loads(response.text[:10_000]))
+        said = "; ".join(w for w in words if w and not w.isdigit() and not w.startswith("http"))
+    except (ValueError, RecursionError):
+        is_a_page = response.text.lstrip().startswith("<")
+        said = "" if is_a_page else " ".join(response.text[:1000].split())
+    return said or response.reason_phrase
 
 
 def _redirected(response: httpx.Response) -> httpx.Request | None:

@@ -128,7 +128,7 @@ class Jira(Tracker):
         text = "\n".join(lines) or title  # an empty text node is invalid
         block = {"type": "codeBlock", "content": [{"type": "text", "text": text}]}
         fields = {
-            "project": {"key": self._settings.project},
+            "project": {"key": str(self._settings.project).upper()},
             "issuetype": {"name": self._settings.issue_type},
             "summary": title,
             "description": {"type": "doc", "version": 1, "content": [block]},

@@ -96,7 +96,7 @@ def send(channel: Channel, message: ChannelMessage) -> None:
 
 def end_page(channel: Channel, message_id: str) -> None:
     event = {"routing_key": _secret(channel), "event_action": "resolve", "dedup_key": message_id}
-    call("POST", channel.url or _PAGERDUTY, json=event)
+    _enqueue(channel, event)
 
 
 def from_environment(text: str, what: str) -> str:
@@ -152,7 +152,7 @@ def _to_slack(channel: Channel, message: ChannelMessage) -> None:
         if _SLACK_ERROR.fullmatch(error.answer):
             raise DeliveryError(f"{error} ({error.answer})", error.retry_after) from None
         raise
-    if answer.strip() != "ok":
+    if "".join(answer.split()) not in ("ok", '{"ok":true}'):  # the second is a workflow's
         raise DeliveryError("it did not answer as Slack does")
 
 
@@ -212,7 +212,12 @@ def _to_pagerduty(channel: Channel, message: ChannelMessage) -> None:
     }
     links = [{"href": url, "text": label} for label, url in message.links]
     event = {"routing_key": _secret(channel), "event_action": "trigger", "dedup_key": message.id}
-    call("POST", channel.url or _PAGERDUTY, json=event | {"payload": payload, "links": links})
+    _enqueue(channel, event | {"payload": payload, "links": links})
+
+
+def _enqueue(channel: Channel, event: dict[str, Any]) -> None:
+    if call("POST", channel.url or _PAGERDUTY, json=event).status_code != 202:
+        raise DeliveryError("it did not answer as PagerDuty does")
 
 
 def _to_webhook(channel: Channel, message: ChannelMessage) -> None:

@@ -75,7 +75,10 @@ class EngineSession:
         self.private = private.path
         self._backend = backend_of(workspace)
         if self._backend.is_hcp:
-            workspace = self._as_run_remotely(workspace)
+            from trueup.terraform.engine.hcp import as_run_remotely
+
+            env = engine_environment(workspace)
+            workspace = as_run_remotely(workspace, self._backend, env, self.private)
         self.workspace = workspace
         tokens = tokens_of_providers([self._backend.kind])
         self.env = engine_environment(workspace, tokens) | self._backend.env
@@ -259,15 +262,6 @@ class EngineSession:
         if target not in self._addresses:
             self._plan(["-lock=false", "-refresh=false"])
         return f"-target={self._addresses.get(target, target)}"
-
-    def _as_run_remotely(self, workspace: Workspace) -> Workspace:
-        from trueup.terraform.engine.hcp import remote_variables
-
-        file = self.private / "remote.tfvars"
-        file.write_bytes(remote_variables(workspace, self._backend, engine_environment(workspace)))
-        fixed = self._backend.hcp_setting("name") if self._backend.kind == "cloud" else ""
-        name = fixed or workspace.name
-        return replace(workspace, name=name, var_files=(file, *workspace.var_files))
 
     def _env(self, arguments: Sequence[str]) -> dict[str, str]:
         command = arguments[0]
