@@ -13,7 +13,8 @@ from botocore.model import ServiceModel
 
 # botocore's sessions and its loader are not safe between threads.
 BUILDING = threading.RLock()
-_ZEROS = {"string": "", "boolean": False, "integer": 0, "long": 0}
+# Required in a call, though an empty one is valid and AWS may leave it out of its answer.
+_MAY_BE_EMPTY = ("filterPattern", "Prefix", "TargetPrefix", "Value")
 
 
 class _WithoutDocs(botocore.loaders.JSONFileLoader):  # type: ignore[misc]
@@ -61,13 +62,8 @@ def input_shape(service: str, call: str) -> Any:
     return model.operation_model(call).input_shape
 
 
-def _has_zero(member: Any) -> bool:
-    """botocore makes up an idempotency token by itself."""
-    return member.type_name in _ZEROS and not member.metadata.get("idempotencyToken")
-
-
 def fit_to_shape(shape: Any, value: Any) -> Any:
-    """Cut a value down to what a call takes, and give an empty required member its zero.
+    """Cut a value down to what a call takes.
 
     That lets what one call described be handed to the call that makes it again.
     """
@@ -79,6 +75,6 @@ def fit_to_shape(shape: Any, value: Any) -> Any:
     for name, member in shape.members.items():
         if value.get(name) is not None:
             kept[name] = fit_to_shape(member, value[name])
-        elif name in shape.required_members and _has_zero(member):
-            kept[name] = _ZEROS[member.type_name]
+        elif name in _MAY_BE_EMPTY and name in shape.required_members:
+            kept[name] = ""
     return kept
