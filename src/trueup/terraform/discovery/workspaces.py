@@ -88,7 +88,7 @@ def _expanded(values: Mapping[str, str]) -> dict[str, str]:
 
 def _withheld(config: Config) -> dict[str, str]:
     """A plan runs the scanned code, so it gets no variable that trueup.yaml takes a secret from."""
-    text = config.file.read_text(errors="replace") if config.file else ""
+    text = config.model_dump_json()
     names = (name for name in _REFERENCE.findall(text) if not name.startswith(_FOR_ENGINES))
     return dict.fromkeys(names, "")
 
