@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -66,10 +67,12 @@ def demo(*, keep: bool = False, tutorial: bool = False) -> None:
     """
     if not (find_spec("moto") and find_spec("rattler")):
         raise TrueupError("the demo needs the `demo` extra: pip install 'trueup[demo]'")
+    if keep and not shutil.which("git"):
+        raise TrueupError("--keep needs git, for the dashboard's pull requests; install it")
     if tutorial:
         _open_practice_account()
         return
-    from trueup.demo import story, tools
+    from trueup.demo import forge, story, tools
     from trueup.demo.console import open_console
     from trueup.demo.lab import start_lab
 
@@ -99,7 +102,9 @@ def demo(*, keep: bool = False, tutorial: bool = False) -> None:
         _keep_an_incident(shell)
         _revert_with_two_people(shell)
         if keep:
-            _stay_up(shell, lab.settings)
+            with forge.open_forge(shell.root):
+                with_forge = _Shell(shell.root, {**lab.env, **forge.SETTINGS})
+                _stay_up(with_forge, {**lab.settings, **forge.SETTINGS})
         else:
             output.emit("\nTo try those commands and the dashboard, run the demo with --keep.\n")
 

@@ -1,5 +1,6 @@
 """Commit file edits on a branch and push it, from a work tree apart from the user's."""
 
+import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -14,17 +15,27 @@ _TRAILER = "Proposed-by: trueup"
 _IDENTITY = ("-c", "user.name=trueup", "-c", "user.email=trueup@localhost")
 # A new work tree counts, since it downloads what Git LFS holds or a partial clone lacks.
 _REACH_THE_REMOTE = ("ls-remote", "fetch", "push", "worktree")
+_UNREACHED = "the remote {remote} could not be read; check its address, and git's credentials"
+_FAILURES = {
+    "ls-remote": _UNREACHED,
+    "fetch": _UNREACHED,
+    "push": "the remote {remote} refused the branch; check that git's credentials may push to it",
+}
+_GIT_NOISE = re.compile(r"\b(fatal|error|remote|hint): |Please make sure you have the correct .*")
 
 
 class GitRepository:
     def __init__(self, inside: Path, config: Config) -> None:
         self._runner = Git(secret_variables(config), {"GIT_LITERAL_PATHSPECS": "1"})
+        self._remote = config.forge.remote
         self.top = inside
         self.top = Path(self._git("rev-parse", "--show-toplevel")).resolve()
-        self._remote = config.forge.remote
 
     def remote_url(self) -> str:
-        return self._git("ls-remote", "--get-url", self._remote)
+        url = self._git("ls-remote", "--get-url", self._remote)
+        if url == self._remote:  # git takes an unknown name for an address
+            raise TrueupError(f"the repository has no remote {url}; add it, or set `forge.remote`")
+        return url
 
     def default_branch(self) -> str:
         for line in self._git("ls-remote", "--symref", self._remote, "HEAD").splitlines():
@@ -97,4 +108,14 @@ class GitRepository:
 
     def _git(self, *arguments: str, at: Path | None = None) -> str:
         sign_in = arguments[0] in _REACH_THE_REMOTE
-        return self._runner.run(at or self.top, *arguments, sign_in=sign_in).strip()
+        try:
+            return self._runner.run(at or self.top, *arguments, sign_in=sign_in).strip()
+        except TrueupError as error:
+            raise TrueupError(self._explained(arguments[0], str(error))) from None
+
+    def _explained(self, command: str, error: str) -> str:
+        if "not a git repository" in error and command == "rev-parse":
+            return "this code is in no git repository, so it can have no pull request"
+        meaning = _FAILURES.get(command, "git could not prepare the branch")
+        said = _GIT_NOISE.sub("", error.partition(": ")[2]).strip() or error
+        return f"{meaning.format(remote=self._remote)}. Git said: {said}"

@@ -57,6 +57,6 @@ def open_pull_request(
                 opened = forge.open(branch, base, title, body.splitlines())
         except TrueupError as error:
             record("failed", str(error))
-            raise
+            raise TrueupError(f"no pull request was opened: {error}") from None
         record("done", opened.url)
         return opened
