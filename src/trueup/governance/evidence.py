@@ -6,14 +6,15 @@ from datetime import datetime
 
 from trueup.config.schema import Config
 from trueup.model.drift.finding import Finding, Kind, Status, Tool
-from trueup.model.drift.scan import CoverageStatus
 from trueup.model.estate.target import Target, TargetKind, kind_of
 from trueup.store.database import Connection
+from trueup.store.drift import finding_trail, tallies
 from trueup.store.drift import history as past
-from trueup.store.drift import tallies
+from trueup.store.drift.finding_trail import TrailTimes
 from trueup.store.drift.history import FindingTransition
 from trueup.store.estate import targets
 from trueup.store.estate.targets import TargetRecord
+from trueup.store.triage import audit
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +27,7 @@ class GovernanceEvidence:
     targets: Mapping[str, TargetRecord]
     places: Mapping[str, set[tuple[str, str | None]]]
     scanned_days: frozenset[str]
+    trail: TrailTimes
 
     @property
     def unresolved(self) -> list[Finding]:
@@ -61,12 +63,13 @@ class GovernanceEvidence:
         }
 
     def why_unchecked(self, name: str) -> str | None:
-        """None if its latest scan was complete."""
+        """None if its latest scan was complete, or a quick one that builds on a complete one."""
         if name not in self.targets:
             return "it has never been scanned"
-        coverage = self.targets[name].coverage
-        checked = coverage.status is CoverageStatus.CHECKED
-        return None if checked else f"{coverage.status}: {coverage.reason}"
+        target = self.targets[name]
+        if target.is_up_to_date(target.scanned_at, self.config.full_scan_after):
+            return None
+        return f"{target.coverage.status}: {target.coverage.reason}"
 
 
 def is_drift(graded: Finding | FindingTransition) -> bool:
@@ -87,4 +90,5 @@ def gather(
         targets.known(connection),
         past.places(connection),
         frozenset(tallies.of(connection, tallies.Topic.SCANS)),
+        TrailTimes(audit.of_action(connection, finding_trail.ACTION) if history else ()),
     )

@@ -3,16 +3,18 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from math import ceil
 
 from trueup.governance.evidence import GovernanceEvidence, is_drift
 from trueup.governance.trend import DriftPeriod
 from trueup.model.clock import format_duration
 from trueup.model.drift.decision import WriteState
+from trueup.model.drift.finding import FindingEvent, Status
 from trueup.store.database import Connection
 from trueup.store.drift import history
 from trueup.store.drift.finding_trail import CLOSED_UNCHECKED
+from trueup.store.drift.history import FindingTransition
 from trueup.store.triage import suppressions
 
 
@@ -63,12 +65,15 @@ def age(evidence: GovernanceEvidence) -> Distribution | None:
 
 
 def time_to_detect(evidence: GovernanceEvidence) -> Distribution | None:
-    """Only CloudTrail says when a change was made. One after the sighting says nothing."""
-    return spread(
-        f.opened_at - f.actor.at
-        for f in evidence.findings.values()
-        if f.actor and f.opened_at and f.opened_at >= max(evidence.since, f.actor.at)
-    )
+    """From CloudTrail's time for a change. A call that came after the finding says nothing."""
+    recorded = {(move.finding_id, move.at): _recorded(evidence, move) for move in evidence.moves}
+    lengths = []
+    for finding in evidence.findings.values():
+        if finding.actor and finding.opened_at and finding.opened_at >= evidence.since:
+            detected = recorded.get((finding.id, finding.opened_at), finding.opened_at)
+            if detected >= finding.actor.at:
+                lengths.append(detected - finding.actor.at)
+    return spread(lengths)
 
 
 def time_to_resolve(
@@ -80,11 +85,18 @@ def time_to_resolve(
         if (finding.decision or "").startswith(CLOSED_UNCHECKED)
     }
     return spread(
-        period.resolved_at - period.began.at
+        evidence.trail.of(
+            period.began.finding_id, FindingEvent.RESOLVED, Status.RESOLVED, period.resolved_at
+        )
+        - _recorded(evidence, period.began)
         for period in periods
         if period.resolved_at and period.resolved_at >= evidence.since
         if (period.began.finding_id, period.resolved_at) not in forgotten
     )
+
+
+def _recorded(evidence: GovernanceEvidence, move: FindingTransition) -> datetime:
+    return evidence.trail.of(move.finding_id, move.event, move.status, move.at)
 
 
 def automatic_fixes(connection: Connection, evidence: GovernanceEvidence) -> Fixes | None:

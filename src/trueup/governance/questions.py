@@ -26,7 +26,7 @@ class Answer:
 
 def answer(question: str, said: str, details: Sequence[str] = (), known: bool = True) -> Answer:
     rest = len(details) - _MOST_DETAILS
-    listed = [truncate(line, 300) for line in details[:_MOST_DETAILS]]
+    listed = list(details[:_MOST_DETAILS])
     if rest > 0:
         listed.append(f"and {rest} more")
     return Answer(question, known, said if known else f"Not known: {said}", tuple(listed))
@@ -62,15 +62,18 @@ def outside_the_code(evidence: GovernanceEvidence, shares: Sequence[ManagedShare
     question = "What exists outside the code, and how complete is that list?"
     gaps = [f"{name}: {why}" for name, why in inventory_gaps(evidence).items()]
     places = evidence.of_kind(TargetKind.INVENTORY).values()
-    whole = sum(target.coverage.status is CoverageStatus.CHECKED for target in places)
+    whole = sum(not evidence.why_unchecked(target.coverage.target) for target in places)
     partly = any(target.coverage.status is CoverageStatus.PARTIAL for target in places)
     if not (whole or partly or shares):
         return answer(question, "no inventory has been read.", gaps, known=False)
     unmanaged = Counter(f.resource_type for f in evidence.unresolved if f.kind is Kind.UNMANAGED)
     attached = sum(finding.kind is Kind.ATTACHED for finding in evidence.unresolved)
+    managed = str(sum(share.managed for share in shares))
+    if any(share.withheld for share in shares):
+        managed = f"at least {managed}"
     said = (
         f"{'At least ' if gaps else ''}{counted(unmanaged.total(), 'resource')} in no code, beside "
-        f"{sum(share.managed for share in shares)} managed, and {counted(attached, 'item')} "
+        f"{managed} managed, and {counted(attached, 'item')} "
         f"attached to managed ones. {whole} of {counted(len(places), 'place')} listed in full."
     )
     settings = evidence.config.inventory
@@ -126,7 +129,10 @@ def rebuild(evidence: GovernanceEvidence, ready: Readiness) -> Answer:
     scope = f"{counted(len(ready.workspaces), 'workspace')} {marked}"
     gaps = [f"{gap.target}: {gap.reason}" for gap in ready.not_checked]
     if ready.differences:
-        listed = [f"{d.resource} in {d.workspace}: {d.effect}" for d in ready.differences]
+        listed = [
+            f"{d.resource} in {d.workspace}, {truncate(join_truncated(d.changes), 300)}: {d.effect}"
+            for d in ready.differences
+        ]
         said = f"No. It would differ in {counted(len(listed), 'way')}, over {scope}."
         return answer(question, said, [*gaps, *listed])
     if gaps or not ready.workspaces:

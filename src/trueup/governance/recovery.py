@@ -20,7 +20,7 @@ _NOT_LOOKED_AT = (CoverageStatus.FAILED, CoverageStatus.SKIPPED)
 _EFFECTS = {
     Kind.CHANGED: "A rebuild would lose this change.",
     Kind.HIDDEN: "A rebuild would use the code's value: ignore_changes does not apply at creation.",
-    Kind.ATTACHED: "A rebuild would lack this.",
+    Kind.ATTACHED: "A rebuild would make the resource without this addition.",
     Kind.DELETED: "A rebuild would make this again, though it no longer runs.",
     Kind.UNMANAGED: "No code would make this again.",
     Kind.UNAPPLIED: "A rebuild would include code that has never been applied.",

@@ -23,3 +23,12 @@ def format_duration(span: timedelta) -> str:
         if seconds >= size:
             return counted(seconds // size, unit)
     return f"{seconds // 60} min"
+
+
+def format_time_left(span: timedelta) -> str:
+    """To the nearest unit, so that what was just set for `3d` has `3 days` left, and not 2."""
+    minutes = round(span / timedelta(minutes=1))
+    if minutes < 120:
+        return f"{minutes} min"
+    hours = round(minutes / 60)
+    return counted(hours, "hour") if hours < 48 else counted(round(hours / 24), "day")

@@ -22,7 +22,7 @@ _AS_THEY_ARE = (
     *("construct", "root_stack", "stack_set"),
 )
 _COVERAGE = ("target", "status", "reason")
-_SHARE = ("account", "resource_type", "managed", "unmanaged")
+_SHARE = ("account", "resource_type", "managed", "unmanaged", "withheld")
 _TIMES = ("first_seen", "opened_at", "last_seen", "resolved_at", "due")
 
 

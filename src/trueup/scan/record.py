@@ -145,14 +145,17 @@ def _move_exceptions(
 
 def _summed(regional: Iterable[ManagedShare]) -> tuple[ManagedShare, ...]:
     """Over the regions of each account."""
-    sums: dict[tuple[str, str], tuple[int, int]] = {}
-    for share in (share for share in regional if not share.withheld):
-        managed, unmanaged = sums.get((share.account, share.resource_type), (0, 0))
-        sums[share.account, share.resource_type] = (
-            managed + share.managed,
-            unmanaged + share.unmanaged,
+    sums: dict[tuple[str, str], ManagedShare] = {}
+    for share in regional:
+        key = (share.account, share.resource_type)
+        so_far = sums.get(key, ManagedShare(*key, 0, 0))
+        sums[key] = ManagedShare(
+            *key,
+            so_far.managed + share.managed,
+            so_far.unmanaged + share.unmanaged,
+            so_far.withheld + share.withheld,
         )
-    return tuple(ManagedShare(*key, *counts) for key, counts in sorted(sums.items()))
+    return tuple(sums[key] for key in sorted(sums))
 
 
 def _save_target(

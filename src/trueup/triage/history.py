@@ -8,6 +8,7 @@ from trueup.model.drift.decision import Decision
 from trueup.store.database import Connection
 from trueup.store.drift import activity, findings
 from trueup.store.drift.activity import Activity
+from trueup.store.drift.finding_trail import TrailTimes
 from trueup.store.drift.findings import HistoryEntry
 from trueup.store.triage import audit, decisions
 
@@ -49,22 +50,26 @@ class ScanStep:
 
 def history_of(connection: Connection, finding_id: str) -> list[ScanStep | RequestStep | Decision]:
     """Oldest first."""
+    trail = list(audit.records(connection, finding_id))
     requests = [
         # The trail keeps whole seconds, and a request follows the scan that it is about.
         RequestStep(r.at.replace(microsecond=999_999), r.who, r.outcome, r.reason)
-        for r in audit.records(connection, finding_id)
+        for r in trail
         if r.action == "approval"
     ]
     past: list[ScanStep | RequestStep | Decision] = [
         *decisions.about(connection, [finding_id])[finding_id],
-        *_scan_steps(connection, finding_id),
+        *_scan_steps(connection, finding_id, TrailTimes(trail)),
         *requests,
     ]
     return sorted(past, key=lambda entry: entry.at)
 
 
-def _scan_steps(connection: Connection, finding_id: str) -> list[ScanStep]:
+def _scan_steps(connection: Connection, finding_id: str, times: TrailTimes) -> list[ScanStep]:
     changes = {change.seen_at: change for change in activity.of_finding(connection, finding_id)}
     events = findings.history(connection, finding_id)
-    steps = [ScanStep(event.at, event, changes.pop(event.at, None)) for event in events]
+    steps = [
+        ScanStep(times.of(finding_id, e.event, e.status, e.at), e, changes.pop(e.at, None))
+        for e in events
+    ]
     return steps + [ScanStep(at, None, change) for at, change in changes.items()]

@@ -39,6 +39,12 @@ def create_app(project: Project) -> FastAPI:
     return app
 
 
+def use_project(app: FastAPI, project: Project) -> None:
+    """Answer from now on with this project's config."""
+    pages.use_project(app, project)
+    app.state.project = project
+
+
 def healthz(project: Here) -> dict[str, str]:
     """Open to all, so it says only that this process can reach its store."""
     with project.store.read() as connection:

@@ -11,7 +11,7 @@ from trueup.governance import formats
 from trueup.governance.report import review
 from trueup.model.clock import now
 from trueup.model.drift.decision import Action, Write, WriteState
-from trueup.model.drift.finding import Actor, ActorKind, Kind, Location, Status, Tool
+from trueup.model.drift.finding import Actor, ActorKind, Child, Kind, Location, Status, Tool
 from trueup.model.drift.scan import CodeWarning
 from trueup.scan.forget import forget_target
 from trueup.sources.observation import failure
@@ -207,3 +207,30 @@ def test_the_command_prints_each_format_and_refuses_a_bad_period(project, comman
     for since in ("400d", "2999-01-01", "soon"):
         code, out, error = command("report", "--since", since)
         assert (code, out) == (1, "") and error.startswith("trueup: ")
+
+
+def test_times_run_to_when_the_trail_has_them_and_not_to_the_start_of_a_scan(project):
+    hour = 1 / 24
+    web = drift("web", actor=by("user/lee", timedelta(hours=3)))
+    scanned(project, web, days_ago=2 * hour)  # each scan began earlier, and is recorded now
+    scanned(project, days_ago=hour)
+
+    made = report(project)
+    assert round(made["time_to_detect"]["median_seconds"] / 3600) == 3
+    assert round(made["time_to_resolve"]["median_seconds"] / 3600) == 0
+
+
+def test_a_rebuild_names_the_rule_that_it_would_lack(project):
+    rule = Child("security_group_rule", "sg-1", "k", "ingress", {}, "tcp 22 from 0.0.0.0/0")
+    scanned(project, exposure("web", kind=Kind.ATTACHED, child=rule))
+    assert "web in app, + tcp 22 from 0.0.0.0/0: A rebuild would make" in answers(project)[4]
+
+
+def test_quick_scans_after_a_full_one_leave_nothing_unchecked(project):
+    scanned(project)
+    quick = [
+        replace(seen, coverage=seen.coverage.lacking("some were not read again", ()))
+        for seen in map(checked, ("app", *INVENTORIES))
+    ]
+    scanned(project, targets=quick)
+    assert report(project)["not_checked"] == [] and "2 of 2 places" in answers(project)[1]

@@ -155,8 +155,22 @@ def test_an_address_that_two_workspaces_use_is_not_guessed(project):
 def test_a_wrong_entry_can_be_removed(logged):
     with logged.store.read() as connection:
         (entry,) = suppressions.in_open_incidents(connection)
-    with pytest.raises(TrueupError, match=f"it has {entry.subject}"):
+    with pytest.raises(TrueupError, match=rf"It has {entry.id} \({entry.subject}"):
         incidents.remove_change(logged, admin("kim"), "INC-1", "nothing", "wrong one")
     incidents.remove_change(logged, admin("kim"), "INC-1", entry.subject, "wrong one")
     assert (stored(logged).status, can_close(logged)) == (Status.OPEN, True)
     assert trail(logged, "incident") == ["opened", "logged", "removed"]
+
+
+def test_of_two_entries_on_one_finding_neither_is_removed_on_a_guess(store, tmp_path):
+    project = project_with(store, tmp_path)
+    lee = admin("lee")
+    see(project, group(tag(), port()))
+    incidents.open_incident(project, lee, "INC-2", "locked out")
+    first, _ = (
+        incidents.log_change(project, lee, "INC-2", ID, "why", [path])
+        for path in ("tags", "ingress")
+    )
+    with pytest.raises(TrueupError, match=f"2 entries.*{first.id}.*tcp 22"):
+        incidents.remove_change(project, lee, "INC-2", ID, "wrong")
+    assert incidents.remove_change(project, lee, "INC-2", ID, "wrong", ["tags"]).id == first.id

@@ -25,7 +25,7 @@ from trueup.triage.inputs import checked_name, parse_since
 app = App(name="audit", help="List the latest records of the audit trail.")
 
 Subject = Annotated[
-    str | None, Parameter(help="Only records about this finding's id, address, ARN or incident.")
+    str | None, Parameter(help="Only records about this id, address, ARN, incident or text.")
 ]
 Since = Annotated[str | None, Parameter(help="A time, or a duration back from now such as 7d.")]
 _RECORD = TypeAdapter(audit.AuditRecord)
@@ -48,7 +48,7 @@ def list_latest(
     rows = [
         (
             *(r.number, timestamp(r.at), r.who, r.action, r.outcome, r.subject),
-            *(names.get(r.subject), truncate(r.reason, 100)),
+            *(names.get(r.subject), _reason(r)),
         )
         for r in records
     ]
@@ -90,6 +90,12 @@ def verify(
     if verdict.fault:
         raise TrueupError(f"the audit trail is broken: {verdict.fault}")
     say(f"{counted(verdict.records, 'record')}, unbroken. Head: {verdict.head}")
+
+
+def _reason(record: audit.AuditRecord) -> str:
+    """A failure is shown whole, since its error is often at the end."""
+    reason = audit_search.reason_of(record)
+    return reason if record.outcome == "failed" else truncate(reason, 100)
 
 
 def _stored(

@@ -4,6 +4,7 @@ import json
 import os
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from cyclopts import App, Parameter
@@ -128,7 +129,8 @@ def _matching(project: Project, wanted: FindingFilter) -> list[ListedEntry]:
         if wanted.activity:
             changed = {row.finding_id for row in activity.matching(connection, wanted.activity)}
             listed = [row for row in listed if row.finding.id in changed]
-    return [row for row in listed if wanted.matches(row.finding)]
+    graded = replace(wanted, text="")
+    return [row for row in listed if graded.matches(row.finding) and row.mentions(wanted.text)]
 
 
 def _named(listed: Sequence[ListedEntry], typed: str) -> list[ListedEntry]:

@@ -7,6 +7,7 @@ from cyclopts import App, Parameter
 from trueup.cli.client import connect
 from trueup.cli.decide.shared import Attributes, Folder, Reason, Revision, say, shown
 from trueup.model.clock import timestamp
+from trueup.model.text import join_truncated
 from trueup.report.wording import entry_lines
 from trueup.triage.incidents import incidents
 
@@ -19,10 +20,14 @@ Change = Annotated[str, Parameter(help="A finding's id, or a resource's address,
 def list_open(*, path: Folder = None) -> None:
     with connect(path) as client:
         ongoing = client.query(incidents.list_open)
-    for incident, left in ongoing:
+    for listed in ongoing:
+        incident = listed.incident
         since = timestamp(incident.opened_at)
         say(f"{incident.name}  opened by {incident.who} on {since}: {incident.reason}")
-        say(*(f"  {line}" for line in left or ["ready to close"]))
+        for entry, values in listed.entries:
+            logged = join_truncated(values) or "no scan has seen it"
+            say(f"  entry {entry.id}  {entry.subject}  {logged}")
+        say(*[f"  {blocker}" for blocker in listed.blockers] or ["  ready to close"])
     if not ongoing:
         say("No incident is open.")
 
@@ -54,11 +59,22 @@ def log(
 
 
 @app.command
-def remove(name: Name, change: Change, /, *, reason: Reason, path: Folder = None) -> None:
-    """Remove a wrong entry, named as it was logged or by its finding. Its drift is open again."""
+def remove(
+    name: Name,
+    change: Annotated[str, Parameter(help="The entry's id, its finding's id, or its resource.")],
+    /,
+    *,
+    reason: Reason,
+    attribute: Annotated[
+        tuple[str, ...], Parameter(help="The entry that logs this attribute.", show_default=False)
+    ] = (),
+    path: Folder = None,
+) -> None:
+    """Remove a wrong entry. Its drift is open again."""
     with connect(path) as client:
-        entry = client.act(incidents.remove_change, name, change, reason)
+        entry = client.act(incidents.remove_change, name, change, reason, attribute)
     say(f"{entry.subject} is no longer logged against {entry.incident}.")
+    say(*(f"  {value}" for value in entry.labels.values()))
 
 
 @app.command

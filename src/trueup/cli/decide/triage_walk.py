@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from trueup.cli.client import Client
 from trueup.cli.decide.shared import ask, say
-from trueup.model.clock import format_duration, now, timestamp
+from trueup.model.clock import format_duration, format_time_left, now, timestamp
 from trueup.model.drift.category_names import category_name
 from trueup.model.drift.change_records import revision as revision_of
 from trueup.model.drift.decision import Action, resource_of
@@ -112,7 +112,9 @@ def due_in(finding: Finding) -> str:
     if finding.due is None:
         return "never"
     left = finding.due - now()
-    return f"in {format_duration(left)}" if finding.due > now() else f"{format_duration(-left)} ago"
+    return (
+        f"in {format_time_left(left)}" if finding.due > now() else f"{format_duration(-left)} ago"
+    )
 
 
 def report(finding: Finding) -> None:

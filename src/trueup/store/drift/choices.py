@@ -4,7 +4,8 @@ from typing import Literal
 
 from sqlalchemy import Connection, func, select
 
-from trueup.store.schema import findings
+from trueup.model.estate.target import Target
+from trueup.store.schema import findings, targets
 
 Field = Literal["workspace", "account", "owner", "resource_type"]
 
@@ -28,3 +29,9 @@ def containing(values: list[str], typed: str) -> list[str]:
     part = typed.casefold()
     same = [value for value in values if value.casefold() == part]
     return same or [value for value in values if part in value.casefold()]
+
+
+def workspace_names(connection: Connection) -> list[str]:
+    """The scanned workspaces, which an import can go to."""
+    names = connection.scalars(select(targets.c.name).order_by(targets.c.name))
+    return [name for name in names if Target.parse(name).is_workspace]

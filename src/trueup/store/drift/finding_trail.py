@@ -1,6 +1,9 @@
 """What scans see happen to a finding, as records of the audit trail."""
 
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
 
@@ -18,6 +21,7 @@ _OUTCOMES = {
 # A decision has a record of its own. These can come from a lapse, a new value or an edited file.
 _MOVES = {Status.OPEN: "reopened", Status.EXPECTED: "expected", Status.BASELINED: "baselined"}
 _CODE_EDITS = (Verb.ADOPTED, Verb.EXEMPTED, Verb.PROPOSED)
+_LONGEST_SCAN = timedelta(hours=6)
 CLOSED_UNCHECKED = "closed unchecked"
 
 
@@ -36,10 +40,36 @@ def record(connection: Connection, happened: Sequence[tuple[Finding, FindingEven
             _facts(finding),
         )
         for finding, event in drift
-        if (outcome := _OUTCOMES.get(event) or _MOVES.get(finding.status))
+        if (outcome := _outcome(event, finding.status))
     ]
     if entries:
         audit.append(connection, *entries)
+
+
+class TrailTimes:
+    """When the trail recorded each event of a finding.
+
+    An event is dated by the start of its scan, but nobody could know of it until that scan ended.
+    Whatever is shown beside the trail, or measures how soon drift was known, uses these times.
+    """
+
+    def __init__(self, records: Iterable[audit.AuditRecord]) -> None:
+        self._times: dict[tuple[str, str], list[datetime]] = defaultdict(list)
+        for record in records:
+            if record.action == ACTION:
+                self._times[record.subject, record.outcome].append(record.at)
+
+    def of(self, finding_id: str, event: FindingEvent, status: Status, at: datetime) -> datetime:
+        """An event that the trail lacks, as an earlier release's may be, keeps its own time."""
+        times = self._times.get((finding_id, _outcome(event, status) or ""), [])
+        position = bisect_left(times, at.replace(microsecond=0))
+        if position == len(times) or times[position] - at > _LONGEST_SCAN:
+            return at
+        return max(at, times[position])
+
+
+def _outcome(event: FindingEvent, status: Status) -> str | None:
+    return _OUTCOMES.get(event) or _MOVES.get(status)
 
 
 def _facts(finding: Finding) -> dict[str, str]:

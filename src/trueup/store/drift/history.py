@@ -1,11 +1,12 @@
 """What the governance report reads of the past."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import datetime
 from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select
 
+from trueup.model.batches import batches
 from trueup.model.drift.decision import Action, Incident, Write
 from trueup.model.drift.finding import Category, Finding, FindingEvent, Kind, Severity, Status
 from trueup.model.drift.suppression import Suppression
@@ -58,12 +59,21 @@ def triggers(connection: Connection, since: datetime) -> dict[str, int]:
     return {row[0]: row[1] for row in connection.execute(query.group_by(scans.c.trigger))}
 
 
-def places(connection: Connection) -> dict[str, set[tuple[str, str | None]]]:
+def places(
+    connection: Connection, names: Collection[str] | None = None
+) -> dict[str, set[tuple[str, str | None]]]:
     """The accounts and regions in which each target has resources."""
     query = select(claims.c.target, claims.c.account, claims.c.region).distinct()
     found: dict[str, set[tuple[str, str | None]]] = {}
-    for target, account, region in connection.execute(query.where(claims.c.account.is_not(None))):
-        found.setdefault(target, set()).add((account, region or None))
+    query = query.where(claims.c.account.is_not(None))
+    parts = (
+        [query]
+        if names is None
+        else [query.where(claims.c.target.in_(batch)) for batch in batches(list(names))]
+    )
+    for part in parts:
+        for target, account, region in connection.execute(part):
+            found.setdefault(target, set()).add((account, region or None))
     return found
 
 

@@ -2,12 +2,13 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Column, Connection, Integer, Select, Table, Text, insert, select
+from sqlalchemy import Column, Connection, Integer, Select, Table, Text, func, insert, or_, select
 
 from trueup.model.clock import now, timestamp
 from trueup.model.secrets.text import mask_strings, mask_text
@@ -16,7 +17,16 @@ from trueup.store.schema import UtcTime, metadata
 
 GENESIS = "0" * 64
 _PAGE = 2000
-Subjects = str | Collection[str] | None  # one, several or all
+
+
+@dataclass(frozen=True, slots=True)
+class Mentioning:
+    """The records that have this text anywhere, in any letter case. No index helps with it."""
+
+    text: str
+
+
+Subjects = str | Collection[str] | Mentioning | None  # None is all
 
 audit = Table(
     "audit",
@@ -75,7 +85,13 @@ def append(connection: Connection, *entries: AuditEntry) -> None:
     rows = []
     for entry in entries:
         number += 1
-        texts = (entry.who, entry.action, entry.outcome, entry.subject, mask_text(entry.reason))
+        texts = (
+            entry.who,
+            entry.action,
+            entry.outcome,
+            entry.subject,
+            one_line(mask_text(entry.reason)),
+        )
         fields = (*map(printable, texts), as_json(mask_strings(dict(entry.detail))))
         digest = _hash(number, at, *fields, previous)
         rows.append(dict(zip(audit.c.keys(), (number, at, *fields, previous, digest), strict=True)))
@@ -106,6 +122,23 @@ def latest(
     return [AuditRecord(*row) for row in connection.execute(query)]
 
 
+def count(connection: Connection, subject: Subjects = None) -> int:
+    if not subject:
+        return connection.scalar(select(func.max(audit.c.number))) or 0
+    return connection.scalar(select(func.count()).select_from(_about(subject).subquery())) or 0
+
+
+def of_action(connection: Connection, action: str) -> Iterator[AuditRecord]:
+    query = select(audit).filter_by(action=action).order_by(audit.c.number)
+    return (AuditRecord(*row) for row in connection.execute(query))
+
+
+def one_line(text: str) -> str:
+    """A message of several lines, as a record keeps it."""
+    after_a_stop = re.sub(r"([:.;])[ \t]*\r?\n\s*", r"\1 ", text.strip("\r\n"))
+    return re.sub(r"\r?\n\s*", "; ", after_a_stop)
+
+
 def last_about(connection: Connection, subject: str) -> AuditRecord | None:
     query = select(audit).filter_by(subject=subject).order_by(audit.c.number.desc()).limit(1)
     return next((AuditRecord(*row) for row in connection.execute(query)), None)
@@ -117,26 +150,33 @@ def as_json(detail: Mapping[str, Any]) -> str:
 
 def verify(trail: Iterable[AuditRecord], anchor: str | None = None) -> ChainCheck:
     """`anchor` is a head kept elsewhere: only it shows a cut end or a rewritten chain."""
-    count = 0
+    checked = 0
     head = GENESIS
     anchored = anchor in (None, GENESIS)
     for record in trail:
-        if record.number != count + 1:
-            return ChainCheck(count, head, f"record {count + 1} is missing")
+        if record.number != checked + 1:
+            return ChainCheck(checked, head, f"record {checked + 1} is missing")
         fields = (record.who, record.action, record.outcome, record.subject, record.reason)
         expected = _hash(record.number, record.at, *fields, record.detail, head)
         if record.previous != head or record.hash != expected:
-            return ChainCheck(count, head, f"record {record.number} was altered")
-        count, head = record.number, record.hash
+            return ChainCheck(checked, head, f"record {record.number} was altered")
+        checked, head = record.number, record.hash
         anchored = anchored or head == anchor
     if not anchored:
-        return ChainCheck(count, head, f"no record has the hash {anchor}: it was cut or rewritten")
-    return ChainCheck(count, head)
+        return ChainCheck(
+            checked, head, f"no record has the hash {anchor}: it was cut or rewritten"
+        )
+    return ChainCheck(checked, head)
 
 
 def _about(subject: Subjects) -> Select[*tuple[Any, ...]]:
     if not subject:
         return select(audit)
+    if isinstance(subject, Mentioning):
+        columns = (audit.c[name] for name in ("who", "subject", "reason", "detail"))
+        return select(audit).where(
+            or_(*(c.icontains(subject.text, autoescape=True) for c in columns))
+        )
     names = [subject] if isinstance(subject, str) else subject
     return select(audit).where(audit.c.subject.in_(names))
 

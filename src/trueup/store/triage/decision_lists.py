@@ -1,6 +1,6 @@
 """The dashboard's lists of approvals, exceptions and incidents. Each is newest first."""
 
-from sqlalchemy import ColumnElement, Connection
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from trueup.model.clock import now
 from trueup.model.drift.decision import Approval, ApprovalState, Incident
@@ -36,6 +36,23 @@ def open_incidents(connection: Connection, most: int) -> list[Incident]:
 
 def closed_incidents(connection: Connection, most: int) -> list[Incident]:
     return incidents.newest(connection, most, incidents.c.closed_at.is_not(None))
+
+
+def count_approvals(connection: Connection, *, live: bool) -> int:
+    return _count(connection, _approval_is_live() if live else ~_approval_is_live())
+
+
+def count_exceptions(connection: Connection, *, live: bool) -> int:
+    is_live = is_a_live_exception(now())
+    return _count(connection, is_live if live else IS_AN_EXCEPTION & ~is_live)
+
+
+def count_closed_incidents(connection: Connection) -> int:
+    return _count(connection, incidents.c.closed_at.is_not(None))
+
+
+def _count(connection: Connection, condition: ColumnElement[bool]) -> int:
+    return connection.scalar(select(func.count()).where(condition)) or 0
 
 
 def _approval_is_live() -> ColumnElement[bool]:

@@ -6,7 +6,14 @@ from dataclasses import dataclass, replace
 
 from trueup.model.clock import now
 from trueup.model.drift.change_records import all_records, covered_values, records_of
-from trueup.model.drift.decision import Decision, Verb, finding_hash, resource_of
+from trueup.model.drift.decision import (
+    Decision,
+    Verb,
+    changes_by_key,
+    finding_hash,
+    resource_of,
+    value_hash,
+)
 from trueup.model.drift.finding import ChangeRecord, Finding, Kind, Status
 from trueup.model.drift.suppression import Suppression
 from trueup.model.estate.cloud_object import object_of
@@ -17,6 +24,7 @@ from trueup.store.drift.finding_filter import FindingFilter
 from trueup.store.estate import targets
 from trueup.store.triage import decisions, suppressions
 from trueup.store.triage.suppressions import logged_in
+from trueup.triage.suppressions.exception_states import label_of
 
 Graded = tuple[Finding, Sequence[ChangeRecord]]
 
@@ -38,6 +46,26 @@ def findings_on(connection: Connection, entry: Suppression) -> list[Finding]:
 
 def unresolved_drift(findings: Iterable[Finding]) -> list[Finding]:
     return [f for f in findings if f.status is not Status.RESOLVED and f.kind is not Kind.UNAPPLIED]
+
+
+def with_labels(entry: Suppression, findings: Iterable[Finding]) -> Suppression:
+    """Keep the entry's values in words, since its findings will move on."""
+    hashes = {seen.value_hash for seen in entry.covered.values()}
+    labels = {
+        value_hash(change): label_of(finding, change)
+        for finding in filter(entry.is_on, findings)
+        for change in changes_by_key(finding).values()
+        if value_hash(change) in hashes
+    }
+    return replace(entry, labels=labels | dict(entry.labels))
+
+
+def logged_values(connection: Connection, entry: Suppression) -> list[str]:
+    """As they were logged. An older entry kept no words, and has only the path once they move."""
+    if not entry.labels:
+        entry = with_labels(entry, findings_on(connection, entry))
+    said = (entry.labels.get(seen.value_hash) or seen.path for seen in entry.covered.values())
+    return [words or "the resource" for words in dict.fromkeys(said)]
 
 
 def targets_awaiting_scan(connection: Connection, entry: Suppression) -> list[str]:
@@ -73,7 +101,7 @@ def pin_to_first_change(
     ]
     if not new or not targets_awaiting_scan(connection, entry):
         return entry
-    entry = replace(entry, covered=covered_values(new))
+    entry = with_labels(replace(entry, covered=covered_values(new)), [f for f, _ in seen])
     suppressions.save(connection, entry)
     record_incident_decision(
         connection, entry, [finding for finding, _ in seen], Verb.LOGGED, entry.who, entry.reason

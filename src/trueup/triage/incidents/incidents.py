@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from trueup.model.access import Principal, UserAction
 from trueup.model.clock import now
@@ -22,14 +22,24 @@ from trueup.store.triage.decisions import incidents, open_incidents
 from trueup.triage.decide import Shown, as_shown, refusal
 from trueup.triage.incidents import incident_entries
 from trueup.triage.incidents.incident_entries import (
+    Blocker,
     blockers_of,
     claims_named,
     findings_on,
+    logged_values,
     unresolved_drift,
+    with_labels,
 )
-from trueup.triage.inputs import checked_name, checked_reason, chosen_records
+from trueup.triage.inputs import checked_name, checked_reason, chosen_records, within
 from trueup.triage.suppressions import matcher
 from trueup.triage.suppressions.apply_decisions import reapply_decisions
+
+
+@dataclass(frozen=True, slots=True)
+class OpenIncident:
+    incident: Incident
+    entries: list[tuple[Suppression, list[str]]]  # each with the values that it logged, in words
+    blockers: list[Blocker]
 
 
 def open_incident(project: Project, caller: Principal, name: str, reason: str) -> Incident:
@@ -94,6 +104,7 @@ def log_change(
         for earlier in suppressions.logged_in(connection, [incident.name]):
             if _repeats(connection, entry, earlier):
                 return earlier
+        entry = with_labels(entry, findings_on(connection, entry))
         suppressions.add(connection, entry)
         _audit(connection, entry, who, "logged", reason)
         _tell_findings(connection, project, entry, Verb.LOGGED, who, reason)
@@ -101,9 +112,18 @@ def log_change(
 
 
 def remove_change(
-    project: Project, caller: Principal, name: str, subject: str, reason: str
+    project: Project,
+    caller: Principal,
+    name: str,
+    subject: str,
+    reason: str,
+    attributes: Sequence[str] = (),
 ) -> Suppression:
-    """Remove the latest entry with this subject, or else the latest that covers this finding."""
+    """Remove one entry, named by its own id, as it was logged, or by its finding.
+
+    Where that fits several entries, it is refused: a guess could let the incident close over a
+    change that is still live.
+    """
     caller.require(UserAction.KEEP_INCIDENTS)
     who = caller.name
     subject = checked_name(subject, "the change")
@@ -111,18 +131,36 @@ def remove_change(
     with project.store.write() as connection:
         incident = _still_open(connection, name)
         entries = suppressions.logged_in(connection, [incident.name])
-        named = [entry for entry in entries if entry.subject == subject]
-        if not named and re.fullmatch(r"[0-9a-fA-F]{4,12}", subject):
-            finding = findings.get(connection, subject)
-            named = [e for e in entries if e.subject == finding.id or e.concerns(finding)]
-        if not named:
-            listed = join_truncated(dict.fromkeys(entry.subject for entry in entries), 10) or "none"
-            raise TrueupError(f"{incident.name} has no entry for {subject!r}; it has {listed}")
-        entry = named[-1]
+        named = _entries_named(connection, entries, subject, attributes)
+        if len(named) != 1:
+            listed = (_described(connection, entry) for entry in named or entries)
+            fault = f"{len(named)} entries" if named else "no entry"
+            raise TrueupError(
+                f"{incident.name} has {fault} for {subject!r}; name one by its id. "
+                f"It has {join_truncated(listed, 10) or 'none'}"
+            )
+        (entry,) = named
         suppressions.remove(connection, entry)
         _audit(connection, entry, who, "removed", reason)
         _tell_findings(connection, project, entry, Verb.UNLOGGED, who, reason)
     return entry
+
+
+def _entries_named(
+    connection: Connection, entries: Sequence[Suppression], typed: str, attributes: Sequence[str]
+) -> list[Suppression]:
+    named = [entry for entry in entries if typed in (entry.id, entry.subject)]
+    if not named and re.fullmatch(r"[0-9a-fA-F]{4,12}", typed):
+        finding = findings.get(connection, typed)
+        named = [e for e in entries if e.subject == finding.id or e.concerns(finding)]
+    for attribute in attributes:
+        named = [e for e in named if any(within(v.path, attribute) for v in e.covered.values())]
+    return named
+
+
+def _described(connection: Connection, entry: Suppression) -> str:
+    values = join_truncated(logged_values(connection, entry)) or "not seen yet"
+    return f"{entry.id} ({entry.subject}: {values})"
 
 
 def drift_beside(project: Project, entry: Suppression) -> list[Finding]:
@@ -137,11 +175,15 @@ def outstanding(project: Project, name: str) -> list[str]:
         return list(map(str, blockers_of(connection, _named(connection, name).name)))
 
 
-def list_open(project: Project) -> list[tuple[Incident, list[str]]]:
-    """Each open incident, with what keeps it from closing."""
+def list_open(project: Project) -> list[OpenIncident]:
+    """Oldest first."""
+    listed = []
     with project.store.read() as connection:
-        ongoing = open_incidents(connection)
-    return [(incident, outstanding(project, incident.name)) for incident in ongoing]
+        for incident in open_incidents(connection):
+            logged = suppressions.logged_in(connection, [incident.name])
+            entries = [(entry, logged_values(connection, entry)) for entry in logged]
+            listed.append(OpenIncident(incident, entries, blockers_of(connection, incident.name)))
+    return listed
 
 
 def close_incident(project: Project, caller: Principal, name: str, reason: str = "") -> None:
@@ -204,7 +246,7 @@ def _by_resource(
 
 
 def _audit(connection: Connection, entry: Suppression, who: str, outcome: str, reason: str) -> None:
-    detail = {"change": entry.subject}
+    detail = {"change": entry.subject, "entry": entry.id, "values": list(entry.labels.values())}
     audit.append(
         connection, audit.AuditEntry(who, "incident", outcome, entry.incident or "", reason, detail)
     )

@@ -109,7 +109,9 @@ class _DecisionApplier:
         self, finding: Finding, records: Sequence[ChangeRecord], owners: OwnerLookup
     ) -> Finding:
         history = self._history.setdefault(finding.id, [])
-        owner = status_rules.assignee(records, history) or finding.owner or owners.of(finding)
+        owner = (
+            status_rules.assignee(finding, records, history) or finding.owner or owners.of(finding)
+        )
         status = finding.status
         line = None
         if status is Status.EXPECTED or finding.kind is Kind.UNAPPLIED:

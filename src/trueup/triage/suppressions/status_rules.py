@@ -14,6 +14,7 @@ from trueup.model.drift.finding import (
     Change,
     ChangeRecord,
     Finding,
+    Kind,
     Status,
 )
 from trueup.model.drift.suppression import Suppression
@@ -113,17 +114,23 @@ def status_of(records: Sequence[ChangeRecord]) -> Status:
     return next(s for s in (Status.OPEN, *ACCEPTED) if s in statuses)
 
 
-def assignee(records: Sequence[ChangeRecord], history: Sequence[Decision]) -> str | None:
-    """Who was last given the finding, unless it has become graver drift than they were given."""
-    for decision in reversed(history):
-        if decision.verb is not Verb.ASSIGNED:
-            continue
+def assignee(
+    finding: Finding, records: Sequence[ChangeRecord], history: Sequence[Decision]
+) -> str | None:
+    """Who was last given the finding. It stays theirs as it changes, with one exception.
+
+    Whoever was given a wrong tag does not take an open port from the owner that policy names for
+    it. An unmanaged resource is given as a whole.
+    """
+    decision = next((d for d in reversed(history) if d.verb is Verb.ASSIGNED), None)
+    if decision is None:
+        return None
+    if finding.owner and decision.covered and finding.kind is not Kind.UNMANAGED:
         given = [decision.covered[r.key] for r in records if r.key in decision.covered]
         others = [record for record in records if record.key not in decision.covered]
-        is_outgrown = any(all(map(other.is_worse_than, given)) for other in others)
-        if not decision.covered or not is_outgrown:
-            return decision.detail
-    return None
+        if any(all(map(other.is_worse_than, given)) for other in others):
+            return None
+    return decision.detail
 
 
 def latest_decision_text(

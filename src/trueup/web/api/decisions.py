@@ -12,7 +12,7 @@ from trueup.store.drift import listings
 from trueup.store.triage.decisions import LIVE_APPROVALS
 from trueup.triage import decide
 from trueup.triage.approvals import approvals
-from trueup.triage.inputs import parse_until
+from trueup.triage.inputs import checked_name, parse_until
 from trueup.triage.suppressions import exceptions
 from trueup.web.api.schemas import (
     DriftException,
@@ -77,9 +77,12 @@ def list_decisions(project: Here, paging: Paging, finding: str | None = None) ->
 def add_decision(caller: Caller, project: Here, body: NewDecision) -> dict[str, Any]:
     """Gives the finding as it then stands.
 
-    `assign` needs `owner`; `acknowledge` and `sign-off` need `reason`.
+    `assign` needs `owner`; `acknowledge` and `sign-off` need `reason`. An `owner` beside another
+    decision is assigned too.
     """
     shown = _shown(body.revision)
+    if body.owner:
+        checked_name(body.owner, "the owner")  # before anything is decided
     if body.decision == "assign":
         finding = decide.assign(project, caller, body.finding, body.owner or "", body.reason, shown)
     elif body.decision == "acknowledge":
@@ -88,6 +91,8 @@ def add_decision(caller: Caller, project: Here, body: NewDecision) -> dict[str, 
         finding = decide.unacknowledge(project, caller, body.finding, body.reason)
     else:
         finding = decide.sign_off(project, caller, body.finding, body.reason, shown)
+    if body.owner and body.decision != "assign":
+        finding = decide.assign(project, caller, finding.id, body.owner)
     return finding_json(finding)
 
 

@@ -27,9 +27,14 @@ PARTS = (
 def mount(app: FastAPI, project: Project) -> None:
     """Add the dashboard's routes to the application."""
     app.state.session_principal = lambda request: signed_in(project.store, request)[0]
-    app.state.oidc = oidc.client_for(project.config.dashboard.oidc)
-    app.state.graph = graph.cached_graph(project)
+    use_project(app, project)
     for part in PARTS:
         app.include_router(part.router, include_in_schema=False)
     folders: list[str | tuple[str, str]] = [(__name__, "static"), ("trueup.report", "static")]
     app.mount("/static", StaticFiles(packages=folders))
+
+
+def use_project(app: FastAPI, project: Project) -> None:
+    """Make afresh what the pages keep of the config."""
+    app.state.oidc = oidc.client_for(project.config.dashboard.oidc)
+    app.state.graph = graph.cached_graph(project)

@@ -169,3 +169,10 @@ def test_tokens_on_the_command_line(command):
     assert re.search(rf"{token_id} +ci +operator +never", command("token")[1])
     assert command("token", "revoke", token_id)[0] == 0
     assert token_id not in command("token")[1]
+
+
+def test_an_owner_beside_another_decision_is_assigned_too(caller, project):
+    see(project, resized())
+    asked = {"finding": ID, "decision": "acknowledge", "reason": "ours", "owner": "web"}
+    finding = caller("operator").post("/decisions", json=asked).json()
+    assert (finding["status"], finding["owner"]) == ("acknowledged", "web")

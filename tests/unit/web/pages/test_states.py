@@ -6,13 +6,13 @@ from datetime import timedelta
 
 import pytest
 
-from tests.support.dashboard import Person, listed_in, text_of
+from tests.support.dashboard import Person, form_in, listed_in, text_of
 from tests.support.decisions import ID, admin, group, port, project_with, resized, see, tag, trail
-from tests.support.history import ACCOUNT, INVENTORIES, checked, drift, scanned
+from tests.support.history import ACCOUNT, INVENTORIES, checked, drift, scanned, stray
 from trueup.governance.report import review
 from trueup.model.access import Role
 from trueup.model.clock import now
-from trueup.model.drift.decision import Action
+from trueup.model.drift.decision import Action, Write, WriteState
 from trueup.model.drift.finding import Tool
 from trueup.model.drift.scan import Coverage, CoverageStatus, ManagedShare
 from trueup.model.estate.tags import Compliance, ComplianceCount, TagFault, TagResource
@@ -162,7 +162,7 @@ def test_with_one_workspace_broken_the_inventory_gives_a_lower_bound(project, le
     accounts = text_of(lee.get("/accounts"))
     assert "At least 6 of 10 managed" in accounts and "none in what was checked" in accounts
     said = str(review(project, now() - timedelta(days=1)))
-    assert "beside 6 managed" in said and "no inventory has been read" not in said.lower()
+    assert "beside at least 6 managed" in said and "no inventory has been read" not in said.lower()
 
 
 def test_tags_state_their_gap_and_link_every_owner_to_its_resources(project, lee):
@@ -197,3 +197,52 @@ def test_a_scan_shows_its_progress_and_returns_with_new_numbers(project, lee):
     ended = lee.get(page.url)
     assert ended.url.path == "/workspaces" and "Refresh" not in ended.headers
     assert "has ended" in ended.text and "1 open" in ended.text
+
+
+def ended_so(project, response, result):
+    path = response.url.path
+    with project.store.write() as connection:
+        jobs.finish(connection, find_job(project, path.rpartition("/")[2]), result)
+    return path
+
+
+def test_a_failed_pull_request_can_be_tried_again_with_its_reason(project, lee):
+    see(project, resized())
+    asked = {"action": "adopt", "digest": "d1", "pull_request": "yes", "reason": "we need it"}
+    path = ended_so(project, lee.submit("/remedies", finding=ID, **asked), {"error": "no token"})
+
+    again = form_in(lee.get(path), "Open a pull request")
+    assert {name: again[name] for name in asked} == {name: [asked[name]] for name in asked}
+
+
+def test_an_adoption_that_needs_a_workspace_offers_them(project, lee):
+    bucket = stray("exports")
+    scanned(project, bucket)
+    error = {"error": "say which workspace is to manage it (--workspace): app, data"}
+    for asked in (
+        lee.submit("/remedies", finding=bucket.id, action="adopt"),
+        lee.submit("/imports", finding=bucket.id),
+    ):
+        page = lee.get(ended_so(project, asked, error))
+        assert 'name="workspace"' in page.text and '<option value="app">' in page.text
+
+
+def test_a_reverts_page_says_when_its_words_no_longer_hold(project, lee):
+    proposal = Proposal(see(project, resized()), Action.REVERT, ("~ a change",))
+    see(project)
+    path = page_of(lee, project, RemedyOutcome(Result.DONE, f"{ID} is resolved.", proposal))
+    assert "is resolved" in text_of(lee.get(path))
+
+    see(project, resized())
+    assert "Since then the drift came back" in text_of(lee.get(path))
+    undo = Write("w", ID, Action.UNDO, None, "kim", "", False, now(), state=WriteState.DONE)
+    with project.store.write() as connection:
+        decisions.writes.add(connection, undo)
+    said = text_of(lee.get(path))
+    assert "kim undid the revert, and the finding is now open" in said and "resolved" not in said
+
+
+def test_the_trail_is_searched_by_a_requests_id_or_by_any_words_that_it_shows(project, lee):
+    _, request = ask(project, see(project, resized()))
+    for typed, words in ((request.id.upper(), "requested"), ("WRONG", "1 found"), ("%", "0 found")):
+        assert words in text_of(lee.get("/audit", params={"subject": typed}))

@@ -93,23 +93,26 @@ def remove(
 def prune(project: Project, caller: Principal, *, in_file: bool) -> list[ListedEntry]:
     """Drop what a scan has seen fixed or changed, so that no store covers it if it returns.
 
-    It also rewrites the entries of the file that an earlier version made from secrets.
+    A changed entry goes whole, as its finding is open again. One that has only lost a part keeps
+    the rest. It also rewrites the entries of the file that an earlier version made from secrets.
     """
     caller.require(UserAction.SHRINK_BASELINE)
     with project.store.write() as connection:
         outdated = [
             row
             for row in listed_entries(connection, project.root)
-            if (row.is_outdated and (in_file or not row.in_file))
+            if (row.is_prunable and (in_file or not row.in_file))
             or (in_file and row.in_file and row.for_the_file() != row.entry)
         ]
         if outdated:
-            _shrink(
-                connection, project, [r for r in outdated if r.state is not EntryState.UNCHECKED]
-            )
+            checked = [row for row in outdated if row.state is not EntryState.UNCHECKED]
+            left = [replace(r, live={}) if r.state is EntryState.CHANGED else r for r in checked]
+            _shrink(connection, project, left)
             if any(row.in_file for row in outdated):
                 _add_to_file(connection, project, [])
             _audit(connection, caller.name, "pruned", "", len(outdated))
+            changed = [row.finding for row in checked if row.state is EntryState.CHANGED]
+            reapply_decisions(connection, project, changed)
     return outdated
 
 

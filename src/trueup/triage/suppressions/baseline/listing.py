@@ -12,7 +12,7 @@ from trueup.model.drift.decision import is_access
 from trueup.model.drift.finding import Finding, Kind, SeenValue, Status, by_urgency
 from trueup.model.drift.suppression import Suppression
 from trueup.store.database import Connection
-from trueup.store.drift import findings
+from trueup.store.drift import findings, search
 from trueup.store.estate import targets
 from trueup.store.triage import suppressions
 from trueup.triage.suppressions.baseline.file import read_entries
@@ -42,6 +42,19 @@ class ListedEntry:
         was_read = any(is_access(seen.path) for seen in self.entry.covered.values())
         live = [seen for seen in self.live.values() if was_read or not is_access(seen.path)]
         return len(live) < len(self.entry.covered)
+
+    @property
+    def is_prunable(self) -> bool:
+        return self.is_outdated or self.state is EntryState.CHANGED
+
+    def mentions(self, typed: str) -> bool:
+        """Whether the text is in what a list shows of it, or a search of findings would find it."""
+        finding = self.finding
+        subject = finding.address or f"{finding.resource_type} {finding.resource_id}"
+        shown = (finding.id, subject, finding.summary, self.entry.reason, self.entry.who)
+        if typed.casefold() in " ".join(shown).casefold():
+            return True
+        return search.has_terms(finding, search.terms_in(typed))
 
     def narrowed(self) -> BaselineEntry:
         """The entry with only what is still there."""

@@ -8,6 +8,7 @@ from pydantic import BaseModel, model_validator
 from trueup.model.drift.finding import ACCEPTED, Category, Finding, Kind, Severity, Status
 from trueup.store.database import Connection
 from trueup.store.drift import browse, choices, findings, tallies
+from trueup.store.drift.choices import workspace_names
 from trueup.store.drift.finding_filter import FindingFilter
 from trueup.triage.inputs import parse_since
 from trueup.triage.suppressions.status_rules import in_security_team
@@ -81,6 +82,7 @@ def listed(visit: Visitor, asked: Annotated[FindingQuery, Query()]) -> Response:
     is_widened = False
     with visit.project.store.read() as connection:
         offered = {name: choices.values_of(connection, field) for name, field in _NAMED.items()}
+        workspaces = workspace_names(connection)
         asked, ambiguous = _completed(asked, offered)
         found, total = _page(connection, asked)
         # Whoever searches for a finding may not know that it is no longer open.
@@ -98,6 +100,7 @@ def listed(visit: Visitor, asked: Annotated[FindingQuery, Query()]) -> Response:
         total=total,
         is_widened=is_widened,
         offered=offered,
+        workspaces=workspaces,
         ambiguous=ambiguous,
         statuses=list(_STATUSES),
         choices={"severity": list(Severity)[::-1], "kind": list(Kind), "category": list(Category)},

@@ -33,7 +33,10 @@ def overview(visit: Visitor) -> Response:
             tallies.of(connection, topic, days)
             for topic in (Topic.SCANS, Topic.NEW, Topic.RESOLVED)
         )
-        targets, listed = target_statuses(connection), shares.latest(connection)
+        targets, listed = (
+            target_statuses(connection, visit.project.config),
+            shares.latest(connection),
+        )
         urgent = browse.page(connection, OPEN_DRIFT, _SHOWN)
         overdue = browse.overdue(connection, _MOST_OVERDUE + 1)
         ages = _ages(connection)

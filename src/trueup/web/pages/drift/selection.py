@@ -22,12 +22,19 @@ MOST_MATCHING = 2000
 def chosen_findings(project: Project, fields: Fields) -> list[Finding]:
     """The field `matching` is the address of a list, and stands for all of its pages."""
     if "matching" in fields:
-        return _matching(project, fields["matching"])
+        return _matching(project, fields["matching"], left_out(fields))
     ticked = list(dict.fromkeys(fields.getlist("finding")))
     if not 0 < len(ticked) <= PAGE_SIZE:
         raise PageError(400, f"Choose from 1 to {PAGE_SIZE} findings.")
     with project.store.read() as connection:
         return [findings.get(connection, checked_name(name, "a finding's id")) for name in ticked]
+
+
+def left_out(fields: Fields) -> set[str]:
+    """The rows that were unticked beside "All that match". A preview passes them on by name."""
+    ticked = set(fields.getlist("finding"))
+    unticked = set(fields.getlist("listed")) - ticked if ticked else set()
+    return unticked | set(fields.getlist("left_out"))
 
 
 def selection_digest(chosen: Sequence[Finding]) -> str:
@@ -43,13 +50,14 @@ def shown_revisions(chosen: Sequence[Finding], fields: Fields) -> list[str]:
     return list(map(revision, chosen))
 
 
-def _matching(project: Project, address: str) -> list[Finding]:
+def _matching(project: Project, address: str, unticked: set[str]) -> list[Finding]:
     try:
         asked = FindingQuery.model_validate(dict(parse_qsl(urlsplit(address).query)))
     except (ValidationError, ValueError):
         raise PageError(400, "That is not the address of a list of findings.") from None
     with project.store.read() as connection:
-        found = browse.page(connection, asked.wanted, MOST_MATCHING + 1)
+        found = browse.page(connection, asked.wanted, MOST_MATCHING + len(unticked) + 1)
+    found = [finding for finding in found if finding.id not in unticked]
     if not found:
         raise PageError(400, "No finding matches any more.")
     if len(found) > MOST_MATCHING:

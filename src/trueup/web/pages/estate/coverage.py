@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from trueup.config.schema import Config
 from trueup.model.clock import now
 from trueup.model.drift.finding import CodeVersion, Tool
 from trueup.model.drift.scan import CoverageStatus, ManagedShare
@@ -29,6 +30,13 @@ class TargetStatus:
     def is_checked(self) -> bool:
         return self.status == CoverageStatus.CHECKED
 
+    @property
+    def without_drift(self) -> str:
+        """What can be said where it has no finding."""
+        if self.is_checked:
+            return "none"
+        return "none in what was checked" if self.status == CoverageStatus.PARTIAL else "not known"
+
 
 @dataclass(frozen=True, slots=True)
 class ShareManaged:
@@ -46,7 +54,7 @@ class ShareManaged:
         return ShareManaged(managed, withheld, managed + withheld + unmanaged)
 
 
-def target_statuses(connection: Connection) -> list[TargetStatus]:
+def target_statuses(connection: Connection, config: Config) -> list[TargetStatus]:
     """The status of each target that is scanned or watched, the worst first."""
     known, at = targets.known(connection), now()
     limits = {w.target: w.stale_seconds for w in health.watched.where(connection)}
@@ -54,6 +62,8 @@ def target_statuses(connection: Connection) -> list[TargetStatus]:
     found = [target for target in found if target.name not in known]
     for name, target in known.items():
         status, reason = str(target.coverage.status), target.coverage.reason
+        if target.is_up_to_date(target.scanned_at, config.full_scan_after):
+            status = CoverageStatus.CHECKED  # by quick scans, perhaps, as its reason then says
         late = name in limits and (at - target.scanned_at).total_seconds() > limits[name]
         if late and status == CoverageStatus.CHECKED:
             status, reason = "stale", "Its last scan is older than its schedule allows."

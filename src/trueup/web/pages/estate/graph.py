@@ -1,5 +1,6 @@
 """The module graph, and which workspaces use each module."""
 
+import re
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -19,6 +20,7 @@ from trueup.web.pages.frame.page_request import Typed, Visitor
 router = page_router()
 _KEPT_SECONDS = 60
 _MOST_DRAWN = 80
+_LINE = 27  # characters across a node
 
 
 def cached_graph(project: Project) -> Callable[[], ModuleGraph]:
@@ -46,6 +48,7 @@ def modules(visit: Visitor, q: Typed = "") -> Response:
     return visit.page(
         "modules.html",
         nodes=nodes,
+        lines={name: _wrapped(nodes[name][1]) for name in kept},
         layout=lay_out(list(kept), drawn),
         left_out=len(related) - len(kept),
         users=_users(graph, labels),
@@ -55,10 +58,19 @@ def modules(visit: Visitor, q: Typed = "") -> Response:
 
 
 def _matching(labels: Sequence[str], typed: str) -> set[str]:
-    """A whole name means that one alone, and not the longer names that hold it."""
-    if typed in labels:
-        return {typed}
-    return {label for label in labels if typed.casefold() in label.casefold()}
+    """A whole name means that one, in each of its versions, and not longer names that hold it."""
+    whole = {label for label in labels if typed in (label, label.partition(" @ ")[0])}
+    return whole or {label for label in labels if typed.casefold() in label.casefold()}
+
+
+def _wrapped(label: str) -> list[str]:
+    """The whole label, since any part may be what tells it from another. It breaks after a `/`."""
+    lines = [""]
+    for piece in re.findall(rf"[^/ ]{{0,{_LINE - 1}}}[/ ]|[^/ ]{{1,{_LINE}}}", label):
+        if len(lines[-1] + piece) > _LINE:
+            lines.append("")
+        lines[-1] += piece
+    return lines
 
 
 def _reached(starts: Sequence[str], edges: Sequence[Edge]) -> list[str]:

@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from trueup.diff.normalise import document
 from trueup.diff.summary import shown
-from trueup.model.clock import format_duration, now, timestamp
+from trueup.model.clock import format_duration, format_time_left, now, timestamp
 from trueup.model.text import printable, truncate
 
 _LONGEST_VALUE = 10_000
@@ -30,7 +30,7 @@ def when(moment: datetime | None) -> Markup:
     if moment is None:
         return Markup("never")
     span = now() - moment
-    said = f"{format_duration(span)} ago" if span.days >= 0 else f"in {format_duration(-span)}"
+    said = f"{format_duration(span)} ago" if span.days >= 0 else f"in {format_time_left(-span)}"
     said = "just now" if 0 <= span.total_seconds() < 60 else said
     return Markup('<time datetime="{0}" title="{0}">{1}</time>').format(timestamp(moment), said)
 

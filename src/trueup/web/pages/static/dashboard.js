@@ -35,7 +35,7 @@ document.addEventListener("keydown", (event) => {
     // A field beside a button of its own presses that. The reason is for any of them.
     event.preventDefault();
     const owner = event.target.form.elements.owner;
-    const field = event.target.name === "reason" && owner.value ? owner : event.target;
+    const field = event.target.name === "reason" && owner?.value ? owner : event.target;
     field.closest("[data-pair]")?.querySelector("button").click();
   }
   if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
@@ -59,14 +59,21 @@ document.addEventListener("click", (event) => {
 // A tick is kept by its finding's revision, so that after Back it is on that finding, as it was seen.
 const revisionOf = (box) => box.nextElementSibling.value;
 
+const matching = () => document.querySelector('input[type="checkbox"][name="matching"]');
+
 function noteTicks() {
   const ticked = boxes().filter((box) => box.checked).map(revisionOf);
-  all("[data-selected]").forEach((label) => (label.textContent = `${ticked.length} selected`));
+  const unticked = boxes().length - ticked.length;
+  if (matching() && !ticked.length) matching().checked = false;
+  const count = matching()?.checked ? matching().dataset.total - unticked : ticked.length;
+  all("[data-selected]").forEach((label) => (label.textContent = `${count.toLocaleString("en")} selected`));
+  all("[data-all]").forEach((box) => (box.checked = !unticked));
   if (String(ticked) !== String(history.state?.ticked ?? [])) history.replaceState({ ticked }, "");
 }
 
 document.addEventListener("change", ({ target }) => {
-  if (target.matches("[data-all]")) boxes().forEach((box) => (box.checked = target.checked));
+  const ticksAll = target.matches("[data-all]") || (target === matching() && target.checked);
+  if (ticksAll) boxes().forEach((box) => (box.checked = target.checked));
   noteTicks();
 });
 

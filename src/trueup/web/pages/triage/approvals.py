@@ -20,14 +20,16 @@ _PAST = 20
 @router.get("/approvals")
 def list_approvals(visit: Visitor) -> Response:
     with visit.project.store.read() as connection:
-        live = decision_lists.live_approvals(connection, _MOST_LIVE + 1)
+        live = decision_lists.live_approvals(connection, _MOST_LIVE)
         past = decision_lists.past_approvals(connection, _PAST)
         shown = {
             "live": approval_states.with_states(connection, live),
             "past": approval_states.with_states(connection, past),
+            "live_total": decision_lists.count_approvals(connection, live=True),
+            "past_total": decision_lists.count_approvals(connection, live=False),
             "has_workers": has_workers(connection, Lane.REMEDIES),
         }
-    return visit.page("approvals.html", most=_MOST_LIVE, **shown)
+    return visit.page("approvals.html", **shown)
 
 
 @form_route(router, "/approvals")

@@ -20,11 +20,16 @@ def trail(
     with visit.project.store.read() as connection:
         named = audit_search.subjects_named(connection, subject) if subject else None
         records = audit.latest(connection, _PAGE + 1, before, named)
+        total = audit.count(connection, named)
         about = audit_search.findings_of(connection, records)
     return visit.page(
         "audit.html",
-        records=[(record, json.loads(record.detail)) for record in records[:_PAGE]],
+        records=[
+            (record, audit_search.reason_of(record), json.loads(record.detail))
+            for record in records[:_PAGE]
+        ],
         about=about,
+        total=total,
         more=len(records) > _PAGE,
         subject=subject,
         before=before,

@@ -5,10 +5,12 @@ from collections import Counter
 from fastapi import Response
 
 from trueup.model.access import UserAction
+from trueup.model.errors import RefusedError
 from trueup.model.text import counted
-from trueup.report.wording import subject
+from trueup.project import Project
 from trueup.triage.suppressions.baseline import changes as baseline
-from trueup.triage.suppressions.baseline.listing import EntryState, listed_entries
+from trueup.triage.suppressions.baseline.listing import listed_entries
+from trueup.web.pages.drift.selection import left_out
 from trueup.web.pages.estate.targets import PageNumber
 from trueup.web.pages.frame.forms import Fields, back_to, form_route
 from trueup.web.pages.frame.layout import PageError, page_router
@@ -23,17 +25,15 @@ _PAGE = 50
 def list_baseline(visit: Visitor, q: Typed = "", page: PageNumber = 1) -> Response:
     with visit.project.store.read() as connection:
         every = listed_entries(connection, visit.project.root)
-    found = [
-        row
-        for row in every
-        if q.casefold() in f"{row.finding.id} {subject(row.finding)}".casefold()
-    ]
-    outdated = (EntryState.GONE, EntryState.CHANGED)
+    found = [row for row in every if row.mentions(q)]
     return visit.page(
         "baseline.html",
         rows=found[(page - 1) * _PAGE : page * _PAGE],
         states=Counter(row.state for row in every),
-        can_prune=any(row.state in outdated and not row.in_file for row in every),
+        can_prune=any(row.is_prunable and not row.in_file for row in every),
+        prunable_in_file=sum(row.is_prunable and row.in_file for row in every),
+        total=len(found),
+        removable=sum(not row.in_file for row in found),
         q=q,
         page=page,
         more=len(found) > page * _PAGE,
@@ -48,8 +48,22 @@ def shrink(visit: PageRequest, fields: Fields) -> Answer:
     if fields.get("step") == "prune":
         pruned = baseline.prune(project, visit.person, in_file=False)
         return Answer(back, f"Pruned the entries of {counted(len(pruned), 'finding')}.", "good")
-    ids, reason = fields.getlist("finding"), fields.get("reason", "")
-    removed = baseline.remove(project, visit.person, ids, reason, in_file=False)
+    ids = _chosen(project, fields)
+    removed = baseline.remove(project, visit.person, ids, fields.get("reason", ""), in_file=False)
     if not removed:
         raise PageError(400, "none of the chosen findings is in the baseline.")
     return Answer(back, f"Took {counted(len(removed), 'finding')} out of the baseline.", "good")
+
+
+def _chosen(project: Project, fields: Fields) -> set[str]:
+    """One row by its own button, the ticked rows, or all that the search finds but the unticked."""
+    if "only" in fields:
+        return {fields["only"]}
+    if "matching" not in fields:
+        return set(fields.getlist("finding"))
+    with project.store.read() as connection:
+        every = listed_entries(connection, project.root)
+    found = {r.entry.id for r in every if not r.in_file and r.mentions(fields.get("q", ""))}
+    if fields["matching"] != str(len(found)):
+        raise RefusedError("the baseline has changed since this page was shown; look again")
+    return found - left_out(fields)

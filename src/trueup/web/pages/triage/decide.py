@@ -17,7 +17,12 @@ from trueup.triage.inputs import checked_name, checked_reason, chosen_changes, p
 from trueup.triage.suppressions import exceptions
 from trueup.triage.suppressions.baseline import changes as baseline
 from trueup.triage.suppressions.matcher import require_unchanged
-from trueup.web.pages.drift.selection import chosen_findings, selection_digest, shown_revisions
+from trueup.web.pages.drift.selection import (
+    chosen_findings,
+    left_out,
+    selection_digest,
+    shown_revisions,
+)
 from trueup.web.pages.frame import session_memory
 from trueup.web.pages.frame.forms import Fields, back_to, form_route, to_keep
 from trueup.web.pages.frame.layout import PageError, page_router
@@ -69,17 +74,19 @@ def decide_on(visit: PageRequest, fields: Fields) -> Answer:
     _check(visit, fields, name)
     chosen = chosen_findings(visit.project, fields)
     result = _decide(visit, fields, name, chosen)
+    owner = _also_assigned(fields, name)
+    if owner:
+        bulk.for_each(
+            result.done, lambda one, _: decide.assign(visit.project, visit.person, one, owner)
+        )
     if len(chosen) == 1 and result.refused and "page" not in fields:
         raise RefusedError(result.refused[0][1])  # there is no page to show it on
-    return _reported(fields, _KINDS[name], result)
+    return _reported(fields, _KINDS[name], result, owner)
 
 
 @router.get("/previews/{name}")
 def preview(visit: Visitor, name: Typed) -> Response:
-    kept = session_memory.draft(visit.session, name)
-    if kept is None:
-        raise PageError(404, "That preview is no longer kept. Choose the findings again.")
-    fields = ImmutableMultiDict(kept)
+    fields = _draft(visit, name)
     chosen = chosen_findings(visit.project, fields)
     attributes = fields.getlist("attribute")
     return visit.page(
@@ -92,7 +99,29 @@ def preview(visit: Visitor, name: Typed) -> Response:
         selection=selection_digest(chosen),
         until=parse_until(fields["until"]) if fields["decision"] == "except" else None,
         back=back_to(fields, "/findings"),
+        left_out=sorted(left_out(fields)) if "matching" in fields else [],
+        name=name,
     )
+
+
+@router.get("/previews/{name}/cancel")
+def cancel_preview(visit: Visitor, name: Typed) -> Response:
+    """Return to the form as it was, with its ticks and what was typed."""
+    fields = _draft(visit, name)
+    back = back_to(fields, "/findings")
+    return visit.send(Answer(back, "Nothing was changed.", fields=to_keep(fields)))
+
+
+def _draft(visit: PageRequest, name: str) -> Fields:
+    kept = session_memory.draft(visit.session, name)
+    if kept is None:
+        raise PageError(404, "That preview is no longer kept. Choose the findings again.")
+    return ImmutableMultiDict(kept)
+
+
+def _also_assigned(fields: Fields, name: str) -> str:
+    """An owner that was typed beside another decision."""
+    return "" if name == "assign" else fields.get("owner", "").strip()
 
 
 def _to_preview(visit: PageRequest, fields: Fields, name: str) -> Answer:
@@ -108,7 +137,8 @@ def _check(visit: PageRequest, fields: Fields, name: str) -> None:
     """Refuse what would be refused for every finding, so that no preview passes it."""
     visit.person.require(_KINDS[name].action)
     checked_reason(fields.get("reason", ""), required=_KINDS[name].needs_reason)
-    if name == "assign":
+    if name == "assign" or _also_assigned(fields, name):
+        visit.person.require(UserAction.ASSIGN)
         checked_name(fields.get("owner", ""), "the owner")
     if name == "except":
         exceptions.checked_expiry(visit.project, fields.get("until", ""))
@@ -141,8 +171,10 @@ def _decide(visit: PageRequest, fields: Fields, name: str, chosen: Sequence[Find
     return bulk.for_each(chosen, lambda finding_id, _: decisions[name](finding_id))
 
 
-def _reported(fields: Fields, kind: DecisionKind, result: BulkResult) -> Answer:
+def _reported(fields: Fields, kind: DecisionKind, result: BulkResult, owner: str) -> Answer:
     done = f"{kind.done} {counted(len(result.done), 'finding')}."
+    if owner:
+        done += f" The new owner is {owner}."
     back = back_to(fields, "/findings")
     if not result.refused:
         return Answer(back, done, "good")

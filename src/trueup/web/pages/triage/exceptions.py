@@ -18,9 +18,13 @@ _PAST = 20
 @router.get("/exceptions")
 def list_exceptions(visit: Visitor) -> Response:
     with visit.project.store.read() as connection:
-        live = with_states(connection, decision_lists.live_exceptions(connection, _MOST_LIVE + 1))
+        live = with_states(connection, decision_lists.live_exceptions(connection, _MOST_LIVE))
         past = with_states(connection, decision_lists.past_exceptions(connection, _PAST))
-    return visit.page("exceptions.html", live=live, past=past, most=_MOST_LIVE)
+        live_total = decision_lists.count_exceptions(connection, live=True)
+        past_total = decision_lists.count_exceptions(connection, live=False)
+    return visit.page(
+        "exceptions.html", live=live, past=past, live_total=live_total, past_total=past_total
+    )
 
 
 @form_route(router, "/exceptions")

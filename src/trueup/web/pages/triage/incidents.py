@@ -7,9 +7,7 @@ from trueup.model.errors import RefusedError
 from trueup.report.wording import entry_lines
 from trueup.store.drift import findings
 from trueup.store.triage import decision_lists
-from trueup.store.triage.suppressions import logged_in
 from trueup.triage.incidents import incidents
-from trueup.triage.incidents.incident_entries import blockers_of
 from trueup.triage.incidents.incidents import drift_beside
 from trueup.web.pages.frame.forms import Fields, back_to, form_route
 from trueup.web.pages.frame.layout import PageError, page_router
@@ -17,22 +15,20 @@ from trueup.web.pages.frame.page_request import PageRequest, Visitor
 from trueup.web.pages.frame.session_memory import Answer
 
 router = page_router()
-_MOST_OPEN = 50
 _PAST = 20
 
 
 @router.get("/incidents")
 def list_incidents(visit: Visitor) -> Response:
+    running = incidents.list_open(visit.project)[::-1]
+    subjects = {entry.subject for listed in running for entry, _ in listed.entries}
     with visit.project.store.read() as connection:
-        running = decision_lists.open_incidents(connection, _MOST_OPEN)
-        names = [incident.name for incident in running]
-        logged = logged_in(connection, names)
         shown = {
+            "about": findings.by_ids(connection, subjects),
             "past": decision_lists.closed_incidents(connection, _PAST),
-            "about": findings.by_ids(connection, {entry.subject for entry in logged}),
-            "blockers": {name: blockers_of(connection, name) for name in names},
+            "past_total": decision_lists.count_closed_incidents(connection),
         }
-    return visit.page("incidents.html", running=running, logged=logged, **shown)
+    return visit.page("incidents.html", running=running, **shown)
 
 
 @form_route(router, "/incidents")
@@ -53,8 +49,8 @@ def change_incident(visit: PageRequest, fields: Fields) -> Answer:
             lines = entry_lines(entry, drift_beside(project, entry))
             said = f"Logged the change against {name}. {' · '.join(lines)}"
         case "remove":
-            incidents.remove_change(project, visit.person, name, subject, reason)
-            said = f"Removed the entry from {name}."
+            entry = incidents.remove_change(project, visit.person, name, subject, reason)
+            said = f"Removed the entry from {name}. {' · '.join(entry.labels.values())}"
         case "close":
             _close(visit, name, subject, reason)
             said = f"Closed {name}."

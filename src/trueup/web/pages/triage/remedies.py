@@ -3,7 +3,8 @@
 from fastapi import Response
 
 from trueup.model.access import UserAction
-from trueup.model.drift.decision import Action
+from trueup.model.drift.decision import Action, WriteState
+from trueup.model.drift.finding import FindingEvent
 from trueup.model.errors import TrueupError
 from trueup.model.remedies.refusal import Guard
 from trueup.remedy.approval_policy import NEED_APPROVAL
@@ -12,6 +13,7 @@ from trueup.service import requests
 from trueup.service.jobs import enqueue
 from trueup.store.database import Connection, StoreError
 from trueup.store.drift import findings
+from trueup.store.drift.choices import workspace_names
 from trueup.store.service.health import has_workers
 from trueup.store.service.jobs import Job, Lane, Task
 from trueup.store.triage import decisions
@@ -40,6 +42,8 @@ def ask(visit: PageRequest, fields: Fields) -> Answer:
 @form_route(router, "/imports")
 def enqueue_imports(visit: PageRequest, fields: Fields) -> Answer:
     visit.person.require(UserAction.ADOPT)
+    if fields.get("owner", "").strip():
+        raise PageError(400, "an import takes no owner. Press Assign first, or clear that field.")
     if "previewed" in fields:
         ids = _job(visit, checked_name(fields["previewed"], "the id")).details.get("findings", [])
     else:
@@ -61,6 +65,8 @@ def outcome(visit: Visitor, job_id: Typed) -> Response:
         finding = findings.get(connection, job.details["finding"])
         last_write = decisions.last_write_of(connection, finding.id)
         request = _request_for(connection, ended) if ended else None
+        later = _latest_reversal(connection, finding.id, job) if ended else None
+        workspaces = workspace_names(connection)
         is_served = has_workers(connection, Lane.REMEDIES)
     guards = dict.fromkeys(o.guard for o in ended.proposal.objections) if ended else {}
     page = visit.page(
@@ -72,6 +78,8 @@ def outcome(visit: Visitor, job_id: Typed) -> Response:
         outcome=ended,
         error=error,
         request=request,
+        later=later,
+        workspaces=workspaces,
         needs_approval=finding.remedy in NEED_APPROVAL,
         available=available_actions(finding, last_write),
         has_workers=is_served,
@@ -79,6 +87,20 @@ def outcome(visit: Visitor, job_id: Typed) -> Response:
     )
     is_under_way = request is not None and request.state is RequestState.RUNNING
     return refreshing(page) if is_under_way or not (ended or error) else page
+
+
+def _latest_reversal(connection: Connection, finding_id: str, job: Job) -> str | None:
+    """What has since made the outcome's own words untrue, if anything has."""
+    if job.finished_at is None:
+        return None
+    write = decisions.last_write_of(connection, finding_id)
+    if write and write.started_at > job.finished_at and write.state is WriteState.DONE:
+        done = "undid the revert" if write.action is Action.UNDO else "reverted it"
+        return f"{write.who} {done}"
+    events = [e.event for e in findings.history(connection, finding_id) if e.at > job.finished_at]
+    if FindingEvent.RECURRED in events or FindingEvent.OPENED in events:
+        return "the drift came back"
+    return "a scan saw it put right" if FindingEvent.RESOLVED in events else None
 
 
 def _job(visit: PageRequest, job_id: str) -> Job:
