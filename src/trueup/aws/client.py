@@ -177,11 +177,6 @@ class AwsClients:
             shared["AWS_PROFILE"] = profile
         return AccountCredentials(keys.access_key, keys.secret_key, keys.token, shared)
 
-    def limiter(self, account: str) -> RateLimiter:
-        """The one that paces trueup's own calls to the account."""
-        with BUILDING:
-            return self._limiters[account]
-
     def _client(self, identity: _Identity, service: str, region: str | None) -> Any:
         key = (id(identity), service, region or identity.partition.home_of(service))
         with BUILDING:

@@ -125,7 +125,8 @@ def test_a_state_that_is_also_a_workspace_is_read_once(bench):
         result = whole_scan(bench, states=["s3://states/"])
     (found,) = result.findings
     assert (found.workspace, found.severity) == ("core", "critical")
-    assert "1 other state in s3://states" in found.note
+    states = [entry.target for entry in result.coverage if entry.target.startswith("state:")]
+    assert states == ["state:s3://states/teams/app"]
 
 
 def test_an_apply_makes_new_findings_wait_and_writes_busy(bench):

@@ -269,6 +269,8 @@ class TerraformScan(SourceScan):
             planned = session.opened().workspace if is_unit else workspace
             code = code_fingerprint.fingerprint(planned)
             opened = self._states.open(name, session.read_state())
+            if options.quick:
+                self._states.reader.warm(opened, planned)
             fingerprint = self._detector.watch(name, opened, planned, code)
         except (TrueupError, OSError):
             session.close()

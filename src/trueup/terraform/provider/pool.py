@@ -46,6 +46,10 @@ class ProviderPool:
                 slot.users -= 1
                 self._changed.notify_all()
 
+    @property
+    def has_room(self) -> bool:
+        return len(self._slots) < self._most
+
     def close(self) -> None:
         """Calls that are under way then fail, and so does every later lease."""
         with self._changed:

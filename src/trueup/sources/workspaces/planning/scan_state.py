@@ -168,12 +168,19 @@ def inherited_findings(
 
     Only where the account is known: two clusters or databases may use the same ids.
     """
-    held = ObjectIndex((object_of(claim), claim) for claim in before)
-    arrived = [
-        cloud_object
+    same = {
+        (claim.resource_type, claim.resource_id, claim.account, claim.region) for claim in before
+    }
+    others = [
+        claim
         for claim in now
-        if claim.account and (cloud_object := object_of(claim)) and not held.find(cloud_object)
+        if claim.account
+        and (claim.resource_type, claim.resource_id, claim.account, claim.region) not in same
     ]
+    if not others:
+        return []
+    held = ObjectIndex((object_of(claim), claim) for claim in before)
+    arrived = [new for new in map(object_of, others) if new and not held.find(new)]
     index = ObjectIndex((cloud_object, cloud_object) for cloud_object in arrived)
     ids = [cloud_object.id for cloud_object in arrived]
     return [

@@ -38,7 +38,7 @@ def reread(
     """Only the code knows how another provider than AWS's is set up, so those are left to plans."""
     instances = opened.document.instances
     wanted = [a for a in addresses if a in instances and instances[a].source == AWS]
-    read = reader.read(opened.document, opened.located, wanted, workspace).read
+    read = reader.read(opened, wanted, workspace).read
     values = {a: values_digest(instances[a].type, found.live) for a, found in read.items()}
     parents = [c for c in opened.held.claims if c.address in read and c.address in with_children]
     return Reread(values, set(_with_other_children(scan, workspace.target, opened, parents)))

@@ -61,10 +61,9 @@ def inline_mirrors(evidence: WorkspaceEvidence, own: Sequence[ChildClaim]) -> di
         recorded = resource.recorded or {}
         for name, family in MIRRORED.get(resource.type, {}).items():
             parent = FAMILIES[family].parent_name(resource.id or "", resource.arn)
+            guess = FAMILIES[family].is_set_inline(recorded) and bool(canonical(recorded.get(name)))
             is_its_own = (family, parent) not in with_standalones and family not in reported
-            if is_its_own and _is_set(
-                evidence, resource, name, bool(canonical(recorded.get(name)))
-            ):
+            if is_its_own and _is_set(evidence, resource, name, guess):
                 inline[address].add(name)
         for mirror in provider_of(resource.type).mirrors:
             is_its_own = mirror.parent == resource.type and mirror.child not in families | reported

@@ -1,7 +1,7 @@
 """Have the real providers read the resources of a state.
 
     with closing(StateReader(project, cloud, options)) as reader:
-        reading = reader.read(state, located, addresses)
+        reading = reader.read(opened, addresses)
 
 Each AWS resource is read with credentials that are proven to be its own account's. What cannot be
 read is named in `StateReading.unchecked`, and never fails the rest.
@@ -10,12 +10,14 @@ read is named in `StateReading.unchecked`, and never fails the rest.
 import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 from trueup.aws.account_pool import AccountPool
 from trueup.aws.client import AwsClients, AwsError
+from trueup.integrations.rate_limit import RateLimiter
 from trueup.model.drift.finding import Tool
 from trueup.model.drift.scan import NOT_MENDABLE, Gap
 from trueup.model.errors import TrueupError
@@ -25,16 +27,17 @@ from trueup.project import Project
 from trueup.sources.accounts import UNREACHABLE
 from trueup.sources.options import ScanOptions
 from trueup.sources.workspaces.refresh import providers
-from trueup.sources.workspaces.refresh.places import AWS, Location
+from trueup.sources.workspaces.refresh.places import AWS, OpenedState
 from trueup.terraform.provider.client import ProviderClient, ProviderCrashedError, ProviderError
 from trueup.terraform.provider.install import pinned_version
 from trueup.terraform.provider.pool import ProviderPool
 from trueup.terraform.provider.schema import ProviderSchema
-from trueup.terraform.states.document import Instance, Names, Refreshed, StateDocument
+from trueup.terraform.states.document import Instance, Names, Refreshed
 
 _READS_PER_LISTING = 2  # a read is a few small calls in a row, and mostly waits
 _MOST_PROCESSES = 8
 _BATCH = 2000  # assumed credentials are renewed between two batches
+_WARMING = "starting providers"  # in place of an account
 _MOST_CRASHES = 3
 _NEARLY_ALL = 0.8
 
@@ -99,22 +102,40 @@ class StateReader:
         jobs = options.jobs or config.jobs or min(os.cpu_count() or 1, _MOST_PROCESSES)
         self._processes = ProviderPool(jobs)
         self._calls = AccountPool(_READS_PER_LISTING * config.account_limits.concurrency)
+        self._reads_per_second = config.account_limits.calls_per_second
+        self._limiters: dict[str, RateLimiter] = {}
 
     def close(self) -> None:
         self._calls.close()
         self._processes.close()
 
+    def warm(self, opened: OpenedState, workspace: Workspace | None = None) -> None:
+        """Start in the background the provider that a read of this state would begin with."""
+        instances = [i for i in opened.document.instances.values() if i.address in opened.located]
+
+        def start() -> None:
+            pinned = pinned_version(AWS, workspace.directory) if workspace else None
+            account, region, _ = opened.located[instances[0].address]
+            with suppress(TrueupError):  # the read reports it
+                self._cloud.verify(account)
+                schema = self._catalog.schema_for(AWS, instances, pinned)
+                configuration = self._in_aws(schema, account, region)
+                with self._processes.lease(configuration.key, configuration.start):
+                    pass
+
+        if instances and instances[0].source == AWS and self._processes.has_room:
+            self._calls.submit(_WARMING, start)
+
     def read(
         self,
-        state: StateDocument,
-        located: Mapping[str, Location],
+        opened: OpenedState,
         addresses: Collection[str],
         workspace: Workspace | None = None,
     ) -> StateReading:
         """`workspace` is the one whose state it is, for its lock file and its environment."""
         reading = StateReading()
         by_source = defaultdict(list)
-        for instance in (state.instances[address] for address in addresses):
+        for instance in (opened.document.instances[address] for address in addresses):
             if instance.is_local:
                 same = instance.attributes
                 reading.read[instance.address] = Refreshed(same, same, ())
@@ -126,7 +147,7 @@ class StateReader:
         for source, instances in by_source.items():
             pinned = pinned_version(source, workspace.directory) if workspace else None
             if source == AWS:
-                self._read_aws(reading, state, instances, located, pinned)
+                self._read_aws(reading, opened, instances, pinned)
             else:
                 self._read_other(reading, instances, workspace.env if workspace else {}, pinned)
         return reading
@@ -134,11 +155,13 @@ class StateReader:
     def _read_aws(
         self,
         reading: StateReading,
-        state: StateDocument,
+        opened: OpenedState,
         instances: Sequence[Instance],
-        located: Mapping[str, Location],
         pinned: str | None,
     ) -> None:
+        located = opened.located
+        # One release reads all of a state, whichever of its resources are asked for.
+        every = [i for i in opened.document.instances.values() if i.address in located]
         by_place = defaultdict(list)
         for instance in instances:
             if location := located.get(instance.address):
@@ -149,15 +172,13 @@ class StateReader:
         for (account, region), here in by_place.items():
             try:
                 self._cloud.expect(region)
-                region = region or self._cloud.verify(account)
-                region = region or self._cloud.partition(account).global_region
                 self._cloud.verify(account)
-                if schema := self._schema(reading, AWS, here, pinned):
+                if schema := self._schema(reading, AWS, here, every, pinned):
                     self._read_all(reading, here, partial(self._in_aws, schema, account, region))
             except AwsError as error:
                 left = [instance for instance in here if instance.address not in reading.read]
                 reading.leave_out(left, str(error), UNREACHABLE)
-        defaults = state.default_tags()
+        defaults = opened.document.default_tags()
         for instance in instances:
             found = reading.read.get(instance.address)
             if found and found.live is None and not located[instance.address].is_sure:
@@ -167,7 +188,10 @@ class StateReader:
                 live = _without_tags(defaults[instance.provider], found.recorded, found.live)
                 reading.read[instance.address] = found._replace(live=live)
 
-    def _in_aws(self, schema: ProviderSchema, account: str, region: str) -> _Configuration:
+    def _in_aws(self, schema: ProviderSchema, account: str, region: str | None) -> _Configuration:
+        region = (
+            region or self._cloud.verify(account) or self._cloud.partition(account).global_region
+        )
         credentials = self._cloud.credentials(account)
         settings = providers.aws_settings(credentials, account, region)
         start = partial(ProviderClient, schema, providers.aws_environment(credentials), settings)
@@ -188,7 +212,7 @@ class StateReader:
         if env is None:
             reading.leave_out(instances, f"this environment does not configure {source}", gap)
             return
-        schema = self._schema(reading, source, instances, pinned)
+        schema = self._schema(reading, source, instances, instances, pinned)
         if schema is None:
             return
         key = (schema.program, tuple(sorted(own.items())))
@@ -206,11 +230,16 @@ class StateReader:
                 reading.leave_out(alike, why, gap)
 
     def _schema(
-        self, reading: StateReading, source: str, instances: Sequence[Instance], pinned: str | None
+        self,
+        reading: StateReading,
+        source: str,
+        instances: Sequence[Instance],
+        every: Sequence[Instance],
+        pinned: str | None,
     ) -> ProviderSchema | None:
         """Also leaves out the instances that are newer than the provider."""
         try:
-            schema = self._catalog.schema_for(source, instances, pinned)
+            schema = self._catalog.schema_for(source, every, pinned)
         except TrueupError as error:
             reading.leave_out(instances, str(error), _NO_PROVIDER)
             return None
@@ -255,7 +284,7 @@ class StateReader:
         account: str,
         gap: Gap,
     ) -> None:
-        limiter = self._cloud.limiter(account)
+        limiter = self._limiters.setdefault(account, RateLimiter(self._reads_per_second))
 
         def read(instance: Instance) -> Refreshed:
             limiter.wait()

@@ -6,15 +6,17 @@ once every source has said what it holds. Only the states in that window are in 
 """
 
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from trueup.aws.children.reads import ParentsWithChild
 from trueup.model.drift.scan import Coverage, CoverageStatus
 from trueup.model.errors import TrueupError
 from trueup.ownership.claims import parse_state
 from trueup.ownership.owners import Ownership
+from trueup.sources.children.candidates import read_by_place
 from trueup.sources.observation import Observation, failure
 from trueup.sources.source import ScanInputs
 from trueup.sources.workspaces.planning.deployed import known_by
@@ -108,11 +110,22 @@ class StateScans:
         scan.options.progress(subject.name, "reading")
         try:
             opened = self._kept.pop(subject.name, None) or self.open(subject.name, target.fetch())
+            self.reader.warm(opened, subject.workspace)
             chosen = self._chosen(subject, opened, is_quick)
-            reading = self.reader.read(opened.document, opened.located, chosen, subject.workspace)
+            with ThreadPoolExecutor(1) as beside:
+                beside.submit(self._fetch_children, opened, set(chosen))
+                reading = self.reader.read(opened, chosen, subject.workspace)
             return examine(scan, subject, opened, reading)
         except _FAULTS as error:
             return _failure(subject, error)
+
+    def _fetch_children(self, opened: OpenedState, addresses: Collection[str]) -> None:
+        """The scan's `ChildReader` keeps the answers, so `examine` then need not wait for them."""
+        held = opened.held
+        parents = [claim for claim in held.claims if claim.address in addresses]
+        declared = [*held.children, *held.inline]
+        seen = ParentsWithChild({})
+        read_by_place(self._scan.children, parents, declared, lambda _, f: not f.shown_in, seen)
 
     def _chosen(self, subject: Subject, opened: OpenedState, is_quick: bool) -> list[str]:
         """All of its resources or, in a quick scan, those that may have moved."""
