@@ -42,15 +42,9 @@ def against_revert(
     return found
 
 
-def against_imports(
-    project: Project, findings: Sequence[Finding], read_owners: ReadOwners
-) -> dict[str, list[Objection]]:
-    """By finding id. An object that two states hold is changed and destroyed by both."""
-    asked = [f for f in findings if f.kind in (Kind.ATTACHED, Kind.UNMANAGED)]
-    if not asked:
-        return {}
-    with read_owners(project) as ownership:
-        return {f.id: _held(ownership.holder_of(f)) or _signed(f.signs) for f in asked}
+def against_import(ownership: Ownership, finding: Finding) -> list[Objection]:
+    """An object that two states hold is changed and destroyed by both."""
+    return _held(ownership.holder_of(finding)) or _signed(finding.signs)
 
 
 def against_any_write(project: Project, finding: Finding) -> list[Objection]:

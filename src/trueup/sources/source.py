@@ -17,6 +17,7 @@ from trueup.model.drift.decision import Action
 from trueup.model.drift.finding import Change, Finding, Kind, Tool
 from trueup.model.estate.workspace import Discovery, Workspace
 from trueup.model.remedies.fix import Fix
+from trueup.model.remedies.imports import Import
 from trueup.model.remedies.refusal import Objection, Stop, StoppedError, UnsafeEditError
 from trueup.model.secrets.known import NONE_KNOWN, KnownSecrets
 from trueup.ownership.owners import Holdings, Ownership
@@ -115,6 +116,7 @@ class ProvenEdit:
     caveat: str = ""  # what the person should know beyond the diff
     secrets: KnownSecrets = field(default=NONE_KNOWN, repr=False)  # an edited line may hold one
     left_out: Mapping[str, Objection] = field(default_factory=dict)  # of many, by finding id
+    parts: Sequence[Finding] = ()  # other findings that the edit imports along with its own
 
 
 class Source(Protocol):
@@ -150,7 +152,7 @@ class Source(Protocol):
         self,
         project: Project,
         workspace: Workspace,
-        findings: Sequence[Finding],
+        imports: Sequence[Import],
         remark: str | None,
     ) -> ProvenEdit:
         """One edit that imports as many of these as can be proven."""

@@ -16,7 +16,7 @@ from trueup.terraform.engine.prepared import PreparedSession
 from trueup.terraform.engine.session import EngineSession
 from trueup.terraform.engine.working_copy import local_state
 from trueup.terraform.hcl.outline import outline
-from trueup.terraform.terragrunt.session import prepare_unit
+from trueup.terraform.terragrunt.session import edits_before_preparing, prepare_unit
 
 
 @contextmanager
@@ -34,7 +34,9 @@ def _session(
     if workspace.atmos:
         prepared = prepare_component(workspace, workspace.atmos, private.path)
     elif workspace.engine is Tool.TERRAGRUNT:
-        prepared = prepare_unit(workspace, private.path)
+        for_terragrunt = edits_before_preparing(workspace, edits)
+        prepared = prepare_unit(workspace, private.path, for_terragrunt)
+        edits = {path: content for path, content in edits.items() if path not in for_terragrunt}
     else:
         return EngineSession(workspace, edits, private)
     return PreparedSession(prepared, edits, private, workspace.directory)

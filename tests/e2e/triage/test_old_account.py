@@ -59,7 +59,7 @@ def test_an_old_account_turns_green_and_then_red(lab, estate, tmp_path):
     assert imported.returncode == 0, imported.stdout + imported.stderr
     assert "A scan shows 9 of 9 as resolved" in imported.stdout
     applied = estate.run_engine("app", "apply", "-auto-approve", "-no-color")
-    assert "9 imported, 0 added, 0 changed, 0 destroyed" in applied.stdout
+    assert "16 imported, 0 added, 0 changed, 0 destroyed" in applied.stdout  # with rules
 
     preview = estate.trueup("baseline", "accept", *WHY)
     assert "This would baseline 240 findings" in preview.stdout

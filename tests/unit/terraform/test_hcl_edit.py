@@ -76,7 +76,8 @@ def rewritten(folder, files, old, new, address="a.b", modules=None):
         sources.splice(draft.file, draft.node, draft.splice)
     edits = sources.edits()
     for path, content in edits.items():
-        hcl.parse(content, path)
+        if path.suffix != ".yaml":
+            hcl.parse(content, path)
     return {path.relative_to(folder).as_posix(): text.decode() for path, text in edits.items()}
 
 
@@ -136,6 +137,12 @@ def test_a_value_is_followed_to_the_variable_file_that_wins(tmp_path):
     assert rewritten(tmp_path, files, {"x": 1}, {"x": 2}) == {"z.auto.tfvars": "v = 2 # c\r\n"}
 
 
+def test_a_file_whose_name_holds_a_variable_is_found(tmp_path):
+    code = 'variable "env" {}\n' + resource('  x = yamldecode(file("${var.env}.yaml")).x')
+    files = {"main.tf": code, "terraform.tfvars": 'env = "b"', "a.yaml": "x: 1", "b.yaml": "x: 1"}
+    assert rewritten(tmp_path, files, {"x": 1}, {"x": 2}) == {"b.yaml": "x: 2"}
+
+
 def test_a_value_is_followed_through_a_shared_module_to_a_local(tmp_path):
     root = CALL.format("  v = local.l.size\n") + "locals {\n  l = { size = 1 }\n}\n"
     files = {"main.tf": root, "m/main.tf": USES_IT}
@@ -156,7 +163,7 @@ def test_a_modules_default_is_overridden_in_its_call(tmp_path):
         ({"main.tf": resource('  x = "hunter2-${var.v}"')}, "expression, a template;"),
         ({"main.tf": USES_IT.replace("default = 0", "sensitive = true")}, "var.v is sensitive"),
         ({"main.tf": USES_IT.replace("default = 0", "")}, "set outside the code"),
-        ({"main.tf": USES_IT, "terraform.tfvars.json": '{"v": 1}'}, "does not edit JSON"),
+        ({"main.tf": resource('  x = jsondecode(file("no.json"))')}, "which file this reads"),
         (
             {"main.tf": resource(""), "override.tf": resource("  x = 1")},
             "override.tf:1: this overr",

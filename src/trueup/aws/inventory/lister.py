@@ -83,8 +83,14 @@ def _with_default_vpc(item: InventoryItem, default_vpcs: set[str]) -> InventoryI
 def _list_type(
     cloud: AwsClients, account: str, region: str | None, name: str
 ) -> list[InventoryItem]:
+    region = None if LISTINGS[name].is_global else region
+    raws = descriptions(cloud, account, region, name)
+    return [checked_item(cloud, name, raw, account, region) for raw in raws]
+
+
+def descriptions(cloud: AwsClients, account: str, region: str | None, name: str) -> list[Any]:
+    """What the type's listing says of each of the account's resources. It may hold secrets."""
     listing = LISTINGS[name]
-    region = None if listing.is_global else region
     client = cloud.client(account, listing.service, region)
     if within := listing.within:
         raws = [
@@ -94,8 +100,7 @@ def _list_type(
         ]
     else:
         raws = _unless_not_offered(client, listing)
-    own = (raw for raw in raws if account in (_owners(listing, raw) or [account]))
-    return [checked_item(cloud, name, raw, account, region) for raw in own]
+    return [raw for raw in raws if account in (_owners(listing, raw) or [account])]
 
 
 def _unless_not_offered(client: Any, listing: Listing) -> list[Any]:

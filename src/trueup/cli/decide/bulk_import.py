@@ -5,8 +5,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from trueup.cli.client import local_user
 from trueup.cli.decide.bulk import Selection, refusal_lines
-from trueup.cli.decide.shared import agrees, local_user, say
+from trueup.cli.decide.shared import agrees, say
 from trueup.cli.output import working
 from trueup.model.drift.finding import Kind, Status
 from trueup.model.errors import RefusedError
@@ -45,13 +46,14 @@ def import_many(project: Project, selection: Selection, request: RemedyRequest, 
         prepared = bulk_import.prepare(project, local_user(), chosen, request)
     result = prepared.result
     say(*(f"  {line.expandtabs(4)}" for line in prepared.patch.masked_diff()))
+    say("", *(f"  {line}" for line in prepared.preview), "")
     say(*refusal_lines(result.refused))
     if not result.done:
         say("Nothing was changed.")
         return RefusedError.exit_code
-    say(f"A plan proves that this imports {counted(len(result.done), 'resource')}.")
+    say(f"A plan proves that this imports {counted(prepared.resources, 'resource')}.")
     if not request.apply:
-        step = "open the pull request" if request.pull_request else "write this edit"
+        step = "open the pull request" if prepared.request.pull_request else "write this edit"
         say(f"Dry run. Add --apply to {step}.")
     elif agrees(yes):
         with working("Making the change, and checking it"):

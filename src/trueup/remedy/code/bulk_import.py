@@ -1,10 +1,11 @@
 """Adopt many unmanaged resources and attached children as one edit, or one pull request."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from trueup.config.folders import repository_of
 from trueup.guards import ownership
 from trueup.model.access import Principal, Role
 from trueup.model.drift.decision import Action, Verb, digest_of
@@ -17,20 +18,27 @@ from trueup.project import Project
 from trueup.remedy import rescan
 from trueup.remedy.actions import permitted
 from trueup.remedy.code import edits
+from trueup.remedy.code.import_parts import with_parts
 from trueup.remedy.code.patch import Patch
 from trueup.remedy.code.pull_request import open_pull_request
 from trueup.remedy.refusals import checked, stale_preview
 from trueup.remedy.request import Proposal, RemedyOutcome, RemedyRequest, Result
-from trueup.scan.run import current_ownership
 from trueup.sources.registry import source_for
 from trueup.store.drift import findings
 from trueup.store.triage import audit
-from trueup.triage import tickets
 from trueup.triage.bulk import BulkResult
 from trueup.triage.decide import missing_sign_off, note
 
 IMPORTED_KINDS = (Kind.UNMANAGED, Kind.ATTACHED)
 MOST_AT_ONCE = 500
+
+
+@dataclass(frozen=True, slots=True)
+class WorkspaceImport:
+    workspace: Workspace
+    files: Mapping[Path, bytes]
+    findings: Sequence[Finding]
+    preview: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +48,9 @@ class BulkImport:
     request: RemedyRequest
     result: BulkResult
     patch: Patch
-    workspaces: tuple[str, ...]
+    by_workspace: Sequence[WorkspaceImport]
+    resources: int  # how many a plan imports
+    preview: Sequence[str]  # the tree of those, and the parts that are left out
 
 
 def prepare(
@@ -53,26 +63,38 @@ def prepare(
             "narrow the filters, to one type for example (--type)"
         )
     result = BulkResult()
-    homes = _unopposed(project, _by_home(project, chosen, request, result), request, result)
-    written: dict[Path, bytes] = {}
+    homes = _not_busy(project, _by_home(project, chosen, request, result), request, result)
+    selection = with_parts(project, [f for _, members in homes for f in members], request)
+    proven_imports = []
     for workspace, members in homes:
+        if not (imports := selection.under(members)):
+            continue
         source = source_for(workspace.engine)
-        proven = source.prepare_imports(project, workspace, members, edits.adoption_remark(request))
-        written |= proven.edits
-        left_out = proven.left_out
-        result.done += [f for f in members if f.id not in left_out]
-        result.refused += [(f, left_out[f.id].message) for f in members if f.id in left_out]
-    names = tuple(workspace.target for workspace, _ in homes)
-    return BulkImport(request, result, Patch.against_disk(project.root, written), names)
+        proven = source.prepare_imports(project, workspace, imports, edits.adoption_remark(request))
+        selection.leave_out(proven.left_out)
+        if proven.edits:
+            kept = {item.id for item in imports}
+            done = [finding for finding in selection.findings() if finding.id in kept]
+            proven_imports.append(WorkspaceImport(workspace, proven.edits, done, proven.caveat))
+            request = edits.for_workspace(request, workspace)
+    result.done += selection.findings()
+    result.refused += [(i.finding, why.message) for i, why in selection.left_out if i.is_chosen]
+    files = {path: content for one in proven_imports for path, content in one.files.items()}
+    preview = [line for one in proven_imports for line in one.preview.splitlines()]
+    preview += selection.left_out_lines()
+    patch = Patch.against_disk(project.root, files)
+    return BulkImport(request, result, patch, proven_imports, len(selection.imports), preview)
 
 
 def deliver_imports(project: Project, prepared: BulkImport) -> str:
     """Write the edit or propose it, and say what became of it."""
     request, adopted = prepared.request, prepared.result.done
     if request.pull_request:
-        url = _propose(project, prepared)
-        _note(project, prepared, Verb.PROPOSED, url)
-        return f"The pull request is {url} The findings stay until a scan sees the merged code."
+        by_repository = defaultdict(list)
+        for one in prepared.by_workspace:
+            by_repository[repository_of(one.workspace.directory)].append(one)
+        urls = " and ".join(_propose(project, request, some) for some in by_repository.values())
+        return f"The pull request is {urls} The findings stay until a scan sees the merged code."
 
     def record(outcome: str, reason: str) -> None:
         said = (request.who, Action.ADOPT, outcome)
@@ -81,8 +103,9 @@ def deliver_imports(project: Project, prepared: BulkImport) -> str:
             audit.append(connection, *entries)
 
     prepared.patch.write(record)
-    _note(project, prepared, Verb.ADOPTED)
-    rescan.rescan(project, *{*prepared.workspaces, *(finding.workspace for finding in adopted)})
+    _note(project, request, adopted, Verb.ADOPTED)
+    edited = {one.workspace.target for one in prepared.by_workspace}
+    rescan.rescan(project, *edited.union(finding.workspace for finding in adopted))
     with project.store.read() as connection:
         stored = findings.by_ids(connection, [finding.id for finding in adopted]).values()
     resolved = sum(finding.status is Status.RESOLVED for finding in stored)
@@ -119,52 +142,53 @@ def _by_home(
     return list(homes.values())
 
 
-def _unopposed(
+def _not_busy(
     project: Project,
     homes: Sequence[tuple[Workspace, list[Finding]]],
     request: RemedyRequest,
     result: BulkResult,
 ) -> list[tuple[Workspace, list[Finding]]]:
-    """Leave out what other code may own, and all of a workspace that is being applied."""
-    owned = ownership.against_imports(
-        project, [f for _, members in homes for f in members], current_ownership
-    )
+    """Leave out all that would go to a workspace that is being applied."""
     left = []
     for home, members in homes:
         at_home = replace(members[0], workspace=home.target, tool=home.engine)
         busy = ownership.against_any_write(project, at_home)
-        free = []
-        for finding in members:
-            objections = (
-                o for o in (*busy, *owned[finding.id]) if o.guard not in request.overrides
-            )
-            if objection := next(objections, None):
-                result.refused.append((finding, objection.message))
-            else:
-                free.append(finding)
-        if free:
-            left.append((home, free))
+        if objection := next((o for o in busy if o.guard not in request.overrides), None):
+            result.refused += [(finding, objection.message) for finding in members]
+        else:
+            left.append((home, members))
     return left
 
 
-def _propose(project: Project, prepared: BulkImport) -> str:
-    request, adopted = prepared.request, prepared.result.done
+def _propose(project: Project, request: RemedyRequest, imports: Sequence[WorkspaceImport]) -> str:
+    adopted = [finding for one in imports for finding in one.findings]
     body = [
         f"Asked for by {request.who}: {request.why}",
-        "A plan with this edit imports each of these, and changes nothing.",
+        "A plan with this edit imports each of these.",
         "",
-        *(f"{finding.id} {finding.resource_type} {tickets.title(finding)}" for finding in adopted),
+        *(one.preview for one in imports),
     ]
-    branch = f"trueup/import-{digest_of(sorted(finding.id for finding in adopted))[:12]}"
+    ids = [finding.id for finding in adopted]
+    branch = f"trueup/import-{digest_of(sorted(ids))[:12]}"
     title = f"Import {counted(len(adopted), 'resource')}"
-    said = (title, "\n".join(body), request.who, [finding.id for finding in adopted])
-    return open_pull_request(project, prepared.patch.edits, branch, *said).url
+    files = {path: content for one in imports for path, content in one.files.items()}
+    base = edits.base_branch(project, imports[0].workspace)
+    url = open_pull_request(
+        project, files, branch, title, "\n".join(body), request.who, ids, base
+    ).url
+    _note(project, request, adopted, Verb.PROPOSED, url)
+    return url
 
 
-def _note(project: Project, prepared: BulkImport, verb: Verb, detail: str = "") -> None:
-    request = prepared.request
+def _note(
+    project: Project,
+    request: RemedyRequest,
+    adopted: Sequence[Finding],
+    verb: Verb,
+    detail: str = "",
+) -> None:
     with project.store.write() as connection:
-        for finding in prepared.result.done:
+        for finding in adopted:
             note(connection, project, finding, verb, request.who, request.why, detail)
 
 
@@ -176,7 +200,8 @@ def import_all(project: Project, ids: Sequence[str], request: RemedyRequest) -> 
     prepared = prepare(project, Principal(request.who, Role.OPERATOR), chosen, request)
     patch = prepared.patch
     digest = digest_of(list(patch.unmasked_diff(("", ""), context=0)))
-    proposal = Proposal(chosen[0], Action.ADOPT, digest=digest, diff="\n".join(patch.masked_diff()))
+    diff, caveat = "\n".join(patch.masked_diff()), "\n".join(prepared.preview)
+    proposal = Proposal(chosen[0], Action.ADOPT, digest=digest, diff=diff, caveat=caveat)
 
     def ended(result: Result, message: str) -> RemedyOutcome:
         return RemedyOutcome(result, message, proposal, left_out=prepared.result.refusals)
@@ -187,5 +212,5 @@ def import_all(project: Project, ids: Sequence[str], request: RemedyRequest) -> 
         return ended(Result.REFUSED, f"Nothing was changed: {stale[0].message}.")
     if request.apply:
         return ended(Result.DONE, deliver_imports(project, prepared))
-    imported = counted(len(prepared.result.done), "resource")
+    imported = counted(prepared.resources, "resource")
     return ended(Result.PREVIEW, f"A plan proves that this imports {imported}. Nothing is written.")

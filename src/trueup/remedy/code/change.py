@@ -13,7 +13,7 @@ from trueup.model.text import join_truncated
 from trueup.project import Project
 from trueup.remedy import rescan
 from trueup.remedy.attempt import exclusively, unless_agreed
-from trueup.remedy.code.edits import proven_edits
+from trueup.remedy.code.edits import base_branch, for_workspace, proven_edits
 from trueup.remedy.code.patch import Patch
 from trueup.remedy.code.pull_request import open_pull_request
 from trueup.remedy.refusals import checked, refused, stale_preview, with_objections
@@ -66,6 +66,7 @@ def _attempt(
         if proposal.objections:
             return refused(project, proposal, request)
     proven = proven_edits(project, finding, proposal.action, request)
+    request = for_workspace(request, proven.workspace)
     proven_with = _sources(proven)
     patch = Patch.against_disk(project.root, proven.edits, proven.secrets)
     proposal = _proposal(project, replace(proposal, caveat=proven.caveat), request, patch)
@@ -83,7 +84,10 @@ def _attempt(
 def _against_adoption(project: Project, finding: Finding) -> list[Objection]:
     if busy := ownership.against_any_write(project, finding):
         return busy
-    return ownership.against_imports(project, [finding], current_ownership).get(finding.id, [])
+    if finding.kind not in (Kind.ATTACHED, Kind.UNMANAGED):
+        return []
+    with current_ownership(project) as owners:
+        return ownership.against_import(owners, finding)
 
 
 def _sources(proven: ProvenEdit) -> dict[str, str]:
@@ -124,24 +128,25 @@ def _propose(
     finding = proposal.finding
     action = proposal.action
     title = f"{action.title()} drift in {tickets.title(finding)}"
-    body = [
-        f"Asked for by {request.who}: {request.why}",
-        proposal.caveat
-        or "A plan with this edit shows that the drift is gone and that nothing else moves.",
-        "",
-        *tickets.facts(finding),
-    ]
+    body = [f"Asked for by {request.who}: {request.why}"]
+    if proven.workspace:
+        body.append(
+            "A plan with this edit shows that the drift is gone and that nothing else moves."
+        )
+    body += [*proposal.caveat.splitlines(), "", *tickets.facts(finding)]
     body += [f"Overridden, {objection}" for objection in proposal.overridden]
     with project.store.read() as connection:
         if missing := missing_sign_off(connection, project, finding, request.who):
             body.append(f"Before merging: {missing}")
     branch = f"trueup/{action}-{finding.id}"
     text = "\n".join(body)
-    opened = open_pull_request(
-        project, proven.edits, branch, title, text, request.who, [finding.id]
-    )
+    covered = [finding, *proven.parts]
+    ids = [one.id for one in covered]
+    base = base_branch(project, proven.workspace)
+    opened = open_pull_request(project, proven.edits, branch, title, text, request.who, ids, base)
     with project.store.write() as connection:
-        note(connection, project, finding, Verb.PROPOSED, request.who, request.why, opened.url)
+        for one in covered:
+            note(connection, project, one, Verb.PROPOSED, request.who, request.why, opened.url)
     state = "Opened" if opened.created else "Already open:"
     message = f"{state} {opened.url} The finding stays until a scan sees the merged code."
     return RemedyOutcome(Result.DONE, message, proposal, url=opened.url)
@@ -152,6 +157,7 @@ def _write(
 ) -> RemedyOutcome:
     finding = proposal.finding
     action = proposal.action
+    covered = [finding, *proven.parts]
 
     def record(outcome: str, reason: str) -> None:
         if outcome == "intent":
@@ -159,14 +165,17 @@ def _write(
         detail = {"changes": proposal.lines}
         if proposal.overridden:
             detail["overridden"] = tuple(map(str, proposal.overridden))
-        entry = audit.AuditEntry(request.who, action, outcome, finding.id, reason, detail)
+        entries = (
+            audit.AuditEntry(request.who, action, outcome, f.id, reason, detail) for f in covered
+        )
         with project.store.write() as connection:
-            audit.append(connection, entry)
+            audit.append(connection, *entries)
 
     patch.write(record)
     with project.store.write() as connection:
         verb = Verb.ADOPTED if action is Action.ADOPT else Verb.EXEMPTED
-        note(connection, project, finding, verb, request.who, request.why)
+        for one in covered:
+            note(connection, project, one, verb, request.who, request.why)
     status = _status_after(project, finding, proven)
     files = join_truncated(line.partition(" ")[2] for line in proposal.lines)
     imports = finding.kind in (Kind.ATTACHED, Kind.UNMANAGED)
@@ -181,7 +190,9 @@ def _status_after(project: Project, finding: Finding, proven: ProvenEdit) -> str
         return "It takes effect with the next scan."
     edited = [proven.workspace.target] if proven.workspace else []
     project = replace(project, config=proven.config or project.config)
-    rescan.rescan(project, *dict.fromkeys((*edited, finding.workspace)))
+    rescan.rescan(
+        project, *dict.fromkeys((*edited, *(f.workspace for f in (finding, *proven.parts))))
+    )
     status = rescan.load_finding(project, finding.id).status
     is_settled = status is (Status.EXPECTED if proven.config else Status.RESOLVED)
     with project.store.read() as connection:

@@ -6,12 +6,14 @@ from trueup.model.clock import now
 from trueup.model.drift.decision import Action
 from trueup.model.drift.finding import Finding, Kind
 from trueup.model.errors import TrueupError
+from trueup.model.estate.target import TargetKind, kind_of
 from trueup.model.estate.workspace import Workspace
 from trueup.model.remedies.refusal import Stop, StoppedError, UnsafeEditError
 from trueup.model.text import join_truncated
 from trueup.policy.harm import is_function_code
 from trueup.project import Project
 from trueup.remedy.code.expect_value import expect_in_config, is_beyond_ignores
+from trueup.remedy.code.import_parts import with_parts
 from trueup.remedy.request import RemedyRequest
 from trueup.scan.import_targets import import_targets
 from trueup.sources.registry import source_for
@@ -30,7 +32,7 @@ def proven_edits(
 ) -> ProvenEdit:
     """Raises StoppedError or UnsafeEditError where there is no such edit."""
     has_code = finding.tool.capabilities.edits_code
-    why = finding.obstacles.ignore if has_code else f"this is from {finding.tool}"
+    why = finding.obstacles.ignore if has_code else f"this is from {_origin(finding)}"
     if action is Action.EXEMPT and finding.kind in (Kind.CHANGED, Kind.HIDDEN):
         changes = chosen_changes(finding, request.attributes)
         if is_beyond_ignores(changes):
@@ -40,6 +42,8 @@ def proven_edits(
         changes = chosen_changes(finding, request.attributes)
         return expect_in_config(project, finding, changes, _owned_by(finding, request), why)
     workspace = workspace_to_edit(project, finding, action, request)
+    if finding.kind is Kind.UNMANAGED:
+        return _proven_import(project, finding, workspace, request)
     changes = chosen_changes(finding, request.attributes)
     if action is Action.ADOPT and any(map(is_function_code, changes)):
         message = (
@@ -58,17 +62,44 @@ def proven_edits(
         return expect_in_config(project, finding, changes, _owned_by(finding, request), str(error))
 
 
+def _proven_import(
+    project: Project, finding: Finding, workspace: Workspace, request: RemedyRequest
+) -> ProvenEdit:
+    selection = with_parts(project, [finding], request)
+    proven = ProvenEdit({})
+    if selection.imports:
+        source = source_for(workspace.engine)
+        proven = source.prepare_imports(
+            project, workspace, selection.imports, adoption_remark(request)
+        )
+        selection.leave_out(proven.left_out)
+    if objection := next((why for item, why in selection.left_out if item.is_chosen), None):
+        raise StoppedError(Stop(objection.guard), objection.message)
+    parts = [other for other in selection.findings() if other.id != finding.id]
+    caveat = "\n".join([proven.caveat, *selection.left_out_lines()])
+    return replace(proven, caveat=caveat, parts=parts)
+
+
 def workspace_to_edit(
     project: Project, finding: Finding, action: Action, request: RemedyRequest
 ) -> Workspace:
     _check_kind(finding, action)
-    unmanaged = finding.kind is Kind.UNMANAGED
-    workspace = _home(project, finding, request) if unmanaged else workspace_for(project, finding)
-    if not request.pull_request and ".trueup" in workspace.directory.parts:
-        raise UnsafeEditError(
-            f"{workspace.target} is trueup's own copy of a repository; open a pull request (--pr)"
-        )
-    return workspace
+    if finding.kind is Kind.UNMANAGED:
+        return _import_target(project, finding, request)
+    return workspace_for(project, finding)
+
+
+def for_workspace(request: RemedyRequest, workspace: Workspace | None) -> RemedyRequest:
+    """A checkout that trueup made of one of `repositories` is changed by pull request alone."""
+    if workspace and workspace.fetched_ref:
+        return replace(request, pull_request=True)
+    return request
+
+
+def base_branch(project: Project, workspace: Workspace | None) -> str | None:
+    """The branch that was planned, for a checkout that trueup made. None for the usual one."""
+    ref = workspace.fetched_ref if workspace else None
+    return None if ref == "HEAD" or project.config.forge.base else ref
 
 
 def adoption_remark(request: RemedyRequest) -> str | None:
@@ -79,12 +110,18 @@ def _dated(request: RemedyRequest) -> str:
     return f"{now():%Y-%m-%d}, {request.who}"
 
 
+def _origin(finding: Finding) -> str:
+    if kind_of(finding.workspace) is TargetKind.STATE_FILE:
+        return "a state with no code at hand; scan the folder with its code"
+    return str(finding.tool)
+
+
 def _check_kind(finding: Finding, action: Action) -> None:
     if finding.kind is Kind.UNAPPLIED:
         raise StoppedError(Stop.UNAPPLIED, "this is unapplied code, not drift")
     if not finding.tool.capabilities.edits_code and finding.kind is not Kind.UNMANAGED:
         raise UnsafeEditError(
-            f"trueup edits only HCL that it has planned, and this is from {finding.tool}"
+            f"trueup edits only HCL that it has planned, and this is from {_origin(finding)}"
         )
     if action is Action.EXEMPT and finding.kind is Kind.HIDDEN:
         entries = join_truncated(dict.fromkeys(str(change.ignored) for change in finding.changes))
@@ -102,13 +139,18 @@ def _owned_by(finding: Finding, request: RemedyRequest) -> str:
     return f"{owner}{f': {request.reason}' if request.reason else ''} ({_dated(request)})"
 
 
-def _home(project: Project, finding: Finding, request: RemedyRequest) -> Workspace:
+def _import_target(project: Project, finding: Finding, request: RemedyRequest) -> Workspace:
     """The workspace that is to manage an unmanaged resource."""
     workspaces = {workspace.target: workspace for workspace in find_workspaces(project)}
     with project.store.read() as connection:
         near = import_targets(connection, finding.account, finding.region)
         names = [known_workspace(connection, request.workspace)] if request.workspace else near
         names = sorted(name for name in names if name in workspaces)
+        if not (names or request.workspace):
+            place = " ".join(filter(None, (finding.account, finding.region)))
+            raise UnsafeEditError(
+                f"no workspace manages anything in {place}; add one, and scan again"
+            )
         if len(names) != 1:
             choice = f": {join_truncated(names, 10)}" if names else ""
             raise TrueupError(f"say which workspace is to manage it (--workspace){choice}")

@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from trueup.config.folders import cache_folder
 from trueup.model.errors import RefusedError, TrueupError
 from trueup.model.remedies.refusal import UnsafeEditError
 from trueup.model.secrets.known import NONE_KNOWN, KnownSecrets
@@ -67,6 +68,11 @@ class Patch:
 
     def write(self, record: Callable[[str, str], None]) -> None:
         """Write every file or none. `record` takes each outcome and its reason, for the audit."""
+        cache = cache_folder("repositories").resolve()
+        if any(path.resolve().is_relative_to(cache) for path in self.edits):
+            raise RefusedError(
+                "that is trueup's own copy of a repository; open a pull request (--pr)"
+            )
         record("intent", "")
         try:
             self.refuse_if_moved()

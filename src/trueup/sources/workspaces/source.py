@@ -16,6 +16,7 @@ from trueup.model.errors import TrueupError
 from trueup.model.estate.target import Target
 from trueup.model.estate.workspace import Discovery, Workspace
 from trueup.model.remedies.fix import Fix
+from trueup.model.remedies.imports import Import
 from trueup.model.remedies.refusal import Objection
 from trueup.ownership.owners import Holdings, Ownership
 from trueup.ownership.unread import UnreadOwner
@@ -86,10 +87,10 @@ class TerraformSource(Source):
         self,
         project: Project,
         workspace: Workspace,
-        findings: Sequence[Finding],
+        imports: Sequence[Import],
         remark: str | None,
     ) -> ProvenEdit:
-        return proven_imports(project, workspace, findings, remark)
+        return proven_imports(project, workspace, imports, remark)
 
     def objections_to_write(self, project: Project, finding: Finding) -> list[Objection]:
         return objections_to_write(project, finding)

@@ -7,11 +7,11 @@ from typing import Any
 from trueup.terraform import hcl
 from trueup.terraform.editing import drafts
 from trueup.terraform.editing.deltas import Delta, Item, NewItem
-from trueup.terraform.editing.drafts import Draft, Rank
+from trueup.terraform.editing.drafts import Draft, Rank, unlikely
 from trueup.terraform.editing.editor import CodeEditor, SourceFile, UnsafeEditError
 from trueup.terraform.editing.matching import by_likeness, element_for, iterator_of
 from trueup.terraform.editing.scope import Element, Instance, Scope
-from trueup.terraform.editing.values import ValueTracer, unlikely
+from trueup.terraform.editing.values import ValueTracer
 from trueup.terraform.hcl import edit, syntax
 from trueup.terraform.plan.document import config_address
 

@@ -19,6 +19,8 @@ class Item:
 class NewItem:
     """A step to an element that is to be added."""
 
+    name: str | None = None  # for its key, if the collection turns out to be a map
+
 
 Step = str | int | Item | NewItem
 
@@ -50,7 +52,7 @@ class Delta:
 
     @property
     def adds_item(self) -> bool:
-        return self.path == (NewItem(),)
+        return len(self.path) == 1 and isinstance(self.path[0], NewItem)
 
     def under(self, *steps: Step) -> "Delta":
         return replace(self, path=(*steps, *self.path))

@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Any
 
@@ -32,8 +32,12 @@ class Rank(IntEnum):
 class Draft:
     rank: int
     file: SourceFile
-    node: Node
+    node: Node | int  # the code that is edited, or its line in a file that is not HCL
     splice: edit.Splice
+
+
+def unlikely(found: Sequence[Draft]) -> Iterator[Draft]:
+    return (replace(draft, rank=draft.rank + Rank.UNLIKELY) for draft in found)
 
 
 def at_expression(scope: Scope, node: Node, delta: Delta) -> Iterator[Draft]:
@@ -57,8 +61,10 @@ def _for_all(scope: Scope, node: Node, delta: Delta) -> Iterator[tuple[Rank, edi
     elif value.type == "tuple" and delta.adds_item:
         if not any(agrees(hcl.literal(item), delta.new) for item in hcl.items(value)):
             yield Rank.EXTENDS, edit.add_items(source, value, [edit.render_argument(delta.new)])
-    elif value.type == "object" and delta.adds_item and isinstance(delta.new, dict):
-        yield Rank.EXTENDS, _entry(source, value, _free_key(delta.new, value), delta.new)
+    elif value.type == "object" and isinstance(step, NewItem):
+        if step.name or isinstance(delta.new, dict):
+            name = free_key(step, delta.new, hcl.entries(value))
+            yield Rank.EXTENDS, _entry(source, value, name, delta.new)
     elif value.type == "object" and isinstance(key := delta.path[0], str):
         if key not in hcl.entries(value) and (member := built(delta.inner)) is not None:
             yield Rank.EXTENDS, _entry(source, value, key, member)
@@ -116,8 +122,9 @@ def as_argument(
     settings = variable.body.attributes
     default = hcl.literal(settings["default"].node) if "default" in settings else None
     value = built(delta)
-    if delta.adds_item and "type" in settings and settings["type"].text.startswith("map"):
-        value = {_free_key(delta.new, None): delta.new}
+    is_map = default == {} or ("type" in settings and settings["type"].text.startswith("map"))
+    if is_map and delta.adds_item and isinstance(step := delta.path[0], NewItem):
+        value = {free_key(step, delta.new, default or ()): delta.new}
     if delta.path and default:  # the argument takes the place of all that the default holds
         is_key = len(delta.path) == 1 and isinstance(default, dict) and isinstance(value, dict)
         value = default | value if is_key else delta.whole
@@ -130,6 +137,15 @@ def as_argument(
     rank = Rank.OVERRIDES if delta.path and isinstance(value, str) else Rank.PASSES
     splice = edit.set_attribute(scope.file.source, call, variable.labels[0], text)
     yield Draft(rank, scope.file, call.node, splice)
+
+
+def as_inputs(unit: SourceFile, name: str, delta: Delta) -> Iterator[Draft]:
+    """Give its first input to a Terragrunt unit that has none."""
+    if (value := built(delta)) is not None:
+        text = f"\ninputs = {edit.render({name: value})}\n".encode()
+        end = len(unit.source)
+        splice = edit.Splice(end, end, text.replace(b"\n", edit.newline(unit.source)))
+        yield Draft(Rank.PASSES, unit, unit.source.count(b"\n") + 1, splice)
 
 
 def built(delta: Delta) -> Any:
@@ -147,12 +163,9 @@ def _entry(source: bytes, node: Node, key: str, value: Any) -> edit.Splice:
     return edit.add_items(source, node, [f"{edit.render_key(key)} = {edit.render(value)}"])
 
 
-def _free_key(element: Any, node: Node | None) -> str:
+def free_key(step: NewItem, element: Any, taken: Collection[str]) -> str:
     fields = element if isinstance(element, dict) else {}
-    stem = next(
-        (str(fields[name]) for name in ("sid", "name", "id") if fields.get(name)), "adopted"
-    )
-    taken = hcl.entries(node) if node else {}
+    stem = str(step.name or next(filter(None, map(fields.get, ("sid", "name", "id"))), "adopted"))
     names = (f"{stem}{number if number > 1 else ''}" for number in range(1, len(taken) + 2))
     return next(name for name in names if name not in taken)
 

@@ -5,41 +5,79 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 
 from tree_sitter import Node
 
+from trueup.model.drift.finding import Tool
 from trueup.model.estate.workspace import Workspace
 from trueup.model.remedies.refusal import UnsafeEditError as UnsafeEditError
 from trueup.model.text import join_truncated
 from trueup.terraform import hcl
-from trueup.terraform.engine.diagnostics import variable_files
+from trueup.terraform.editing.file_paths import FilePaths, parsed
+from trueup.terraform.engine.diagnostics import variable_files, variables_in
 from trueup.terraform.hcl import edit
 from trueup.terraform.hcl.outline import code_files, local_modules
 from trueup.terraform.hcl.own_code import is_downloaded
+from trueup.terraform.terragrunt.units import unit_of
 
-_parsed = lru_cache(maxsize=128)(hcl.parse)
+_TAKES_COMMENTS = (".tf", ".tofu", ".tfvars", ".hcl", ".yaml", ".yml")
 
 
 class SharedCode:
-    """Which workspaces read each folder of code and each variable file."""
+    """Which workspaces read each folder of code, and each variable file or data file."""
 
     def __init__(self, workspaces: Sequence[Workspace]) -> None:
         """The workspaces are read only when an edit is first drafted."""
         self._workspaces = workspaces
 
     def readers_of(self, file: Path) -> list[str]:
-        return self._readers.get(file.parent if file.suffix in (".tf", ".tofu") else file, [])
+        if file.suffix in (".tf", ".tofu"):
+            readers = [*self._readers.get(file.parent, ()), *self._readers.get(file, ())]
+        elif ".tfvars" in file.suffixes:
+            readers = self._readers.get(file, [])
+        else:
+            readers = [*self._readers.get(file, ()), *self._data_readers.get(file, ())]
+        return list(dict.fromkeys(readers))
 
     @cached_property
     def _readers(self) -> dict[Path, list[str]]:
         readers: dict[Path, list[str]] = {}
         for workspace in self._workspaces:
-            for path in (*variable_files(workspace), *local_modules(workspace.directory)):
+            folders = _code_folders(workspace)
+            links = (file for folder in folders for file in code_files(folder) if file.is_symlink())
+            files = [*variable_files(workspace), *_unit_files(workspace), *links]
+            for path in {*folders, *files, *(file.resolve() for file in files)}:
                 readers.setdefault(path, []).append(workspace.target)
         return readers
+
+    @cached_property
+    def _data_readers(self) -> dict[Path, list[str]]:
+        readers: dict[Path, list[str]] = {}
+        for workspace in self._workspaces:
+            code = (file for folder in _code_folders(workspace) for file in code_files(folder))
+            for file in (*code, *_unit_files(workspace)):
+                with suppress(hcl.HclError):  # JSON, or code that no engine could plan either
+                    for path in FilePaths(workspace, file).all_read():
+                        for name in {path, path.resolve()}:
+                            readers.setdefault(name, []).append(workspace.target)
+        return readers
+
+
+def _code_folders(workspace: Workspace) -> list[Path]:
+    source = unit_of(workspace).folder if workspace.engine is Tool.TERRAGRUNT else None
+    tops = (top for top in (workspace.directory, source) if top and top.is_dir())
+    return [folder for top in tops for folder in local_modules(top)]
+
+
+def _unit_files(workspace: Workspace) -> list[Path]:
+    """A Terragrunt unit's own file, and then those that it includes."""
+    if workspace.engine is not Tool.TERRAGRUNT:
+        return []
+    return [file for file in unit_of(workspace).files if file.is_file()]
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,11 +124,15 @@ class CodeEditor:
             self._listed[module] = code_files(folder, self.workspace.engine) if folder else []
         for path in self._listed[module]:
             if path.suffix != ".json":
-                file = self._file(path, module)
-                yield from ((file, block) for block in _parsed(file.source, path).named(block_type))
+                file = self.file(path, module)
+                yield from ((file, block) for block in parsed(file.source, path).named(block_type))
 
-    def local(self, file: SourceFile, node: Node, name: str) -> tuple[SourceFile, Node]:
-        for origin, block in self.blocks(file.module, "locals"):
+    def local(self, file: SourceFile, node: Node | int, name: str) -> tuple[SourceFile, Node]:
+        if file.path.suffix == ".hcl":  # Terragrunt's locals belong to their file
+            blocks = [(file, block) for block in parsed(file.source, file.path).named("locals")]
+        else:
+            blocks = list(self.blocks(file.module, "locals"))
+        for origin, block in blocks:
             if name in block.body.attributes:
                 return origin, block.body.attributes[name].node
         raise self.unsafe(file, node, f"local.{name} is in no HCL file")
@@ -102,23 +144,31 @@ class CodeEditor:
             raise self.unsafe(file, variable.node, f"var.{name} is sensitive")
         return variable
 
-    def root_value(self, name: str) -> tuple[SourceFile, Node]:
-        """Where a variable of the root module gets its value."""
+    def variable_file(self, name: str) -> SourceFile | None:
+        """The file that gives a variable of the root module its value, if one does."""
         origin, variable = self.block("", "variable", name)
         if name in self.workspace.variables:
             raise self.unsafe(origin, variable.node, f"var.{name} is set in trueup.yaml")
-        for file in (self._file(path, "") for path in reversed(variable_files(self.workspace))):
-            if file.path.suffix == ".json":
-                if f'"{name}"'.encode() in file.source:
-                    raise UnsafeEditError(f"{self.shown(file.path)}: trueup does not edit JSON")
-            elif entry := _parsed(file.source, file.path).attributes.get(name):
-                return file, entry.node
+        files = reversed(variable_files(self.workspace))
+        return next((self.file(path, "") for path in files if name in variables_in(path)), None)
+
+    def terragrunt_files(self) -> list[SourceFile]:
+        paths = [] if self.workspace.stack_unit else _unit_files(self.workspace)
+        return [self.file(path, "") for path in paths]
+
+    def default_of(self, name: str) -> tuple[SourceFile, Node]:
+        """The default of a root variable that no file sets."""
+        origin, variable = self.block("", "variable", name)
+        if self.workspace.is_wrapped:
+            raise self.unsafe(
+                origin, variable.node, f"var.{name} is set by the stack; edit it there"
+            )
         from_env = f"TF_VAR_{name}" in {**os.environ, **self.workspace.env}
         if from_env or "default" not in variable.body.attributes:
             raise self.unsafe(origin, variable.node, f"var.{name} is set outside the code")
         return origin, variable.body.attributes["default"].node
 
-    def splice(self, file: SourceFile, node: Node, *splices: edit.Splice) -> None:
+    def splice(self, file: SourceFile, node: Node | int, *splices: edit.Splice) -> None:
         """Blocks and nodes that were read from the file before this are out of date after it."""
         if why := self.why_shared(file):
             raise self.unsafe(file, node, why)
@@ -140,17 +190,23 @@ class CodeEditor:
     def edits(self, comment: str | None = None) -> dict[Path, bytes]:
         """What is pending, with the comment above each first change. It is then forgotten."""
         edited, self._edited = self._edited, {}
-        for path, content in edited.items() if comment else ():
+        for path, content in edited.items():
+            if not comment or path.suffix not in _TAKES_COMMENTS:
+                continue
             pairs = enumerate(zip(content, self._originals[path], strict=False))
             first = next((at for at, (new, old) in pairs if new != old), len(content))
             edited[path] = edit.spliced(content, [edit.comment_above(content, first, str(comment))])
         return edited
 
-    def unsafe(self, file: SourceFile, node: Node, why: str) -> UnsafeEditError:
+    def place(self, file: SourceFile, node: Node | int) -> str:
+        """`node` may be a line's number."""
         name = self.shown(file.path)
         if file.is_downloaded:
             name = f"module {file.module or 'of this unit'}, {file.path.name}"
-        error = UnsafeEditError(f"{name}:{node.start_point[0] + 1}: {why}")
+        return f"{name}:{node if isinstance(node, int) else node.start_point[0] + 1}"
+
+    def unsafe(self, file: SourceFile, node: Node | int, why: str) -> UnsafeEditError:
+        error = UnsafeEditError(f"{self.place(file, node)}: {why}")
         error.in_download = file.is_downloaded
         return error
 
@@ -171,7 +227,7 @@ class CodeEditor:
         ]
         return f"this file is shared with {join_truncated(users)}" if users else None
 
-    def _file(self, path: Path, module: str) -> SourceFile:
+    def file(self, path: Path, module: str) -> SourceFile:
         if path not in self._originals:
             self._originals[path] = path.read_bytes()
         source = self._edited.get(path, self._originals[path])

@@ -23,7 +23,7 @@ def agrees(written: Any, value: Any) -> bool:
 
 def by_likeness(choices: Sequence[tuple[T, Node]], value: Any) -> Iterator[tuple[T, bool]]:
     """Each choice that may have given the value, and whether none is likelier than it."""
-    wanted = set(_leaves(value))
+    wanted = set(leaves(value))
     scored = []
     for choice, node in choices:
         literals = map(hcl.literal, syntax.descendants(node, "string_lit", "numeric_lit"))
@@ -36,10 +36,10 @@ def by_likeness(choices: Sequence[tuple[T, Node]], value: Any) -> Iterator[tuple
     return ((choice, score == scored[0][0]) for score, choice in scored)
 
 
-def _leaves(value: Any) -> Iterator[str]:
+def leaves(value: Any) -> Iterator[str]:
     if isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from _leaves(item)
+            yield from leaves(item)
     elif value is not None:
         yield scalar_text(value)
 
@@ -61,20 +61,20 @@ def element_for(dynamic: hcl.Block, block: Mapping[str, Any]) -> Any:
                     return None
             elif value and attribute.text == f"{iterator}.value":
                 return value
-            elif value and (field := _field(iterator, attribute.text)):
+            elif value and (field := field_of(rf"{re.escape(iterator)}\.value", attribute.text)):
                 element[field] = value
             elif re.search(rf"coalesce\(.*\b{re.escape(iterator)}\.key\)", attribute.text):
                 return None  # it would get the element's key where the cloud has nothing
         for inner in content.body.named("dynamic"):
             source = inner.body.attributes["for_each"].text
             made = [element_for(inner, value) for value in block.get(inner.labels[0]) or ()]
-            if made and (field := _field(iterator, source)):
+            if made and (field := field_of(rf"{re.escape(iterator)}\.value", source)):
                 is_wrapped = re.search(rf"\[\s*(lookup\()?{re.escape(iterator)}\.value", source)
                 element[field] = made[0] if is_wrapped and len(made) == 1 else made
     return element or None
 
 
-def _field(iterator: str, text: str) -> str | None:
-    """The name in `it.value.name`, `it.value["name"]` or `lookup(it.value, "name")`."""
-    found = re.search(rf'\b{re.escape(iterator)}\.value(?:\.|\["|,\s*")([\w-]+)', text)
+def field_of(element: str, text: str) -> str | None:
+    """The name in `it.name`, `it["name"]` or `lookup(it, "name")`. `element` is its pattern."""
+    found = re.search(rf'\b{element}(?:\.|\["|,\s*")([\w-]+)', text)
     return found[1] if found else None

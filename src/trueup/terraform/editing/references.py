@@ -1,8 +1,9 @@
 """Put references in the place of literal ids in new code, through modules' outputs too."""
 
+import copy
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,16 @@ _OUTPUT = "trueup_module_outputs"
 _UNIQUE = re.compile(
     r"arn:.+|[a-z]+(-[a-z]+)?-[0-9a-f]{8,}|[0-9a-f]{8}(-[0-9a-f]{4,12}){4}|Z[A-Z0-9]{9,}"
 )
-_NAMING = ("id", "arn", "name", "url")
+_NAMING = ("arn", "name", "function_name", "key_name", "id", "url")
+# Other values that stand for one resource, or for what AWS made along with it.
+_DERIVED = (
+    *("invoke_arn", "qualified_arn", "execution_arn", "stream_arn", "arn_suffix", "dns_name"),
+    *("bucket_regional_domain_name", "repository_url", "root_resource_id"),
+    *("default_security_group_id", "default_route_table_id", "default_network_acl_id"),
+)
+# What an argument names, where that is not the end of its type's name.
+_KINDS = {"_key": "_key_pair", "_target_bucket": "_bucket", "_parent": "_resource"}
+_ARN_PART = re.compile(r"[/:]")
 _ARGUMENT_ENDING = re.compile(r"(_(name|id|identifier|url))?s?$")
 _OUTERMOST_CALL = re.compile(r'module\.([\w-]+)(?:\[(\d+|"(?:[^"\\]|\\.)*")\])?')
 _DEEPEST = 3
@@ -62,36 +72,78 @@ class References:
         self._named: dict[str, list[tuple[PlannedResource, str]]] = {}
         lasting = (r for r in plan.by_address.values() if r.action in ("no-op", "update"))
         # A setting such as a bucket's versioning has its parent's id, and no ARN.
-        for resource in sorted(lasting, key=lambda r: (r.arn is None, len(r.address))):
-            for attribute in _NAMING:
-                if isinstance(value := (resource.declared or {}).get(attribute), str):
+        self._add(sorted(lasting, key=lambda r: (r.arn is None, len(r.address))))
+
+    def including(self, resources: Iterable[PlannedResource]) -> "References":
+        """A copy that can also refer to these, by their `declared` values."""
+        more = copy.copy(self)
+        more._named = {value: list(holders) for value, holders in self._named.items()}
+        more._add(resources)
+        return more
+
+    def _add(self, resources: Iterable[PlannedResource]) -> None:
+        for resource in resources:
+            for attribute in (*_NAMING, *_DERIVED):
+                value = (resource.declared or {}).get(attribute)
+                if value and isinstance(value, str):
                     self._named.setdefault(value, []).append((resource, attribute))
 
     def put_in(self, path: Path, source: bytes, earlier: bytes = b"", editing: str = "") -> bytes:
         """Replace the literals that `earlier` lacks. `editing` is an address not to refer to."""
         own = _outermost(config_address(editing))
-        splices = [
-            edit.Splice(node.start_byte, node.end_byte, reference.encode())
-            for block in hcl.parse(source, path).blocks
-            if block.type in ("resource", "module", "data", "locals")
-            for name, node in _strings(block)
-            if (node.text or b"") not in earlier
-            if (reference := self._reference(name, hcl.literal(node)))
-            if _outermost(config_address(reference)) != own
-        ]
+        splices = []
+        for block in hcl.parse(source, path).blocks:
+            if block.type not in ("resource", "module", "data", "locals"):
+                continue
+            for name, node in _strings(block):
+                value = hcl.literal(node)
+                if (node.text or b"") in earlier or not isinstance(value, str):
+                    continue
+                ways = self.ways_to(name, value, block.labels[0] if block.labels else "")
+                if text := next(
+                    (t for at, t in ways if _outermost(config_address(at)) != own), None
+                ):
+                    splices.append(edit.Splice(node.start_byte, node.end_byte, text.encode()))
         return edit.spliced(source, splices)
 
-    def _reference(self, argument: str, value: Any) -> str | None:
+    def ways_to(self, argument: str, value: str, user: str) -> Iterator[tuple[str, str]]:
+        """Each expression that gives the value, after the address that it depends on.
+
+        `user` is the type of the resource whose argument this is.
+        """
+        holders = self._holders(argument, value, user)
+        yield from self._expressions(holders, value)
+        if holders or not value.startswith("arn:"):
+            return
+        for end in reversed([found.start() for found in _ARN_PART.finditer(value)]):
+            start = value[:end]  # as a bucket's ARN is the start of its objects'
+            if start.count(":") >= 5:
+                for address, text in self._expressions(self._named.get(start, []), start):
+                    yield address, edit.interpolated("", text, value[end:])
+
+    def _holders(self, argument: str, value: str, user: str) -> list[tuple[PlannedResource, str]]:
         """A name may be anything's, so it counts only where the argument says of what."""
         kind = "_" + _ARGUMENT_ENDING.sub("", argument, count=1)
-        for resource, attribute in self._named.get(value, ()):
-            if not (_UNIQUE.fullmatch(value) or resource.type.endswith(kind)):
-                continue
+        found = [
+            (resource, attribute)
+            for resource, attribute in self._named.get(value, ())
+            if _UNIQUE.fullmatch(value)
+            or attribute in _DERIVED
+            or resource.type.endswith((kind, _KINDS.get(kind, kind)))
+        ]
+        if _UNIQUE.fullmatch(value):
+            return found
+        service = user.split("_")[:2]  # an ECS and an EKS cluster may have one name
+        return sorted(found, key=lambda pair: pair[0].type.split("_")[:2] != service)
+
+    def _expressions(
+        self, holders: Iterable[tuple[PlannedResource, str]], value: str
+    ) -> Iterator[tuple[str, str]]:
+        for resource, attribute in holders:
             if not resource.address.startswith("module."):
-                return f"{resource.address}.{attribute}"
-            if output := self._output(resource, value):
-                return output
-        return None
+                yield resource.address, f"{resource.address}.{attribute}"
+            elif output := self._output(resource, value):
+                yield resource.address, output
 
     def _output(self, resource: PlannedResource, value: str) -> str | None:
         """Of the outputs that give the value, the plainest of those named after the resource."""

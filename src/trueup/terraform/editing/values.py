@@ -1,7 +1,9 @@
 """Follow a value back through expressions, variables and module calls, and draft edits to it."""
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from tree_sitter import Node
 
@@ -9,8 +11,10 @@ from trueup.model.text import truncate
 from trueup.terraform import hcl
 from trueup.terraform.editing import drafts, policy_documents
 from trueup.terraform.editing.deltas import Delta, Item, NewItem, Step
-from trueup.terraform.editing.drafts import Draft, Rank
-from trueup.terraform.editing.editor import CodeEditor, UnsafeEditError
+from trueup.terraform.editing.document_edits import DocumentEditor
+from trueup.terraform.editing.drafts import Draft, Rank, unlikely
+from trueup.terraform.editing.editor import CodeEditor, SourceFile, UnsafeEditError
+from trueup.terraform.editing.file_paths import READING_FUNCTIONS, FilePaths, parsed
 from trueup.terraform.editing.matching import agrees, by_likeness
 from trueup.terraform.editing.scope import Element, Instance, Scope
 from trueup.terraform.hcl import edit, syntax
@@ -19,13 +23,15 @@ from trueup.terraform.hcl import edit, syntax
 _PASS_THROUGH = frozenset(
     {"try", "coalesce", "coalescelist", "concat", "compact", "distinct", "sort", "setunion"}
     | {"toset", "tolist", "tomap", "tostring", "tonumber", "tobool", "jsonencode", "jsondecode"}
-    | {"trimspace", "nonsensitive", "flatten"}
+    | {"trimspace", "nonsensitive", "flatten", "yamldecode", "yamlencode"}
 )
 _CASINGS: dict[str, Callable[[str], str]] = {
     "lower": str.lower,
     "upper": str.upper,
     "title": lambda text: text[:1].upper() + text[1:],
 }
+_PER_INSTANCE = re.compile(r"\beach\.value\b|[\[,]\s*(each\.key|count\.index)\s*[\],)]")
+_MOST_FILES = 20  # for a path that is only partly known
 _MOST_EXPRESSIONS = 20_000
 _DEEPEST = 60
 
@@ -42,6 +48,7 @@ class ValueTracer:
         self._in_block = in_block
         self._visited = 0
         self._depth = 0
+        self._files_reached = 0  # how often the search has led into a YAML or JSON file
         self.dead_ends: list[UnsafeEditError] = []
 
     def trace(self, scope: Scope, node: Node, delta: Delta) -> list[Draft]:
@@ -49,13 +56,23 @@ class ValueTracer:
         if self._visited > _MOST_EXPRESSIONS or self._depth > _DEEPEST:
             return []
         self._depth += 1
-        found = list(drafts.at_expression(scope, node, delta))
+        files_before = self._files_reached
+        inner: list[Draft] = []
         try:
-            found += self._inside(scope, syntax.core(node), delta)
+            inner += self._inside(scope, syntax.core(node), delta)
         except UnsafeEditError as error:
             self.dead_ends.append(error)
         self._depth -= 1
-        return found
+        own = list(drafts.at_expression(scope, node, delta))
+        is_new_key = len(delta.path) == 1 and isinstance(delta.path[0], str) and delta.old is None
+        if not is_new_key and self._has_own_place(node, delta, files_before):
+            own = [draft for draft in own if draft.rank != Rank.WRAPS]
+        return own + inner
+
+    def _has_own_place(self, node: Node, delta: Delta, files_before: int) -> bool:
+        """Whether the value is kept in a file or a map, which an override here would make wrong."""
+        is_per_instance = not delta.path and _PER_INSTANCE.search(hcl.text_of(node))
+        return self._files_reached > files_before or bool(is_per_instance)
 
     def _inside(self, scope: Scope, node: Node, delta: Delta) -> Iterator[Draft]:
         if node.type in ("object", "tuple"):
@@ -107,6 +124,8 @@ class ValueTracer:
         elif function == "join" and len(arguments) == 2 and hcl.literal(arguments[0]) == "":
             # An old way to say `one`.
             yield from self._in_argument(scope, arguments[1], delta.under(Item()))
+        elif function in READING_FUNCTIONS and arguments:
+            yield from self._in_files(scope, node, delta)
         elif function in _PASS_THROUGH:
             if function == "jsonencode" and isinstance(delta.whole, str) and delta.path:
                 document = edit.json_document(delta.whole)
@@ -121,6 +140,40 @@ class ValueTracer:
             yield from self._in_argument(scope, arguments[0], delta)
         else:
             raise self._computed(scope, node)
+
+    def _in_files(self, scope: Scope, call: Node, delta: Delta) -> Iterator[Draft]:
+        function, (path, *rest) = syntax.call(call)
+        self._files_reached += 1
+        paths = FilePaths(self._editor.workspace, scope.file.path, scope.key).named_by(path)
+        if not paths:
+            raise self._editor.unsafe(scope.file, call, "trueup cannot tell which file this reads")
+        keys = {str(key) for key in self._instance.keys}
+        for named in [p for p in paths if p.name.partition(".")[0] in keys] or paths[:_MOST_FILES]:
+            file = self._editor.file(named, scope.file.module)
+            if function == "read_terragrunt_config":
+                found = list(self._in_terragrunt_file(file, delta))
+            elif function == "templatefile" and rest:
+                given = {name: hcl.literal(value) for name, value in hcl.entries(rest[0]).items()}
+                in_variable = partial(self._in_member, scope, rest[0])
+                found = DocumentEditor(file, given, in_variable).drafts(delta)
+            else:
+                found = DocumentEditor(file).drafts(delta)
+            if not found:
+                why = "the value comes from this file, and trueup finds no edit; make it by hand"
+                self.dead_ends.append(self._editor.unsafe(file, 1, why))
+            yield from found
+
+    def _in_member(self, scope: Scope, node: Node, name: str, delta: Delta) -> list[Draft]:
+        return list(self._in_argument(scope, node, delta.under(name)))
+
+    def _in_terragrunt_file(self, file: SourceFile, delta: Delta) -> Iterator[Draft]:
+        """The path starts with `inputs` or `locals`, as it does after `read_terragrunt_config`."""
+        body = parsed(file.source, file.path)
+        if delta.path[:1] == ("inputs",) and "inputs" in body.attributes:
+            yield from self._in_argument(Scope(file), body.attributes["inputs"].node, delta.inner)
+        elif delta.path[:1] == ("locals",) and len(delta.path) > 1:
+            _, value = self._editor.local(file, 1, str(delta.path[1]))
+            yield from self.trace(Scope(file), value, delta.inner.inner)
 
     def _in_argument(self, scope: Scope, node: Node, delta: Delta) -> Iterator[Draft]:
         """An argument gives only part of the value, so it is neither wrapped nor written anew."""
@@ -160,7 +213,15 @@ class ValueTracer:
                 inner = delta.under(element.step, *steps[element.is_pair :])
                 yield from self._in_argument(element.scope, element.collection, inner)
         elif scope.is_shared:
-            raise self._editor.unsafe(scope.file, node, "other instances take this value too")
+            # Follow it all the same, to say where the shared value is.
+            files_before = self._files_reached
+            found = list(self._in_traversal(replace(scope, is_shared=False), node, delta))
+            in_file = found and self._files_reached > files_before
+            place = (found[-1].file, found[-1].node) if in_file else (scope.file, node)
+            raise self._editor.unsafe(*place, "other instances take this value too")
+        elif root == "include" and len(steps) > 1:
+            for file in self._editor.terragrunt_files()[1:]:
+                yield from self._in_terragrunt_file(file, delta.under(*steps[1:]))
         elif root == "var" and steps:
             yield from self._in_variable(scope, str(steps[0]), delta.under(*steps[1:]))
         elif root == "local" and steps:
@@ -178,8 +239,7 @@ class ValueTracer:
     def _in_variable(self, scope: Scope, name: str, delta: Delta) -> Iterator[Draft]:
         variable = self._editor.variable(scope.file.module, name)
         if not scope.file.module:
-            file, value = self._editor.root_value(name)
-            yield from self.trace(Scope(file), value, delta)
+            yield from self._in_root_variable(name, delta)
             return
         file, call = self._editor.call_of(scope.file.module)
         caller = Scope.of_block(file, call, self._instance)
@@ -190,11 +250,31 @@ class ValueTracer:
         if not delta.path and delta.new is None and not caller.is_shared:
             splice = edit.remove(file.source, argument.start, argument.end)
             yield Draft(Rank.REPLACES, file, argument.node, splice)
+        files_before = self._files_reached
         found = self.trace(caller, argument.node, delta)
         yield from found
+        if self._has_own_place(argument.node, delta, files_before):
+            return
         # A variable that leads nowhere is sensitive, or is given from outside, and so stays.
         if found or not argument.text.startswith(("var.", "local.")):
             yield from _overriding(caller, argument.node, delta)
+
+    def _in_root_variable(self, name: str, delta: Delta) -> Iterator[Draft]:
+        """In the order of precedence: variable files, a unit's inputs, and the default."""
+        if file := self._editor.variable_file(name):
+            if file.path.suffix == ".json":
+                yield from DocumentEditor(file).drafts(delta.under(name))
+            else:
+                value = parsed(file.source, file.path).attributes[name].node
+                yield from self.trace(Scope(file), value, delta)
+        elif unit := self._editor.terragrunt_files():
+            for file in unit:
+                yield from self._in_terragrunt_file(file, delta.under("inputs", name))
+            if "inputs" not in parsed(unit[0].source, unit[0].path).attributes:
+                yield from drafts.as_inputs(unit[0], name, delta)
+        else:
+            file, value = self._editor.default_of(name)
+            yield from self.trace(Scope(file), value, delta)
 
     def _computed(self, scope: Scope, node: Node) -> UnsafeEditError:
         """Quoted text is left out, since it may hold a secret."""
@@ -225,7 +305,3 @@ def _members(node: Node, step: Step) -> Iterator[tuple[Node, bool]]:
         return ((member, True) for member in members[step : step + 1])
     value = step.value if isinstance(step, Item) else step
     return by_likeness([(member, member) for member in members], value)
-
-
-def unlikely(found: Sequence[Draft]) -> Iterator[Draft]:
-    return (replace(draft, rank=draft.rank + Rank.UNLIKELY) for draft in found)

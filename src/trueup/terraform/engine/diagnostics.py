@@ -88,7 +88,7 @@ def known_secrets(workspace: Workspace, env: Mapping[str, str], state: bytes) ->
     from_env = {name.removeprefix("TF_VAR_"): value for name, value in env.items()}
     from_env.pop("PWD", None)
     backend = dict(item.split("=", 1) for item in workspace.backend_config if "=" in item)
-    given = map(_variables_in, variable_files(workspace))
+    given = map(variables_in, variable_files(workspace))
     flags = dict(_VAR_FLAG.findall(" ".join(v for k, v in env.items() if "CLI_ARGS" in k)))
     for values in (module.defaults, from_env, flags, workspace.variables, backend, *given):
         yield from secret_values(dict(values))
@@ -129,7 +129,7 @@ def _in_state(state: dict[str, Any]) -> Iterator[str]:
             yield from strings_in(output.get("value"))
 
 
-def _variables_in(file: Path) -> dict[str, Any]:
+def variables_in(file: Path) -> dict[str, Any]:
     try:
         if file.suffix == ".json":
             return dict(json.loads(file.read_bytes()))
@@ -141,4 +141,4 @@ def _variables_in(file: Path) -> dict[str, Any]:
 
 def given_variables(files: Iterable[Path]) -> set[str]:
     """The names that these variable files assign."""
-    return {name for file in files if file.is_file() for name in _variables_in(file)}
+    return {name for file in files if file.is_file() for name in variables_in(file)}

@@ -9,6 +9,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 from tree_sitter import Node
@@ -17,6 +18,10 @@ from trueup.terraform import hcl
 
 _STEP = "  "
 _WIDEST_LIST = 80
+_POLICY_KEYS = (
+    *("Version", "Id", "Statement", "Sid", "Effect", "Principal", "NotPrincipal"),
+    *("Action", "NotAction", "Resource", "NotResource", "Condition"),
+)
 _BARE_KEY = re.compile(r"(?!(?:for|if|in|null|true|false)$)[A-Za-z_][\w-]*", re.ASCII)
 _ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 # `$${` is HCL's escape for `${`, but a run such as `$$${` is read in more than one way.
@@ -39,6 +44,12 @@ class Expression:
     text: str
 
 
+class Verbatim(str):
+    """A text that is written as a string, even if it holds JSON."""
+
+    __slots__ = ()
+
+
 def spliced(source: bytes, splices: Iterable[Splice]) -> bytes:
     """Insertions at one place keep their order, and a splice given twice counts once."""
     pieces, done = [], 0
@@ -57,13 +68,13 @@ def render(value: Any) -> str:
     if isinstance(value, str):
         return _quoted(value)
     if isinstance(value, Mapping):
-        lines = _aligned({render_key(key): render(item) for key, item in value.items()})
-        return _enclosed("{", lines, "}")
+        lines = aligned({render_key(key): render(item) for key, item in value.items()})
+        return enclosed("{", lines, "}")
     if isinstance(value, list | tuple):
         listed = [render(item) for item in value]
         inline = f"[{', '.join(listed)}]"
         fits = len(inline) <= _WIDEST_LIST and "\n" not in inline
-        return inline if fits else _enclosed("[", [f"{item}," for item in listed], "]")
+        return inline if fits else enclosed("[", [f"{item}," for item in listed], "]")
     return json.dumps(value)
 
 
@@ -74,28 +85,36 @@ def render_key(key: str) -> str:
 def render_argument(value: Any) -> str:
     """As `render`, but a JSON document is written the way people write one."""
     document = json_document(value)
-    return render(value) if document is None else f"jsonencode({render(document)})"
+    return render(value if document is None else jsonencode(document))
+
+
+def jsonencode(document: Any) -> Expression:
+    return Expression(f"jsonencode({render(_in_reading_order(document))})")
+
+
+def _in_reading_order(value: Any) -> Any:
+    """AWS and the provider sort a policy's keys, and people do not."""
+    if isinstance(value, list):
+        return [_in_reading_order(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    keys = [*(key for key in _POLICY_KEYS if key in value), *value]
+    return {key: _in_reading_order(value[key]) for key in dict.fromkeys(keys)}
+
+
+def interpolated(before: str, expression: str, after: str) -> str:
+    """A string that holds an expression's value between two texts."""
+    return f"{_quoted(before)[:-1]}${{{expression}}}{_quoted(after)[1:]}"
 
 
 def render_block(header: str, values: Mapping[str, Any]) -> str:
     """Empty values are left out, and a list of mappings becomes nested blocks."""
     kept = {name: value for name, value in values.items() if value not in (None, "", [], {})}
-    lines = _aligned({n: render_argument(v) for n, v in kept.items() if not is_blocks(v)})
+    texts = {name: render_argument(v) for name, v in kept.items() if not is_blocks(v)}
+    lines = aligned(dict(sorted(texts.items(), key=lambda pair: "\n" in pair[1])))
     for name in (name for name in kept if is_blocks(kept[name])):
         lines += [f"\n{render_block(name, inner)}" for inner in kept[name]]
-    return f"{header} {_enclosed('{', lines, '}')}"
-
-
-def realigned(text: str) -> str:
-    """New code from which lines were cut, with each run of `=` signs in a column again."""
-
-    def aligned(run: re.Match[str]) -> str:
-        pairs = dict(re.findall(r"(?m)^ *([\w-]+) +(?:= )(.*)$", run[0]))
-        return "".join(f"{run[1]}{line}\n" for line in _aligned(pairs))
-
-    plain = r"[\w-]+ += .*(?<![{\[(])\n"
-    opened = re.sub(r"(?m)^( +[\w-]+) +(= .*[{\[(])$", r"\1 \2", text)
-    return text if "<<" in text else re.sub(rf"(?m)^( +){plain}(?:\1{plain})*", aligned, opened)
+    return f"{header} {enclosed('{', lines, '}')}"
 
 
 def is_blocks(value: Any) -> bool:
@@ -103,7 +122,7 @@ def is_blocks(value: Any) -> bool:
 
 
 def json_document(value: Any) -> Any:
-    if not isinstance(value, str) or not value.lstrip().startswith(("{", "[")):
+    if type(value) is not str or not value.lstrip().startswith(("{", "[")):
         return None
     try:
         return json.loads(value)
@@ -227,15 +246,17 @@ def _coded(character: str) -> str:
     return f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{code:08x}"
 
 
-def _aligned(pairs: Mapping[str, str]) -> list[str]:
-    """As `fmt` lays them out: one-line values first, with their `=` in a column."""
-    short = {name: text for name, text in pairs.items() if "\n" not in text}
-    width = max(map(len, short), default=0)
-    lines = [f"{name:<{width}} = {text}" for name, text in short.items()]
-    return lines + [f"{name} = {text}" for name, text in pairs.items() if name not in short]
+def aligned(pairs: Mapping[str, str]) -> list[str]:
+    """As `fmt` lays them out: each run of one-line values has its `=` in a column."""
+    lines = []
+    for is_long, group in groupby(pairs.items(), lambda pair: "\n" in pair[1]):
+        run = list(group)
+        width = 0 if is_long else max(len(name) for name, _ in run)
+        lines += [f"{name:<{width}} = {text}" for name, text in run]
+    return lines
 
 
-def _enclosed(opener: str, lines: list[str], closer: str) -> str:
+def enclosed(opener: str, lines: list[str], closer: str) -> str:
     if not lines:
         return opener + closer
     inner = "\n".join(lines).removeprefix("\n").split("\n")

@@ -41,7 +41,17 @@ _STATE = "terraform.tfstate"
 _DECLARES = re.compile(rb'(?m)^\s*"?(resource|data|module|ephemeral)\b')
 
 
-def prepare_unit(workspace: Workspace, private: Path) -> Prepared:
+def edits_before_preparing(workspace: Workspace, edits: Mapping[Path, bytes]) -> dict[Path, bytes]:
+    """The edits that Terragrunt itself must see: its files, data, and code that it copies in."""
+    copied_from = workspace.directory if edits and unit_of(workspace).source else None
+    return {
+        path: content
+        for path, content in edits.items()
+        if path.suffix not in (".tf", ".tofu") or path.parent == copied_from
+    }
+
+
+def prepare_unit(workspace: Workspace, private: Path, edits: Mapping[Path, bytes]) -> Prepared:
     workspace = with_credentials(workspace)  # now, so that a unit's own `iam_role` goes over them
     home = workspace.stack_unit.folder if workspace.stack_unit else workspace.directory
     given = with_flags(engine_environment(workspace, _tokens(home)), ["init"])
@@ -60,7 +70,7 @@ def prepare_unit(workspace: Workspace, private: Path) -> Prepared:
         "TG_DOWNLOAD_DIR": str(download),
     }
     deadline = time.monotonic() + workspace.timeout
-    start = _safe_start(home, homes, private, env)
+    start = _with_edits(home, private, edits) if edits else _safe_start(home, homes, private, env)
     if unit.computes_binary and not chosen:
         engine, program = engine_for(rendered_binary(start, env, deadline), start, given)
         _write_relay(private, settings | {"engine": program})
@@ -123,6 +133,17 @@ def _safe_start(unit: Path, units: list[Path], private: Path, env: Mapping[str, 
         return unit
     shadow = ShadowTree(private / "units-tree")
     shadow.detach_below(other for other in units if other.is_dir())
+    return shadow.of(unit)
+
+
+def _with_edits(unit: Path, private: Path, edits: Mapping[Path, bytes]) -> Path:
+    """A copy of the unit, and of the code that it reads, with the edits in place."""
+    shadow = ShadowTree(private / "units-tree")
+    source = read_unit(unit).source or ""
+    whole_source = [Path(os.path.normpath(source.split("//")[0]))] if source.startswith("/") else []
+    shadow.detach_below([*_with_dependencies(unit), *whole_source])
+    for path, content in edits.items():
+        shadow.write(path, content)
     return shadow.of(unit)
 
 

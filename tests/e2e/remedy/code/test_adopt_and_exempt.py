@@ -260,10 +260,11 @@ def test_an_unmanaged_resource_is_never_deleted_and_can_be_adopted(bench):
     assert guards(revert(project, finding["id"], APPLY)) == {"unmanaged"}
     outcome = adopt(project, finding["id"], APPLY)
     assert outcome.result is Result.DONE, said(outcome)
-    text = (bench.root / "app/aws_subnet.by_hand.tf").read_text()
-    assert "to = aws_subnet.by_hand" in text and "172.31.200.0/24" in text and "null" not in text
+    text = (bench.root / "app/subnet_by_hand.tf").read_text()
+    assert "172.31.200.0/24" in text and "null" not in text
+    assert "to = aws_subnet.by_hand" in (bench.root / "app/imports_subnet_by_hand.tf").read_text()
     assert "as resolved" in outcome.message
-    bench.run_engine("app", "fmt", "-check", "aws_subnet.by_hand.tf")
+    bench.run_engine("app", "fmt", "-check", "subnet_by_hand.tf")
 
 
 def test_a_break_glass_change_gets_one_ticket_and_one_pull_request_and_no_revert(

@@ -102,7 +102,8 @@ def test_a_finding_is_at_the_call_and_belongs_to_its_owner(bench):
 
 
 def test_one_instance_gets_an_argument_that_was_left_at_its_default(bench):
-    assert added_by_adopting(bench, bench.one(LOGS)) == ['+  days = each.key == "orders" ? 30 : 7']
+    added = added_by_adopting(bench, bench.one(LOGS))
+    assert added == ['+  days     = each.key == "orders" ? 30 : 7']
 
 
 def test_new_code_refers_to_its_parent_through_the_modules_output(bench):

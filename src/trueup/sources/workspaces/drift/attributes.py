@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 
 from trueup.aws.children.keys import MIRRORED, SHOWN, child_of
+from trueup.aws.imports.defaults import UNREAD_BY_IMPORT
 from trueup.aws.services import row_for
 from trueup.diff.compare import Difference
 from trueup.diff.exact import exact_differences
@@ -349,6 +350,9 @@ class AttributeClassifier:
                 and evidence.ignore_over(resource, difference.names)
                 and not has_unknown(difference.declared)
                 and not self._is_unread_default(difference)
+                and not (
+                    difference.live is None and name in UNREAD_BY_IMPORT.get(resource.type, ())
+                )
                 and not (name in self._doubts and not (probed.declared or {}).get(name))
                 and not (probed.action == "replace" and unset and name not in {"tags", *forced})
             ):

@@ -1,29 +1,36 @@
-"""Adopt an attached child or an unmanaged resource: write its block and an `import` block."""
+"""Adopt one attached child: into the map that declares its siblings, or else as a resource."""
 
 import re
-from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 
 from trueup.aws.children.imports import child_import
+from trueup.aws.imports.parts import PartFinder, ways_to_declare
 from trueup.aws.services import FAMILIES
 from trueup.diff.normalise import has_unknown
 from trueup.model.drift.finding import Child, Finding
 from trueup.model.remedies.refusal import Stop, StoppedError
 from trueup.sources.workspaces.edits import proof
+from trueup.sources.workspaces.edits.imports.files import import_block
+from trueup.sources.workspaces.edits.imports.names import free_name
 from trueup.sources.workspaces.edits.proof import Edits, PlanBeforeEdit
+from trueup.terraform.editing.child_lists import PARENT, element_drafts
 from trueup.terraform.editing.editor import UnsafeEditError
+from trueup.terraform.editing.new_resource import HOLDS_A_SECRET
 from trueup.terraform.engine.session import EngineError
 from trueup.terraform.hcl import edit
 from trueup.terraform.plan.changes import planned
 from trueup.terraform.plan.document import Plan, PlannedResource
 
-HOLDS_A_SECRET = "it holds a secret, which stays out of code; write this resource by hand"
+_MOST_DRAFTS = 3
 
 
 def import_child(
-    before: PlanBeforeEdit, finding: Finding, child: Child, remark: str | None
+    before: PlanBeforeEdit, finding: Finding, child: Child, remark: str | None, finder: PartFinder
 ) -> Edits:
     address, edits = child_edits(before, finding, child, remark)
+    if in_its_map := _as_an_element(before, finding, child, remark, finder):
+        return in_its_map
     try:
         _prove_import(
             before, proof.plan_after(before, edits), address, FAMILIES[child.family].can_import
@@ -33,12 +40,50 @@ def import_child(
     return edits
 
 
+def _as_an_element(
+    before: PlanBeforeEdit, finding: Finding, child: Child, remark: str | None, finder: PartFinder
+) -> Edits | None:
+    """None if the code loops over no such collection, or if no plan proves a new element."""
+    if not FAMILIES[child.family].can_import:
+        return None
+    editor = before.editor
+    parent = before.plan.by_address[str(finding.address)]
+    name = free_name(_own_words(child), lambda _: False)
+    ways = ways_to_declare(child, PARENT)
+    with suppress(UnsafeEditError):
+        for draft in element_drafts(editor, before.plan, parent, child, ways, name)[:_MOST_DRAFTS]:
+            editor.splice(draft.file, draft.node, draft.splice)
+            edits = before.with_references(editor.edits(remark), parent.address)
+            with suppress(EngineError, StoppedError):
+                return _with_import(before, edits, finding, child, finder)
+    return None
+
+
+def _with_import(
+    before: PlanBeforeEdit, edits: Edits, finding: Finding, child: Child, finder: PartFinder
+) -> Edits:
+    """Only a plan can tell the address that the new element gets."""
+    after = proof.plan_after(before, edits)
+    new = [r for r in after.resources if r.address not in before.plan.by_address]
+    place = (str(finding.account), finding.region)
+    import_id = finder.child_id(child, new[0].type, *place) if len(new) == 1 else None
+    if import_id is None:
+        raise StoppedError(Stop.UNPROVEN, "the new element does not make just this child")
+    folder = before.workspace.directory
+    name = free_name(f"imports {_own_words(child)}", lambda name: (folder / f"{name}.tf").exists())
+    file = folder / f"{name}.tf"
+    before.editor.check_new(file)
+    edits = {**edits, file: f"{import_block(new[0].address, import_id)}\n".encode()}
+    _prove_import(before, proof.plan_after(before, edits), new[0].address, can_import=True)
+    return edits
+
+
+def _own_words(child: Child) -> str:
+    return re.sub(r"^(inline )?policy |:.*", "", child.label)
+
+
 def child_edits(
-    before: PlanBeforeEdit,
-    finding: Finding,
-    child: Child,
-    remark: str | None,
-    taken: Collection[str] = (),
+    before: PlanBeforeEdit, finding: Finding, child: Child, remark: str | None
 ) -> tuple[str, Edits]:
     """The child's new address, and the code that declares and imports it."""
     if child.family not in FAMILIES:
@@ -59,14 +104,22 @@ def child_edits(
     if family.set_only_once:
         ignored = edit.Expression(f"[{', '.join(family.set_only_once)}]")
         values["lifecycle"] = [{"ignore_changes": ignored}]
-    label = re.sub(r"^(inline )?policy |:.*", "", child.label)
-    words = f"{parent.config_address.split('.')[-1]} {label}"
-    name = _free_name(before, made.resource_type, words, taken)
-    alias = _provider(before.plan, parent)
+    words = f"{parent.config_address.split('.')[-1]} {_own_words(child)}"
+
+    def is_taken(name: str) -> bool:
+        address = f"{made.resource_type}.{name}"
+        return address in before.plan.blocks or _file(before, address).exists()
+
+    name = free_name(words, is_taken)
+    alias = provider_of(before.plan, parent)
     block = edit.render_block(f'resource "{made.resource_type}" "{name}"', alias | values)
     address = f"{made.resource_type}.{name}"
     importing = [import_block(address, made.import_id)] if family.can_import else []
-    return address, new_file(before, address, [block, *importing], remark)
+    path = _file(before, address)
+    before.editor.check_new(path)
+    heading = f"{edit.comment(remark)}\n" if remark else ""
+    source = (heading + "\n\n".join([block, *importing]) + "\n").encode()
+    return address, {path: before.references.put_in(path, source)}
 
 
 def _reference(parent: PlannedResource, attribute: str, name: str) -> edit.Expression | str:
@@ -74,19 +127,6 @@ def _reference(parent: PlannedResource, attribute: str, name: str) -> edit.Expre
     if parent.address.startswith("module.") or parent.values.get(attribute) != name:
         return name
     return edit.Expression(f"{parent.address}.{attribute}")
-
-
-def bare_import(
-    before: PlanBeforeEdit, finding: Finding, taken: Collection[str]
-) -> tuple[str, Edits]:
-    """An unmanaged resource's new address, and the block from which the engine drafts it."""
-    tags = {key.lower(): value for key, value in finding.tags.items()}
-    own_name = tags.get("name") or re.split(r"[:/]", str(finding.resource_id))[-1]
-    name = _free_name(before, finding.resource_type, own_name, taken)
-    address = f"{finding.resource_type}.{name}"
-    alias = _provider(before.plan, _neighbour(before, finding))
-    importing = import_block(address, str(finding.resource_id), alias)
-    return address, new_file(before, address, [importing])
 
 
 def _prove_import(before: PlanBeforeEdit, after: Plan, address: str, can_import: bool) -> None:
@@ -109,59 +149,14 @@ def _keeps_every_value(plan: Plan, resource: PlannedResource) -> bool:
     )
 
 
-def import_block(
-    address: str, import_id: str, alias: dict[str, edit.Expression] | None = None
-) -> str:
-    return edit.render_block(
-        "import", {"to": edit.Expression(address), "id": import_id, **(alias or {})}
-    )
-
-
-def _neighbour(before: PlanBeforeEdit, finding: Finding) -> PlannedResource:
-    """A resource whose provider is known to reach the finding's account and region."""
-    for resource in before.plan.resources:
-        near = finding.region in (None, resource.region) and resource.account == finding.account
-        if near and ":" not in before.plan.provider_key(resource):
-            return resource
-    place = " ".join(filter(None, (finding.account, finding.region)))
-    raise UnsafeEditError(f"{before.workspace.target} manages nothing in {place}; choose another")
-
-
-def _provider(plan: Plan, resource: PlannedResource) -> dict[str, edit.Expression]:
+def provider_of(plan: Plan, resource: PlannedResource) -> dict[str, edit.Expression]:
+    """The `provider` argument, if any, that gives a new block the same provider."""
     key = plan.provider_key(resource)
     if ":" in key:
         raise UnsafeEditError(f"the provider of {resource.address} is set up inside its module")
     return {"provider": edit.Expression(key)} if "." in key else {}
 
 
-def _free_name(
-    before: PlanBeforeEdit, resource_type: str, words: str, taken: Collection[str]
-) -> str:
-    words = words.replace("0.0.0.0/0", "anywhere").replace("::/0", "anywhere v6")
-    stem = re.sub(r"[^a-z0-9]+", "_", words.lower())[:60].strip("_")
-    stem = stem if stem[:1].isalpha() else f"adopted_{stem}".rstrip("_")
-    name = stem
-    number = 1
-    while _is_used(before, f"{resource_type}.{name}", taken):
-        number += 1
-        name = f"{stem}_{number}"
-    return name
-
-
-def _is_used(before: PlanBeforeEdit, address: str, taken: Collection[str]) -> bool:
-    return address in taken or address in before.plan.blocks or _file(before, address).exists()
-
-
 def _file(before: PlanBeforeEdit, address: str) -> Path:
     """Name a file for one resource alone, so that two open pull requests never conflict."""
     return before.workspace.directory / f"{address}.tf"
-
-
-def new_file(
-    before: PlanBeforeEdit, address: str, blocks: list[str], remark: str | None = None
-) -> Edits:
-    path = _file(before, address)
-    before.editor.check_new(path)
-    heading = f"{edit.comment(remark)}\n" if remark else ""
-    source = (heading + "\n\n".join(blocks) + "\n").encode()
-    return {path: before.references.put_in(path, source)}

@@ -65,12 +65,7 @@ class _Trial:
     def prefer_references(self) -> None:
         """An id that the root module can refer to is not written out, if a plan agrees."""
         literal = self._editor.pending
-        referring = {
-            path: self._before.references.put_in(path, content, path.read_bytes(), self._address)
-            for path, content in literal.items()
-            if path.parent == self._before.workspace.directory and path.suffix in (".tf", ".tofu")
-        }
-        self._editor.resume(literal | referring)
+        self._editor.resume(self._before.with_references(literal, self._address))
         if self._outcome() != []:
             self._editor.resume(literal)
 
@@ -78,7 +73,8 @@ class _Trial:
         """Keep the first draft that brings the code nearer, and give what is then left."""
         proven = self._editor.pending
         failures = []
-        for draft in self._adoption.drafts(left[0])[:_MOST_DRAFTS]:
+        drafts = self._adoption.drafts(left[0])[:_MOST_DRAFTS]
+        for draft in drafts:
             if len(self._outcomes) >= _MOST_PLANS:
                 message = f"{_MOST_PLANS} plans proved no edit; adopt a part (--attribute)"
                 raise StoppedError(Stop.UNPROVEN, message)
@@ -88,11 +84,12 @@ class _Trial:
                 return outcome
             failures.append(outcome)
             self._editor.resume(proven)
+        place = self._editor.place(drafts[0].file, drafts[0].node)
         if isinstance(failures[0], StoppedError):
-            raise failures[0]
+            raise StoppedError(Stop.UNPROVEN, f"{place}: {failures[0]}")
         what = f"change {left[0].path[0]} of" if left[0].path else "create"
         message = f"after each edit that trueup tried, a plan would still {what} {self._address}"
-        raise StoppedError(Stop.UNPROVEN, f"{message}; edit it by hand")
+        raise StoppedError(Stop.UNPROVEN, f"{place}: {message}; edit it by hand")
 
     def _outcome(self) -> list[Delta] | StoppedError:
         """What the editor's edits leave to do, or why they will not do. None is planned twice."""

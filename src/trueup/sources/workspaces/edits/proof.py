@@ -11,7 +11,7 @@ from pathlib import Path
 
 from trueup.diff.compare import Difference
 from trueup.diff.mask import masked
-from trueup.diff.normalise import has_unknown, same
+from trueup.diff.normalise import UNKNOWN, has_unknown, same
 from trueup.model.drift.finding import Change, Finding, Kind
 from trueup.model.estate.workspace import Workspace
 from trueup.model.paths import join_path, split_path, value_at
@@ -19,6 +19,7 @@ from trueup.model.remedies.refusal import Stop, StoppedError
 from trueup.model.secrets.former_hashes import has_same_secret
 from trueup.model.text import join_truncated
 from trueup.terraform.editing.editor import CodeEditor, SharedCode
+from trueup.terraform.editing.formatting import keep_formatted
 from trueup.terraform.editing.references import References, plan_with_module_outputs
 from trueup.terraform.engine.offline_plan import probe
 from trueup.terraform.engine.session import EngineError, EngineSession
@@ -39,7 +40,20 @@ class PlanBeforeEdit:
     plan: Plan
     editor: CodeEditor
     references: References
+    session: EngineSession
     lifted: str | None = None  # the address whose ignores are set aside in both plans
+
+    def formatted(self, edits: Edits) -> Edits:
+        return keep_formatted(self.session, edits)
+
+    def with_references(self, edits: Edits, address: str) -> Edits:
+        """Refer to what the root module can name, other than this resource, in place of new ids."""
+        referring = {
+            path: self.references.put_in(path, content, path.read_bytes(), address)
+            for path, content in edits.items()
+            if path.parent == self.workspace.directory and path.suffix in (".tf", ".tofu")
+        }
+        return {**edits, **referring}
 
 
 @contextmanager
@@ -53,7 +67,9 @@ def plan_before(
         if lifted and _lift_ignores(session, lifted):
             plan = read_plan(session.plan().document, workspace.secret_attributes)
         editor = CodeEditor(workspace, session.modules(), SharedCode(everywhere))
-        yield PlanBeforeEdit(workspace, plan, editor, References(plan, module_outputs), lifted)
+        yield PlanBeforeEdit(
+            workspace, plan, editor, References(plan, module_outputs), session, lifted
+        )
 
 
 def drifted_resource(
@@ -167,14 +183,6 @@ def prove_contained(before: PlanBeforeEdit, after: Plan, address: str | None = N
         )
 
 
-def prove_settled(after: Plan, resource: PlannedResource) -> None:
-    """Stop unless the plan leaves this one resource as it is."""
-    if left := _actions_on(after, resource):
-        raise StoppedError(
-            Stop.UNPROVEN, f"after the edit a plan would still {join_truncated(left.values())}"
-        )
-
-
 def default_tags_added(resource: PlannedResource) -> list[str]:
     """The keys that the provider gives a resource as it is imported. No code can prevent that."""
     if not (resource.importing and resource.declared and resource.live):
@@ -210,18 +218,21 @@ def _added_actions(before: Plan, after: Plan) -> dict[tuple[str, str, Hashable],
 
 def _actions(plan: Plan) -> dict[tuple[str, str, Hashable], str]:
     """All that a plan does, by address, path and values."""
-    return {key: text for r in plan.resources for key, text in _actions_on(plan, r).items()}
+    return {key: text for r in plan.resources for key, text in actions_on(plan, r).items()}
 
 
-def _actions_on(plan: Plan, resource: PlannedResource) -> dict[tuple[str, str, Hashable], str]:
+def actions_on(plan: Plan, resource: PlannedResource) -> dict[tuple[str, str, Hashable], str]:
+    """What a plan does to one resource, besides importing it and adding the default tags."""
     found: dict[tuple[str, str, Hashable], str] = {}
     address = resource.address
     made = planned(plan, resource)
     if resource.action != "no-op" and not (resource.action == "update" and made):
         found[address, "", resource.action] = f"{resource.action} {address}"
     tagged = {join_path(("tags", key)) for key in default_tags_added(resource)}
-    for _, change in made:
-        if change.path not in tagged:
+    for difference, change in made:
+        # While it adds tags, a provider may leave values that it computes to be read again.
+        is_reread = tagged and difference.live is not None and difference.declared == UNKNOWN
+        if change.path not in tagged and not is_reread:
             found[address, change.path, identity(change)] = f"change {change.path} of {address}"
     return found
 

@@ -1,0 +1,1 @@
+"""Bring unmanaged resources under code: read them, write their blocks, and prove them."""
