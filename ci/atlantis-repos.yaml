@@ -1,4 +1,5 @@
-# For the Atlantis server's repos.yaml. The server needs trueup on its PATH, and TRUEUP_STORE.
+# For the Atlantis server's repos.yaml. The server needs trueup on its PATH, and TRUEUP_STORE,
+# such as s3://acme-drift/trueup.db.
 # Atlantis puts a step's output into its own comment, so the gate posts none.
 repos:
   - id: /.*/

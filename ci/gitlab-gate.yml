@@ -6,8 +6,8 @@
 #     variables: {TRUEUP_PLAN: network/plan.json}
 #
 # Set the CI/CD variables TRUEUP_SOURCE (a wheel's URL, or a git URL with a commit) and
-# TRUEUP_STORE. For the comment, set GITLAB_TOKEN to a token with the `api` scope: a job's own token
-# cannot write notes.
+# TRUEUP_STORE, such as s3://acme-drift/trueup.db, with AWS credentials that can read it. For the
+# comment, set GITLAB_TOKEN to a token with the `api` scope: a job's own token cannot write notes.
 .trueup-gate:
   image: python:3.12
   rules:

@@ -1,5 +1,6 @@
 # For .github/workflows/. It expects trueup's repository as a submodule or checkout in
-# .github/trueup; or name the action as OWNER/trueup/ci/github-action@COMMIT.
+# .github/trueup; or name the action as OWNER/trueup/ci/github-action@COMMIT. Set the repository
+# variables TRUEUP_STORE and PLAN_ROLE, a role that can plan and can read the store.
 name: plan
 on: pull_request
 
@@ -22,19 +23,16 @@ jobs:
           tofu_wrapper: false
       - uses: aws-actions/configure-aws-credentials@v4
         with:
-          role-to-assume: ${{ vars.SCANNER_ROLE }}
+          role-to-assume: ${{ vars.PLAN_ROLE }}
           aws-region: eu-west-1
       - working-directory: network
         run: |
           tofu init
           tofu plan -lock=false -out=plan.bin
           tofu show -json plan.bin > plan.json
-      # The store of the scheduled scan in github-scan.yml. With PostgreSQL, set TRUEUP_STORE.
-      - uses: actions/cache/restore@v4
-        with:
-          path: .trueup/trueup.db
-          key: trueup-${{ github.run_id }}
-          restore-keys: trueup-
       - uses: ./.github/trueup/ci/github-action
         with:
           plan: network/plan.json
+        env:
+          # The scheduled scan's store, such as s3://acme-drift/trueup.db. The gate only reads it.
+          TRUEUP_STORE: ${{ vars.TRUEUP_STORE }}

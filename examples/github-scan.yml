@@ -1,5 +1,6 @@
 # For .github/workflows/. Set the repository variables TRUEUP_SOURCE (a wheel's URL, or a git URL
-# with a commit) and SCANNER_ROLE (see `trueup guardrails iam`).
+# with a commit), SCANNER_ROLE (see `trueup guardrails iam`) and TRUEUP_STORE, such as
+# s3://acme-drift/trueup.db. The role must be able to read and write that store: see docs/ci.md.
 name: drift
 on:
   schedule:
@@ -13,6 +14,9 @@ permissions:
   security-events: write
 
 concurrency: drift
+
+env:
+  TRUEUP_STORE: ${{ vars.TRUEUP_STORE }}
 
 jobs:
   scan:
@@ -29,20 +33,10 @@ jobs:
       - run: pipx install "$SOURCE"
         env:
           SOURCE: ${{ vars.TRUEUP_SOURCE }}
-      - uses: actions/cache/restore@v4
-        with:
-          path: .trueup/trueup.db
-          key: trueup-${{ github.run_id }}
-          restore-keys: trueup-
       - run: trueup scan --fail-on high --format sarif > drift.sarif
       # A scan that finds drift fails the job, and that is when the rest matters most.
       - if: ${{ !cancelled() }}
         run: trueup findings --format markdown >> "$GITHUB_STEP_SUMMARY"
-      - if: ${{ !cancelled() }}
-        uses: actions/cache/save@v4
-        with:
-          path: .trueup/trueup.db
-          key: trueup-${{ github.run_id }}
       - if: ${{ !cancelled() }}
         uses: github/codeql-action/upload-sarif@v4
         with:

@@ -10,13 +10,13 @@ from trueup.store.database import Store
 
 @contextmanager
 def copied_from_a_template(folder):
-    """A store that holds anything, and any on PostgreSQL, still runs its migrations."""
+    """A store that holds anything, and any on PostgreSQL or in S3, still runs its migrations."""
     file = folder / "template.db"
     with Store(f"sqlite:///{file}"):
         migrate = Store._migrate
 
     def copy_or_migrate(store):
-        if store.is_sqlite:
+        if store.is_sqlite and type(store) is Store:
             with closing(store.engine.raw_connection()) as pooled:
                 _fill_if_empty(pooled.driver_connection, file)
         migrate(store)

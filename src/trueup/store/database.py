@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, Self
 
@@ -36,7 +36,7 @@ __all__ = ["STORE_FILE", "Connection", "Store", "StoreError", "open_store"]
 STORE_FILE = "trueup.db"
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _WRITE_LOCK = 0x747275657570  # "trueup"
-_BUSY_SECONDS = 120
+BUSY_SECONDS = 120
 _RESTED_SECONDS = 2
 _MOST_CONNECTIONS = 100  # a writer may need a second one while many threads wait for their turn
 hash_key = Table("hash_key", metadata, Column("value", Text, primary_key=True))
@@ -57,13 +57,14 @@ class Store:
             self.is_sqlite = self.url.get_backend_name() == "sqlite"
             self.engine = create_engine(
                 self.url,
-                connect_args={"timeout": _BUSY_SECONDS} if self.is_sqlite else {},
+                connect_args={"timeout": BUSY_SECONDS} if self.is_sqlite else {},
                 hide_parameters=True,
                 max_overflow=_MOST_CONNECTIONS,
             )
         except (ArgumentError, ValueError):
             raise StoreError(
-                "TRUEUP_STORE should look like sqlite:///trueup.db or postgresql://user@host/db"
+                "TRUEUP_STORE should look like sqlite:///trueup.db, postgresql://user@host/db "
+                "or s3://bucket/trueup.db"
             ) from None
         except ImportError as error:
             raise StoreError(f"{error}; install trueup with its `postgres` extra") from None
@@ -113,14 +114,29 @@ class Store:
             )
             yield connection
 
-    def _migrate(self) -> None:
+    @contextmanager
+    def trial(self) -> Iterator[Connection]:
+        """A transaction that is always rolled back. In S3 it takes no right to write."""
+        with Store.write(self) as connection:
+            yield connection
+            connection.rollback()
+
+    def shared_mutex(self, key: int) -> AbstractContextManager[bool] | None:
+        """For `mutex.exclusive`, where jobs share a store and no database or disk."""
+        return None
+
+    def check_revision(self) -> bool:
+        """Whether the schema is up to date. Raises if it is newer than this code."""
         # Revisions are numbered, so an up-to-date store costs no import of Alembic.
         newest = max(file.name[:4] for file in (_MIGRATIONS / "versions").glob("[0-9]*.py"))
         with self.read() as connection:
             current = _revision(connection)
         if current > newest:
             raise StoreError(f"the store at {self.location} was written by a newer trueup; upgrade")
-        if current < newest:
+        return current == newest
+
+    def _migrate(self) -> None:
+        if not self.check_revision():
             from alembic import command
             from alembic.config import Config
 
@@ -174,6 +190,10 @@ def _revision(connection: Connection) -> str:
 def open_store(root: Path) -> Store:
     """TRUEUP_STORE, or SQLite in the scanned folder's `.trueup/`."""
     named = os.environ.get("TRUEUP_STORE")
+    if named and named.startswith("s3://"):
+        from trueup.store.s3 import S3Store  # botocore is slow to import
+
+        return S3Store(named)
     return Store(named or URL.create("sqlite", database=str(work_folder(root) / STORE_FILE)))
 
 

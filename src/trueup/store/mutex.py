@@ -1,4 +1,4 @@
-"""A named mutex that its holder's death releases, so a crash needs no time-out to be seen."""
+"""A named mutex that its holder's death releases: at once, or in S3 when its lease runs out."""
 
 import hashlib
 from collections.abc import Iterator
@@ -15,7 +15,8 @@ from trueup.store.database import Store
 def exclusive(store: Store, name: str) -> Iterator[bool]:
     """Hold the mutex, and yield whether it was free. It never waits."""
     key = int.from_bytes(hashlib.sha256(name.encode()).digest()[:7])
-    with _file_lock(store, key) if store.is_sqlite else _advisory_lock(store, key) as free:
+    own_lock = _file_lock if store.is_sqlite else _advisory_lock
+    with store.shared_mutex(key) or own_lock(store, key) as free:
         yield free
 
 

@@ -1,5 +1,6 @@
 """`trueup serve` and `trueup worker`."""
 
+import os
 import socket
 import threading
 from contextlib import suppress
@@ -86,6 +87,8 @@ def worker(path: Path = Path(), /, *, work: Literal["all", "scans", "remedies"] 
 def _prepare() -> None:
     if not (find_spec("dbos") and find_spec("uvicorn")):
         raise TrueupError("the service needs the `server` extra: pip install 'trueup[server]'")
+    if os.environ.get("TRUEUP_STORE", "").startswith("s3://"):
+        raise TrueupError("the service cannot keep its store in S3; give it PostgreSQL or SQLite")
     log_as_json()
 
 

@@ -122,13 +122,13 @@ def _undone(
     seen, _ = without_noise(observation.findings, project.config.noise)
     # Only its grade tells new code from what may be an exposure that a refresh has absorbed.
     shown = [f for f in classify_all(seen, project.config, summarise) if f.is_drift]
-    with project.store.write() as connection:
+    # Applying decisions notes some of them, and the gate changes nothing.
+    with project.store.trial() as connection:
         earlier = findings.by_ids(connection, [finding.id for finding in shown])
         # The store knows more than a plan does: the environment, the file and who did it.
         known = [*evidence.stored, *with_history(shown, earlier, at)]
         settled = apply_decisions(connection, project.config, project.root, known, at)
         history = decisions.about(connection, {finding.id for finding in known})
-        connection.rollback()  # settling notes some decisions, and the gate changes nothing
     stored_ids = {finding.id for finding in evidence.stored}
     attached = {(f.resource_id, f.child.family) for f in evidence.stored if f.child}
     listed: set[tuple[str | None, str]] = set()
