@@ -133,23 +133,58 @@ class AttributionSettings(Section):
 
 
 class Repository(Section):
-    url: str = Field(pattern=r"^[^\s-]\S*$")
+    """One repository by its `url`, or all those of a `github` organisation or a `gitlab` group."""
+
+    url: str | None = Field(default=None, pattern=r"^[^\s-]\S*$")
     """Anything that git can fetch over HTTPS or SSH, or a path relative to this file."""
     ref: Text = Field(default="HEAD", pattern=r"^\w[\w./+@-]*$")
-    """A branch, a tag or a full commit id."""
+    """With `url`: a branch, a tag or a full commit id."""
     name: str | None = Field(default=None, pattern=r"^\w[\w.-]*$")
-    """What its workspaces' names start with. By default, the last part of the URL."""
+    """What its workspaces' names start with. By default, the repository's own name."""
+    github: Text | None = None
+    """An organisation, such as acme. The token comes from GITHUB_TOKEN."""
+    gitlab: Text | None = None
+    """A group with its subgroups, such as acme/platform. The token comes from GITLAB_TOKEN."""
+    include: Many[Text] = ()
+    """Only those of its repositories that have one of these names. `*` is a wildcard."""
+    exclude: Many[Text] = ()
+    """Names of its repositories to leave out. `*` is a wildcard."""
+    topic: Text | None = None
+    """Only those of its repositories that have this topic."""
 
     @field_validator("url")
     @classmethod
-    def _holds_no_password(cls, url: str) -> str:
-        if re.match(r"(?i)https?://[^/]*@", url):
+    def _holds_no_password(cls, url: str | None) -> str | None:
+        if url and re.match(r"(?i)https?://[^/]*@", url):
             raise ValueError("take the credentials out of the URL and use a git credential helper")
         return url
 
+    @model_validator(mode="after")
+    def _names_one_thing(self) -> Self:
+        if [self.url, self.github, self.gitlab].count(None) != 2:
+            raise ValueError("give exactly one of `url`, `github` and `gitlab`")
+        if self.url and (self.include or self.exclude or self.topic):
+            raise ValueError("`include`, `exclude` and `topic` go with `github` or `gitlab`")
+        if not self.url and self.ref != "HEAD":
+            raise ValueError("`ref` goes with `url`; list that repository in an entry of its own")
+        form = r"\w[\w.-]*" if self.github else r"\w[\w.-]*(/\w[\w.-]*)*"
+        if not self.url and not re.fullmatch(form, self.group):
+            raise ValueError(f"`{self.system}` takes a name such as acme, and no URL or repository")
+        return self
+
+    @property
+    def system(self) -> str:
+        return "github" if self.github else "gitlab"
+
+    @property
+    def group(self) -> str:
+        return self.github or self.gitlab or ""
+
     @property
     def prefix(self) -> str:
-        return self.name or re.split(r"[/:]", self.url.rstrip("/"))[-1].removesuffix(".git")
+        """For an entry with a `url`."""
+        last = re.split(r"[/:]", (self.url or "").rstrip("/"))[-1]
+        return self.name or last.removesuffix(".git")
 
 
 class EstateSettings(Section):
@@ -176,7 +211,7 @@ class EstateSettings(Section):
     config_rules: bool = True
     """Whether findings show the AWS Config rules that their resource fails."""
     repositories: Many[Repository] = ()
-    """Git repositories to fetch and scan."""
+    """Git repositories to fetch and scan, one by one or as a whole organisation or group."""
 
     @property
     def named_places(self) -> tuple[str, ...]:
@@ -196,7 +231,7 @@ class EstateSettings(Section):
     @field_validator("repositories")
     @classmethod
     def _distinct_names(cls, entries: tuple[Repository, ...]) -> tuple[Repository, ...]:
-        prefixes = {entry.prefix for entry in entries}
-        if len(prefixes) < len(entries) or prefixes & {"", ".", ".."}:
+        prefixes = [entry.prefix for entry in entries if entry.url]
+        if len(set(prefixes)) < len(prefixes) or set(prefixes) & {"", ".", ".."}:
             raise ValueError("give each repository a `name` of its own")
         return entries

@@ -16,6 +16,7 @@ _PUBLIC = {
     "github.com": ("github", "https://api.github.com"),
     "gitlab.com": ("gitlab", "https://gitlab.com/api/v4"),
 }
+TOKENS = {"github": ("GITHUB_TOKEN", "GH_TOKEN"), "gitlab": ("GITLAB_TOKEN",)}
 _SSH_OVER_443 = {"ssh.github.com": "github.com", "altssh.gitlab.com": "gitlab.com"}
 _REMOTE = re.compile(r"(?:\w[\w+]*://)?(?:[^@/]+@)?([\w.-]+)(?::\d+(?=/))?[:/]/?(.+?)(?:\.git)?/?")
 _DUPLICATE = (409, 422)
@@ -200,16 +201,21 @@ def forge_for(settings: ForgeSettings, remote_url: str) -> Forge:
             f"the remote {settings.remote} is on neither github.com nor gitlab.com: "
             "set `forge.system`, `forge.api_url` and `forge.repository` in trueup.yaml"
         )
+    return (GitLab if system == "gitlab" else GitHub)(api_of(system, api_url), repository)
+
+
+def api_of(system: str, api_url: str | None = None) -> Rest:
+    """A client with the forge's token from the environment. By default it is the public forge's."""
+    url = api_url or dict(_PUBLIC.values())[system]
+    token = secret(*TOKENS[system])
     if system == "gitlab":
-        return GitLab(
-            Rest("GitLab", api_url, {"PRIVATE-TOKEN": secret("GITLAB_TOKEN")}), repository
-        )
+        return Rest("GitLab", url, {"PRIVATE-TOKEN": token})
     headers = {
-        "Authorization": f"Bearer {secret('GITHUB_TOKEN', 'GH_TOKEN')}",
+        "Authorization": f"Bearer {token}",
         "Accept": "application/vnd.github+json",
         "X-GitHub-Api-Version": "2022-11-28",
     }
-    return GitHub(Rest("GitHub", api_url, headers), repository)
+    return Rest("GitHub", url, headers)
 
 
 def _fenced(lines: Sequence[str]) -> MaskedText:

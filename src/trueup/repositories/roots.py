@@ -1,28 +1,38 @@
-"""The repositories that config names, fetched so that a worker needs no checkout of its own."""
+"""The repositories that config names, fetched so that a worker needs no checkout of its own.
+
+`fetched` gives each one's folder in the cache, by the prefix that its targets' names start with.
+"""
 
 import hashlib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from filelock import FileLock
 
-from trueup.config.estate import Repository
 from trueup.config.folders import cache_folder, real_path
+from trueup.config.schema import Config
 from trueup.integrations.git import checkout
 from trueup.model.errors import TrueupError
 from trueup.project import Project
+from trueup.repositories.groups import Remote, remotes
+
+_AT_ONCE = 8
 
 
 def fetched(project: Project, fetch: bool = True) -> tuple[dict[str, Path], dict[str, str]]:
-    """Each repository's folder, and why the others could not be fetched, by target prefix.
+    """Each repository's folder, and why the others could not be listed or fetched.
 
-    Without `fetch`, only a repository that is not yet in the cache is fetched.
+    Without `fetch`, only what is not yet in the cache is listed and fetched.
     """
-    folders, failures = {}, {}
-    for repository in project.config.repositories:
+    wanted, failures = remotes(project.config, refresh=fetch)
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        started = [(remote, pool.submit(_checkout, project, remote, fetch)) for remote in wanted]
+    folders = {}
+    for remote, future in started:
         try:
-            folders[repository.prefix] = _checkout(project, repository, fetch)
+            folders[remote.prefix] = future.result()
         except TrueupError as error:
-            failures[repository.prefix] = f"could not fetch {repository.ref}: {error}"
+            failures[remote.prefix] = f"could not fetch {remote.ref}: {error}"
     return folders, failures
 
 
@@ -33,22 +43,40 @@ def checkouts(project: Project, fetch: bool = True) -> dict[str, Path]:
     return folders
 
 
+def fetched_ref(config: Config, prefix: str) -> str:
+    """The ref at which a fetched repository is checked out. A listed one is at its default."""
+    return next((r.ref for r in config.repositories if r.url and r.prefix == prefix), "HEAD")
+
+
 def fetch_again(project: Project, folder: Path) -> None:
     """Bring the checkout that holds a folder up to date."""
-    for repository in project.config.repositories:
-        if folder.is_relative_to(_checkout(project, repository, fetch=False)):
-            _checkout(project, repository, fetch=True)
+    for remote in remotes(project.config, refresh=False)[0]:
+        if folder.is_relative_to(_home(project, remote)):
+            _checkout(project, remote, fetch=True)
 
 
-def _checkout(project: Project, repository: Repository, fetch: bool) -> Path:
-    url = repository.url
-    if ":" not in url:
-        url = str(real_path(project.config.base(project.root) / Path(url).expanduser()))
-    key = hashlib.sha256(f"{url} {repository.ref}".encode()).hexdigest()[:16]
-    home = cache_folder("repositories").resolve() / key
-    folder, ready = home / repository.prefix, home / f"{repository.prefix}.ready"
+def _checkout(project: Project, remote: Remote, fetch: bool) -> Path:
+    """A listed repository that has no commit yet gives an empty folder."""
+    home = _home(project, remote)
+    folder, ready = home / remote.prefix, home / f"{remote.prefix}.ready"
     with FileLock(f"{home}.lock"):
         if fetch or not ready.exists():
-            checkout.fetch(url, repository.ref, folder, project.config)
+            url, variable = _url(project, remote), remote.token_variable
+            try:
+                checkout.fetch(url, remote.ref, folder, project.config, variable)
+            except TrueupError:
+                if not (variable and checkout.is_empty(folder, project.config)):
+                    raise
             ready.touch()
     return folder
+
+
+def _home(project: Project, remote: Remote) -> Path:
+    key = hashlib.sha256(f"{_url(project, remote)} {remote.ref}".encode()).hexdigest()[:16]
+    return cache_folder("repositories").resolve() / key
+
+
+def _url(project: Project, remote: Remote) -> str:
+    if ":" in remote.url:
+        return remote.url
+    return str(real_path(project.config.base(project.root) / Path(remote.url).expanduser()))

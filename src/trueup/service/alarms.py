@@ -12,6 +12,7 @@ from trueup.notify import notice_text
 from trueup.notify.outbox import is_of_removed_channel
 from trueup.notify.routing import receiving
 from trueup.project import Project
+from trueup.service.reload import BROKEN
 from trueup.store.database import Connection
 from trueup.store.service import health, job_queue, notices, watchlist
 from trueup.store.service.health import (
@@ -35,6 +36,7 @@ def review(project: Project, at: datetime | None = None) -> None:
     at = at or now()
     with project.store.read() as connection:
         causes = _stale(connection, at) | _troubles(connection, config, at) | _unserved(connection)
+        causes |= _broken_config(connection)
         if config.canary:
             causes |= _canary(connection)
         if causes.keys() == health.alarm_names(connection):
@@ -100,6 +102,16 @@ def _unserved(connection: Connection) -> dict[str, str]:
         if lane not in served
     }
     return {f"workers {kind}": f"Work is queued, and no worker takes {kind}." for kind in work}
+
+
+def _broken_config(connection: Connection) -> dict[str, str]:
+    faults = health.bookmark(connection, BROKEN) or {}
+    standing = [faults[worker] for worker in sorted(faults.keys() & health.worker_ids(connection))]
+    if not standing:
+        return {}
+    return {
+        "config": f"The changed config is not in use, and the last good one stays. {standing[0]}"
+    }
 
 
 def _canary(connection: Connection) -> dict[str, str]:

@@ -37,13 +37,21 @@ class WorkerContext:
     """The config, store and discovered code of one process. Safe to share between threads."""
 
     def __init__(self, project: Project) -> None:
-        self.config = project.config
         self.store = project.store
-        self.reading = with_role(project, project.config.service.scan_role)
-        self.writing = with_role(project, project.config.service.remedy_role)
         self.stop = threading.Event()
         self._lock = threading.Lock()
         self._code: DiscoveredCode | None = None
+        self.use(project)
+
+    def use(self, project: Project) -> None:
+        """Take a changed config. A scan or a fix that is under way keeps its own."""
+        reading = with_role(project, project.config.service.scan_role)
+        writing = with_role(project, project.config.service.remedy_role)
+        with self._lock:
+            self.config = project.config
+            self.reading = reading
+            self.writing = writing
+            self._code = None
 
     def code(self, wanted: str | None = None) -> DiscoveredCode:
         """The code as last found. It looks again sooner if the `wanted` workspace is missing."""

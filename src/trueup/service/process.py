@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import partial
 
 from trueup.model.clock import now
@@ -22,6 +23,7 @@ from trueup.service.context import WorkerContext
 from trueup.service.events import listener
 from trueup.service.jobs import queues, remedies, scheduler
 from trueup.service.jobs.runner import described
+from trueup.service.reload import ConfigWatcher
 from trueup.store.database import StoreError
 from trueup.store.service import health, jobs
 from trueup.store.service.health import Worker, note_failure, note_success, workers
@@ -31,6 +33,7 @@ from trueup.triage.suppressions import exceptions
 
 SCHEDULER = "scheduler"  # listed among the lanes of a `trueup serve`
 _RETRY_SECONDS = 10
+_LOOK_SECONDS = 2  # between two looks at trueup.yaml
 _log = logging.getLogger(__name__)
 
 
@@ -43,8 +46,11 @@ class FleetMember:
         self._context = context
         self._lanes = tuple(lanes)
         self._started_at = now()
-        self._timeout = context.config.service.worker_timeout
         self._last_beat = self._unbroken_since = time.monotonic()
+
+    @property
+    def _timeout(self) -> timedelta:
+        return self._context.config.service.worker_timeout
 
     @property
     def beat_seconds(self) -> float:
@@ -79,7 +85,13 @@ class _Duty:
 
 
 @contextmanager
-def serving(project: Project, lanes: Collection[Lane], schedules: bool) -> Iterator[None]:
+def serving(
+    project: Project,
+    lanes: Collection[Lane],
+    schedules: bool,
+    on_change: Callable[[Project], None] = lambda _: None,
+) -> Iterator[None]:
+    """`on_change` gets each changed config first, and may raise TrueupError to refuse it."""
     context = WorkerContext(project)
     member = FleetMember(context, [*lanes, SCHEDULER] if schedules else lanes)
     member.beat()
@@ -93,11 +105,20 @@ def serving(project: Project, lanes: Collection[Lane], schedules: bool) -> Itera
         else:
             context.code()  # before taking work, which would otherwise wait for this
         with queues.running(context, member.id, lanes):
-            duties = _queue_duties(context, member)
-            if schedules:
-                duties += _scheduler_duties(context)
-            for duty in duties:
-                threading.Thread(target=_repeat, args=(context, member, duty), daemon=True).start()
+            duties = _Duties(context, member, schedules)
+            duties.start()
+
+            def use(changed: Project) -> None:
+                on_change(changed)
+                context.use(changed)
+                duties.start()
+                queues.register_queues(context)
+                if schedules:
+                    scheduler.apply_schedules(context)
+                    outbox.start_afresh(changed)
+
+            watcher = ConfigWatcher(project, member.id, use)
+            threading.Thread(target=_watch, args=(context, watcher), daemon=True).start()
             gc.freeze()  # or each full collection would walk all that was imported
             _log.info("started", extra={"facts": {"worker": member.id, "lanes": list(lanes)}})
             yield
@@ -107,6 +128,34 @@ def serving(project: Project, lanes: Collection[Lane], schedules: bool) -> Itera
         with suppress(StoreError):
             member.leave()
         _log.info("stopped", extra={"facts": {"worker": member.id}})
+
+
+class _Duties:
+    """Starting them again retires the earlier ones, each once its current run has ended."""
+
+    def __init__(self, context: WorkerContext, member: FleetMember, schedules: bool) -> None:
+        self._context = context
+        self._member = member
+        self._schedules = schedules
+        self._retired = threading.Event()
+
+    def start(self) -> None:
+        duties = _queue_duties(self._context, self._member)
+        if self._schedules:
+            duties += _scheduler_duties(self._context)
+        self._retired.set()
+        self._retired = threading.Event()
+        for duty in duties:
+            given = (self._context, self._member, duty, self._retired)
+            threading.Thread(target=_repeat, args=given, daemon=True).start()
+
+
+def _watch(context: WorkerContext, watcher: ConfigWatcher) -> None:
+    while not context.stop.wait(_LOOK_SECONDS):
+        try:
+            watcher.look()
+        except Exception as error:
+            _log.warning("config not yet taken in", extra={"facts": {"error": described(error)}})
 
 
 def _queue_duties(context: WorkerContext, member: FleetMember) -> list[_Duty]:
@@ -183,11 +232,13 @@ def _send_heartbeats(member: FleetMember, gone: threading.Event) -> None:
             _log.warning("no heartbeat", extra={"facts": {"error": described(error)}})
 
 
-def _repeat(context: WorkerContext, member: FleetMember, duty: _Duty) -> None:
-    """Repeat a duty for as long as the process lives. One that keeps failing becomes an alarm."""
+def _repeat(
+    context: WorkerContext, member: FleetMember, duty: _Duty, retired: threading.Event
+) -> None:
+    """Repeat a duty until the config changes. One that keeps failing becomes an alarm."""
     troubled = True  # an earlier leader may have left a failure on record
     pause = 0.0
-    while not context.stop.wait(pause):
+    while not context.stop.wait(pause) and not retired.is_set():
         if not member.leads:
             troubled = True
             pause = 1

@@ -15,7 +15,7 @@ import pytest
 from tests.support.estate import Estate
 from tests.support.gateway import run_gateway, xml_error
 from tests.support.plans import opened_port, plan
-from tests.support.service import open_inbox
+from tests.support.service import SECRET, open_inbox
 from trueup.demo.lab import REGION
 from trueup.store import s3_objects
 from trueup.store.database import StoreError
@@ -76,12 +76,12 @@ def test_runners_that_keep_nothing_share_ages_notices_and_undo(lab, s3, gateway,
     with open_inbox() as inbox:
         runners = [Estate(tmp_path / f"runner-{number}") for number in range(4)]
         for runner in runners:
-            channels = "channels: {all: {type: webhook, url: '${HOOK_URL}'}}"
+            channels = "channels: {all: {type: webhook, url: '${HOOK_URL}', secret: '${HOOK_KEY}'}}"
             runner.write(
                 "trueup.yaml", f"regions: {REGION}\ninventory: {{enabled: false}}\n{channels}"
             )
         (first,), (second,) = (
-            runner.scan("--notify", env={"HOOK_URL": inbox.url})["findings"]
+            runner.scan("--notify", env={"HOOK_URL": inbox.url, "HOOK_KEY": SECRET})["findings"]
             for runner in runners[:2]
         )
         assert (second["id"], second["first_seen"]) == (first["id"], first["first_seen"])

@@ -46,19 +46,28 @@ def serve(
     import uvicorn
 
     from trueup.service.process import serving
-    from trueup.web.app import create_app
+    from trueup.web.app import create_app, use_project
 
     with open_project(path) as project, _listener(host, port) as listener:
         _check_notices(project)
+        app = create_app(project)
+
+        def use(changed: Project) -> None:
+            _check_notices(changed)
+            use_project(app, changed)
+
         settings = uvicorn.Config(
-            create_app(project),
+            app,
             log_config=None,
             access_log=False,
             server_header=False,
             limit_concurrency=_MOST_CONNECTIONS,
             timeout_graceful_shutdown=5,
         )
-        with suppress(KeyboardInterrupt), serving(project, _LANES[work], schedules=True):
+        with (
+            suppress(KeyboardInterrupt),
+            serving(project, _LANES[work], schedules=True, on_change=use),
+        ):
             _show_way_in(project, host, listener.getsockname()[1])
             uvicorn.Server(settings).run([listener])
 

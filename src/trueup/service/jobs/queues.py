@@ -130,7 +130,7 @@ def _due(context: WorkerContext) -> Sequence[Job]:
 def _launch(context: WorkerContext) -> None:
     try:
         DBOS.launch()
-        _register_queues(context)
+        register_queues(context)
     except (dbos_errors.DBOSException, job_queue.DriverError) as error:
         cause = error.orig if isinstance(error, job_queue.DriverError) else error
         raise StoreError(
@@ -159,7 +159,7 @@ def _at_once(context: WorkerContext) -> int:
     return context.config.jobs or min(os.cpu_count() or 1, _MOST_JOBS)
 
 
-def _register_queues(context: WorkerContext) -> None:
+def register_queues(context: WorkerContext) -> None:
     """DBOS orders by priority only within an account, so what goes ahead has a queue of its own."""
     limits = context.config.service
     at_once = _at_once(context)

@@ -21,7 +21,7 @@ from trueup.ownership.tag_keys import manifest_scan_state
 from trueup.project import Project
 from trueup.repositories.checkouts import Checkouts, status_in
 from trueup.repositories.folders import folders_with
-from trueup.repositories.roots import fetched
+from trueup.repositories.roots import fetched, fetched_ref
 from trueup.sources.observation import Observation
 from trueup.sources.properties import Declared
 from trueup.sources.pulumi.cli import PROJECT_FILES, PulumiCli
@@ -84,8 +84,8 @@ def _code_version(project: Project, name: str, folder: Path) -> CodeVersion | No
     """A program can read any file, and those in its own folder are what can be told."""
     config = project.config
     is_fetched = not folder.is_relative_to(project.root)
-    refs = (r.ref for r in config.repositories if is_fetched and Path(name).parts[0] == r.prefix)
-    checkout = Checkouts(config).of(folder, config.deployed_branch, next(refs, None))
+    ref = fetched_ref(config, Path(name).parts[0]) if is_fetched else None
+    checkout = Checkouts(config).of(folder, config.deployed_branch, ref)
     return status_in(checkout, lambda c: {f for f in c.changed if folder in f.parents}).version
 
 
