@@ -15,6 +15,7 @@ from trueup.service.jobs.enqueue import scan_job
 from trueup.sources.accounts import configured_accounts
 from trueup.sources.pulumi.observe import find_projects
 from trueup.store.database import Connection
+from trueup.store.drift import findings
 from trueup.store.estate import ownership, targets
 from trueup.store.service import jobs, watchlist
 from trueup.store.service.health import WatchedTarget, bookmark, set_bookmark, watched
@@ -47,6 +48,10 @@ def refresh(context: WorkerContext) -> None:
         if not named.failures or bookmark(connection, REGIONS) is None:
             set_bookmark(connection, REGIONS, named.regions)
         missing = before - present.keys()
+        # A repository that could not be fetched was a target only for as long as that lasted.
+        for name in missing.intersection(ownership.failed_without_claims(connection)):
+            if not findings.unresolved_ids(connection, [name]):
+                targets.forget(connection, name)
         never_scanned = missing - targets.known(connection, missing).keys()
         watchlist.remove(connection, never_scanned)
         jobs.drop_scans(connection, never_scanned)

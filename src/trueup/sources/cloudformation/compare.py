@@ -28,7 +28,7 @@ from trueup.model.patterns import Attributes
 from trueup.model.secrets.hashing import keyed_hash
 from trueup.model.secrets.known import KnownSecrets
 from trueup.model.secrets.text import MASK, mask_id
-from trueup.sources.cloudformation.matching import Match, is_ordered, match
+from trueup.sources.cloudformation.matching import NOT_WORKED_OUT, Match, is_ordered, match
 from trueup.sources.cloudformation.paths import (
     Path,
     Properties,
@@ -173,6 +173,12 @@ class _Comparer:
     def declared_values(self) -> None:
         live = self._resource.live
         self.found.unchecked += [(shown_path(p), *why) for p, why in self._match.unchecked.items()]
+        # A later scan may work these out, and must not then take an absence for a removal.
+        self._baseline.not_returned.extend(
+            _key(path)
+            for path, why in self._match.unchecked.items()
+            if why == NOT_WORKED_OUT and value_in(live, self._match.live_path(path) or path) is None
+        )
         removed = set()
         for path, value in self._match.absent.items():
             if self._was_removed(path, self._match.live_path(path) or path, value):
@@ -194,10 +200,10 @@ class _Comparer:
     def _was_removed(self, path: Path, live_path: Path, value: Any) -> bool:
         """An absent value was removed, or else is one that the type's read never gives."""
         key = _key(path)
-        if not self._is_after_an_operation:
-            return key not in self._earlier.not_returned
         if key in self._earlier.drifted:
             return True
+        if not self._is_after_an_operation and path[0] not in self._earlier.differed:
+            return key not in self._earlier.not_returned
         if self._resource.schema.is_create_only(names_of(path)):
             return False
         if len(path) == 1 and isinstance(value, dict | list):
@@ -238,6 +244,8 @@ class _Comparer:
         was_drifted = key in earlier.drifted
         if key in earlier.exposed or self._is_first:
             self._learn_unless_exposed(key, path, live_path)
+        elif before is None and any(path[: len(p)] == p for p in self._match.unchecked):
+            self._learn(key, path)  # the last scan could compare it with the template
         elif self._is_unmoved(key, path, before, value):
             self._learn(key, path)
         elif why := self._why_not_drift(path, before, was_drifted):
@@ -345,7 +353,8 @@ class _Comparer:
             return tuple(compared.changes)
         # The common comparison takes 0 for no value, and sees only a tag's key and value.
         live = value_in(resource.live, path)
-        if {} in (wanted, live) and None in (wanted, live):
+        is_a_block = any(isinstance(side, dict | list) for side in (wanted, live))
+        if is_a_block and same(wanted, live) and not is_ordered(names_of(path)):
             return ()
         difference = Difference(steps, wanted, wanted, live)
         marks = [dict.fromkeys(self._secret, True)]

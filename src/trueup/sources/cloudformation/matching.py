@@ -45,7 +45,7 @@ class Match:
     undeclared: dict[Path, Any] = field(default_factory=dict)  # live values
     absent: dict[Path, Any] = field(default_factory=dict)  # declared values
     unchecked: dict[Path, tuple[str, str]] = field(default_factory=dict)  # rule and reason
-    # The declared text of each value that is live in a like spelling. It is also in `undeclared`.
+    # The declared form of each value that is live in a like one. Those are in `undeclared` too.
     respelled: dict[Path, Any] = field(default_factory=dict)
     positions: dict[Path, int] = field(default_factory=dict)  # of declared elements, when live
     differences: int = 0
@@ -172,12 +172,14 @@ class _Matcher:
         wanted = compare(*sides, inside)
         if trial.found.unchecked:
             self.found.unchecked[at.path] = next(iter(trial.found.unchecked.values()))
-        if trial.found.unchecked or trial.found.undeclared:
-            self._undeclared(live, at)
         if not trial.found.differences or self._is_transformed(live, at):
+            if trial.found.unchecked or trial.found.undeclared:
+                self.found.undeclared[at.path] = live
+            if trial.found.undeclared and not trial.found.unchecked:
+                self.found.respelled[at.path] = _in_form_of(live, sides[0])
             return live
         self.found.differences += trial.found.differences
-        return json.dumps(wanted) if isinstance(live, str) else wanted
+        return _in_form_of(live, wanted)
 
     def _list(self, declared: Any, live: Any, at: _Place) -> Any:
         items, live_items = (
@@ -336,6 +338,10 @@ def is_policy(value: Any) -> bool:
     """A WAF rule also has a `Statement`, and that has no `Effect`."""
     statements = as_list(value.get("Statement")) if isinstance(value, dict) else []
     return any(isinstance(statement, dict) and "Effect" in statement for statement in statements)
+
+
+def _in_form_of(live: Any, parsed: Any) -> Any:
+    return json.dumps(parsed) if isinstance(live, str) else parsed
 
 
 def _is_respelled(declared: Any, live: Any, at: _Place) -> bool:

@@ -298,3 +298,20 @@ def test_cloudformation_is_believed_about_a_value_that_it_saw():
     accepted = detected(9) | {"StackResourceDriftStatus": "IN_SYNC"}
     assert paths(judged({"DelaySeconds": 9}, accepted)) == []
     assert paths(judged({"DelaySeconds": 9}, detected(5))) == [["delay_seconds"]]
+
+
+def test_a_value_that_is_worked_out_only_at_times_raises_no_alarm():
+    for first, second in (("r", UNRESOLVED), (UNRESOLVED, "r")):
+        topic = Scans(
+            "SNS::Topic", {"DisplayName": first, "TracingConfig": first}, {"DisplayName": "r"}
+        )
+        topic.resource = replace(
+            topic.resource, declared=dict.fromkeys(topic.resource.declared, second)
+        )
+        assert topic.first == topic.again() == []
+
+
+def test_a_field_that_is_added_to_a_document_is_taken_out_alone():
+    machine = Scans("StepFunctions::StateMachine", *[{"DefinitionString": '{"StartAt": "A"}'}] * 2)
+    assert len(machine.again(DefinitionString='{"StartAt": "A", "TimeoutSeconds": 1}')) == 1
+    assert json.loads(machine.last.drifts[0].wanted) == {"StartAt": "A"}
