@@ -11,7 +11,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
+from pathlib import Path
 
+from trueup.config.folders import WORK_FOLDER
 from trueup.model.clock import now
 from trueup.model.errors import TrueupError
 from trueup.notify import outbox
@@ -96,7 +98,9 @@ def serving(
     member = FleetMember(context, [*lanes, SCHEDULER] if schedules else lanes)
     member.beat()
     gone = threading.Event()
-    heartbeat_thread = threading.Thread(target=_send_heartbeats, args=(member, gone), daemon=True)
+    heartbeat_thread = threading.Thread(
+        target=_send_heartbeats, args=(member, gone, project.root), daemon=True
+    )
     heartbeat_thread.start()
     try:
         if schedules:
@@ -224,8 +228,11 @@ def _follow_tickets(project: Project) -> None:
         raise TrueupError(problems[0])
 
 
-def _send_heartbeats(member: FleetMember, gone: threading.Event) -> None:
+def _send_heartbeats(member: FleetMember, gone: threading.Event, root: Path) -> None:
+    file = root / WORK_FOLDER / "heartbeat"  # a container's probe looks at its age
     while not gone.wait(member.beat_seconds):
+        with suppress(OSError):
+            file.touch()
         try:
             member.beat()
         except Exception as error:

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from contextlib import suppress
 
 import pytest
 
@@ -9,9 +10,16 @@ from tests.support import vendors
 from tests.support.estate import Estate
 from tests.support.vendors import ENV, TOKEN, git, serving
 from trueup.config.load import load_config
+from trueup.model.clock import now
+from trueup.model.drift.finding import Tool
 from trueup.model.errors import TrueupError
 from trueup.project import open_project
 from trueup.repositories.roots import fetched
+from trueup.scan.record import record
+from trueup.service.context import WorkerContext
+from trueup.service.jobs import scheduler
+from trueup.sources.observation import failure
+from trueup.store.service import watchlist
 
 HOST = "https://git.example"
 
@@ -157,3 +165,20 @@ def test_a_wrong_entry_says_what_to_write(tmp_path, entry, said):
     (tmp_path / "trueup.yaml").write_text(f"repositories: [{entry}]\n")
     with pytest.raises(TrueupError, match=said):
         load_config(tmp_path)
+
+
+def test_the_service_stops_watching_a_listing_once_it_works_again(forge):
+    forge.add("acme/network")
+    forge.configure("{github: acme}")
+    forge.api.faults.append(("GET", 401, {}, False))
+
+    def watched(project):
+        with suppress(TrueupError):  # there is no workspace to watch
+            scheduler.refresh(WorkerContext(project))
+        with project.store.read() as connection:
+            return list(watchlist.names(connection))
+
+    with open_project(forge.estate.root) as project:
+        assert watched(project) == ["github:acme"]
+        record(project, [failure("github:acme", Tool.TOFU, "401")], [], (), now(), "first")
+        assert watched(project) == []

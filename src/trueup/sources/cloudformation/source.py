@@ -142,16 +142,18 @@ class CloudFormationScan(SourceScan):
         self, read: StackRead, children: LiveChildren | None, ownership: Ownership
     ) -> Observation:
         scan = self._scan
-        physical_ids = [resource["PhysicalResourceId"] for resource in read.resources or ()]
-        declared = declared_on(ownership, physical_ids, *read.stack.place)
-        families = defaultdict(set)  # by the parent's id
-        for family, parent, _ in declared:
-            families[parent].add(family)
-        if children:
-            for claim, child in children.read.found:
-                families[str(claim.resource_id)].add(child.family)
-            for claim, family in children.read.built_in:
-                families[str(claim.resource_id)].add(family)
+        families = defaultdict(set)  # the kinds of child on each resource, by its id
+        for held in read.children:
+            families[held.parent].add(held.family)
+        found = children.read.found if children else []
+        built_in = children.read.built_in if children else []
+        for claim, family in [*built_in, *((claim, child.family) for claim, child in found)]:
+            families[str(claim.resource_id)].add(family)
+        # Asking who else holds a child may search for states, so ask only where one may differ.
+        drifts = read.detection.drifts if read.detection else []
+        parents = [d.get("PhysicalResourceId") for d in drifts if d.get("PropertyDifferences")]
+        parents += [claim.resource_id for claim, _ in found]
+        declared = declared_on(ownership, set(parents), *read.stack.place)
 
         def surroundings(resource: Resource) -> Surroundings:
             rules = scan.project.config.secret_attributes

@@ -23,7 +23,7 @@ from trueup.model.estate.workspace import AtmosComponent, Discovery, StackUnit, 
 from trueup.model.text import storable
 from trueup.project import Project
 from trueup.repositories.folders import walk
-from trueup.repositories.roots import fetched
+from trueup.repositories.roots import fetched, fetched_ref
 from trueup.terraform.discovery.atlantis import atlantis_file, atlantis_projects
 from trueup.terraform.discovery.environments import environments_of, missing_variables
 from trueup.terraform.discovery.other_code import unscanned_code
@@ -250,9 +250,7 @@ class _Tree:
             environment=entry.environment,
             owner=entry.owner,
             deployed_branch=entry.deployed_branch or config.deployed_branch,
-            fetched_ref=next(
-                (r.ref for r in config.repositories if r.prefix == self._prefix), None
-            ),
+            fetched_ref=fetched_ref(config, self._prefix) if self._prefix else None,
             timeout=(entry.timeout or config.timeout).total_seconds(),
             trim_schema=config.trim_schema,
             secret_attributes=config.secret_attributes,
