@@ -46,7 +46,7 @@ class ConfigWatcher:
     def _content(self) -> Content:
         file = find_config(self._project.root)
         with suppress(OSError):
-            return file, file and file.read_bytes()
+            return file, file.read_bytes() if file else None
         return file, None
 
     def _fault_in(self, content: Content) -> str | None:

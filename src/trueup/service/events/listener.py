@@ -80,7 +80,8 @@ def _scan_for(
     start = now() + context.config.events.debounce if is_busy else now()
     # As keys, so that those of merged jobs add up.
     names = {name: WRITTEN for event in events for name in _held_names(connection, event)}
-    is_full = not names or kind_of(target) not in (TargetKind.WORKSPACE, TargetKind.STATE_FILE)
+    has_quick_scans = (TargetKind.WORKSPACE, TargetKind.STATE_FILE, TargetKind.STACK)
+    is_full = not names or kind_of(target) not in has_quick_scans
     return scan_job(target, Lane.URGENT, "event", start, full=is_full, details=names)
 
 
