@@ -19,7 +19,6 @@ class CloudControl:
     live: dict = field(default_factory=dict)  # properties, by identifier
     patches: list = field(default_factory=list)
     denied: str = ""  # an action that the caller lacks
-    failure: str = ""  # why the next patches fail
 
     def serve(self, gateway):
         gateway.rules |= {
@@ -52,11 +51,8 @@ class CloudControl:
     def _update(self, request):
         patch = json.loads(request.arguments["PatchDocument"])
         self.patches.append(patch)
-        if not self.failure:
-            jsonpatch.apply_patch(self.live[request.arguments["Identifier"]], patch, in_place=True)
+        jsonpatch.apply_patch(self.live[request.arguments["Identifier"]], patch, in_place=True)
         return answer({"ProgressEvent": {"RequestToken": "made", "OperationStatus": "IN_PROGRESS"}})
 
     def _status(self, request):
-        failed = {"OperationStatus": "FAILED", "ErrorCode": "InvalidRequest"}
-        event = failed if self.failure else {"OperationStatus": "SUCCESS"}
-        return answer({"ProgressEvent": event | {"StatusMessage": self.failure}})
+        return answer({"ProgressEvent": {"OperationStatus": "SUCCESS"}})

@@ -6,7 +6,6 @@ after the stack's last operation, so no table of defaults is needed. Nothing her
 from `References`.
 """
 
-import json
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -27,12 +26,14 @@ from trueup.model.paths import join_path
 from trueup.model.patterns import Attributes
 from trueup.model.secrets.hashing import keyed_hash
 from trueup.model.secrets.known import KnownSecrets
-from trueup.model.secrets.text import MASK, mask_id
+from trueup.model.secrets.text import MASK
 from trueup.sources.cloudformation.matching import NOT_WORKED_OUT, Match, is_ordered, match
 from trueup.sources.cloudformation.paths import (
     Path,
     Properties,
+    key_of,
     names_of,
+    path_of,
     shape_at,
     sorted_form,
     value_in,
@@ -94,7 +95,7 @@ class Surroundings:
 
 @dataclass(frozen=True, slots=True)
 class Baseline:
-    """What is stored of one resource between scans. Each key is a `Path` as JSON."""
+    """What is stored of one resource between scans. Each key is from `paths.key_of`."""
 
     operation: str = ""
     revision: str = ""  # of the type's schema
@@ -137,7 +138,7 @@ def compare_resource(
 
 def holds_secret(resource: Resource, around: Surroundings, path: Path, values: list[Any]) -> bool:
     """Whether any of these values, at this place, must not be stored."""
-    if path[0] in resource.secret or _key(path) != json.dumps(path):
+    if path[0] in resource.secret or path_of(key_of(path)) != path:
         return True
     kind = terraform_type(resource.type_name)
     for value in values:
@@ -175,17 +176,17 @@ class _Comparer:
         self.found.unchecked += [(shown_path(p), *why) for p, why in self._match.unchecked.items()]
         # A later scan may work these out, and must not then take an absence for a removal.
         self._baseline.not_returned.extend(
-            _key(path)
+            key_of(path)
             for path, why in self._match.unchecked.items()
             if why == NOT_WORKED_OUT and value_in(live, self._match.live_path(path) or path) is None
         )
         removed = set()
         for path, value in self._match.absent.items():
             if self._was_removed(path, self._match.live_path(path) or path, value):
-                self._baseline.drifted.append(_key(path))
+                self._baseline.drifted.append(key_of(path))
                 removed.add(path)
             else:
-                self._baseline.not_returned.append(_key(path))
+                self._baseline.not_returned.append(key_of(path))
                 self.found.unchecked.append((shown_path(path), *NOT_RETURNED))
         wanted = self._matched(removed).wanted if removed else self._match.wanted
         for name in self._resource.declared:
@@ -199,7 +200,7 @@ class _Comparer:
 
     def _was_removed(self, path: Path, live_path: Path, value: Any) -> bool:
         """An absent value was removed, or else is one that the type's read never gives."""
-        key = _key(path)
+        key = key_of(path)
         if key in self._earlier.drifted:
             return True
         if not self._is_after_an_operation and path[0] not in self._earlier.differed:
@@ -223,8 +224,8 @@ class _Comparer:
 
     def undeclared_values(self) -> None:
         earlier = self._earlier
-        live = {_key(path): path for path in self._match.undeclared}
-        stored = {key: tuple(json.loads(key)) for key in (*earlier.values, *earlier.hashes)}
+        live = {key_of(path): path for path in self._match.undeclared}
+        stored = {key: path_of(key) for key in (*earlier.values, *earlier.hashes)}
         names = {str(path[0]) for path in live.values()} - self._resource.declared.keys()
         self._baseline.with_children.extend(sorted(filter(self._has_children, names)))
         for key, path in sorted((stored | live).items()):
@@ -239,7 +240,7 @@ class _Comparer:
     def _undeclared(self, key: str, path: Path, live_path: Path) -> None:
         earlier = self._earlier
         value = self._match.undeclared.get(path)
-        before = MASK if key in earlier.hashes else earlier.values.get(key)
+        before = _masked_at(path) if key in earlier.hashes else earlier.values.get(key)
         before = self._match.respelled.get(path) if before is None else before
         was_drifted = key in earlier.drifted
         if key in earlier.exposed or self._is_first:
@@ -259,7 +260,8 @@ class _Comparer:
             self._baseline.drifted.append(key)
             obstacle = "its earlier value was a secret, of which no copy is kept"
             drift = self._drift(live_path, before, _as_unset(changes))
-            self.found.drifts.append(replace(drift, obstacle=obstacle) if before == MASK else drift)
+            is_lost = key in earlier.hashes
+            self.found.drifts.append(replace(drift, obstacle=obstacle) if is_lost else drift)
         else:
             self._learn(key, path)
 
@@ -392,9 +394,10 @@ def _as_unset(changes: Sequence[Change]) -> tuple[Change, ...]:
     return tuple(replace(change, declared=None, planned=False) for change in changes)
 
 
-def _key(path: Path) -> str:
-    """A map's key can be a secret."""
-    return json.dumps([mask_id(step) if isinstance(step, str) else step for step in path])
+def _masked_at(path: Path) -> Any:
+    """What stands for a value of which only a hash was kept. An entry still has its key."""
+    step = path[-1]
+    return dict(step) | {"Value": MASK} if isinstance(step, tuple) else MASK
 
 
 def shown_path(path: Path) -> str:

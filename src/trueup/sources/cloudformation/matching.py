@@ -16,7 +16,7 @@ from typing import Any
 
 from trueup.aws.rows.children import UNRESOLVED
 from trueup.diff.normalise import as_list, canonical, document, scalar_text
-from trueup.sources.cloudformation.paths import Path, Properties, names_of, sorted_form
+from trueup.sources.cloudformation.paths import EntryFields, Path, Properties, names_of, sorted_form
 from trueup.sources.cloudformation.same_value import SameValue, is_transformed, looks_alike
 from trueup.sources.cloudformation.schema import Names, Shape, TypeSchema
 from trueup.sources.cloudformation.template import read_yaml
@@ -74,7 +74,7 @@ class _Place:
     def field(self, name: str, holder: Any = None) -> "_Place":
         return replace(self, path=(*self.path, name), shape=self.shape.field(name), holder=holder)
 
-    def item(self, step: str | int) -> "_Place":
+    def item(self, step: int) -> "_Place":
         return replace(self, path=(*self.path, step), shape=self.shape.item)
 
 
@@ -224,10 +224,10 @@ class _Matcher:
             return {0: 0}
         pairs: dict[int, int] = {}
         for key in (_sorted_text, lambda item: _identity(item, at.names)):
-            waiting: dict[str, list[int]] = {}
+            waiting: dict[object, list[int]] = {}
             for position in reversed(_unpaired(live, pairs.values())):
                 waiting.setdefault(key(live[position]), []).append(position)
-            waiting.pop("", None)
+            waiting.pop((), None)
             for position in _unpaired(declared, pairs):
                 if alike := waiting.get(key(declared[position])):
                     pairs[position] = alike.pop()
@@ -287,7 +287,7 @@ class _Matcher:
 
     def _entry(self, item: Properties, at: _Place) -> None:
         entry = self._settable(item, at.names)
-        step = _identity(item, at.names) or json.dumps(_name_fields(entry), sort_keys=True)
+        step = _identity(item, at.names) or _name_fields(entry)
         self.found.undeclared[(*at.path, step)] = entry
 
     def _settable(self, value: Any, names: Names) -> Any:
@@ -303,19 +303,22 @@ def _sorted_text(value: Any) -> str:
     return scalar_text(sorted_form(value))
 
 
-def _identity(item: Any, names: Names) -> str:
+def _identity(item: Any, names: Names) -> EntryFields:
     """The step that picks an entry from a list of settings. Empty for any other element."""
     if not isinstance(item, dict) or not _SETTINGS.search(names[-1]):
-        return ""
+        return ()
     key = next((name for name in _SETTING_KEYS if isinstance(item.get(name), str)), None)
     if key is None or (key == "Name" and "Value" not in item):
-        return ""
-    return json.dumps({name: item[name] for name in (key, "Namespace") if name in item})
+        return ()
+    return tuple(
+        (name, item[name]) for name in (key, "Namespace") if isinstance(item.get(name), str)
+    )
 
 
-def _name_fields(entry: Properties) -> Properties:
+def _name_fields(entry: Properties) -> EntryFields:
     plain = {name: value for name, value in entry.items() if isinstance(value, str)}
-    return {name: plain[name] for name in plain if name.endswith(("Name", "Device"))} or plain
+    named = {name: plain[name] for name in plain if name.endswith(("Name", "Device"))}
+    return tuple(sorted((named or plain).items()))
 
 
 def _unpaired(items: list[Any], taken: Any) -> list[int]:

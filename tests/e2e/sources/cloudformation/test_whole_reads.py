@@ -5,6 +5,7 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
+import httpx
 import pytest
 
 from tests.support.cloud_control import CloudControl
@@ -153,6 +154,19 @@ def test_a_type_that_detection_skips_is_compared_reverted_and_missed_when_delete
     assert [(f["address"], f["kind"]) for f in shop.scan()["findings"]] == [("Net", "deleted")]
 
 
+def test_a_secret_that_aws_gives_back_reaches_neither_the_report_nor_the_store(shop):
+    shop.logs["Tags"] = [{"Key": "password", "Value": "open-sesame"}]
+    shop.scan()
+    shop.logs["Tags"] = [{"Key": "password", "Value": "open-barley"}]
+    report = shop.scan()
+    assert report["paths"] == {"Logs": ["tags.password"]}
+    refused = shop.estate.trueup("revert", report["findings"][0]["id"], *WRITE)
+    assert (refused.returncode, shop.control.patches) == (3, [])
+    stored = (shop.estate.root / ".trueup/trueup.db").read_bytes().decode(errors="replace")
+    everything = json.dumps(report) + stored + refused.stdout + refused.stderr
+    assert "open-sesame" not in everything and "open-barley" not in everything
+
+
 def test_a_role_without_the_new_rights_gets_the_step_and_resolves_nothing(shop):
     shop.scan()
     shop.logs["RetentionInDays"] = 1
@@ -165,6 +179,41 @@ def test_a_role_without_the_new_rights_gets_the_step_and_resolves_nothing(shop):
     assert "trueup guardrails iam" in blind["stack"]["gaps"][0]["fix"]
     shop.control.denied = ""
     assert len(shop.scan()["resolved"]) == 1
+
+
+def test_a_nested_stacks_finding_is_under_its_root_and_can_be_patched(shop, ministack):
+    s3 = ministack.client("s3")
+    s3.create_bucket(Bucket="templates", CreateBucketConfiguration={"LocationConstraint": REGION})
+    logs = {"Type": "AWS::Logs::LogGroup", "Properties": {"LogGroupName": "inner"}}
+    s3.put_object(Bucket="templates", Key="a.json", Body=json.dumps({"Resources": {"Logs": logs}}))
+    address = {"TemplateURL": f"{ministack.endpoint}/templates/a.json"}
+    inner = {"Type": "AWS::CloudFormation::Stack", "Properties": address}
+    shop.deploy("update", Resources={"Logs": LOGS, "Net": NET, "Inner": inner})
+    root_id = shop.stacks.describe_stacks(StackName="Shop")["Stacks"][0]["StackId"]
+
+    def with_root_id(request):
+        """AWS gives one for each nested stack, and this emulator does not."""
+        scope = f"test/20270101/{REGION}/cloudformation/aws4_request"
+        signed = {"Authorization": f"AWS4-HMAC-SHA256 Credential={scope}"}
+        sent = httpx.post(
+            ministack.endpoint, data=request.arguments, headers=signed, trust_env=False
+        )
+        nested = "<StackName>Shop-Inner"
+        return (
+            200,
+            "text/xml",
+            sent.text.replace(nested, f"<RootId>{root_id}</RootId>{nested}").encode(),
+        )
+
+    shop.gateway.rules["DescribeStacks"] = with_root_id
+    shop.control.live["inner"] = {"LogGroupName": "inner", "RetentionInDays": 30}
+    shop.estate.scan()
+    shop.control.live["inner"]["RetentionInDays"] = 1
+    (finding,) = shop.estate.scan()["findings"]
+    assert finding["workspace"].startswith(f"{finding['root_stack']}-Inner")
+    assert "nested stack: Shop-Inner" in shop.estate.trueup("findings").stdout
+    assert shop.estate.trueup("revert", finding["id"], *WRITE).returncode == 0
+    assert shop.control.live["inner"]["RetentionInDays"] == 30
 
 
 def test_a_quick_scan_reads_only_what_a_write_or_the_rotation_calls_for(shop):

@@ -315,3 +315,15 @@ def test_a_field_that_is_added_to_a_document_is_taken_out_alone():
     machine = Scans("StepFunctions::StateMachine", *[{"DefinitionString": '{"StartAt": "A"}'}] * 2)
     assert len(machine.again(DefinitionString='{"StartAt": "A", "TimeoutSeconds": 1}')) == 1
     assert json.loads(machine.last.drifts[0].wanted) == {"StartAt": "A"}
+
+
+@pytest.mark.parametrize("key", ["{proxy+}", '{"Key": "a"}', "a.b/c", "ghp_" + "a1B2c3D4e5f6" * 3])
+def test_a_users_key_may_be_any_text(key):
+    for kind, form in (
+        ("SSM::Parameter", lambda v: {key: v}),
+        ("SQS::Queue", lambda v: [{"Key": key, "Value": v}]),
+    ):
+        tagged = Scans(kind, {}, {"Tags": form("1")})
+        assert tagged.first == tagged.again() == []
+        assert len(tagged.again(Tags=form("2"))) == len(tagged.again(Tags=None)) == 1
+        assert "ghp_" not in tagged.stored

@@ -8,7 +8,7 @@ import pytest
 from tests.support.type_schemas import schema_of
 from tests.unit.sources.cloudformation.test_drift import STACK
 from trueup.aws.client import AwsError
-from trueup.aws.cloud_control import read_actions
+from trueup.aws.cloud_control import CloudControl, read_actions
 from trueup.aws.rows.children import UNRESOLVED
 from trueup.sources.cloudformation.live import LiveReader
 from trueup.sources.cloudformation.template import (
@@ -148,3 +148,11 @@ def test_the_generated_reads_give_out_no_data_and_write_nothing():
         action.split(":")[1].startswith(("Get", "List", "Describe", "GatewayGet"))
         for action in actions
     )
+
+
+def test_a_patch_that_aws_fails_raises_with_its_reason():
+    event = {"OperationStatus": "FAILED", "ErrorCode": "NotUpdatable", "StatusMessage": "in use"}
+    client = SimpleNamespace(get_resource_request_status=lambda **_: {"ProgressEvent": event})
+    control = CloudControl(SimpleNamespace(client=lambda *_, **__: client), *STACK.place)
+    with pytest.raises(AwsError, match="NotUpdatable: in use"):
+        control.has_finished("token")
