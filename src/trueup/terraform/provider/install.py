@@ -70,8 +70,8 @@ def pinned_version(source: str, module: Path) -> str | None:
     return None
 
 
-def fetch(source: str, root: Path, engine: Tool | None) -> None:
-    """Put the newest release into the plugin cache."""
+def fetch(source: str, versions: str, root: Path, engine: Tool | None) -> None:
+    """Put the newest release that meets the constraint into the plugin cache."""
     engines = [engine] if engine else [Tool.TOFU, Tool.TERRAFORM]
     program = next(filter(None, map(shutil.which, engines)), None)
     if program is None:
@@ -85,7 +85,8 @@ def fetch(source: str, root: Path, engine: Tool | None) -> None:
         "TF_PLUGIN_CACHE_MAY_BREAK_DEPENDENCY_LOCK_FILE": "true",
         "CHECKPOINT_DISABLE": "1",
     }
-    module = {"terraform": {"required_providers": {"wanted": {"source": source}}}}
+    wanted = {"source": source, "version": versions}
+    module = {"terraform": {"required_providers": {"wanted": wanted}}}
     with private_folder() as private, FileLock(cache / ".trueup.lock"):
         (private.path / "main.tf.json").write_text(json.dumps(module))
         command = [program, "init", "-backend=false", "-input=false", "-no-color"]

@@ -17,7 +17,8 @@ from trueup.terraform.plan.document import Plan, Values, config_address, read_pl
 
 Names = tuple[str, ...]  # a path to a value, without the indexes of lists
 _PROVIDER = re.compile(
-    r'(?:^|\.)provider(?:\["(?:(?P<host>[a-z0-9][\w.:-]*)/)?(?P<namespace>[\w-]+)/(?P<name>[\w-]+)"\]'
+    r"^(?:module\.[\w-]+\.)*provider"
+    r'(?:\["(?:(?P<host>[a-z0-9][\w.:-]*)/)?(?P<namespace>[\w-]+)/(?P<name>[\w-]+)"\]'
     r"|\.(?P<legacy>[\w-]+))",
     re.ASCII,
 )
@@ -77,6 +78,7 @@ class StateDocument:
     instances: dict[str, Instance]  # the managed ones that are not deposed, by address
     data_sources: list[Instance]
     outputs: Values = field(repr=False)
+    stored: Values = field(repr=False)  # all of it, as it was parsed
 
     def default_tags(self) -> dict[str, dict[str, str]]:
         """By provider configuration, its `default_tags` as its resources show them."""
@@ -90,7 +92,7 @@ class StateDocument:
     def plan(self, read: Mapping[str, Refreshed], secret: Sequence[Attributes] = ()) -> Plan:
         """A plan of code that agrees with the cloud, and would make again what has gone.
 
-        The instances that are not in `read` are its `unread`.
+        The instances that are not in `read` are taken to be as recorded.
         """
         entries = [_entry(source, "data", None) for source in self.data_sources]
         drift = []
@@ -116,7 +118,7 @@ class StateDocument:
             "resource_changes": changes,
             "configuration": {"root_module": {"resources": blocks}},
         }
-        return read_plan(document, secret).narrowed(read)
+        return read_plan(document, secret)
 
 
 def read_document(state: dict[str, Any]) -> StateDocument:
@@ -129,6 +131,7 @@ def read_document(state: dict[str, Any]) -> StateDocument:
             {instance.address: instance for instance in _instances(state, "managed")},
             list(_instances(state, "data")),
             {name: output for name, output in outputs.items() if output.get("sensitive")},
+            state,
         )
     except (KeyError, TypeError, ValueError, AttributeError):
         raise TrueupError("its resources are not in the form that a state has") from None

@@ -161,8 +161,7 @@ class ChangeDetector:
             workspace.engine,
             warnings=list(known.warnings if known else ()),
         )
-        named = watch.last.named if watch.last else []
-        return PlannedWorkspace(observation, places=frozenset(watch.current.places), named=named)
+        return PlannedWorkspace(observation, places=frozenset(watch.current.places))
 
     def note(self, planned: PlannedWorkspace) -> PlannedWorkspace:
         """Call as soon as a workspace has been looked at. Its coverage then says what was read."""
@@ -184,7 +183,9 @@ class ChangeDetector:
             coverage = seen.coverage
             for reason in sorted({*last.unserved} - {e.reason for e in planned.unchecked}):
                 coverage = coverage.lacking(reason, NOT_MENDABLE)
-            planned = replace(planned, observation=replace(seen, coverage=coverage))
+            planned = replace(
+                planned, observation=replace(seen, coverage=coverage), named=last.named
+            )
         is_edited = current.code is not None and not current.code.is_untouched()
         if is_edited or planned.serial not in (None, current.serial):
             # The plan may have seen other code, or another state, than the fingerprint did.

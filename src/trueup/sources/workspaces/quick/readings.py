@@ -46,6 +46,7 @@ def values_digest(resource_type: str, live: Values | None) -> int:
             del steady[name]
     # `shape` counts order and empty blocks, and leaves out policies and empty tags.
     policies = [canonical_text(document(text), ()) for text in strings_in(steady) if document(text)]
+    policies.sort()
     tags = sorted(steady.get("tags_all") or ())
     return int(compact_keyed_hash(repr((live is None, shape(steady), policies, tags))), 16)
 

@@ -179,7 +179,8 @@ class _History:
         for name in drifted | {word.removesuffix(EXACT) for word in self._before}:
             in_state = _digests(name, recorded.get(name))
             before = {word: self._before.get(word, short) for word, short in in_state.items()}
-            is_back_early = _digests(name, live.get(name))[name] == before[name] != in_state[name]
+            in_cloud = _digests(name, live.get(name))
+            is_back_early = any(in_cloud[word] == before[word] != in_state[word] for word in before)
             if name in drifted or is_back_early:
                 kept |= before
         return " ".join(f"{word}={short}" for word, short in sorted(kept.items()))

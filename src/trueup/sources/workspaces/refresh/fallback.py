@@ -51,7 +51,7 @@ def open_fallback(
         document = opened.document
         if not document.instances:
             return None
-        last = scan_state.load(name, opened.recorded_plan(), document.lineage)
+        last = scan_state.load(name, opened.plans({})[1], document.lineage)
         code = readable_code(workspace)
     except (TrueupError, OSError):
         return None  # the plan's own error says more

@@ -35,7 +35,7 @@ from trueup.sources.workspaces.planning.proof import plan_proof
 from trueup.sources.workspaces.planning.scan_state import BASELINE_TOPIC
 from trueup.sources.workspaces.quick.readings import NOT_READ, plan_readings
 from trueup.sources.workspaces.refresh.compare import compare_state, inline_mirrors, is_about
-from trueup.sources.workspaces.refresh.places import OpenedState, is_global
+from trueup.sources.workspaces.refresh.places import OpenedState
 from trueup.sources.workspaces.refresh.reader import Obstacle, StateReading
 from trueup.store.drift import findings
 from trueup.store.estate import targets
@@ -90,13 +90,7 @@ def examine(
     """Raises TrueupError if nearly all of the state looks deleted."""
     document = opened.document
     _check_is_in_use(opened, reading)
-    plan = document.plan(reading.read, scan.project.config.secret_attributes)
-    whole = Plan([*plan.resources, *plan.unread], plan.document)
-    for resource in whole.resources:
-        location = opened.located.get(resource.address)
-        resource.account = location.account if location else None
-        if location and not is_global(resource.type):
-            resource.region = resource.region or location.region
+    plan, whole = opened.plans(reading.read, scan.project.config.secret_attributes)
     with scan.project.store.read() as connection:
         unresolved = findings.unresolved(connection, [subject.name])
         baseline = targets.load_scan_state(connection, subject.name, BASELINE_TOPIC) or {}

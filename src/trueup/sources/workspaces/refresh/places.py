@@ -9,7 +9,7 @@ look deleted, or a namesake would be taken for them.
 import hashlib
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -22,12 +22,13 @@ from trueup.config.schema import Config
 from trueup.model.errors import TrueupError
 from trueup.model.estate.target import Place
 from trueup.model.estate.workspace import AwsAccess, Claim
+from trueup.model.patterns import Attributes
 from trueup.ownership.claims import Claims, claims_in, parse_state, place_of
 from trueup.sources.accounts import configured_accounts
 from trueup.sources.workspaces.drift.attached import echo_claims
 from trueup.sources.workspaces.drift.mirrors import mirror_claims
 from trueup.terraform.plan.document import Plan, PlannedResource
-from trueup.terraform.states.document import Instance, StateDocument, read_document
+from trueup.terraform.states.document import Instance, Refreshed, StateDocument, read_document
 
 AWS = "hashicorp/aws"
 _GLOBAL_TYPES = ("aws_iam_", "aws_route53_", "aws_cloudfront_", "aws_organizations_")
@@ -66,10 +67,19 @@ class OpenedState:
             children += [*echo_claims(target, resource), *mirror_claims(target, resource)]
         return self.held._replace(children=children, inline=())
 
-    def recorded_plan(self) -> Plan:
-        """As a plan in which nothing has moved."""
-        unread = self.document.plan({})
-        return Plan(list(unread.unread), unread.document)
+    def plans(
+        self, read: Mapping[str, Refreshed], secret: Sequence[Attributes] = ()
+    ) -> tuple[Plan, Plan]:
+        """One of the resources that were read, and one of all. Each knows its account."""
+        whole = self.document.plan(read, secret)
+        for resource in whole.resources:
+            location = self.located.get(resource.address)
+            resource.account = location.account if location else None
+            if location and not is_global(resource.type):
+                resource.region = resource.region or location.region
+        plan = whole.narrowed(read)
+        plan.secrets = whole.secrets
+        return plan, whole
 
 
 class Locator:

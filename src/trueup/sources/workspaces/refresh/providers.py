@@ -19,6 +19,7 @@ from trueup.aws.client import AccountCredentials
 from trueup.integrations.engine_secrets import inherited_environment, tokens_of_providers
 from trueup.model.drift.finding import Tool
 from trueup.model.errors import TrueupError
+from trueup.providers import provider_of
 from trueup.terraform.provider import install
 from trueup.terraform.provider.install import InstalledProvider
 from trueup.terraform.provider.schema import ProviderSchema
@@ -48,6 +49,7 @@ _OF_THE_ENGINE = ("TF_LOG", "TF_REATTACH", "TF_TOKEN_", "TF_VAR_", "TF_ENCRYPTIO
 _SIGN_IN = re.compile(
     r"AWS_((DEFAULT_)?(PROFILE|REGION)|ACCESS_KEY.*|SECRET_.*|SE\w+_TOKEN|ROLE_.*|WEB_IDENTITY_.*)"
 )
+_NEWEST = ">= 0.0.1"
 _RETRIES = 8  # the provider's own 25 would wait for over an hour on an endpoint that is down
 
 
@@ -60,7 +62,7 @@ class ProviderCatalog:
         self._lock = threading.Lock()
         self._installed: dict[str, list[InstalledProvider]] = {}
         self._schemas: dict[InstalledProvider, ProviderSchema] = {}
-        self._fetched: dict[str, str] = {}  # by source: why that failed, or else empty
+        self._fetched: dict[tuple[str, str], str] = {}  # by source and versions: why it failed
 
     def schema_for(
         self, source: str, instances: Sequence[Instance], pinned: str | None = None
@@ -69,13 +71,13 @@ class ProviderCatalog:
         samples = list({(i.type, i.schema_version): i for i in instances}.values())
         with self._lock:
             best = self._best(source, samples, pinned)
-            is_enough = best and not any(best.why_unreadable(sample) for sample in samples)
-            if not is_enough and source not in self._fetched:
-                self._fetched[source] = self._fetch(source)
+            # The newest release may itself turn out to be too new, so this can take two turns.
+            while (versions := _better(best, samples)) and (source, versions) not in self._fetched:
+                self._fetched[source, versions] = self._fetch(source, versions)
                 del self._installed[source]
                 best = self._best(source, samples, pinned)
         if best is None:
-            why = self._fetched[source] or "`init` left none in the plugin cache"
+            why = self._fetched[source, _NEWEST] or "`init` left none in the plugin cache"
             raise TrueupError(f"the provider {source} is not on this machine, and {why}")
         return best
 
@@ -100,15 +102,28 @@ class ProviderCatalog:
                 break
         return best[1] if best else None
 
-    def _fetch(self, source: str) -> str:
+    def _fetch(self, source: str, versions: str) -> str:
         namespace, _, name = source.partition("/")
         if source not in _CONFIGURED_BY and namespace not in ("hashicorp", name):
             return "trueup fetches only a vendor's own; put it into the plugin cache"
         try:
-            install.fetch(source, self._root, self._engine)
+            install.fetch(source, versions, self._root, self._engine)
         except TrueupError as error:
             return str(error)
         return ""
+
+
+def _better(schema: ProviderSchema | None, samples: Sequence[Instance]) -> str | None:
+    """The constraint on a release that would fit them better, if one is needed."""
+    if schema is None or any(map(schema.why_unreadable, samples)):
+        return _NEWEST
+    for sample in samples:
+        markers = schema.of(sample.type).names.intersection(
+            provider_of(sample.type).upgrade_markers
+        )
+        if markers - sample.attributes.keys():
+            return f"< {schema.version.partition('.')[0]}.0.0"
+    return None
 
 
 def _misfit(schema: ProviderSchema, samples: Sequence[Instance]) -> tuple[int, int]:

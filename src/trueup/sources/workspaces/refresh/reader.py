@@ -13,7 +13,6 @@ from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
 
 from trueup.aws.account_pool import AccountPool
 from trueup.aws.client import AwsClients, AwsError
@@ -28,6 +27,7 @@ from trueup.sources.accounts import UNREACHABLE
 from trueup.sources.options import ScanOptions
 from trueup.sources.workspaces.refresh import providers
 from trueup.sources.workspaces.refresh.places import AWS, OpenedState
+from trueup.sources.workspaces.refresh.values import as_the_code_would_read
 from trueup.terraform.provider.client import ProviderClient, ProviderCrashedError, ProviderError
 from trueup.terraform.provider.install import pinned_version
 from trueup.terraform.provider.pool import ProviderPool
@@ -184,9 +184,9 @@ class StateReader:
             if found and found.live is None and not located[instance.address].is_sure:
                 why = "it was not found, and the state leaves its account or region in doubt"
                 reading.leave_out([instance], why, Gap("place", _SCAN_ITS_CODE))
-            elif found and found.live != found.recorded:
-                live = _without_tags(defaults[instance.provider], found.recorded, found.live)
-                reading.read[instance.address] = found._replace(live=live)
+            elif found:
+                tags = defaults[instance.provider]
+                reading.read[instance.address] = as_the_code_would_read(found, instance, tags)
 
     def _in_aws(self, schema: ProviderSchema, account: str, region: str | None) -> _Configuration:
         region = (
@@ -310,22 +310,3 @@ def _is_lost(found: Refreshed) -> bool:
     return found.live is None or any(
         value_at(found.recorded, steps) != value_at(found.live, steps) for steps in identities
     )
-
-
-def _without_tags(defaults: Mapping[str, str], recorded: Any, live: Any) -> Any:
-    """A provider that is not told the `default_tags` gives them back as the resource's own."""
-    if not defaults or recorded == live:
-        return live
-    if isinstance(recorded, list) and isinstance(live, list):
-        before = recorded + [{}] * len(live)
-        return [_without_tags(defaults, *pair) for pair in zip(before, live, strict=False)]
-    if not (isinstance(recorded, dict) and isinstance(live, dict)):
-        return live
-    kept = {}
-    for name, value in live.items():
-        if name.endswith("tags") and isinstance(value, dict):
-            own = recorded.get(name) or {}
-            kept[name] = {k: v for k, v in value.items() if k in own or defaults.get(k) != v}
-        else:
-            kept[name] = _without_tags(defaults, recorded.get(name), value)
-    return kept
