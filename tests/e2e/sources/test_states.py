@@ -316,6 +316,7 @@ def test_a_bad_state_or_resource_fails_alone_with_its_cause(bench, empty):
         resources["aws_security_group.api"]["instances"][0]["schema_version"] = 0
         resources["aws_security_group.api"]["provider"] = "provider.aws"
         resources["aws_cloudwatch_log_group.ignored"]["instances"][0]["attributes"]["name"] = [1]
+        resources["aws_ssm_parameter.token"]["instances"][0]["attributes"]["from_next_year"] = "on"
         resources["terraform_data.note"] |= {
             "type": "kubernetes_namespace",
             "provider": 'provider["registry.terraform.io/hashicorp/kubernetes"]',
@@ -354,6 +355,7 @@ def test_a_bad_state_or_resource_fails_alone_with_its_cause(bench, empty):
     assert "aws_cloudwatch_log_group.ignored was not read" in said
     assert "does not configure hashicorp/kubernetes" in said
     assert "UnauthorizedOperation" in said
+    assert "too old to compare aws_ssm_parameter.from_next_year" in said
     assert "aws_security_group.api" not in said
 
 

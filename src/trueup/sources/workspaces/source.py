@@ -41,8 +41,10 @@ from trueup.sources.workspaces.quick import change_detector
 from trueup.sources.workspaces.quick.change_detector import ChangeDetector
 from trueup.sources.workspaces.quick.reread import Reread, reread
 from trueup.sources.workspaces.quick.selection import Selection
+from trueup.sources.workspaces.quick.without_plan import without_plan
 from trueup.sources.workspaces.reach import unread_workspace
 from trueup.sources.workspaces.refresh.fallback import Fallback, open_fallback, still_failed
+from trueup.sources.workspaces.refresh.places import OpenedState
 from trueup.sources.workspaces.refresh.scan import StateScans
 from trueup.sources.workspaces.revert.targeted_plan import state_is_locked, targeted_plan
 from trueup.sources.workspaces.review import objections_to_write, reviewed
@@ -233,11 +235,22 @@ class TerraformScan(SourceScan):
 
     def _carried_or_planned(self, session: LazySession, may_carry: bool) -> PlannedWorkspace:
         workspace = session.workspace
-        selection = self._select(session) if may_carry else None
+        opened, selection = self._select(session) if may_carry else (None, None)
         if selection and not selection.chosen:
             self._options.progress(workspace.target, None)
             return self._detector.note(self._detector.carry(workspace))
-        planned = self._planner.look(session, selection, self._is_large(workspace))
+        self._options.progress(workspace.target, "planning")
+        planned = None
+        if opened and selection:
+            with suppress(TrueupError, OSError):  # the plan reports the cause
+                reader = self._states.reader
+                planned = without_plan(
+                    self._scan, self._planner, reader, session, opened, selection
+                )
+        if planned:
+            self._options.progress(workspace.target, None)
+        else:
+            planned = self._planner.look(session, selection, self._is_large(workspace))
         return self._with_fallback(session, self._detector.note(planned))
 
     def _with_fallback(self, session: LazySession, planned: PlannedWorkspace) -> PlannedWorkspace:
@@ -253,15 +266,15 @@ class TerraformScan(SourceScan):
         places = frozenset(fallback.places)
         return replace(planned, held=fallback.held, places=places, former_name=fallback.former_name)
 
-    def _select(self, session: LazySession) -> Selection | None:
+    def _select(self, session: LazySession) -> tuple[OpenedState | None, Selection | None]:
         """Take the workspace's fingerprint, and choose what to read. None stands for all."""
         options = self._options
         workspace = session.workspace
         # Bulk calls read a whole account, which is too much for one small plan that someone awaits.
         if options.only is not None and not options.quick:
-            return None
+            return None, None
         if options.written and not self._is_large(workspace):
-            return None
+            return None, None
         options.progress(workspace.target, "reading")
         name = workspace.target
         try:
@@ -275,10 +288,10 @@ class TerraformScan(SourceScan):
             fingerprint = self._detector.watch(name, opened, planned, code)
         except (TrueupError, OSError):
             session.close()
-            return None  # the plan reports the cause
+            return None, None  # the plan reports the cause
         selection = self._detector.select(name, options.written) if options.quick else None
         if selection is None:
-            return None
+            return None, None
         self._scan.accounts.add_used(fingerprint.places)  # so the inventory need not wait
 
         def read(due: list[str]) -> Reread:
@@ -287,7 +300,7 @@ class TerraformScan(SourceScan):
             return reread(self._scan, self._states.reader, planned, opened, wanted, with_children)
 
         wider = selection.including(self._detector.left_to_a_plan(name, read))
-        return None if len(wider.chosen) > _FEW_TARGETS and wider.is_most else wider
+        return opened, (None if len(wider.chosen) > _FEW_TARGETS and wider.is_most else wider)
 
     def _is_large(self, workspace: Workspace) -> bool:
         return self._detector.size_of(workspace) >= _LARGE

@@ -97,6 +97,15 @@ class ProviderSchema:
             return f"is older than the release that wrote {instance.type}"
         return None
 
+    def unknown_attributes(self, instance: Instance) -> list[str]:
+        """Those with a value that only a newer release can have written. An upgrade drops them."""
+        names = self.of(instance.type).names
+        if not instance.attributes.keys() > names:
+            return []
+        return sorted(
+            name for name in instance.attributes.keys() - names if instance.attributes[name]
+        )
+
     def configuration(self, settings: Values) -> Values:
         """The value of a `provider` block that has these arguments, and leaves all others out."""
         return {

@@ -20,6 +20,7 @@ from trueup.scan.run import scan
 from trueup.sources.options import ScanOptions
 from trueup.sources.workspaces import source
 from trueup.store.database import Store
+from trueup.terraform.engine.session import EngineSession
 
 WORKSPACES = ("w0", "w1", "w2")
 ADMINISTRATOR = "arn:aws:iam::aws:policy/AdministratorAccess"
@@ -128,7 +129,8 @@ def test_a_larger_one_says_what_it_did_not_watch(bench):
     assert "aws_security_group" not in coverage["reason"]
 
 
-def test_an_open_port_plans_one_workspace_and_is_then_carried_forward(bench):
+def test_an_open_port_is_found_with_no_engine_and_is_then_carried_forward(bench, monkeypatch):
+    monkeypatch.setattr(EngineSession, "run", None)
     undo = open_port(bench, "w1")
     opened, carried = quick(bench), quick(bench)
     undo()

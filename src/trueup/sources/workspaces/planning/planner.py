@@ -139,7 +139,6 @@ class Planner:
     ) -> PlannedWorkspace:
         """Plan the selected resources or, if there are none or that cannot serve, all."""
         workspace = session.workspace
-        self.progress(workspace.target, "planning")
         try:
             if selection:
                 with suppress(EngineError):

@@ -282,6 +282,11 @@ def _beyond_the_last_plan(
 
 
 def _not_read(examined: Examined) -> Iterator[Unchecked]:
+    if too_new := examined.reading.too_new:
+        why = (
+            f"the provider on this machine is too old to compare {join_truncated(sorted(too_new))}"
+        )
+        yield Unchecked(why, lambda _: False, NOT_MENDABLE)
     by_obstacle: dict[Obstacle, list[str]] = defaultdict(list)
     for address, obstacle in examined.reading.unread.items():
         by_obstacle[obstacle].append(address)

@@ -117,6 +117,8 @@ def _better(schema: ProviderSchema | None, samples: Sequence[Instance]) -> str |
     """The constraint on a release that would fit them better, if one is needed."""
     if schema is None or any(map(schema.why_unreadable, samples)):
         return _NEWEST
+    if any(schema.unknown_attributes(sample) for sample in samples):
+        return _NEWEST
     for sample in samples:
         markers = schema.of(sample.type).names.intersection(
             provider_of(sample.type).upgrade_markers

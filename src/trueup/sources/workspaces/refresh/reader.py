@@ -67,6 +67,7 @@ class StateReading:
     read: dict[str, Refreshed] = field(default_factory=dict)  # by address
     unread: dict[str, Obstacle] = field(default_factory=dict)
     schemas: dict[str, ProviderSchema] = field(default_factory=dict)  # by type
+    too_new: set[str] = field(default_factory=set)  # attributes that the provider does not know
 
     def is_read_only(self, resource_type: str, names: Names) -> bool:
         schema = self.schemas.get(resource_type)
@@ -248,6 +249,8 @@ class StateReader:
                 reading.leave_out([instance], f"{source} {schema.version} {why}", _TOO_NEW)
             else:
                 reading.schemas[instance.type] = schema
+                unknown = schema.unknown_attributes(instance)
+                reading.too_new.update(f"{instance.type}.{name}" for name in unknown)
         return schema
 
     def _read_all(
