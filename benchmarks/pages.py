@@ -21,6 +21,7 @@ from trueup.web.limits import PER_SECOND
 SIZES = (1_000, 100_000)
 ROUNDS = 21
 LIMIT = 3
+GROWING = ("/activity",)  # it adds up every change in its period, so it is timed but not limited
 FILTERS = (
     "severity=critical",
     "status=resolved",
@@ -75,9 +76,11 @@ def compare(name: str, urls: list[str], root: Path) -> float:
         for page in visitors[0][1]:
             rounds = [[seconds_for(p, paths[page]) for p, paths in visitors] for _ in range(ROUNDS)]
             small, large = map(statistics.median, zip(*rounds, strict=True))
-            ratios.append(large / small)
+            if page not in GROWING:
+                ratios.append(large / small)
             print(
-                f"{page:44} {small * 1000:8.1f} {large * 1000:8.1f}  {ratios[-1]:.2f}", flush=True
+                f"{page:44} {small * 1000:8.1f} {large * 1000:8.1f}  {large / small:.2f}",
+                flush=True,
             )
     return max(ratios)
 

@@ -3,6 +3,7 @@
 import json
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import timedelta
 
 import pytest
 from fastapi.testclient import TestClient
@@ -14,7 +15,9 @@ from tests.support.postgres import run_postgres
 from tests.support.service import SECRET, Fleet, Inbox, eventually, open_inbox
 from trueup.demo.lab import Lab, start_lab
 from trueup.demo.tools import OPENTOFU
+from trueup.model.clock import now
 from trueup.project import open_project
+from trueup.store.database import Store
 from trueup.store.drift import browse
 from trueup.store.drift.finding_filter import FindingFilter
 from trueup.web.app import create_app
@@ -261,3 +264,12 @@ def test_the_revert_can_be_undone_and_the_audit_chain_goes_on(resumed, facts):
 
     assert policy["PolicyDocument"] == json.loads(old_store.POLICY)
     assert "unbroken" in said(resumed.trueup("audit", "verify", "--head", facts["audit_head"]))
+
+
+def test_each_finding_can_be_asked_for_by_when_it_changed(restore):
+    _, url = restore()
+    with Store(url) as store, store.read() as connection:
+        drift = browse.every(connection, FindingFilter(drift_only=True))
+        since = min(finding.first_seen for finding in drift) - timedelta(days=90)
+        assert drift == browse.every(connection, FindingFilter(since=since, actor="*"))
+        assert not browse.every(connection, FindingFilter(since=now()))

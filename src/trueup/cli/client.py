@@ -22,6 +22,7 @@ from trueup.model.access import Principal, Role
 from trueup.model.drift.decision import Action
 from trueup.model.errors import TrueupError
 from trueup.project import Project, open_project, scanned_root
+from trueup.store.drift.findings import UnknownFindingError
 from trueup.triage.inputs import checked_name
 
 if TYPE_CHECKING:
@@ -87,7 +88,13 @@ def connect(path: Path | None) -> Iterator[Client]:
             yield client
     else:
         with project_at(path) as project:
-            yield LocalClient(project)
+            try:
+                yield LocalClient(project)
+            except UnknownFindingError as error:
+                if os.environ.get("TRUEUP_STORE"):
+                    raise
+                hint = "For one from a service's notice, set TRUEUP_SERVER and TRUEUP_TOKEN"
+                raise TrueupError(f"{error}. {hint}") from None
 
 
 def project_at(path: Path | None) -> AbstractContextManager[Project]:

@@ -9,6 +9,7 @@ from typing import Annotated
 from cyclopts import Parameter, validators
 
 from trueup.cli import output
+from trueup.cli.client import server
 from trueup.config.workspaces import EngineName
 from trueup.model.drift.finding import Severity, Tool
 from trueup.model.drift.scan import CoverageStatus, ScanResult
@@ -96,6 +97,8 @@ def scan(
         raise TrueupError(
             "--module and --since choose among code; give its folder too, such as `.`"
         )
+    if server() and not os.environ.get("TRUEUP_STORE"):
+        output.say("This scan is stored here, and is not sent to TRUEUP_SERVER.")
     with open_project(path or Path()) as project:
         read_entries(project.root)  # a broken baseline should not cost a whole scan
         send = _sender(project) if notify else list

@@ -1,6 +1,8 @@
 """The dashboard in headless Chromium."""
 
 import json
+import subprocess
+import sys
 
 from playwright.sync_api import expect
 
@@ -178,6 +180,14 @@ def test_an_operator_adopts_exempts_reverts_undoes_scans_and_imports(
             assert not open_ports(ec2, group)
             carry_out(page, "undo", "Undo now", start="Undo")
             assert [port["FromPort"] for port in open_ports(ec2, group)] == [22]
+
+            # The same from a laptop, which has no code, no store and no AWS credentials.
+            laptop = {"TRUEUP_SERVER": str(fleet.api.base_url), "TRUEUP_TOKEN": token}
+            (port,) = fleet.items("/findings", type="aws_security_group")
+            for fix, ports in (("revert", 0), ("undo", 1)):
+                line = [sys.executable, "-m", "trueup", fix, port["id"][:8], "--apply", "--yes"]
+                subprocess.run(line, cwd=tmp_path, env=laptop, check=True)
+                assert len(open_ports(ec2, group)) == ports
 
             open_port(ec2, group, 23)
             page.goto("/workspaces")

@@ -16,7 +16,7 @@ from trueup.model.clock import now
 from trueup.model.drift.category_names import group_name
 from trueup.model.drift.finding import ACCEPTED, Category, Severity
 from trueup.store.database import Store
-from trueup.store.drift import browse, findings, tallies
+from trueup.store.drift import browse, choices, findings, tallies
 from trueup.store.drift.finding_filter import FindingFilter
 from trueup.triage import bulk, decide
 
@@ -129,7 +129,7 @@ def test_every_number_on_the_overview_is_the_stores(person, every):
     accepted = [finding for finding in every if finding.status in ACCEPTED]
     ages = Counter((now().date() - finding.opened_at.date()).days for finding in drift)
     wanted = [
-        f"Findings {len(drift)} Approvals 1 ",
+        f"Findings {len(drift)} Activity Approvals 1 ",
         f"Accepted {len(accepted)} ",
         f"Overdue {sum(finding.due <= now() for finding in drift)} ",
         f"Most urgent {len(drift)} open findings",
@@ -154,7 +154,8 @@ def test_every_count_of_a_workspace_an_account_and_a_list_is_the_stores(person, 
     workspaces = text_of(person.get("/workspaces"))
     for name in {finding.workspace for finding in every}:
         assert f" {name} {counts_of([f for f in every if f.workspace == name])} " in workspaces
-    assert f"Drift in this account {counts_of(every)} " in text_of(person.get("/accounts"))
+    bounds = re.sub(r"\d+ (open|accepted)", r"at least \g<0>", counts_of(every))  # one has failed
+    assert f"Drift in this account {bounds} " in text_of(person.get("/accounts"))
     for query in ("", "status=any", "status=accepted", "status=resolved&severity=low"):
         number = sum(map(bool, map(CASES[query], every)))
         assert f" {number} in all." in text_of(person.get(f"/findings?{query}"))
@@ -168,3 +169,13 @@ def test_every_page_renders(person, every):
         f"/audit?subject={every[0].id}",
     )
     assert {path: person.get(path).status_code for path in paths} == dict.fromkeys(paths, 200)
+
+
+def test_the_filters_offer_each_value_once_and_activity_has_each_drift(person, project, every):
+    with project.store.read() as connection:
+        workspaces = choices.values_of(connection, "workspace")
+    assert sorted(workspaces) == sorted({finding.workspace for finding in every})
+
+    drift = [finding for finding in every if finding.kind != "unapplied"]
+    assert f"{len(drift)} in all" in text_of(person.get("/findings?since=2000-01-01&actor=*"))
+    assert "0 in all" in text_of(person.get("/findings?actor=nobody-at-all"))

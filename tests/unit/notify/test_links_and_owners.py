@@ -1,5 +1,6 @@
 """A notice leads to its finding and its code, and reaches its owner under either name."""
 
+import json
 import subprocess
 
 import pytest
@@ -11,6 +12,7 @@ from trueup.model.drift.finding import CodeVersion, Location
 from trueup.notify.outbox import notify_now
 from trueup.notify.owner_check import check_owners
 from trueup.notify.routing import channels_for
+from trueup.scan.run import _in_repository
 from trueup.triage.links import links_to, repository_name
 from trueup.triage.owners import OwnerLookup
 
@@ -51,6 +53,7 @@ def test_each_kind_of_channel_gets_both_links_whole(store, tmp_path):
     code = f"https://github.com/acme/net/blob/{PLACE}#L7"
     kinds = ("slack", "teams", "pagerduty", "webhook")
     with open_inbox() as inbox:
+        inbox.status = 202  # as PagerDuty answers
         channels = {k: {"type": k, "url": f"{inbox.url}/{k}", "secret": SECRET} for k in kinds}
         dashboard = {"url": "https://drift.acme.com"}
         project = project_with(store, tmp_path, channels=channels, dashboard=dashboard)
@@ -106,3 +109,20 @@ def test_doctor_names_the_owners_that_no_channel_covers(store, tmp_path):
     assert not is_told and "no channel has @acme/search, data in" in said
     is_told, said = check_owners(project_with(store, tmp_path, channels=teams | {"rest": SLACK}))
     assert is_told and said.endswith("go to rest")
+
+
+def test_a_scan_names_each_file_as_its_repository_does(tmp_path):
+    for name in ("service", "fetched"):
+        (tmp_path / name / ".git").mkdir(parents=True)
+    root = tmp_path / "service/infra"
+    for file, name in (("app/main.tf", "infra/app/main.tf"), ("../../fetched/a.tf", "a.tf")):
+        assert _in_repository(root, Location(file, 1)).in_repository == name
+
+
+def test_doctor_fails_for_an_owner_of_whose_findings_nobody_is_told(command, tmp_path, monkeypatch):
+    monkeypatch.setattr("trueup.cli.setup.check_up", lambda _: ())  # the checks of engines and AWS
+    channels = {name: SLACK | {"owners": [name]} for name in ("payments", "web")}
+    config = {"channels": channels, "rules": [{"owner": "security"}]}
+    (tmp_path / "trueup.yaml").write_text(json.dumps(config))
+    code, out, _ = command("doctor")
+    assert code == 1 and "FAIL  owners      no channel has security" in out

@@ -86,7 +86,7 @@ def test_the_csv_and_the_table_name_the_actor_of_a_resolved_finding(week, comman
 
 def test_the_page_counts_by_account_and_person(project, week):
     said = text_of(Person(project).get("/activity?since=30d"))
-    assert "Account 123456789012 3 changes" in said and "alice@acme.com role/oncall 1 1" in said
+    assert "Account 123456789012 3 changes" in said and "role/oncall as alice@acme.com 1 1" in said
 
 
 @pytest.mark.parametrize(

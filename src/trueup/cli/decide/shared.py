@@ -8,7 +8,6 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from trueup.cli.client import local_user as local_user
 from trueup.config.base import parse_duration
 from trueup.model.errors import TrueupError
 from trueup.model.text import printable

@@ -51,12 +51,20 @@ def page(
     return [found[row.id] for row in rows if row.id in found]
 
 
-def count(connection: Connection, wanted: FindingFilter) -> int:
-    """How many findings match. Where words are searched for, the search index narrows them."""
-    conditions: list[Any] = [*wanted.conditions(findings.c)]
-    if terms := search.terms_in(wanted.text):
-        conditions.append(search.indexed(connection, terms))
-    return connection.scalar(select(func.count()).select_from(findings).where(*conditions)) or 0
+def count(connection: Connection, wanted: FindingFilter, most: int) -> int:
+    """How many findings match, counting no further than `most`, whatever the store's size."""
+    query = select(findings.c.id).where(*wanted.conditions(findings.c))
+    terms = search.terms_in(wanted.text)
+    if terms and not _is_common(connection, terms):
+        query = query.where(search.indexed(connection, terms))
+    return connection.scalar(select(func.count()).select_from(query.limit(most).subquery())) or 0
+
+
+def _is_common(connection: Connection, terms: Sequence[search.Term]) -> bool:
+    """For words that one finding in ten has, reading rows beats listing the index's every hit."""
+    sample = select(findings.c.words).limit(FIRST_ROWS).subquery()
+    hits = connection.scalar(select(func.count()).where(search.holds(sample.c.words, terms)))
+    return (hits or 0) * 10 >= FIRST_ROWS
 
 
 def overdue(connection: Connection, most: int) -> int:

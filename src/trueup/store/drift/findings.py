@@ -20,6 +20,10 @@ from trueup.store.schema import finding_events, findings
 _FINDING = TypeAdapter(Finding)
 
 
+class UnknownFindingError(TrueupError):
+    """This store has no finding with that id."""
+
+
 @dataclass(frozen=True, slots=True)
 class HistoryEntry:
     at: datetime
@@ -133,7 +137,7 @@ def get(connection: Connection, typed: str) -> Finding:
     if re.fullmatch(r"[0-9a-f]{4,}", prefix):
         found = matching(connection, findings.c.id.between(prefix, prefix + "z"))
     if not found:
-        raise TrueupError(f"no finding has the id {typed!r}; `trueup findings` lists them")
+        raise UnknownFindingError(f"no finding has the id {typed!r}; `trueup findings` lists them")
     if len(found) > 1:
         raise TrueupError(
             f"{typed!r} could be {' or '.join(f.id for f in found[:5])}; type more of the id"

@@ -28,7 +28,8 @@ def subjects_named(connection: Connection, typed: str) -> audit.Subjects:
             select(incidents.c.name).where(func.lower(incidents.c.name) == func.lower(typed))
         ),
     ]
-    return named if audit.latest(connection, 1, subject=named) else audit.Mentioning(typed)
+    is_a_name = len(named) > 1 or audit.count(connection, typed)
+    return named if is_a_name else audit.Mentioning(typed)
 
 
 def _of_request_or_exception(connection: Connection, name: str) -> list[str]:

@@ -84,3 +84,14 @@ def test_what_is_on_screen_can_be_found(project):
     person.press(person.get(f"/findings/{owned.id}"), "Acknowledge", reason="known")
     for typed in (owned.id, owned.id[:8]):
         assert listed_in(person.get("/findings", params={"q": typed})) == [owned.id]
+
+
+def test_past_what_one_decision_takes_a_list_gives_a_bound_and_no_button(
+    store, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("trueup.web.pages.drift.findings.MOST_MATCHING", 55)
+    project = project_with(store, tmp_path)
+    scanned(project, *(drift(f"n{number}") for number in range(60)))
+    for query in ("workspace=app", "q=aws_instance"):
+        said = text_of(Person(project).get(f"/findings?{query}"))
+        assert "More than 55 in all" in said and "that match, on every page" not in said

@@ -17,6 +17,7 @@ from trueup.web.pages.frame.page_request import Typed, Visitor
 
 router = page_router()
 PAGE_SIZE = 50
+MOST_MATCHING = 2000  # that one decision takes, and that a list counts one by one
 _STATUSES: dict[str, tuple[Status, ...]] = {
     Status.OPEN: (Status.OPEN,),
     "accepted": ACCEPTED,
@@ -78,12 +79,13 @@ class FindingQuery(BaseModel):
 
 
 @router.get("/findings")
-def listed(visit: Visitor, asked: Annotated[FindingQuery, Query()]) -> Response:
+def listed(visit: Visitor, typed: Annotated[FindingQuery, Query()]) -> Response:
     is_widened = False
     with visit.project.store.read() as connection:
         offered = {name: choices.values_of(connection, field) for name, field in _NAMED.items()}
         workspaces = workspace_names(connection)
-        asked, ambiguous = _completed(asked, offered)
+        offered["workspace"] = sorted({*offered["workspace"], *workspaces})
+        asked, ambiguous = _completed(typed, offered)
         found, total = _page(connection, asked)
         # Whoever searches for a finding may not know that it is no longer open.
         if asked.q and asked.listed_status == Status.OPEN and not found and not asked.after:
@@ -93,11 +95,13 @@ def listed(visit: Visitor, asked: Annotated[FindingQuery, Query()]) -> Response:
                 asked, is_widened = wider, True
     return visit.page(
         "findings.html",
+        typed=typed,
         asked=asked,
         query=asked.model_dump(exclude_defaults=True, exclude={"after"}),
         findings=found[:PAGE_SIZE],
         more=len(found) > PAGE_SIZE,
         total=total,
+        most=MOST_MATCHING,
         is_widened=is_widened,
         offered=offered,
         workspaces=workspaces,
@@ -123,12 +127,14 @@ def _completed(
     return asked, ambiguous
 
 
-def _page(connection: Connection, asked: FindingQuery) -> tuple[list[Finding], int]:
-    """One more than a page, and how many match."""
+def _page(connection: Connection, asked: FindingQuery) -> tuple[list[Finding], int | None]:
+    """One more than a page, and how many match. None stands for more than MOST_MATCHING."""
     after = findings.get(connection, asked.after) if asked.after else None
     total = asked.wanted.count(tallies.grades(connection))
     found = browse.page(connection, asked.wanted, PAGE_SIZE + 1, after) if total != 0 else []
     if total is None:
         is_all = not after and len(found) <= PAGE_SIZE
-        total = len(found) if is_all else browse.count(connection, asked.wanted)
+        total = len(found) if is_all else browse.count(connection, asked.wanted, MOST_MATCHING + 1)
+        if total > MOST_MATCHING:
+            return found, None
     return found, total

@@ -12,11 +12,9 @@ from trueup.model.errors import RefusedError
 from trueup.project import Project
 from trueup.store.drift import browse, findings
 from trueup.triage.inputs import checked_name
-from trueup.web.pages.drift.findings import PAGE_SIZE, FindingQuery
+from trueup.web.pages.drift.findings import MOST_MATCHING, PAGE_SIZE, FindingQuery
 from trueup.web.pages.frame.forms import Fields
 from trueup.web.pages.frame.layout import PageError
-
-MOST_MATCHING = 2000
 
 
 def chosen_findings(project: Project, fields: Fields) -> list[Finding]:

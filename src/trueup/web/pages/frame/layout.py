@@ -59,12 +59,23 @@ def local_path(given: str | None, otherwise: str = "/") -> str:
 @pass_context
 def _message(context: Context, text: object) -> Markup:
     """For what trueup or an engine said. What a person typed is shown as it is."""
-    return prose(for_a_page(str(text), context.get("root")))
+    return prose(_message_text(context, text))
+
+
+@pass_context
+def _message_text(context: Context, text: object) -> str:
+    """The same with no markup yet, so that it can be cut."""
+    return for_a_page(str(text), context.get("root"))
 
 
 _TEMPLATES = environment("trueup.web.pages")
 _TEMPLATES.filters.update(
-    when=when, printable=printable, shown=shown, laid_out=laid_out, message=_message
+    when=when,
+    printable=printable,
+    shown=shown,
+    laid_out=laid_out,
+    message=_message,
+    message_text=_message_text,
 )
 _TEMPLATES.globals.update(
     link=link, words=wording, revision=revision, category_name=category_name, group_name=group_name
