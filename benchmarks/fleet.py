@@ -1,27 +1,35 @@
-"""A large estate on four workers: whether the limits hold, and what a workspace costs trueup.
+"""A large estate on four workers: whether the limits hold, and what it costs trueup.
 
-Run as `python -m benchmarks.fleet [--accounts N] [--sqlite]`, on Linux. The engine is replaced by
-a script that replays one real plan, so the figures are trueup's own overhead and no more.
+Run as `python -m benchmarks.fleet [--accounts N...] [--inventory] [--against PYTHON]`, on Linux.
+The engine is replaced by a script that replays one real plan, so the figures are trueup's own
+overhead and no more. `--against` also runs the trueup that another interpreter has installed.
+
+With `--inventory`, a stand-in for AWS lists every type in every account. Each unit of 17 accounts
+keeps its states in a bucket, or with `--one-bucket` all do in the same one. Each account also has
+two VPCs that only other states in that bucket hold, and one that nothing holds.
 """
 
 import argparse
+import json
 import os
+import re
+import sys
 import tempfile
 import time
 from collections import defaultdict
 from contextlib import ExitStack
 from pathlib import Path
+from unittest import mock
 
-from sqlalchemy import func, select
+from sqlalchemy import create_engine, make_url
 
+from benchmarks.fleet_cloud import Cloud, serving
 from tests.support.estate import Estate
 from tests.support.postgres import run_postgres
 from tests.support.service import Fleet, eventually
 from tests.support.service_replay import Replay, Run, most_at_once, record
 from trueup.demo import tools
-from trueup.demo.lab import ACCOUNT, start_lab, without_user_settings
-from trueup.store.database import Store
-from trueup.store.service.health import watched
+from trueup.demo.lab import ACCOUNT, REGION, emulator_settings, start_lab, without_user_settings
 
 WORKERS, IN_A_UNIT = 4, 17
 LARGE, SMALL, ONE_LARGE_IN = 43, 9, 34  # workspaces in an account: 10 on average
@@ -49,27 +57,63 @@ def owners(accounts: int) -> list[int]:
     return [n for n in range(accounts) for _ in range(SMALL if n % ONE_LARGE_IN else LARGE)]
 
 
-def build(folder: Path, accounts: int) -> Path:
-    """Record a real plan, and copy it to every workspace with ids of its own."""
-    model = Estate(folder / "model")
-    model.deploy(".", CODE)
-    model.run_engine(".", "plan", "-out=saved")
-    texts = (
-        model.run_engine(".", "show", "-json", "saved").stdout,
-        (model.root / "terraform.tfstate").read_text(),
-    )
-    estate = Estate(folder / "estate")
-    estate.write("trueup.yaml", CONFIG)
+def real_plan(folder: Path) -> tuple[str, str]:
+    """The plan and the state of one workspace."""
+    with start_lab(tools.OPENTOFU) as lab, mock.patch.dict(os.environ, lab.env, clear=True):
+        model = Estate(folder / "model")
+        model.deploy(".", CODE)
+        model.run_engine(".", "plan", "-out=saved")
+        plan = model.run_engine(".", "show", "-json", "saved").stdout
+        return plan, (model.root / "terraform.tfstate").read_text()
+
+
+def build(root: Path, model: tuple[str, str], accounts: int, cloud: Cloud, buckets: int) -> None:
+    """Copy the model to every workspace, with ids of its own. With no buckets, states are local."""
+    ids = [str(10**11 + owner) for owner in range(accounts)]
+    listed = json.dumps([{"id": account, "role": "scanner"} for account in ids])
+    reached = f"regions: [{REGION}]\naccounts: {listed}\n" if buckets else ""
+    Estate(root).write("trueup.yaml", CONFIG + reached)
     for number, owner in enumerate(owners(accounts)):
-        account, unit = str(10**11 + owner), owner // IN_A_UNIT
-        own = (
+        account, unit = ids[owner], owner // IN_A_UNIT
+        plan, state = (
             text.replace(ACCOUNT, account)
             .replace("vpc-", f"vpc-{number}")
             .replace("subnet-", f"subnet-{number}")
-            for text in texts
+            for text in model
         )
-        record(estate.root, f"unit{unit}/{account}/w{number}", account, CODE, *own)
-    return estate.root
+        target = f"unit{unit}/{account}/w{number}"
+        record(root, target, account, CODE, plan, state)
+        if buckets:
+            keep_in_s3(root / target, cloud, f"states-{unit % buckets}", f"{target}.tfstate", state)
+            for name, kind in set(re.findall(r'"id":\s*"((vpc|subnet)-\w+)"', state)):
+                cloud.ec2[account][kind].append(name)
+    for owner, account in enumerate(ids if buckets else ()):
+        others = [f"vpc-{account}{letter}" for letter in "ab"]
+        cloud.ec2[account]["vpc"] += [*others, f"vpc-{account}c"]
+        for vpc in others:
+            bucket = cloud.buckets[f"states-{owner // IN_A_UNIT % buckets}"]
+            bucket[f"other/{vpc}.tfstate"] = state_with(vpc, account)
+
+
+def keep_in_s3(folder: Path, cloud: Cloud, bucket: str, key: str, state: str) -> None:
+    settings = {"bucket": bucket, "key": key, "region": REGION}
+    written = "".join(f'    {name} = "{value}"\n' for name, value in settings.items())
+    (folder / "backend.tf").write_text(f'terraform {{\n  backend "s3" {{\n{written}  }}\n}}\n')
+    (folder / "backend.json").write_text(
+        json.dumps({"backend": {"type": "s3", "config": settings}})
+    )
+    cloud.buckets[bucket][key] = state.encode()
+
+
+def state_with(vpc: str, account: str) -> bytes:
+    values = {"id": vpc, "arn": f"arn:aws:ec2:{REGION}:{account}:vpc/{vpc}"}
+    held = {
+        "mode": "managed",
+        "type": "aws_vpc",
+        "name": "it",
+        "instances": [{"attributes": values}],
+    }
+    return json.dumps({"version": 4, "lineage": vpc, "serial": 1, "resources": [held]}).encode()
 
 
 def cpu_seconds(pid: int, with_children: bool = False) -> float:
@@ -95,51 +139,72 @@ def most_in_a_minute(runs: list[Run]) -> int:
     return max(sum(0 <= b - a < 55 for b in times) for times in starts.values() for a in times)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--accounts", type=int, default=340)
-    parser.add_argument("--sqlite", action="store_true")
-    asked = parser.parse_args()
-    total = len(owners(asked.accounts))
+def first_scan(python: str, model: tuple[str, str], accounts: int, buckets: int) -> float:
+    """Print what the first scan of the estate cost. Gives trueup's CPU-seconds."""
+    workspaces = len(owners(accounts))
+    total = workspaces + (accounts if buckets else 0)
     with ExitStack() as stack:
-        lab = stack.enter_context(start_lab(tools.OPENTOFU))
-        environment = without_user_settings(os.environ) | dict(lab.settings)
-        os.environ.clear()
-        os.environ.update(environment)
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        postgres = None if asked.sqlite else stack.enter_context(run_postgres())
-        url = postgres.new_database() if postgres else f"sqlite:///{folder}/store.db"
-        root, replay = build(folder, asked.accounts), Replay(folder / "engine", seconds=0.5)
-        store = stack.enter_context(Store(url))
-        fleet = stack.enter_context(Fleet(root, folder, replay.env | {"TRUEUP_STORE": url}))
+        cloud = stack.enter_context(serving())
+        postgres = stack.enter_context(run_postgres())
+        url = postgres.new_database()
+        build(folder / "estate", model, accounts, cloud, buckets)
+        replay = Replay(folder / "engine", seconds=0.5)
+        env = emulator_settings(cloud.url) | replay.env | {"TRUEUP_STORE": url}
+        fleet = stack.enter_context(Fleet(folder / "estate", folder, env, python))
+        # Not through a `Store`, which would migrate another release's tables.
+        database = create_engine(make_url(url).set(drivername="postgresql+psycopg"))
+        stack.callback(database.dispose)
+
+        def rows(query: str) -> list[tuple[object, ...]]:
+            with database.connect() as connection:
+                return list(map(tuple, connection.exec_driver_sql(query)))
 
         def checked() -> int:
             time.sleep(1)
-            with store.read() as connection:
-                return connection.scalar(select(func.count(watched.c.complete_at)))
+            return int(str(rows("SELECT count(complete_at) FROM watched")[0][0]))
 
         began = time.monotonic()
         workers = [fleet.start("worker") for _ in range(WORKERS)]
         server = fleet.serve("--work", "none")
-        print(f"{asked.accounts} accounts, {total} workspaces of 21 resources, {WORKERS} workers")
-        for share in (0.25, 0.5, 0.75, 1):
+        print(f"\n{python}: {accounts} accounts, {workspaces} workspaces of 21 resources")
+        for share in (0.25, 1):
             eventually(lambda share=share: checked() >= total * share, seconds=3600)
             sizes = [megabytes(process.pid) for process in workers]
             print(f"{share:4.0%} checked: workers {sizes} MB, server {megabytes(server.pid)} MB")
         seconds, runs = time.monotonic() - began, replay.runs()
-        spent = {
-            "workers": sum(cpu_seconds(process.pid) for process in workers),
-            "server": cpu_seconds(server.pid),
-            "database": database_seconds(postgres.data) if postgres else 0,
-        }
-    parts = ", ".join(f"{name} {1000 * cpu / total:.0f}" for name, cpu in spent.items())
-    print(
-        f"CPU a workspace, start-up included: {1000 * sum(spent.values()) / total:.0f} ms ({parts})"
-    )
+        own = sum(cpu_seconds(process.pid) for process in (*workers, server))
+        in_database = database_seconds(postgres.data)
+        statuses = rows("SELECT tool, status, count(*) FROM targets GROUP BY 1, 2 ORDER BY 1, 2")
+        found = rows("SELECT kind, count(*) FROM findings GROUP BY 1")
+    for unit, count in (("workspace", workspaces), ("account", accounts)):
+        each = f"{1000 * own / count:.0f} ms, and {1000 * in_database / count:.0f} ms in PostgreSQL"
+        print(f"CPU for each {unit}, start-up included: {each}")
+    print(f"targets: {statuses}; findings: {found}")
+    print(f"calls to AWS for each account: {cloud.calls.total() / accounts:.0f}")
     print(f"plans: {len(runs)}, of {len({run.target for run in runs})} workspaces")
     print(f"most at once in an account: {most_at_once(runs)} (limit {AT_ONCE})")
     print(f"most begun in a minute in an account: {most_in_a_minute(runs)} (limit {A_MINUTE})")
     print(f"{seconds:.0f} s on {os.cpu_count()} cores, load average {os.getloadavg()[1]:.1f}")
+    return own
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--accounts", type=int, nargs="+", default=[340])
+    parser.add_argument("--inventory", action="store_true")
+    parser.add_argument("--one-bucket", action="store_true")
+    parser.add_argument("--against", metavar="PYTHON")
+    asked = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        model = real_plan(Path(folder))
+    with mock.patch.dict(os.environ, without_user_settings(os.environ), clear=True):
+        for accounts in asked.accounts:
+            buckets = 1 if asked.one_bucket else accounts if asked.inventory else 0
+            own = first_scan(sys.executable, model, accounts, buckets)
+            if asked.against:
+                other = first_scan(asked.against, model, accounts, buckets)
+                print(f"\nCPU, as a share of the other's: {own / other:.2f}")
 
 
 if __name__ == "__main__":

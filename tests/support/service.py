@@ -85,8 +85,9 @@ def open_inbox():
 class Fleet:
     """Processes that share one folder and one store. Each writes to a file in `logs`."""
 
-    def __init__(self, root, logs, env):
+    def __init__(self, root, logs, env, python=sys.executable):
         self.root, self.logs, self.env = root, logs, dict(env)
+        self.python = python
         self.processes, self.api = [], None
 
     def __enter__(self):
@@ -100,7 +101,7 @@ class Fleet:
     def start(self, *arguments):
         with (self.logs / f"{len(self.processes)}.log").open("w") as log:
             process = subprocess.Popen(
-                [sys.executable, "-m", "trueup", *map(str, arguments)],
+                [self.python, "-m", "trueup", *map(str, arguments)],
                 cwd=self.root,
                 env=os.environ | self.env,
                 stdout=log,

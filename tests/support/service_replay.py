@@ -15,6 +15,8 @@ plan)
   {wait}
   echo "- $(date +%s.%N) $name" >> {log} ;;
 show) exec cat recorded.json ;;
+init) [ ! -e backend.json ] || install -D backend.json "$TF_DATA_DIR/terraform.tfstate" ;;
+state) exec cat terraform.tfstate ;;
 esac
 """
 _PROVIDER = 'provider "aws" {{\n  allowed_account_ids = ["{account}"]\n}}\n'

@@ -55,10 +55,14 @@ _COUNTER = re.compile(
 
 def volatile(resource_type: str, steps: Steps, values: Mapping[str, Any] | None = None) -> bool:
     dotted = ".".join(step for step in steps if isinstance(step, str)) + "."
+    return any(dotted.startswith(f"{name}.") for name in volatile_names(resource_type, values))
+
+
+def volatile_names(resource_type: str, values: Mapping[str, Any] | None) -> tuple[str, ...]:
+    """The dotted paths of the values that move by themselves."""
     traits = traits_of(resource_type)
     for_now = (name for name, flag in traits.volatile_while.items() if (values or {}).get(flag))
-    listed = (*traits.volatile, *for_now, "timeouts")
-    return any(dotted.startswith(f"{name}.") for name in listed)
+    return (*traits.volatile, *for_now, "timeouts")
 
 
 def is_clock_or_counter(resource_type: str, name: str, was: Any, now: Any) -> bool:

@@ -51,6 +51,7 @@ class Listing:
     states: Sequence[ListedState] = ()  # the likeliest owners first
     locks: Mapping[str, StateLock] = field(default_factory=dict)  # by the state's URL
     problem: str | None = None  # why the list may not be whole
+    is_stored: bool = False  # it was not listed again, and the store's copy stands for it
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +85,10 @@ def refresh(project: Project, listings: Sequence[Listing], own: Collection[str])
 def _refresh_one(project: Project, listing: Listing, own: Collection[str]) -> dict[str, FoundState]:
     listed = {state.url: state for state in listing.states}
     with project.store.read() as connection:
-        stored = found_states.known(connection, listing.container, listed)
+        others = [url for url in listed if url not in own]
+        stored = found_states.known(connection, listing.container, others)
+    if listing.is_stored:
+        return stored
     if listing.problem is None and (gone := stored.keys() - listed.keys()):
         with project.store.write() as connection:
             found_states.forget(connection, gone)

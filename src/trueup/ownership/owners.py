@@ -13,11 +13,11 @@ whatever an apply has made is by then either in a state or under that state's lo
 not reach the cloud, such as the gate.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from trueup.aws.children.keys import claim_of
 from trueup.aws.services import LISTINGS
@@ -39,6 +39,8 @@ from trueup.store.estate import found_states as stored_states
 from trueup.store.estate import ownership as stored_claims
 from trueup.store.estate import targets
 from trueup.store.triage import suppressions
+
+AnyClaim = TypeVar("AnyClaim", Claim, ChildClaim)
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,6 +142,13 @@ def child_query(child: Child, account: str | None, region: str | None) -> ChildQ
     return ChildQuery((child.family,), (parent, child.parent), key, account, region, child)
 
 
+def _counting(connection: Connection, claims: Iterable[AnyClaim], urls: Set[str]) -> list[AnyClaim]:
+    """The claims by these found states, apart from old copies of a target's own state."""
+    found = [claim for claim in claims if claim.target in urls]
+    copies = stored_states.copies_of_targets(connection, {claim.target for claim in found})
+    return [claim for claim in found if claim.target not in copies]
+
+
 class Ownership:
     """Who holds what, for one scan or one guard. Each place is searched at most once."""
 
@@ -168,15 +177,17 @@ class Ownership:
         """The claims by other states on these parents' children."""
         urls = self._found.urls
         with self._project.store.read() as connection:
-            claims = stored_states.children_of(connection, parents if urls else ())
-            return [claim for claim in claims if claim.target in urls]
+            return _counting(
+                connection, stored_states.children_of(connection, parents if urls else ()), urls
+            )
 
     def found_claims(self, names: Collection[str]) -> list[Claim]:
         """The claims by other states on the resources with these ids or ARNs."""
         urls = self._found.urls
         with self._project.store.read() as connection:
-            claims = stored_states.claims_named(connection, names if urls else ())
-            return [claim for claim in claims if claim.target in urls]
+            return _counting(
+                connection, stored_states.claims_named(connection, names if urls else ()), urls
+            )
 
     def latest(self, account: str | None, region: str | None) -> Search:
         """Look again, for something new that no stored claim holds."""
@@ -231,8 +242,4 @@ class Ownership:
             listed, urls = finder.other_states()
             listings += listed
             own.update(urls)
-        found = found_states.refresh(self._project, listings, own)
-        if found.urls:
-            with self._project.store.read() as connection:
-                found.urls.difference_update(stored_states.copies_of_targets(connection))
-        return found
+        return found_states.refresh(self._project, listings, own)

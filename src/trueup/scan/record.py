@@ -176,7 +176,6 @@ def _save_target(
         observation.coverage, observation.tool, root, at, complete_at, warnings
     )
     targets.save(connection, target)
-    for topic, body in observation.scan_state.items():
-        targets.save_scan_state(connection, observation.coverage.target, topic, body)
+    targets.save_scan_states(connection, observation.coverage.target, observation.scan_state)
     if kind_of(observation.coverage.target) is TargetKind.INVENTORY:
         shares.save(connection, observation.coverage.target, observation.shares)

@@ -14,6 +14,7 @@ from trueup.aws.account_pool import AccountPool
 from trueup.aws.children.reads import ChildReader
 from trueup.aws.client import AwsClients
 from trueup.aws.inventory.lister import Lister
+from trueup.aws.single_flight import SingleFlight
 from trueup.config.folders import real_path, repository_of
 from trueup.diff.summary import summarise
 from trueup.model.clock import now
@@ -55,6 +56,7 @@ class ScanContext:
     workspaces: Collection[Workspace] = ()  # all of them, where `discovery` has only some
     attribute: Callable[[list[Finding]], list[Finding]] = list  # adds actors from live events
     stop: threading.Event | None = None  # setting it makes the scan raise KeyboardInterrupt
+    kept: SingleFlight | None = None  # see `ScanInputs`
 
 
 def scan(
@@ -111,6 +113,7 @@ def _started(
             discovery=discovery,
             workspaces=context.workspaces or discovery.workspaces,
             stop=context.stop,
+            kept=context.kept,
         )
         sources = [background.enter_context(closing(source.start(inputs))) for source in SOURCES]
         inputs.accounts.start()

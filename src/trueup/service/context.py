@@ -9,6 +9,7 @@ import time
 from dataclasses import dataclass, field
 
 from trueup.aws.client import AwsClients
+from trueup.aws.single_flight import SingleFlight
 from trueup.model.drift.scan import Coverage
 from trueup.model.estate.workspace import Workspace
 from trueup.ownership.unread import UnreadOwner
@@ -31,6 +32,7 @@ class DiscoveredCode:
     code_moved_at: str | None
     found_at: float
     unread: dict[str, UnreadOwner] = field(default_factory=dict)  # filled in as workspaces fail
+    kept: SingleFlight = field(default_factory=SingleFlight)  # filled in by scans
 
 
 class WorkerContext:

@@ -12,6 +12,7 @@ from trueup.aws.account_pool import AccountPool
 from trueup.aws.children.reads import ChildReader
 from trueup.aws.client import AwsClients
 from trueup.aws.inventory.lister import Lister
+from trueup.aws.single_flight import SingleFlight
 from trueup.config.schema import Config
 from trueup.model.drift.decision import Action
 from trueup.model.drift.finding import Change, Finding, Kind, Tool
@@ -43,6 +44,8 @@ class ScanInputs:
     discovery: Discovery
     workspaces: Collection[Workspace]  # all of the project's, where `discovery` has only some
     stop: threading.Event | None = None
+    # In a worker: answers about the whole estate, which it keeps until it looks at the code again.
+    kept: SingleFlight | None = None
 
     @property
     def cloud(self) -> AwsClients:

@@ -100,6 +100,7 @@ def _scan(
         workspaces=code.workspaces.values(),
         attribute=lambda seen: with_actors(context, seen),
         stop=context.stop,
+        kept=code.kept,
     )
     return scan(context.reading, options, scan_context).coverage
 

@@ -41,11 +41,9 @@ from trueup.sources.cloudformation.rotation import Rotation
 from trueup.sources.cloudformation.stacks import Description
 from trueup.sources.observation import Observation
 from trueup.sources.references import References
-from trueup.sources.retire import targets_where
 from trueup.sources.source import RevertContext, ScanInputs, Source, SourceScan
 from trueup.store.drift import findings
 from trueup.store.estate import targets
-from trueup.store.estate.targets import TargetRecord
 
 _KINDS = (TargetKind.STACK, TargetKind.STACK_LIST)
 _LIST_DENIED = Gap("stacks", "Allow the read (`trueup guardrails iam` prints the policy).")
@@ -207,15 +205,10 @@ class CloudFormationScan(SourceScan):
         named = self._scan.options.named
         inventories = {target.place for target in named(TargetKind.INVENTORY)}
         places = inventories | {target.place for target in named(TargetKind.STACK_LIST)}
-        if inventories:
+        for account in (place.account for place in inventories if place.region is None):
             with self._scan.project.store.read() as connection:
-                known = [Target.parse(name) for name in targets.known(connection)]
-            places |= {
-                target.place
-                for target in known
-                if target.kind is TargetKind.INVENTORY
-                and Place(target.account, None) in inventories
-            }
+                known = targets.names_starting(connection, f"{TargetKind.INVENTORY}:{account}/")
+            places |= {t.place for t in map(Target.parse, known) if t.kind is TargetKind.INVENTORY}
         return places
 
     def _list(self, place: Place, every_stack: bool = True) -> None:
@@ -254,10 +247,16 @@ class CloudFormationScan(SourceScan):
 
     def _gone(self, listed: set[Place]) -> list[str]:
         seen = {read.stack.name for read in self._stacks}
-
-        def is_gone(known: TargetRecord) -> bool:
-            target = Target.parse(known.coverage.target)
-            in_sight = target.place in listed and self._scan.options.wants(target.name)
-            return target.kind in _KINDS and in_sight and target.name not in seen
-
-        return targets_where(self._scan.project, is_gone)
+        with self._scan.project.store.read() as connection:
+            prefixes = (
+                f"{kind}:{account}/{region}" for kind in _KINDS for account, region in listed
+            )
+            known = {
+                name for start in prefixes for name in targets.names_starting(connection, start)
+            }
+        return [
+            target.name
+            for target in map(Target.parse, sorted(known - seen))
+            if target.kind in _KINDS and target.place in listed
+            if self._scan.options.wants(target.name)
+        ]

@@ -15,7 +15,7 @@ from trueup.aws.services import LISTINGS
 from trueup.model.drift.finding import Tool
 from trueup.model.drift.scan import Coverage, CoverageStatus
 from trueup.model.estate.cloud_object import InventoryItem, ListingResult
-from trueup.model.estate.target import Place, Target, TargetKind, kind_of
+from trueup.model.estate.target import Place, Target, TargetKind
 from trueup.model.estate.workspace import Claim, Discovery
 from trueup.ownership.index import ClaimIndex
 from trueup.ownership.owners import Holdings, Ownership
@@ -28,8 +28,10 @@ from trueup.sources.observation import Observation
 from trueup.sources.retire import unseen_targets
 from trueup.sources.source import ScanInputs, Source, SourceScan
 from trueup.sources.workspaces.reach import unread_workspace
+from trueup.store.database import Connection
 from trueup.store.drift import findings
 from trueup.store.estate import targets
+from trueup.store.estate.ownership import claims_in, claims_named
 from trueup.store.estate.targets import TargetRecord
 
 _BACKEND = "part of the backend that keeps the states"
@@ -94,10 +96,11 @@ class InventoryScan(SourceScan):
     def _inventories(self, ownership: Ownership) -> Iterator[Observation]:
         scan = self._scan
         with scan.project.store.read() as connection:
-            known = targets.known(connection)
-            claims = list(targets.claims_where(connection))
-            inventories = [name for name in known if kind_of(name) is TargetKind.INVENTORY]
-            open_ids = {finding.id for finding in findings.unresolved(connection, inventories)}
+            inventories = [Target.inventory(*place).name for place in self._listed]
+            claims = self._claims(connection)
+            bearing = {*inventories, *targets.failed(connection), *(c.target for c in claims)}
+            known = targets.known(connection, bearing)
+            open_ids = findings.unresolved_ids(connection, inventories)
         unread = [owner for owner in ownership.unread if owner.may_own_resources]
         unread += self._failed_earlier(known)
         just_planned = self._types_just_planned(claims, known, unread)
@@ -132,6 +135,18 @@ class InventoryScan(SourceScan):
                 yield rotation.with_skipped(seen, pending.skipped, scan.at)
             else:
                 yield replace(seen, scan_state=rotation.memory_of(pending.types, listed, scan.at))
+
+    def _claims(self, connection: Connection) -> list[Claim]:
+        """All that may be on something listed. An ARN may be held from any account."""
+        if self._scan.options.only is None:
+            return list(targets.claims_where(connection))
+        items = [item for listed in self._listed.values() for item in listed.items]
+        accounts = {place.account for place in self._listed}
+        accounts |= {account for item in items for account in item.shared_with}
+        claims = claims_in(connection, accounts)
+        held = {name for claim in claims for name in (claim.resource_id, claim.arn)}
+        arns = {key for item in items for key in item.keys if key.startswith("arn:")}
+        return claims + claims_named(connection, arns - held)
 
     def _list(self, place: Place) -> None:
         account, region = place

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from trueup.aws.account_pool import AccountPool
@@ -126,8 +126,9 @@ class _NewStacks(OwnerFinder):
     def _search(self) -> Search:
         if self.scan.options.only is None:
             return Search()
-        projects = find_projects(self.scan.project).items()
-        return Search.joined(self._new_in(name, folder) for name, folder in projects)
+        find = partial(find_projects, self.scan.project)
+        projects = self.scan.kept.ask(find_projects, find) if self.scan.kept else find()
+        return Search.joined(self._new_in(name, folder) for name, folder in projects.items())
 
     def _new_in(self, name: str, folder: Path) -> Search:
         project = self.scan.project

@@ -73,7 +73,11 @@ class StateFileScan(SourceScan):
         self._failures |= self._listed.failures
         renamed = {former for read in earlier for former in read.renamed.values()}
         with scan.project.store.read() as connection:
-            known = [n for n in targets.known(connection) if kind_of(n) is TargetKind.STATE_FILE]
+            known = [
+                n
+                for n in targets.names_starting(connection, f"{TargetKind.STATE_FILE}:")
+                if kind_of(n) is TargetKind.STATE_FILE
+            ]
             troubled = {f.workspace for f in findings.unresolved(connection, known)} - renamed
         wanted = []
         for name in filter(scan.options.wants, self._listed.states):
@@ -166,7 +170,7 @@ class StateFileScan(SourceScan):
     def _no_longer_listed(self, names: Collection[str]) -> set[str]:
         """Those whose own pattern has just been listed without them."""
         with self._scan.project.store.read() as connection:
-            remembered = targets.scan_state_by_target(connection, observe.TOPIC)
+            remembered = targets.scan_state_by_target(connection, observe.TOPIC, names)
         listed = set(self._listed.patterns.values())
         return {name for name in names if remembered.get(name, {}).get("pattern") in listed}
 

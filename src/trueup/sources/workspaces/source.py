@@ -13,7 +13,7 @@ from trueup.integrations.process import stopped_by
 from trueup.model.drift.finding import Finding, Tool
 from trueup.model.drift.scan import Coverage, CoverageStatus, Gap
 from trueup.model.errors import TrueupError
-from trueup.model.estate.target import Target
+from trueup.model.estate.target import Target, TargetKind
 from trueup.model.estate.workspace import Discovery, Workspace
 from trueup.model.remedies.fix import Fix
 from trueup.model.remedies.imports import Import
@@ -141,7 +141,12 @@ class TerraformScan(SourceScan):
         plans = self._plans.items()
         states = {name: planned.states for name, planned in plans if planned.states}
         read = {name for name, planned in plans if not planned.failed} | self._fallbacks.keys()
-        finder = WorkspaceFinder(scan.project, scan.cloud, scan.workspaces, states, read)
+        accounts = {place.account for _, planned in plans for place in planned.places}
+        accounts |= {target.account for target in scan.options.named(TargetKind.INVENTORY)}
+        accounts |= {target.account for target in scan.options.named(TargetKind.STACK)}
+        finder = WorkspaceFinder(
+            scan.project, scan.cloud, scan.workspaces, states, read, scan.kept, accounts
+        )
         return replace(self._holdings(affected), unread=self._unread(), finder=finder)
 
     def compute_findings(self, ownership: Ownership) -> Iterator[Observation]:
@@ -339,6 +344,8 @@ class TerraformScan(SourceScan):
 
     def _never_read(self) -> list[str]:
         """Absent targets that only ever failed, such as a repository that could not be fetched."""
+        if not self._sees_all:
+            return []
         with self._scan.project.store.read() as connection:
             failed = set(failed_without_claims(connection))
         return [name for name, t in self._absent().items() if name in failed and not t.complete_at]

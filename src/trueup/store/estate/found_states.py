@@ -64,25 +64,29 @@ def children_of(connection: Connection, parents: Collection[str]) -> Iterator[Ch
         yield from (ChildClaim(*row) for row in connection.execute(query))
 
 
-def copies_of_targets(connection: Connection) -> set[str]:
-    """The URLs of old copies of a target's own state, such as one left behind by a move.
+def containers_with(connection: Connection, account: str) -> set[str]:
+    """Those in which some state holds a resource of the account."""
+    holders = select(found_claims.c.target).where(found_claims.c.account == account)
+    query = select(found_states.c.container).where(found_states.c.url.in_(holders))
+    return set(connection.scalars(query))
+
+
+def copies_of_targets(connection: Connection, urls: Collection[str]) -> set[str]:
+    """Those that are old copies of a target's own state, such as one left behind by a move.
 
     A state that was split off by copying has the same lineage too, but no resource in common.
     """
-    lineages = targets.lineages(connection)
-    copies = set()
-    for batch in batches(list(lineages)):
-        for url, lineage in connection.execute(
-            select(found_states.c.url, found_states.c.lineage).where(
-                found_states.c.lineage.in_(batch)
-            )
-        ):
-            shared = (
-                select(claims.c.target)
-                .join(found_claims, found_claims.c.resource_id == claims.c.resource_id)
-                .where(found_claims.c.resource_type == claims.c.resource_type)
-                .where(found_claims.c.target == url, claims.c.target.in_(lineages[lineage]))
-            )
-            if connection.scalar(shared.limit(1)):
-                copies.add(url)
-    return copies
+    sharing = (
+        select(found_states.c.url, found_states.c.lineage, claims.c.target)
+        .join(found_claims, found_claims.c.target == found_states.c.url)
+        .join(claims, claims.c.resource_id == found_claims.c.resource_id)
+        .where(claims.c.resource_type == found_claims.c.resource_type)
+        .distinct()
+    )
+    rows = [
+        row
+        for batch in batches(list(urls))
+        for row in connection.execute(sharing.where(found_states.c.url.in_(batch)))
+    ]
+    lineages = targets.lineages(connection, {row.target for row in rows})
+    return {row.url for row in rows if row.target in lineages.get(row.lineage, ())}

@@ -45,6 +45,17 @@ def targets_in(connection: Connection, account: str) -> list[str]:
     return list(connection.scalars(query))
 
 
+def claims_in(connection: Connection, accounts: Collection[str]) -> list[Claim]:
+    """Those in these accounts, and those whose account is not known."""
+    query = select(claims).where(claims.c.account.in_(accounts) | claims.c.account.is_(None))
+    return [Claim(*row) for row in connection.execute(query)]
+
+
+def targets_with_claims(connection: Connection) -> set[str]:
+    claimed = select(claims.c.target).where(claims.c.target == targets.c.name).exists()
+    return set(connection.scalars(select(targets.c.name).where(claimed)).all())
+
+
 def account_of_each_claim(connection: Connection, target: str) -> list[str]:
     query = select(claims.c.account).where(claims.c.target == target)
     return list(filter(None, connection.scalars(query)))

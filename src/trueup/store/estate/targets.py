@@ -3,14 +3,15 @@
 `scan/record.py` writes all of it. A source reads what its last scan left with `load_scan_state`.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+import json
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, Table, delete, insert, select, update
+from sqlalchemy import Connection, Table, Text, cast, delete, insert, select, update
 
 from trueup.model.batches import batches
 from trueup.model.clock import now
@@ -80,6 +81,17 @@ def known(connection: Connection, names: Collection[str] | None = None) -> dict[
     }
 
 
+def names_starting(connection: Connection, prefix: str) -> list[str]:
+    """Such as those of one kind, or of one account's stacks. `known` gives their records."""
+    query = select(targets.c.name).where(targets.c.name.startswith(prefix, autoescape=True))
+    return list(connection.scalars(query))
+
+
+def failed(connection: Connection) -> list[str]:
+    query = select(targets.c.name).where(targets.c.status == CoverageStatus.FAILED)
+    return list(connection.scalars(query))
+
+
 def save(connection: Connection, target: TargetRecord) -> None:
     name = target.coverage.target
     connection.execute(delete(targets).where(targets.c.name == name))
@@ -114,9 +126,15 @@ def hand_over(connection: Connection, old: str, new: str) -> None:
     forget(connection, old)
 
 
-def roots(connection: Connection, tools: Collection[Tool]) -> dict[str, str]:
-    """The folder from which each target of these tools was last scanned."""
-    query = select(targets.c.name, targets.c.root).where(targets.c.tool.in_(tools))
+def roots(connection: Connection, tools: Collection[Tool], lineage: str) -> dict[str, str]:
+    """Where each target of these tools was last scanned from, unless it has another lineage."""
+    has_another = select(scan_states.c.target).where(
+        scan_states.c.target == targets.c.name,
+        scan_states.c.topic == _LINEAGE,
+        cast(scan_states.c.body, Text) != json.dumps(lineage),
+    )
+    query = select(targets.c.name, targets.c.root)
+    query = query.where(targets.c.tool.in_(tools), ~has_another.exists())
     return {row.name: row.root for row in connection.execute(query)}
 
 
@@ -155,28 +173,39 @@ def load_scan_states(connection: Connection, topic: str) -> list[Any]:
     return list(connection.scalars(select(scan_states.c.body).where(scan_states.c.topic == topic)))
 
 
-def scan_state_by_target(connection: Connection, topic: str) -> dict[str, Any]:
+def scan_state_by_target(
+    connection: Connection, topic: str, names: Collection[str] | None = None
+) -> dict[str, Any]:
     query = select(scan_states.c.target, scan_states.c.body).where(scan_states.c.topic == topic)
-    return {row.target: row.body for row in connection.execute(query)}
+    queries = [query]
+    if names is not None:
+        queries = [query.where(scan_states.c.target.in_(batch)) for batch in batches(list(names))]
+    return {row.target: row.body for part in queries for row in connection.execute(part)}
 
 
 def save_lineage(connection: Connection, target: str, lineage: str) -> None:
     save_scan_state(connection, target, _LINEAGE, lineage)
 
 
-def lineages(connection: Connection) -> dict[str, list[str]]:
+def lineages(connection: Connection, names: Collection[str] | None = None) -> dict[str, list[str]]:
     """The targets whose states have each lineage."""
     found: dict[str, list[str]] = {}
-    for target, lineage in scan_state_by_target(connection, _LINEAGE).items():
+    for target, lineage in scan_state_by_target(connection, _LINEAGE, names).items():
         found.setdefault(lineage, []).append(target)
     return found
 
 
 def save_scan_state(connection: Connection, target: str, topic: str, body: Any) -> None:
-    connection.execute(
-        delete(scan_states).where(scan_states.c.target == target, scan_states.c.topic == topic)
-    )
-    connection.execute(insert(scan_states), {"target": target, "topic": topic, "body": body})
+    save_scan_states(connection, target, {topic: body})
+
+
+def save_scan_states(connection: Connection, target: str, by_topic: Mapping[str, Any]) -> None:
+    if not by_topic:
+        return
+    replaced = (scan_states.c.target == target, scan_states.c.topic.in_(list(by_topic)))
+    connection.execute(delete(scan_states).where(*replaced))
+    rows = [{"target": target, "topic": topic, "body": body} for topic, body in by_topic.items()]
+    connection.execute(insert(scan_states), rows)
 
 
 def replace_claims(

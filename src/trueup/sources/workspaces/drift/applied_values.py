@@ -109,7 +109,8 @@ def remembered(evidence: WorkspaceEvidence, earlier: Mapping[str, str]) -> dict[
 def _updated(
     evidence: WorkspaceEvidence, resource: PlannedResource, before: Digests | None
 ) -> Digests:
-    recorded = digests_of(shaped(resource, resource.recorded))
+    in_state = shaped(resource, resource.recorded)
+    recorded = digests_of(in_state)
     kept = recorded if before is None else before
     if resource.live is None:
         return kept | {FORMER[name]: kept[name] for name in FORMER if name in kept}
@@ -120,9 +121,9 @@ def _updated(
         return recorded | notes | {ARGUMENTS: arguments_digest(block)}
     if resource.declared is None or block is None:
         return kept
-    live = digests_of(shaped(resource, resource.live))
+    live = _digests_like(shaped(resource, resource.live), in_state, recorded)
     values, unseen = _with_ignores_lifted(evidence, resource)
-    declared = digests_of(values)
+    declared = _digests_like(values, in_state, recorded)
     updated = {}
     for key in {*declared, *kept} - notes.keys():
         agreed = declared.get(key) in (live.get(key), recorded.get(key))
@@ -134,11 +135,22 @@ def _updated(
     return updated | notes
 
 
+def _digests_like(values: Values, other: Values, others_digests: Digests) -> Digests:
+    """As `digests_of`, without hashing again the attributes that `other` has too."""
+    differing = {
+        name for name in values.keys() | other.keys() if values.get(name) != other.get(name)
+    }
+    alike = {key: d for key, d in others_digests.items() if key.partition(".")[0] not in differing}
+    return alike | digests_of({name: values.get(name) for name in differing})
+
+
 def _with_ignores_lifted(
     evidence: WorkspaceEvidence, resource: PlannedResource
 ) -> tuple[Values, set[str]]:
     """What the code gives, and the attributes for which that is not known."""
     values = declared_values(resource)
+    if (block := evidence.block(resource)) and not block.ignores:
+        return values, set()
     ignored = {name for name in values if evidence.ignore_over(resource, (name,))}
     probed = evidence.probe.by_address.get(resource.address) if evidence.probe else None
     if probed is None or probed.declared is None:

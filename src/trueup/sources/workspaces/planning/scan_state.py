@@ -51,6 +51,7 @@ class ScanState:
         self._project = project
         self._present = present
         self._sees_all = sees_all
+        self._renamed: set[str] = set()  # former names, each of which only one workspace takes over
 
     def last_declared(self, workspace: Workspace) -> dict[str, str]:
         """By address, the digests of what the code declared at the last scan."""
@@ -61,13 +62,15 @@ class ScanState:
     def load(self, target: str, plan: Plan, lineage: str) -> LastScan:
         """Raises if the plan is of another state than the one that the store knows by its name."""
         with self._project.store.read() as connection:
-            is_new = targets.load_scan_state(connection, target, BASELINE_TOPIC) is None
+            baseline = targets.load_scan_state(connection, target, BASELINE_TOPIC)
         former = None
-        if is_new:
-            former = self._vanished.pop(lineage, None) or self._scanned_as_a_state(plan, lineage)
+        if baseline is None and lineage:
+            former = self._vanished(lineage) or self._scanned_as_a_state(plan, lineage)
         stored_as = former or target
         with self._project.store.read() as connection:
-            baseline = targets.load_scan_state(connection, stored_as, BASELINE_TOPIC) or {}
+            if former:
+                baseline = targets.load_scan_state(connection, former, BASELINE_TOPIC)
+            baseline = baseline or {}
             claims = list(targets.claims_where(connection, target=stored_as))
             known = targets.known(connection, [target]).get(target)
             if known and known.root != self._project.root and not former:
@@ -84,21 +87,22 @@ class ScanState:
                 former,
             )
 
-    @cached_property
-    def _vanished(self) -> dict[str, str]:
-        """The workspaces whose code is no longer where it was, by their states' lineage."""
-        vanished = {}
+    def _vanished(self, lineage: str) -> str | None:
+        """The workspace that had this state, and whose code is no longer where it was."""
         with self._project.store.read() as connection:
-            for name, root in targets.roots(connection, TOOLS).items():
-                if self._has_vanished(name, Path(root)):
+            for name, root in targets.roots(connection, TOOLS, lineage).items():
+                if name not in self._renamed and self._has_vanished(name, Path(root)):
                     baseline = targets.load_scan_state(connection, name, BASELINE_TOPIC) or {}
-                    vanished[baseline.get("lineage", "")] = name
-        vanished.pop("", None)
-        return vanished
+                    if baseline.get("lineage") == lineage:
+                        self._renamed.add(name)
+                        return name
+        return None
 
     def _scanned_as_a_state(self, plan: Plan, lineage: str) -> str | None:
         """The target under which this very state was scanned, before its code was at hand."""
-        names = self._bare_states.get(lineage, []) if lineage else []
+        names = self._bare_states.get(lineage)
+        if not names:
+            return None
         planned = ObjectIndex((resource.cloud_object, resource) for resource in plan.resources)
         for name in list(names):
             with self._project.store.read() as connection:
@@ -112,7 +116,7 @@ class ScanState:
     def _bare_states(self) -> dict[str, list[str]]:
         by_lineage: dict[str, list[str]] = {}
         with self._project.store.read() as connection:
-            for name in targets.roots(connection, [Tool.INVENTORY]):
+            for name in targets.names_starting(connection, f"{TargetKind.STATE_FILE}:"):
                 if kind_of(name) is TargetKind.STATE_FILE:
                     baseline = targets.load_scan_state(connection, name, BASELINE_TOPIC) or {}
                     by_lineage.setdefault(baseline.get("lineage", ""), []).append(name)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from trueup.aws.inventory.lister import canonical_text
 from trueup.diff.exact import shape
-from trueup.diff.noise import Noise, volatile
+from trueup.diff.noise import Noise, volatile_names
 from trueup.diff.normalise import document
 from trueup.model.drift.finding import Kind
 from trueup.model.secrets.hashing import compact_keyed_hash
@@ -41,9 +41,9 @@ def values_digest(resource_type: str, live: Values | None) -> int:
     """The same whether a plan or the provider alone has read it. Keyed, since it holds secrets."""
     steady = dict(live or {})
     # A version that moves by itself may be the only sign that a value was overwritten.
-    for name in list(steady):
-        if volatile(resource_type, (name,), live) and not name.startswith("version"):
-            del steady[name]
+    for name in volatile_names(resource_type, live):
+        if not name.startswith("version"):
+            steady.pop(name, None)
     # `shape` counts order and empty blocks, and leaves out policies and empty tags.
     policies = [canonical_text(document(text), ()) for text in strings_in(steady) if document(text)]
     policies.sort()
