@@ -2,8 +2,9 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any, TypeVar
 from urllib.parse import quote
 
 from trueup.config.decisions import ForgeSettings
@@ -12,6 +13,7 @@ from trueup.model.errors import TrueupError
 from trueup.model.secrets.text import MaskedText, outgoing
 from trueup.model.text import printable
 
+T = TypeVar("T")
 _PUBLIC = {
     "github.com": ("github", "https://api.github.com"),
     "gitlab.com": ("gitlab", "https://gitlab.com/api/v4"),
@@ -19,6 +21,7 @@ _PUBLIC = {
 TOKENS = {"github": ("GITHUB_TOKEN", "GH_TOKEN"), "gitlab": ("GITLAB_TOKEN",)}
 _SSH_OVER_443 = {"ssh.github.com": "github.com", "altssh.gitlab.com": "gitlab.com"}
 _REMOTE = re.compile(r"(?:\w[\w+]*://)?(?:[^@/]+@)?([\w.-]+)(?::\d+(?=/))?[:/]/?(.+?)(?:\.git)?/?")
+_MOVED = 405  # GitLab's answer to a write to a project that was renamed
 _DUPLICATE = (409, 422)
 _NOT_A_USER = 403  # GitHub's answer to the token of a workflow or an app
 _LONGEST_BODY = 60_000
@@ -142,6 +145,11 @@ class _Note:
     author: _User
 
 
+@dataclass
+class _ProjectId:
+    id: int
+
+
 class GitLab(Forge):
     def find(self, branch: str) -> str | None:
         merges = self._rest.get(
@@ -159,7 +167,7 @@ class GitLab(Forge):
             "description": body,
             "remove_source_branch": True,
         }
-        return self._rest.post(self._path(), _Merge, fields).web_url
+        return self._write("POST", "", _Merge, fields).web_url
 
     def _own_comment(self, number: int, marker: str) -> int | None:
         for note in self._rest.pages(f"{self._path()}/{number}/notes", list[_Note]):
@@ -168,13 +176,24 @@ class GitLab(Forge):
         return None
 
     def _write_comment(self, number: int, comment: int | None, body: MaskedText) -> str:
-        path = f"{self._path()}/{number}"
-        merge = self._rest.get(path, _Merge)
+        merge = self._rest.get(f"{self._path()}/{number}", _Merge)
+        fields = {"body": re.sub(r"(?m)^/", " /", body)}  # or the line would run as a quick action
         if comment is None:
-            note = self._rest.post(f"{path}/notes", _Note, {"body": body})
+            note = self._write("POST", f"/{number}/notes", _Note, fields)
         else:
-            note = self._rest.update("PUT", f"{path}/notes/{comment}", _Note, {"body": body})
+            note = self._write("PUT", f"/{number}/notes/{comment}", _Note, fields)
         return f"{merge.web_url}#note_{note.id}"
+
+    def _write(self, method: str, below: str, shape: type[T], body: Mapping[str, Any]) -> T:
+        """From a project's former path GitLab redirects only reads, so a write then goes by id."""
+        try:
+            return self._rest.update(method, self._path() + below, shape, body)
+        except RestError as error:
+            if error.status != _MOVED:
+                raise
+        project = self._rest.get(self._path().removesuffix("/merge_requests"), _ProjectId)
+        self._repository = str(project.id)
+        return self._rest.update(method, self._path() + below, shape, body)
 
     def _path(self) -> str:
         return f"/projects/{quote(self._repository, safe='')}/merge_requests"

@@ -51,7 +51,7 @@ class Rest:
         return self._parsed(self._send("POST", path, json=body), shape)
 
     def update(self, method: str, path: str, shape: type[T], body: Mapping[str, Any]) -> T:
-        """`method` is PUT or PATCH, as the vendor has it."""
+        """A write with the method that the vendor has for it. It is repeated as a `post` is."""
         return self._parsed(self._send(method, path, json=body), shape)
 
     def pages(self, path: str, shape: type[list[T]], **query: str | int) -> Iterator[T]:
