@@ -18,7 +18,8 @@ RUN apt-get update \
 COPY --from=engines /tmp/engines /opt/engines
 COPY --from=build /opt/trueup /opt/trueup
 ENV PATH=/opt/trueup/bin:$PATH:/opt/engines/bin
-USER trueup
+# By number, so that Kubernetes can tell that it is not root.
+USER 10001
 WORKDIR /estate
 EXPOSE 8080
 ENTRYPOINT ["trueup"]

@@ -1,4 +1,4 @@
-# A fleet on one host. See docs/operations.md for the variables and the three files of secrets.
+# A fleet on one host. See docs/deploy.md for the variables and the three files of secrets.
 name: trueup
 
 x-trueup: &trueup
