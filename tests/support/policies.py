@@ -49,7 +49,7 @@ def request(role, action, resource, context=None):
     }
 
 
-def judge(requests, identity=(EVERYTHING,), scps=(), validate=True):
+def judge(requests, identity=(EVERYTHING,), scps=(), validate=True, resource_policy=None):
     """With `validate`, it checks the policies, and drops keys that AWS gives no such request."""
 
     def named(policies):
@@ -61,6 +61,8 @@ def judge(requests, identity=(EVERYTHING,), scps=(), validate=True):
         "identityPolicies": named(identity),
         "serviceControlPolicies": [{"orgIdentifier": "r", "policies": named([EVERYTHING, *scps])}],
     }
+    if resource_policy:
+        asked["resourcePolicy"] = resource_policy
     run = {"input": json.dumps(asked), "env": _environment(), "text": True}
     return json.loads(subprocess.check_output(["node", "judge.js"], cwd=_HOME, **run))
 

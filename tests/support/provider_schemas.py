@@ -27,6 +27,10 @@ def package(name):
 
 def resource_schemas(name):
     """Each of the provider's types, with its top block."""
+    return {kind: s["block"] for kind, s in provider_schema(name)["resource_schemas"].items()}
+
+
+def provider_schema(name):
     tofu = tools.install(tools.OPENTOFU) / "bin" / "tofu"
     env = without_user_settings(os.environ) | provider_mirror(package(name))
     with tempfile.TemporaryDirectory() as folder:
@@ -35,4 +39,4 @@ def resource_schemas(name):
             command = [tofu, *arguments]
             done = subprocess.run(command, cwd=folder, env=env, capture_output=True, check=True)
     (provider,) = json.loads(done.stdout)["provider_schemas"].values()
-    return {kind: schema["block"] for kind, schema in provider["resource_schemas"].items()}
+    return provider

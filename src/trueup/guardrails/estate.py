@@ -17,10 +17,11 @@ from trueup.model.estate.workspace import Claim, Workspace
 from trueup.project import Project
 from trueup.sources.cloud import cloud_for
 from trueup.sources.options import Progress, no_progress
+from trueup.sources.state_files.observe import known_patterns
 from trueup.sources.workspaces.state_finder import WorkspaceFinder
 from trueup.store.estate.ownership import every_claim
 from trueup.terraform import PlannedResource, discover, open_session, read_plan
-from trueup.terraform.hcl.module_usage import usage_of
+from trueup.terraform.hcl.module_usage import fetched_modules, usage_of
 from trueup.terraform.hcl.outline import outline
 
 
@@ -43,6 +44,9 @@ class ManagedEstate:
     unread: dict[str, str] = field(default_factory=dict)  # by target: why it was not planned
     regions: tuple[str | None, ...] = ()  # those that config and the environment name
     backends: Collection[tuple[str, str]] = ()  # the type and name of what holds the states
+    scanned_buckets: Collection[str] = ()  # those that `scan --states` has been given
+    # What a plan may read besides: data sources, as `data.TYPE`, and remote modules' resources.
+    also_read: set[str] = field(default_factory=set)
 
     @property
     def partition(self) -> Partition:
@@ -57,9 +61,15 @@ def read_estate(project: Project, plan: bool, progress: Progress = no_progress) 
     estate = ManagedEstate(unread={entry.target: entry.reason or "" for entry in failed})
     estate.regions = (*project.config.named_places, default_region())
     estate.backends = WorkspaceFinder(project, cloud_for(project), found.workspaces).backends()
+    urls = (url for url in known_patterns(project) if url not in project.config.states)
+    estate.scanned_buckets = {url.split("/")[2] for url in urls if url.startswith("s3://")}
     for workspace in found.workspaces:
-        for folder in usage_of(workspace, project.root).folders:
-            estate.types |= {name.partition(".")[0] for name in outline(folder).resources}
+        local = usage_of(workspace, project.root).folders
+        for code in map(outline, local):
+            estate.types |= {name.partition(".")[0] for name in code.resources}
+        for code in map(outline, (*local, *fetched_modules(workspace))):
+            estate.also_read |= {name.partition(".")[0] for name in code.resources}
+            estate.also_read |= {f"data.{name}" for name in code.data_types}
     planned = set()
     for target, read in _planned(project, found.workspaces if plan else [], progress):
         if isinstance(read, str):

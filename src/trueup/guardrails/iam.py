@@ -1,10 +1,11 @@
 """Least-privilege policies for trueup's own roles, and the break-glass role with its alert."""
 
+import os
 from collections.abc import Collection, Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import Any
 
-from trueup.aws import iam_actions
+from trueup.aws import cloud_control, iam_actions
 from trueup.aws.children import reads as children
 from trueup.aws.iam_actions import ACTIONS, EVENT_QUEUE_ACTIONS
 from trueup.aws.services import (
@@ -17,7 +18,7 @@ from trueup.aws.services import (
 )
 from trueup.config.governance import role_arn
 from trueup.config.schema import Config
-from trueup.guardrails import break_glass
+from trueup.guardrails import break_glass, provider_reads
 from trueup.guardrails.documents import Guardrails, Statement, guarding_row, packed, resource_block
 from trueup.guardrails.estate import ManagedEstate
 from trueup.guardrails.roles import Roles, write_roles
@@ -27,15 +28,27 @@ from trueup.model.text import join_truncated
 
 SIZE_LIMIT = 6144  # of one managed policy
 _READ_APIS = "apigateway:GET"  # on every resource, it would give the values of API keys
-_APIS = [f"arn:aws:apigateway:*::/{path}*" for path in ("apis", "domainnames", "restapis")]
-_NOTES = (
-    "The scanner may read the S3 backends' buckets and lock tables. Add what any other backend or "
-    "a bucket's key needs, and write and lock for the remediator.",
-    "Attach the scanner's policies to the remediator too, since it plans first.",
-    "No policy here reads a secret's value, a parameter or an object, states apart. A plan that "
-    "refreshes one needs that right on that resource, as one that assumes a role needs that role.",
+_API_PATHS = (
+    "account",
+    "apis",
+    "clientcertificates",
+    "domainnames",
+    "restapis",
+    "tags",
+    "vpclinks",
+)
+_APIS = [f"arn:aws:apigateway:*::/{path}*" for path in _API_PATHS]
+_SECRET_API_TYPES = ("aws_api_gateway_api_key", "aws_api_gateway_usage_plan*")
+_ROLE_NOTES = (
+    "The scanner may read, and the remediator write, the S3 backends' buckets and lock tables. Add "
+    "what any other backend or a bucket's key needs.",
+    "No policy here reads a secret's value, a parameter or an object, states apart. A provider "
+    "that assumes a role needs the right to.",
     "The remediator changes resources in place. To let it make a deleted resource again, or "
     "pass a role, add those calls.",
+)
+_NOTES = (
+    "Attach the scanner's policies to the remediator too, since it plans first.",
     "`trueup tags backfill --apply` needs the tag worker's policy. Keep that off the remediator, "
     "since it denies the removal of tags.",
     "The tag worker's queue, table and metrics are granted by its own Terraform module.",
@@ -43,14 +56,13 @@ _NOTES = (
 
 
 def iam_policies(estate: ManagedEstate, roles: Roles, config: Config) -> Guardrails:
-    rows = sorted(set(filter(None, map(guarding_row, estate.types))))
-    has_stacks = any(
-        kind_of(resource.claim.target) is TargetKind.STACK for resource in estate.resources
-    )
     by_role = {
-        "scanner": _scanner(rows, estate.backends, config),
-        "remediator": _remediator(rows, estate.types, has_stacks, roles, config),
-        "tag-worker": _tag_worker(config),
+        "scanner": [*scanner_statements(estate, config), *_reaching_out(config)],
+        "remediator": [
+            *remediator_statements(estate, roles, config),
+            *_assuming(write_roles(config)),
+        ],
+        "tag-worker": list(_tag_worker(config)),
     }
     documents = [
         document
@@ -62,15 +74,7 @@ def iam_policies(estate: ManagedEstate, roles: Roles, config: Config) -> Guardra
         for d in documents
     ]
     name = break_glass.role_name(roles)
-    notes = [*_NOTES, *break_glass.NOTES]
-    if unknown := sorted(
-        t for t in estate.types if t.lower().startswith("aws") and not guarding_row(t)
-    ):
-        notes.insert(
-            0, f"Add the provider's calls for {join_truncated(unknown, 10)}: trueup has no list."
-        )
-    if any(WRITES[row].service == "iam" for row in rows):
-        notes.append("The remediator can attach IAM policies, so guard it as an administrator.")
+    notes = [*role_notes(estate), *_NOTES, *break_glass.NOTES]
     if not config.tags.writable:
         notes.append("Set `tags.writable` to limit the tag worker to those keys.")
     return Guardrails(
@@ -78,6 +82,40 @@ def iam_policies(estate: ManagedEstate, roles: Roles, config: Config) -> Guardra
         "\n".join([*blocks, break_glass.terraform(name)]),
         notes,
     )
+
+
+def role_notes(estate: ManagedEstate) -> list[str]:
+    """What the scanner and the remediator cannot do for this estate."""
+    types = estate.types | estate.also_read
+    notes = []
+    if unknown := sorted(provider_reads.unknown(types)):
+        notes.append(
+            f"Add the provider's reads for {join_truncated(unknown, 10)}: trueup has no list."
+        )
+    needed = provider_reads.withheld(types)
+    needed |= {t: _READ_APIS for t in types if any(fnmatchcase(t, p) for p in _SECRET_API_TYPES)}
+    if needed:
+        listed = ", ".join(f"{name} ({actions})" for name, actions in sorted(needed.items()))
+        notes.append(f"These reads give out data, so grant them on just your resources: {listed}.")
+    if unwritten := sorted(t for t in estate.types if t.startswith("aws_") and not guarding_row(t)):
+        notes.append(f"To revert {join_truncated(unwritten, 10)}, add their write calls.")
+    if not estate.types:
+        notes.append(
+            "No code or scan shows which types are in use, so the scanner may read all the common "
+            "services, and the remediator changes nothing. Run this again after a scan."
+        )
+    if any(WRITES[row].service == "iam" for row in _rows(estate)):
+        notes.append("The remediator can attach IAM policies, so guard it as an administrator.")
+    return [*notes, *_ROLE_NOTES]
+
+
+def _rows(estate: ManagedEstate) -> list[str]:
+    return sorted(set(filter(None, map(guarding_row, estate.types))))
+
+
+def _in_stacks(estate: ManagedEstate) -> set[str]:
+    claims = (resource.claim for resource in estate.resources)
+    return {claim.resource_type for claim in claims if kind_of(claim.target) is TargetKind.STACK}
 
 
 def _statement(
@@ -90,9 +128,9 @@ def _statement(
     return {"Sid": sid, "Effect": "Allow", **allowed, **rest}
 
 
-def _scanner(
-    rows: list[str], backends: Collection[tuple[str, str]], config: Config
-) -> Iterator[Statement]:
+def scanner_statements(estate: ManagedEstate, config: Config) -> Iterator[Statement]:
+    """What a scan does inside one account."""
+    rows, backends = _rows(estate), estate.backends
     inventory = config.inventory
     features = {
         "organization": config.organization,
@@ -114,20 +152,38 @@ def _scanner(
     yield _statement("Scan", (action for action in own if action != _READ_APIS))
     yield _statement("ScanApis", [_READ_APIS], _APIS)
     yield _statement("CheckTags", iam_actions.READ_ACTIONS)
-    services = {WRITES[row].service for row in rows}
+    # A service's patterns also cover the calls that another version of the provider makes.
+    services = {WRITES[row].service for row in (rows if estate.types else WRITES)}
     reads = {
         f"{name}:{read}" for name in services for read in SERVICES[name].provider_reads.split()
     }
+    reads |= provider_reads.granted(estate.types | estate.also_read)
     if reads := reads - {_READ_APIS}:
         yield _statement("Plan", reads)
+    if reads := cloud_control.read_actions(_in_stacks(estate)):
+        yield _statement("ReadStacks", reads)
     states = [url.removeprefix("s3://") for url in config.states if url.startswith("s3://")]
     states += [f"{name}/" for kind, name in backends if kind == "aws_s3_bucket"]
+    states += [f"{name}/" for name in estate.scanned_buckets]
     if states:
         arns = {f"arn:aws:s3:::{part}" for s in states for part in (s.partition("/")[0], f"{s}*")}
         yield _statement("ReadStates", ACTIONS["states"], arns)
-    if tables := [name for kind, name in backends if kind == "aws_dynamodb_table"]:
-        arns = {f"arn:aws:dynamodb:*:*:table/{name}" for name in tables}
-        yield _statement("ReadLocks", ("dynamodb:GetItem", "dynamodb:Scan"), arns)
+    if tables := _lock_tables(estate):
+        yield _statement("ReadLocks", ("dynamodb:GetItem", "dynamodb:Scan"), tables)
+
+
+def _lock_tables(estate: ManagedEstate) -> set[str]:
+    names = (name for kind, name in estate.backends if kind == "aws_dynamodb_table")
+    return {f"arn:aws:dynamodb:*:*:table/{name}" for name in names}
+
+
+def _reaching_out(config: Config) -> Iterator[Statement]:
+    """What only the identity that trueup runs as needs."""
+    if (store := os.environ.get("TRUEUP_STORE", "")).startswith("s3://"):
+        path = store.removeprefix("s3://")
+        parts = (path.partition("/")[0], path, f"{path}.locks/*")
+        actions = ("s3:GetObject", "s3:ListBucket", "s3:PutObject")
+        yield _statement("KeepStore", actions, [f"arn:aws:s3:::{part}" for part in parts])
     if queue := config.events.queue:
         arn = f"arn:aws:sqs:*:*:{queue.rstrip('/').rpartition('/')[2]}"
         yield _statement("Events", EVENT_QUEUE_ACTIONS, [queue if parse_arn(queue) else arn])
@@ -140,20 +196,27 @@ def _assuming(written: Iterable[str | None]) -> Iterator[Statement]:
         yield _statement("ReachAccounts", ACTIONS["accounts"], arns)
 
 
-def _remediator(
-    rows: list[str], types: set[str], has_stacks: bool, roles: Roles, config: Config
+def remediator_statements(
+    estate: ManagedEstate, roles: Roles, config: Config
 ) -> Iterator[Statement]:
-    families = (family for name in {*rows, *types} for family in families_of(name))
+    """What a fix does inside one account, besides all that a scan does."""
+    rows = _rows(estate)
+    families = (family for name in {*rows, *estate.types} for family in families_of(name))
     actions = {action for family in families for action in family.write_actions}
     actions |= {action for row in rows for action in WRITES[row].actions("change", "tag", "untag")}
     if actions:
         yield _statement("Revert", actions)
-    if has_stacks:
+    if _in_stacks(estate):
         yield _statement("RevertStacks", cloudformation.REVERT_ACTIONS)
     if canary := config.canary and parse_arn(config.canary.resource):
         every = (*iam_actions.READ_ACTIONS, *iam_actions.WRITE_ACTIONS)
         yield _statement("Canary", (a for a in every if a.split(":")[0] in ("tag", canary.service)))
-    yield from _assuming(write_roles(config))
+    if buckets := [name for kind, name in estate.backends if kind == "aws_s3_bucket"]:
+        yield _statement("WriteStates", ["s3:PutObject"], [f"arn:aws:s3:::{b}/*" for b in buckets])
+        locks = [f"arn:aws:s3:::{bucket}/*.tflock" for bucket in buckets]
+        yield _statement("UnlockStates", ["s3:DeleteObject"], locks)
+    if tables := _lock_tables(estate):
+        yield _statement("LockStates", ("dynamodb:DeleteItem", "dynamodb:PutItem"), tables)
     on_identities = [WRITES[row].actions("change") for row in ("aws_iam_role", "aws_iam_user")]
     on_identities += [set(family.write_actions) for family in families_of("aws_iam_user")]
     yield _statement("NeverTheExempt", set().union(*on_identities), roles.everyone, Effect="Deny")

@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 
 from trueup.aws.client import AwsClients, aws_errors
+from trueup.config.schema import Config
 from trueup.integrations.engine_secrets import FORGE_TOKENS
 from trueup.model.errors import TrueupError
 from trueup.model.estate.workspace import AwsAccess, Workspace
@@ -31,7 +32,9 @@ def with_role(project: Project, role: str | None) -> Project:
 
     def credentials(workspace: Workspace) -> dict[str, str]:
         withheld = {name: "" for name in _SERVICE_SECRETS if name not in workspace.env}
-        return withheld | (_assumed(cloud, _arn(project, role, workspace)) if role else {})
+        return withheld | (
+            _assumed(cloud, project.config, _arn(project, role, workspace)) if role else {}
+        )
 
     return replace(project, credentials=credentials)
 
@@ -57,10 +60,13 @@ def _arn(project: Project, role: str, workspace: Workspace) -> str:
     )
 
 
-def _assumed(cloud: AwsClients, arn: str) -> dict[str, str]:
+def _assumed(cloud: AwsClients, config: Config, arn: str) -> dict[str, str]:
+    ways = [*(entry for entry in config.accounts if f":{entry.id}:" in arn), config.organization]
+    ids = [way.external_id for way in ways if way and way.external_id]
+    external = {"ExternalId": ids[0]} if ids else {}
     with aws_errors():
         sts = cloud.client_by(AwsAccess(), "sts", os.environ.get("AWS_REGION"))
-        keys = sts.assume_role(RoleArn=arn, RoleSessionName="trueup")["Credentials"]
+        keys = sts.assume_role(RoleArn=arn, RoleSessionName="trueup", **external)["Credentials"]
     return dict.fromkeys(_OTHER_WAYS_IN, "") | {
         "AWS_ACCESS_KEY_ID": keys["AccessKeyId"],
         "AWS_SECRET_ACCESS_KEY": keys["SecretAccessKey"],

@@ -117,3 +117,48 @@ def test_the_terraform_applies_and_attaches_nothing(applied, emulator, tmp_path)
     # AWS provider 5 has no `region` on a resource.
     written = "".join(file.read_text() for file in (tmp_path / "out").glob("*iam*.tf"))
     assert "break_glass" in written and not re.search(r"(?m)^\s*region\s*=", written)
+
+
+def test_the_roles_deploy_both_ways_and_a_scan_assumes_them(applied, emulator, tmp_path):
+    other = "210987654321"
+    queue = f"arn:aws:sqs:eu-west-1:{ACCOUNT}:drift"
+    access = "role: trueup-scanner, write_role: trueup-remediator, external_id: shared-word"
+    applied.write(
+        "trueup.yaml", f"events: {{queue: '{queue}'}}\naccounts: [{{id: '{ACCOUNT}', {access}}}]"
+    )
+    asked = ("guardrails", "roles", "--trust", f"arn:aws:iam::{ACCOUNT}:role/trueup")
+
+    template = applied.trueup(*asked).stdout
+    emulator.client("cloudformation").create_stack(
+        StackName="trueup", TemplateBody=template, Capabilities=["CAPABILITY_NAMED_IAM"]
+    )
+    attached = emulator.client("iam").list_attached_role_policies(RoleName="trueup-remediator")
+    assert len(attached["AttachedPolicies"]) == template.count("AWS::IAM::ManagedPolicy")
+    for bus in ("default", "trueup-events"):
+        listed = emulator.client("events").list_targets_by_rule(
+            Rule="trueup-events", EventBusName=bus
+        )
+        assert [target["Arn"] for target in listed["Targets"]] == [queue]
+    assert applied.scan("--only", "app")["coverage"][0]["status"] == "checked"
+
+    assert (
+        applied.trueup(*asked, "--format", "terraform", "--out", tmp_path / "roles").returncode == 0
+    )
+    member = Estate(tmp_path)
+    member.write("main.tf", f"""
+    provider "aws" {{
+      region = "eu-west-1"
+      assume_role {{ role_arn = "arn:aws:iam::{other}:role/admin" }}
+    }}
+    module "trueup" {{
+      source        = "./roles"
+      event_regions = ["eu-west-1", "us-east-1"]
+    }}
+    output "scanner" {{ value = module.trueup.scanner_role_arn }}
+    """)  # fmt: skip
+    member.apply(".")
+    state = json.loads((tmp_path / "terraform.tfstate").read_text())
+    assert state["outputs"]["scanner"]["value"] == f"arn:aws:iam::{other}:role/trueup-scanner"
+    (targets,) = (r for r in state["resources"] if r["type"] == "aws_cloudwatch_event_target")
+    bus = f"arn:aws:events:eu-west-1:{ACCOUNT}:event-bus/trueup-events"
+    assert [instance["attributes"]["arn"] for instance in targets["instances"]] == [bus, bus]

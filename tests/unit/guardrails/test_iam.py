@@ -176,3 +176,15 @@ def test_azure_gets_what_it_offers_with_the_limits_stated(command):
 def test_bad_input_is_named(arguments, said, command):
     code, _, error = command("guardrails", *arguments)
     assert code == 1 and said in error
+
+
+def test_the_scanner_keeps_its_store_in_s3_and_writes_nothing_beside_it(monkeypatch):
+    monkeypatch.setenv("TRUEUP_STORE", "s3://ci/trueup.db")
+    check(
+        "scanner",
+        [
+            (ALLOWED, "s3:PutObject", "arn:aws:s3:::ci/trueup.db"),
+            (ALLOWED, "s3:PutObject", "arn:aws:s3:::ci/trueup.db.locks/one"),
+            (NOT_GRANTED, "s3:PutObject", "arn:aws:s3:::ci/other"),
+        ],
+    )

@@ -16,11 +16,13 @@ from trueup.cli.decide.shared import duration
 from trueup.config.folders import real_path
 from trueup.config.governance import GuardrailSettings
 from trueup.config.load import load_config
+from trueup.guardrails.account_roles import account_roles
 from trueup.guardrails.azure import azure_guardrails
 from trueup.guardrails.documents import Guardrails
 from trueup.guardrails.estate import ManagedEstate, read_estate
 from trueup.guardrails.iam import iam_policies
 from trueup.guardrails.replay import read_history, would_deny
+from trueup.guardrails.role_templates import stack_template, terraform_module
 from trueup.guardrails.roles import roles_of
 from trueup.guardrails.scp import denials, service_control_policies
 from trueup.model.clock import now
@@ -118,6 +120,45 @@ def iam(
     _deliver(made, "iam", format, out)
 
 
+@app.command(name="roles")
+def roles_in_accounts(
+    path: Code = Path(),
+    /,
+    *,
+    trust: Annotated[tuple[str, ...], Parameter(negative=())],
+    write_trust: Annotated[tuple[str, ...], Parameter(negative=(), show_default=False)] = (),
+    format: Literal["cloudformation", "terraform"] = "cloudformation",
+    out: Path | None = None,
+) -> None:
+    """The scanner and remediator roles for every account, and the forwarding of its events.
+
+    Parameters
+    ----------
+    trust
+        The ARN of a role or user that trueup runs as.
+    write_trust
+        The same for the remediator alone. By default, those of --trust.
+    format
+        A template for a StackSet, or a Terraform module.
+    out
+        Write it into this folder.
+    """
+    with open_project(path) as project:
+        made = account_roles(read_estate(project, plan=False), project.config, trust, write_trust)
+    if format == "terraform":
+        name, text = "trueup-roles.tf", terraform_module(made)
+    else:
+        name, text = "trueup-roles.json", stack_template(made)
+    if out:
+        out.mkdir(parents=True, exist_ok=True)
+        (out / name).write_text(text, encoding="utf-8")
+        output.say(f"Wrote {out / name}. Nothing was deployed.\n")
+    else:
+        output.emit(text)
+    for line in (*made.settings, *_notes("Before you deploy", made.notes)):
+        output.say(line)
+
+
 @app.command
 def azure(
     path: Code = Path(),
@@ -195,8 +236,12 @@ def _summary(made: Guardrails) -> Iterator[str]:
             yield from _indented_table([[*map(str, row.values())] for row in rows[:_MOST_ROWS]])
             if rest := len(rows[_MOST_ROWS:]):
                 yield f"  and {rest} more; --format json lists all"
-    yield from ("", "Before you attach")
-    for note in made.notes:
+    yield from _notes("Before you attach", made.notes)
+
+
+def _notes(title: str, notes: list[str]) -> Iterator[str]:
+    yield from ("", title)
+    for note in notes:
         yield from textwrap.wrap(note, 98, initial_indent="  - ", subsequent_indent="    ")
 
 

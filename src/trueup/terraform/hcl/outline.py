@@ -54,6 +54,7 @@ class ModuleCall:
 @dataclass(slots=True)
 class Outline:
     resources: dict[str, ResourceCode] = field(default_factory=dict)
+    data_types: set[str] = field(default_factory=set)  # of its data sources
     calls: list[ModuleCall] = field(default_factory=list)
     backend: str | None = None  # its type, or `cloud`
     configures_provider: bool = False
@@ -94,6 +95,7 @@ def outline(folder: Path, engine: Tool = Tool.TOFU) -> Outline:
         for address, code in part.resources.items():
             base = whole.resources.get(address)
             whole.resources[address] = _overridden(base, code) if base else code
+        whole.data_types |= part.data_types
         whole.calls += part.calls
         whole.required_versions += part.required_versions
         whole.backend = part.backend or whole.backend
@@ -162,6 +164,8 @@ def _hcl_outline(file: Path, body: hcl.Body) -> Outline:
         inner, name = block.body, ".".join(block.labels)
         if block.type == "resource":
             found.resources[name] = _hcl_resource(file, block)
+        elif block.type == "data":
+            found.data_types.update(block.labels[:1])
         elif block.type == "module":
             source, version = plain(inner, "source"), plain(inner, "version")
             written = {k: a.text for k, a in inner.attributes.items() if k in ("source", "version")}
@@ -267,6 +271,7 @@ def _json_outline(file: Path, source: bytes) -> Outline:
         for (kind, name), body in json_blocks(top.get("resource"), 2):
             at = key_lines.get(name.encode(), 1)
             found.resources[f"{kind}.{name}"] = _json_resource(file, at, body)
+        found.data_types.update(labels[0] for labels, _ in json_blocks(top.get("data"), 1))
         for (name,), body in json_blocks(top.get("module"), 1):
             at = key_lines.get(name.encode(), 1)
             called, version = _text(body.get("source")), _text(body.get("version"))
