@@ -74,9 +74,9 @@ class Organization(AccountAccess):
 
 class AccountLimits(Section):
     concurrency: int = Field(default=8, ge=1, le=64)
-    """Listings and stack checks under way at once in one account."""
+    """Listings and stack checks at once in one account. Reads from states get twice as many."""
     calls_per_second: float = Field(default=100, ge=1, le=10_000)
-    """For trueup's own calls to one account. An engine's calls are not counted."""
+    """For trueup's own calls to one account, and again for resources read from states."""
 
 
 class Aggregator(Section):
@@ -199,7 +199,7 @@ class EstateSettings(Section):
     inventory: InventorySettings = InventorySettings()
     """What is listed to find unmanaged resources."""
     states: Many[str] = ()
-    """State files whose code is not at hand: globs relative to this file, or `s3://` URLs."""
+    """States to scan without code: globs relative to this file, `s3://` or `hcp://` URLs."""
     cloudformation: CloudFormationSettings = CloudFormationSettings()
     """How stacks are checked."""
     pulumi: PulumiSettings = PulumiSettings()

@@ -5,7 +5,7 @@ from trueup.config.decisions import RemedyLimits
 from trueup.guards.steps import check_steps, foreseen_step
 from trueup.model.access import UserAction
 from trueup.model.drift.change_records import records_of
-from trueup.model.drift.finding import ActorKind, Finding, Kind, Status
+from trueup.model.drift.finding import SECURITY_CATEGORIES, ActorKind, Finding, Kind, Status, Tool
 from trueup.triage.available import REMEDIES, available_actions
 
 
@@ -14,6 +14,9 @@ def suggested_remedies(finding: Finding) -> list[UserAction]:
     refused = {
         UserAction.REVERT: finding.signs or _is_guarded(finding),
         UserAction.ADOPT: finding.signs or finding.is_obstructed(finding.obstacles.adopt),
+        # With no code at hand it would be the only offer, and is no answer to an exposure.
+        UserAction.EXEMPT: finding.tool is Tool.INVENTORY
+        and finding.category in SECURITY_CATEGORIES,
     }
     working = [a for a in available_actions(finding) if a in REMEDIES and not refused.get(a)]
     last_resort = UserAction.ADOPT if finding.kind is Kind.DELETED else UserAction.EXEMPT

@@ -11,7 +11,7 @@ from trueup.diff.summary import shown
 from trueup.model.clock import timestamp
 from trueup.model.drift.category_names import category_name
 from trueup.model.drift.change_records import revision
-from trueup.model.drift.finding import Finding, Severity, Status
+from trueup.model.drift.finding import Finding, Kind, Severity, Status, Tool
 from trueup.model.drift.scan import CoverageStatus, ScanResult
 from trueup.model.estate.target import Target
 from trueup.model.text import counted, join_truncated, printable
@@ -157,6 +157,8 @@ class Terminal:
             live = "was live" if finding.status is Status.RESOLVED else "live"
             recorded = finding.recorded_value(change)
             sides = {"declared": change.declared, "recorded": recorded, live: change.live}
+            if finding.tool is Tool.INVENTORY and finding.kind is Kind.CHANGED:
+                del sides["declared"]  # it was found from a state, with no code at hand
             lines = [f"  {name:14}{self.paint(shown(side, None))}" for name, side in sides.items()]
             sections.append(self.titled(change.path, lines))
         sections.append(self.titled("History", ["  " + self.paint(line) for line in history]))

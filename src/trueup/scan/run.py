@@ -156,7 +156,8 @@ def _check_targets(project: Project, discovery: Discovery, options: ScanOptions)
         passed = "".join(f"\n{entry.target}: {entry.reason}" for entry in discovery.others[:10])
         raise TrueupError(
             f"there is no root module, unit or project in {project.root}. Give the folder that "
-            f"holds your code, or name `accounts` in trueup.yaml{passed}"
+            f"holds your code, give your states with --states, or name `accounts` in "
+            f"trueup.yaml{passed}"
         )
 
 

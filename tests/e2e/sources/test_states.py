@@ -287,6 +287,7 @@ def test_only_commands_that_can_work_are_suggested(bench, empty):
     by_address = ids(empty.scan("--states", URL, "--quick"))
     assert "trueup adopt" not in printed
     assert printed.count("trueup revert") == 1
+    assert f"trueup exempt {by_address['aws_security_group.inline'][:8]}" not in printed
     changed = by_address['aws_cloudwatch_log_group.it["app"]']
     refused = empty.trueup("revert", changed)
     assert "scan the folder with its code" in " ".join((refused.stdout + refused.stderr).split())
