@@ -5,7 +5,6 @@ from pathlib import Path
 
 from trueup.aws.children.keys import families_declared_by
 from trueup.aws.services import terraform_type
-from trueup.model.drift.finding import Tool
 from trueup.model.estate.workspace import ResourceCode, Workspace
 from trueup.ownership.unread import UnreadOwner
 from trueup.project import Project
@@ -45,7 +44,7 @@ def reach_of(workspace: Workspace) -> Reach:
 
 def readable_code(workspace: Workspace) -> dict[str, ResourceCode]:
     """The resource blocks of the modules that are at hand, for a workspace that has no plan."""
-    if not workspace.engine.engine:  # another tool prepares its code
+    if workspace.is_wrapped:  # another tool prepares its code
         return {}
     installed = _installed(workspace)
     calls = [("", workspace.directory)]
@@ -79,7 +78,7 @@ def unread_workspace(
 
 def _modules(workspace: Workspace) -> dict[Path, Outline] | None:
     """None unless all of its code can be read. A remote module must have been installed."""
-    if workspace.engine is Tool.TERRAGRUNT:
+    if workspace.is_wrapped:
         return None
     installed = _installed(workspace)
     modules: dict[Path, Outline] = {}

@@ -74,7 +74,8 @@ class TerraformSource(Source):
     tools = TOOLS
 
     def has_targets(self, project: Project, discovery: Discovery) -> bool:
-        return bool(discovery.workspaces or discovery.failed)
+        has_gaps = any(entry.open_gaps for entry in discovery.others)
+        return bool(discovery.workspaces or discovery.failed or has_gaps)
 
     def start(self, scan: ScanInputs) -> SourceScan:
         return TerraformScan(scan)
@@ -283,9 +284,8 @@ class TerraformScan(SourceScan):
         options.progress(workspace.target, "reading")
         name = workspace.target
         try:
-            # Only Terragrunt knows all that a unit reads.
-            is_unit = workspace.engine is Tool.TERRAGRUNT
-            planned = session.opened().workspace if is_unit else workspace
+            # Only Terragrunt or Atmos knows all that its workspace reads.
+            planned = session.opened().workspace if workspace.is_wrapped else workspace
             code = code_fingerprint.fingerprint(planned)
             opened = self._states.open(name, session.read_state())
             if options.quick:

@@ -23,6 +23,7 @@ from trueup.model.secrets.text import mask_id, mask_whole
 from trueup.terraform.plan import known_secrets
 
 Values = dict[str, Any]
+PROVIDER_INSTANCES = "trueup_provider_instances"  # by address, for providers with `for_each`
 _INSTANCE_KEY = re.compile(r'\[(?:\d+|"(?:[^"\\]|\\.)*")\]')
 _ACCOUNT = re.compile(r"\d{12}")
 
@@ -171,6 +172,8 @@ class Plan:
         )
 
     def provider_key(self, resource: PlannedResource) -> str:
+        if instance := self.document.get(PROVIDER_INSTANCES, {}).get(resource.address):
+            return str(instance)
         block = self.blocks.get(resource.config_address) or {}
         return str(block.get("provider_config_key", ""))
 

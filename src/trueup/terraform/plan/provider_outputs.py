@@ -14,10 +14,10 @@ from trueup.terraform import hcl
 from trueup.terraform.engine.offline_plan import state_in, state_instances
 from trueup.terraform.engine.session import EngineError, EngineSession, SavedPlan
 from trueup.terraform.hcl.outline import code_files, json_blocks, plain
+from trueup.terraform.plan.document import PROVIDER_INSTANCES
 from trueup.terraform.plan.provider_access import EACH, OUTPUT_PREFIX
 
 ANCHOR = "terraform_data.trueup_providers"
-PROVIDER_INSTANCES = "trueup_provider_instances"
 _FILE = "trueup_providers.tf"
 _SETTINGS = ("region", "profile", "for_each")
 _ROLE_SETTINGS = ("role_arn", "external_id")

@@ -13,7 +13,12 @@ from typing import Any, NamedTuple
 from trueup.model.errors import TrueupError
 from trueup.model.patterns import Attributes
 from trueup.ownership.claims import instance_address
-from trueup.terraform.plan.document import Plan, Values, config_address, read_plan
+from trueup.terraform.plan.document import (
+    PROVIDER_INSTANCES,
+    Plan,
+    Values,
+    read_plan,
+)
 
 Names = tuple[str, ...]  # a path to a value, without the indexes of lists
 _PROVIDER = re.compile(
@@ -109,14 +114,14 @@ class StateDocument:
                 changes.append(
                     entry | {"change": {"actions": ["create"], "after": entry["values"]}}
                 )
-        providers = {config_address(a): held.provider for a, held in self.instances.items()}
-        blocks = [{"address": a, "provider_config_key": key} for a, key in providers.items()]
         values = {"outputs": self.outputs, "root_module": {"resources": entries}}
         document = {
             "prior_state": {"values": values},
             "resource_drift": drift,
             "resource_changes": changes,
-            "configuration": {"root_module": {"resources": blocks}},
+            PROVIDER_INSTANCES: {
+                address: held.provider for address, held in self.instances.items()
+            },
         }
         return read_plan(document, secret)
 

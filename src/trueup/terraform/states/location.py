@@ -13,7 +13,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from trueup.model.drift.finding import Tool
 from trueup.model.estate.workspace import Workspace
 from trueup.terraform.engine.data_dir import users_data
 from trueup.terraform.engine.lock_file import DATA_FOLDER
@@ -72,7 +71,7 @@ def states_of(workspace: Workspace, session: EngineSession, plan: Plan) -> Works
 
 def load_states(workspace: Workspace, memory: Mapping[str, Any] | None) -> WorkspaceStates | None:
     """From what was remembered, with the secrets that the code gives. None if it cannot be told."""
-    is_unit = workspace.engine is Tool.TERRAGRUNT
+    is_unit = workspace.is_wrapped
     backend, written = ("", {}) if is_unit else own_backend(workspace)
     settings = {name: value for name, value in written.items() if _is_plain(value)}
     initialised = _initialised(users_data(workspace))

@@ -18,7 +18,7 @@ from trueup.diff.noise import is_read_only, read_only_names
 from trueup.model.drift.finding import Finding, Kind, Location
 from trueup.model.drift.proof import Proof
 from trueup.model.drift.scan import CodeWarning, Coverage, CoverageStatus, Gap
-from trueup.model.errors import TrueupError
+from trueup.model.errors import TrueupError, own_fault
 from trueup.model.estate.target import Place
 from trueup.model.estate.workspace import IGNORE_ALL, ResourceCode, Workspace
 from trueup.ownership.claims import Claims
@@ -152,9 +152,8 @@ class Planner:
             # What the store has under a name that another project uses is not ours to touch.
             is_ours = not isinstance(error, NameInUseError)
             return PlannedWorkspace(replace(failed, is_target=is_ours))
-        except (ValueError, KeyError, TypeError, RecursionError) as error:
-            why = f"the engine's plan is cut short or unreadable ({type(error).__name__})"
-            return PlannedWorkspace(failure(workspace.target, workspace.engine, why))
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+            return PlannedWorkspace(failure(workspace.target, workspace.engine, own_fault(error)))
         finally:
             self.progress(workspace.target, None)
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 
 from trueup.aws.children.reads import ParentsWithChild
 from trueup.model.drift.scan import Coverage, CoverageStatus
-from trueup.model.errors import TrueupError
+from trueup.model.errors import TrueupError, own_fault
 from trueup.ownership.claims import parse_state
 from trueup.ownership.owners import Ownership
 from trueup.sources.children.candidates import read_by_place
@@ -175,7 +175,7 @@ def _fits(sizes: Sequence[int]) -> bool:
 
 
 def _failure(subject: Subject, error: Exception) -> Observation:
-    why = f"its resources are not in the form that a state has ({type(error).__name__})"
+    why = f"either it holds what no provider would have written, or {own_fault(error)}"
     is_explained = isinstance(error, TrueupError | OSError)
     return failure(subject.name, subject.tool, str(error) if is_explained else why)
 
