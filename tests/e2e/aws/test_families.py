@@ -11,6 +11,7 @@ from tests.support.families.by_hand import ADDERS, Console
 from trueup.aws.children import writes
 from trueup.aws.children.reads import ChildReader
 from trueup.aws.children.snapshots import differences, take_snapshots
+from trueup.aws.imports.parts import PartFinder
 from trueup.aws.services import FAMILIES
 from trueup.config.schema import Config
 from trueup.diff.mask import holds_secret_value
@@ -121,9 +122,10 @@ def test_each_is_found_once_removed_put_back_and_declared(bench):
         if FAMILIES[finding.child.family].can_declare(finding.child)
         and finding.child.family not in NOT_IMPORTED
     ]
+    finder = PartFinder(ChildReader(cloud))
     with proof.plan_before(workspace_for(project, found[0]), []) as before:
         for finding in adopted:
-            _, edits = adopt_import.child_edits(before, finding, finding.child, None)
+            _, edits = adopt_import.child_edits(before, finding, finding.child, None, finder)
             for file, text in edits.items():
                 file.write_bytes(text)
     left = bench.look()

@@ -63,6 +63,8 @@ def element_for(dynamic: hcl.Block, block: Mapping[str, Any]) -> Any:
                 return value
             elif value and (field := field_of(rf"{re.escape(iterator)}\.value", attribute.text)):
                 element[field] = value
+            elif bare := re.fullmatch(rf"{re.escape(iterator)}\.value\.([\w-]+)", attribute.text):
+                element.setdefault(bare[1], value)  # every element must have this field
             elif re.search(rf"coalesce\(.*\b{re.escape(iterator)}\.key\)", attribute.text):
                 return None  # it would get the element's key where the cloud has nothing
         for inner in content.body.named("dynamic"):

@@ -4,7 +4,6 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from trueup.aws.children.imports import child_import
 from trueup.aws.imports.parts import PartFinder, ways_to_declare
 from trueup.aws.services import FAMILIES
 from trueup.diff.normalise import has_unknown
@@ -28,7 +27,7 @@ _MOST_DRAFTS = 3
 def import_child(
     before: PlanBeforeEdit, finding: Finding, child: Child, remark: str | None, finder: PartFinder
 ) -> Edits:
-    address, edits = child_edits(before, finding, child, remark)
+    address, edits = child_edits(before, finding, child, remark, finder)
     if in_its_map := _as_an_element(before, finding, child, remark, finder):
         return in_its_map
     try:
@@ -83,7 +82,7 @@ def _own_words(child: Child) -> str:
 
 
 def child_edits(
-    before: PlanBeforeEdit, finding: Finding, child: Child, remark: str | None
+    before: PlanBeforeEdit, finding: Finding, child: Child, remark: str | None, finder: PartFinder
 ) -> tuple[str, Edits]:
     """The child's new address, and the code that declares and imports it."""
     if child.family not in FAMILIES:
@@ -97,8 +96,14 @@ def child_edits(
     if not family.can_declare(child):
         message = f"no {family.resource_type} can declare this as it is; revert it, or except it"
         raise StoppedError(Stop.UNFIXABLE, message)
-    made = child_import(child)
-    values = family.arguments(child, _reference(parent, family.parent_attribute, child.parent))
+    ways = ways_to_declare(child, _reference(parent, family.parent_attribute, child.parent))
+    # Where several types can declare it, follow the workspace's own choice.
+    in_use = (name for name in ways if before.plan.declared_of_type(name))
+    resource_type = next(in_use, family.resource_type)
+    values = ways[resource_type]
+    import_id = finder.child_id(child, resource_type, str(finding.account), finding.region)
+    if import_id is None:
+        raise StoppedError(Stop.STALE, f"{child.label} is gone; scan again")
     # An empty text is left out as a rule, but here it is a required argument.
     values = {name: edit.Expression('""') if v == "" else v for name, v in values.items()}
     if family.set_only_once:
@@ -107,14 +112,14 @@ def child_edits(
     words = f"{parent.config_address.split('.')[-1]} {_own_words(child)}"
 
     def is_taken(name: str) -> bool:
-        address = f"{made.resource_type}.{name}"
+        address = f"{resource_type}.{name}"
         return address in before.plan.blocks or _file(before, address).exists()
 
     name = free_name(words, is_taken)
     alias = provider_of(before.plan, parent)
-    block = edit.render_block(f'resource "{made.resource_type}" "{name}"', alias | values)
-    address = f"{made.resource_type}.{name}"
-    importing = [import_block(address, made.import_id)] if family.can_import else []
+    block = edit.render_block(f'resource "{resource_type}" "{name}"', alias | values)
+    address = f"{resource_type}.{name}"
+    importing = [import_block(address, import_id)] if family.can_import else []
     path = _file(before, address)
     before.editor.check_new(path)
     heading = f"{edit.comment(remark)}\n" if remark else ""
