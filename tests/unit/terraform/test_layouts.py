@@ -261,7 +261,15 @@ def test_each_deployed_atmos_component_is_a_workspace(atmos_tree):
 
 
 @pytest.mark.parametrize(
-    "config", ["", "- a list", "stacks: [a]", "a: [", "stacks: {base_path: []}"]
+    "config",
+    [
+        "",
+        "- a list",
+        "stacks: [a]",
+        "a: [",
+        "stacks: {base_path: []}",
+        "stacks: {included_paths: 'deploy/**.yaml'}",
+    ],
 )
 def test_a_broken_atmos_config_stops_nothing_else(atmos_tree, config):
     atmos_tree.write("atmos.yaml", config)

@@ -9,10 +9,12 @@ import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from glob import glob
 from pathlib import Path
 from typing import Any
 
 from trueup.config.yaml_text import read_yaml
+from trueup.diff.normalise import as_list
 from trueup.diff.secrets import mask_text
 from trueup.integrations import process
 from trueup.model.errors import TrueupError
@@ -48,9 +50,9 @@ class AtmosProject:
         return sorted(self._matching(self.included) - self._matching(self.excluded))
 
     def _matching(self, patterns: Sequence[str]) -> set[Path]:
-        relative = (re.sub(r"\*\*$", "**/*", p.lstrip("/")) for p in patterns if p.strip("/"))
-        globs = (f"{pattern}{suffix}" for pattern in relative for suffix in ("", ".y*ml"))
-        files = (file for glob in globs for file in self.stacks.glob(glob))
+        globs = (f"{pattern}{suffix}" for pattern in patterns for suffix in ("", ".y*ml"))
+        names = (name for g in globs for name in glob(g, root_dir=self.stacks, recursive=True))  # noqa: PTH207
+        files = (self.stacks / name for name in names)
         return {file for file in files if {".yaml", ".yml"}.intersection(file.suffixes)}
 
 
@@ -82,8 +84,8 @@ def read_project(config: Path, top: Path) -> AtmosProject:
         inner = stacks.get("base_path") or "stacks"
         base = next((base for base in bases if (base / inner).is_dir()), bases[0])
         components = (base / (terraform.get("base_path") or "components/terraform")).resolve()
-        included = [str(path) for path in stacks.get("included_paths") or ["**/*"]]
-        excluded = [str(path) for path in stacks.get("excluded_paths") or ()]
+        included = [str(path) for path in as_list(stacks.get("included_paths") or "**/*")]
+        excluded = [str(path) for path in as_list(stacks.get("excluded_paths"))]
     except (AttributeError, TypeError):
         raise TrueupError(f"{config.name} is not laid out as Atmos's config is") from None
     return AtmosProject(config, base, components, (base / inner).resolve(), included, excluded)
@@ -144,9 +146,12 @@ def describe(
 
 def sections_in(stacks: Section) -> Iterator[tuple[str, str, Section]]:
     """Each Terraform component's stack, name and settings, from `describe stacks`."""
-    for stack, content in stacks.items():
-        for name, section in ((content.get("components") or {}).get("terraform") or {}).items():
-            yield stack, name, section
+    try:
+        for stack, content in stacks.items():
+            for name, section in ((content.get("components") or {}).get("terraform") or {}).items():
+                yield stack, name, dict(section)
+    except (AttributeError, TypeError, ValueError):
+        raise TrueupError("`atmos describe stacks` gave JSON that trueup does not know") from None
 
 
 def _writers(sections: Sequence[tuple[str, str, Section]]) -> set[tuple[str, str]]:

@@ -1,8 +1,10 @@
 """Find infrastructure code that a scan does not read, so that the coverage can name it."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import filter as matching
+from fnmatch import translate
 from pathlib import Path
 
 from trueup.config.schema import Config
@@ -60,6 +62,8 @@ _BROKEN_LINKS = _Marker(
     "its code files are links that lead nowhere",
     (Gap("links", "Check out what they point to, or `exclude` the folder."),),
 )
+_MARKERS = (*_GENERATORS, _CLOUDFORMATION, *_NOT_SUPPORTED, _OUT_OF_THE_WAY)
+_ANY_MARKER = re.compile("|".join(translate(p) for m in _MARKERS for p in m.files.split()))
 
 
 def unscanned_code(
@@ -70,6 +74,9 @@ def unscanned_code(
     above_code = {above for folder in with_code for above in (folder, *folder.parents)}
     named: set[tuple[Path, _Marker]] = set()
     for folder, names in listing.items():
+        has_only_links = _names_code(names) and not code_files(folder)
+        if not (has_only_links or any(map(_ANY_MARKER.match, names))):
+            continue
         markers = list(_NOT_SUPPORTED)
         if folder not in above_code:
             markers += _GENERATORS
@@ -77,7 +84,7 @@ def unscanned_code(
             markers.append(_CLOUDFORMATION)
         if folder not in scanned and _is_out_of_the_way(folder, top):
             markers.append(_OUT_OF_THE_WAY)
-        if _names_code(names) and not code_files(folder):
+        if has_only_links:
             markers.append(_BROKEN_LINKS)
         for marker in markers:
             files = sorted(name for p in marker.files.split() for name in matching(names, p))

@@ -64,12 +64,13 @@ def default_engine(folder: Path) -> Tool:
     order = [Tool.TOFU, Tool.TERRAFORM]
     if for_terraform and not for_tofu:
         order.reverse()
-    return next((engine for engine in order if _find(engine, folder, os.environ)), order[0])
+    installed = (engine for engine in order if _find(engine, pinned.get(engine, ""), os.environ))
+    return next(installed, order[0])
 
 
 def program_for(engine: Tool, folder: Path, env: Mapping[str, str]) -> Path:
     """Its bare name if it is not installed, so that running it says so."""
-    program = _find(engine, folder, env)
+    program = _find(engine, _pinned_versions(folder, engine).get(engine, ""), env)
     return unwrapped(program) if program else Path(engine.value)
 
 
@@ -99,7 +100,7 @@ def version_files(folder: Path) -> VersionFiles:
     """The nearest file of each name that pins an engine."""
     found: dict[str, Path] = {}
     for above in _folders_above(folder):
-        for name in _VERSION_FILES:
+        for name in _names_in(above):
             if _read(above / name):
                 found.setdefault(name, above / name)
     return tuple(found.items())
@@ -112,8 +113,8 @@ def link_version_files(files: VersionFiles, into: Path) -> None:
         (into / name).symlink_to(file)
 
 
-def _find(engine: Tool, folder: Path, env: Mapping[str, str]) -> Path | None:
-    version = _pinned_versions(folder, engine).get(engine, "").removeprefix("v")
+def _find(engine: Tool, version: str, env: Mapping[str, str]) -> Path | None:
+    version = version.removeprefix("v")
     places = []
     if _PLAIN_VERSION.fullmatch(version) and not any(map(_VERSION_VARIABLE.fullmatch, env)):
         for variable, usual, inner in _INSTALLS[engine]:
@@ -128,7 +129,7 @@ def _pinned_versions(folder: Path, wanted: Tool | None = None) -> dict[Tool, str
     """What the nearest folder pins that pins an engine, or the `wanted` one."""
     for above in _folders_above(folder):
         pinned: dict[Tool, str] = {}
-        for name in _VERSION_FILES:
+        for name in _names_in(above):
             pinned = _read(above / name) | pinned
         if pinned and wanted in (None, *pinned):
             return pinned
@@ -137,17 +138,22 @@ def _pinned_versions(folder: Path, wanted: Tool | None = None) -> dict[Tool, str
 
 def _folders_above(folder: Path) -> Iterator[Path]:
     """Up to the top of the checkout. The files in a home folder say nothing about one project."""
+    home = Path.home()
     for above in (folder, *folder.parents):
-        if above == Path.home():
+        if above == home:
             return
         yield above
-        if (above / ".git").exists():
+        if os.access(f"{above}/.git", os.F_OK):
             return
+
+
+def _names_in(folder: Path) -> list[str]:
+    """This runs for each folder above a workspace, so it makes no `Path` for what is absent."""
+    readable = (name for name in _VERSION_FILES if os.access(f"{folder}/{name}", os.R_OK))
+    return [name for name in readable if (folder / name).is_file()]
 
 
 def _read(file: Path) -> dict[Tool, str]:
-    if not os.path.isfile(file):  # noqa: PTH113 (Path's raises in a folder that is not ours)
-        return {}
     data = file.read_bytes()
     text = data.decode(json.detect_encoding(data), errors="replace")
     if file.suffix == ".toml":

@@ -19,6 +19,7 @@ from trueup.model.errors import TrueupError
 from trueup.model.estate.workspace import StackUnit
 from trueup.repositories.folders import GENERATED_UNITS
 from trueup.terraform import hcl
+from trueup.terraform.engine.lock_file import DATA_FOLDER
 from trueup.terraform.engine.shadow_tree import ShadowTree
 from trueup.terraform.terragrunt.cli import run_terragrunt, terragrunt_environment, terragrunt_error
 from trueup.terraform.terragrunt.units import STACK_FILE, UNIT_FILE, static_text
@@ -109,6 +110,8 @@ def generate_stacks(
                 continue
             for folder in folders:
                 place = shadow.real(folder)
+                if _has_cached_state(place):
+                    continue
                 _link_state(place, folder)
                 owner = next(above for above in place.parents if above in stacks)
                 origin = next((c for c in catalog if _is_as_generated(folder, c, shadow)), None)
@@ -136,6 +139,12 @@ def _is_as_generated(folder: Path, model: Path, shadow: ShadowTree) -> bool:
             if not (folder / inner).is_file() or (folder / inner).read_bytes() != wanted:
                 return False
     return True
+
+
+def _has_cached_state(place: Path) -> bool:
+    """With no backend, the state is in a cache folder that is named after the unit's own path."""
+    states = place.glob(".terragrunt-cache/**/terraform.tfstate")
+    return any(state.parent.name != DATA_FOLDER for state in states)
 
 
 def _link_state(place: Path, folder: Path) -> None:
