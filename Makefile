@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-fast coverage lint bench docs
+.PHONY: demo test test-fast coverage lint bench docs site
 
 demo: .venv/.ready
 	$(BIN)/trueup demo $(ARGS)
@@ -24,7 +24,10 @@ docs: .venv/.ready
 	$(BIN)/python -m tools.reference.coverage > docs/coverage.md
 	$(BIN)/python -m tools.reference.pages
 
-lint: .venv/.ready
+site: .venv/.ready
+	$(BIN)/mkdocs build
+
+lint: .venv/.ready site
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

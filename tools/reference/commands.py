@@ -13,14 +13,7 @@ _INTRODUCTION = f"""# Commands
 
 {GENERATED} Results go to stdout, and progress to stderr.
 
-| exit | meaning |
-| --- | --- |
-| 0 | Done. For a scan: no open drift at or above `--fail-on`. |
-| 1 | Bad usage or input, or a target failed. This wins over 2. |
-| 2 | Open drift. |
-| 3 | A guard or the policy refused a write, and nothing was changed. |
-
-`gate` has [its own meanings](../gate.md) for 2 and 3."""
+[Exit codes](exit-codes.md) and [environment variables](environment.md) have pages of their own."""
 
 
 def commands(app: App, path: str = "") -> Iterator[tuple[str, App]]:

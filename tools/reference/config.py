@@ -16,7 +16,7 @@ _INTRODUCTION = f"""# trueup.yaml
 
 {GENERATED} Every key is optional unless it is marked. `[]` stands for each entry of a list, and
 `NAME` for a key of your choice. Where a list is wanted, one value will do.
-[Config and policy](../policy.md) says where the file is found. For your editor there is a
+[Policy](../policy.md#the-config-file) says where the file is found. For your editor there is a
 [JSON Schema](../trueup.schema.json)."""
 _UNITS = (("d", 86400), ("h", 3600), ("m", 60), ("s", 1))
 _WORDS = {"boolean": "true or false", "integer": "number", "string": "text", "array": "list"}

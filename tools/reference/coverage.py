@@ -130,10 +130,6 @@ def page() -> str:
     return _INTRODUCTION + "".join(f"\n## {title}\n\n{body}" for title, body in sections.items())
 
 
-if __name__ == "__main__":
-    print(page(), end="")
-
-
 def providers_section() -> str:
     rows = (*map(_row, PROVIDERS.values()), _ANY_OTHER)
     return _PROVIDERS_INTRODUCTION + "".join(f"| {' | '.join(cells)} |\n" for cells in rows)
@@ -151,3 +147,7 @@ def _also_found(provider: ProviderTraits) -> str:
         return "`attached` and `unmanaged`, as above"
     children = [f"`{mirror.child}`" for mirror in provider.mirrors if mirror.finds_attached]
     return f"`attached`: {', '.join(children)}" if children else "nothing"
+
+
+if __name__ == "__main__":
+    print(page(), end="")
