@@ -17,9 +17,10 @@ from trueup.demo.tools import OPENTOFU
 from trueup.project import open_project
 from trueup.scan.run import scan
 from trueup.scan.saved_plan import scan_saved
-from trueup.store.drift import findings
+from trueup.store.drift import browse, findings
+from trueup.store.drift.finding_filter import FindingFilter
 from trueup.triage.suppressions.baseline import changes
-from trueup.triage.suppressions.baseline.listing import listed_entries
+from trueup.triage.suppressions.baseline.entries import listed_entries
 
 pytestmark = pytest.mark.e2e
 
@@ -87,7 +88,7 @@ def test_each_decision_holds_until_its_value_moves(upgraded):
             assert {row.state for row in listed_entries(connection, project.root)} == {"in force"}
             events = {e.event for f in first for e in findings.history(connection, f.id)}
             assert "worsened" not in events
-            assert not findings.resolved(connection)
+            assert not browse.every(connection, FindingFilter(statuses=("resolved",)))
     assert set(statuses(upgraded.scan_plan("c3c3")).values()) == {"open"}
 
 

@@ -17,6 +17,7 @@ from trueup.store.estate import targets
 from trueup.store.triage import audit
 from trueup.triage import change_history
 from trueup.triage.approvals.approvals import void_obsolete_requests
+from trueup.triage.incidents import incidents
 from trueup.triage.suppressions.apply_decisions import apply_decisions
 
 ID = "a1b2c3d4e5f6"
@@ -94,3 +95,9 @@ def trail(project, action=None):
     if action:
         return [record.outcome for record in records if record.action == action]
     return [record.outcome for record in records if record.action != "finding"]
+
+
+def blockers(project):
+    """What keeps the one open incident from closing."""
+    (listed,) = incidents.list_open(project)
+    return list(map(str, listed.blockers))

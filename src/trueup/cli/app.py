@@ -10,33 +10,58 @@ from importlib.metadata import version
 
 from cyclopts import App, CycloptsError, Group, Parameter
 
-from trueup.cli import decide, estate, govern, serve, tags
 from trueup.cli.examples import help_epilogue
 from trueup.model.errors import TrueupError
 from trueup.model.secrets.text import mask_text
 from trueup.model.text import printable, storable
 
-# name, where it lives, one line of help
-_FIND = (
-    ("scan", "trueup.cli.scan:scan", "Compare code, state and cloud, and report the drift."),
-    ("findings", "trueup.cli.findings:findings", "List what earlier scans found."),
-    ("show", "trueup.cli.findings:show", "Show one finding in full, with its history."),
-    ("gate", "trueup.cli.gate:gate", "Say which live changes a plan's apply would undo."),
-)
-_SET_UP = (
-    ("demo", "trueup.cli.demo:demo", "See trueup find real drift, on a local emulator."),
-    ("init", "trueup.cli.setup:init", "Write a starter trueup.yaml from what is in a folder."),
-    ("doctor", "trueup.cli.setup:doctor", "Find what would stop a scan, and how to fix it."),
-    ("forget", "trueup.cli.setup:forget", "Drop a target that no longer exists from the store."),
-    ("schema", "trueup.cli.setup:schema", "Print the JSON Schema of trueup.yaml."),
-    ("completion", "trueup.cli.setup:completion", "Print a shell's completion script."),
-)
+# By group: each command's name, where it lives below `trueup.cli`, and one line of help.
 _GROUPS = {
-    "Find": (*_FIND, *estate.COMMANDS),
-    "Decide and fix": (*decide.COMMANDS, *tags.COMMANDS),
-    "Report and prevent": govern.COMMANDS,
-    "Keep watch": serve.COMMANDS,
-    "Set up": _SET_UP,
+    "Find": (
+        ("scan", "scan:scan", "Compare code, state and cloud, and report the drift."),
+        ("findings", "findings:findings", "List what earlier scans found."),
+        ("show", "findings:show", "Show one finding in full, with its history."),
+        ("gate", "gate:gate", "Say which live changes a plan's apply would undo."),
+        ("graph", "estate:graph", "Draw which workspaces use which modules and states."),
+        ("import", "estate:app", "Check that an imported resource came with its children."),
+        ("config-rules", "estate:config_rules", "Map AWS Config's failures to code."),
+    ),
+    "Decide and fix": (
+        ("triage", "decide.triage:app", "Walk through open findings; assign or acknowledge one."),
+        ("revert", "decide.remedies:revert", "Change the cloud back to what the code says."),
+        ("adopt", "decide.remedies:adopt", "Change the code to what the cloud has."),
+        ("exempt", "decide.remedies:exempt", "Leave an attribute to the system that owns it."),
+        ("undo", "decide.remedies:undo", "Put back a rule or policy that a revert removed."),
+        ("exception", "decide.exceptions:app", "Let drift stand, for a limited time."),
+        ("baseline", "decide.baseline:app", "Accept today's findings; only new ones are open."),
+        ("approvals", "decide.approvals:app", "List, approve or reject requested reverts."),
+        ("heal", "decide.remedies:heal", "Carry out approved and automatic remedies."),
+        ("incidents", "decide.incidents:app", "Track manual changes made during an incident."),
+        ("lock", "decide.locks:app", "Keep trueup from writing during a deployment."),
+        ("pause", "decide.locks:pause", "Stop all of trueup's writes to the cloud."),
+        ("resume", "decide.locks:resume", "End a pause."),
+        ("audit", "decide.audit:app", "List, export or verify the audit trail."),
+        ("tags", "tags:app", "Check tags, and add missing ones where they will last."),
+    ),
+    "Report and prevent": (
+        ("report", "govern.report:report", "Say whether drift is growing or shrinking, and why."),
+        ("recovery", "govern.report:recovery", "List how a rebuild would differ from what runs."),
+        ("guardrails", "govern.guardrails:app", "Generate policies that prevent drift."),
+    ),
+    "Keep watch": (
+        ("serve", "serve.run:serve", "Run the scheduler, a worker, the API and the dashboard."),
+        ("worker", "serve.run:worker", "Run one more worker on the same store."),
+        ("canary", "serve.canary:canary", "Prove that drift is found and that its notice arrives."),
+        ("token", "serve.token:app", "List, create or revoke tokens for the API."),
+    ),
+    "Set up": (
+        ("demo", "demo:demo", "See trueup find real drift, on a local emulator."),
+        ("init", "setup:init", "Write a starter trueup.yaml from what is in a folder."),
+        ("doctor", "setup:doctor", "Find what would stop a scan, and how to fix it."),
+        ("forget", "setup:forget", "Drop a target that no longer exists from the store."),
+        ("schema", "setup:schema", "Print the JSON Schema of trueup.yaml."),
+        ("completion", "setup:completion", "Print a shell's completion script."),
+    ),
 }
 INTERRUPTED = 130
 _ALLOCATIONS_PER_COLLECTION = 50_000
@@ -55,7 +80,8 @@ def build() -> App:
     for rank, (title, commands) in enumerate(_GROUPS.items()):
         group = Group(title, sort_key=rank)
         for position, (name, path, summary) in enumerate(commands):
-            app.command(path, name=name, help=summary, group=group, sort_key=position)
+            command = f"trueup.cli.{path}"
+            app.command(command, name=name, help=summary, group=group, sort_key=position)
     return app
 
 

@@ -1,11 +1,11 @@
 """`trueup findings` and `trueup show`."""
 
 import json
-from pathlib import Path
 from typing import Literal
 
 from trueup.cli import output
 from trueup.cli.client import connect
+from trueup.cli.decide.shared import FindingId, Folder, Printed
 from trueup.cli.filters import NO_FILTERS, Filters
 from trueup.model.clock import now, timestamp
 from trueup.model.errors import TrueupError
@@ -17,21 +17,17 @@ from trueup.scan.stored import finding_detail, list_findings
 
 def findings(
     *,
-    path: Path | None = None,
+    path: Folder = None,
     resolved: bool = False,
-    format: Format = "table",
+    format: Printed[Format] = "table",
     filters: Filters = NO_FILTERS,
 ) -> None:
     """List what earlier scans found.
 
     Parameters
     ----------
-    path
-        The folder that was scanned. By default the nearest one.
     resolved
         List resolved findings too, as --since and --actor do.
-    format
-        How to print them.
     """
     wanted = filters.wanted()
     with connect(path) as client:
@@ -44,19 +40,9 @@ def findings(
 
 
 def show(
-    id: str, /, *, path: Path | None = None, format: Literal["table", "json"] = "table"
+    id: FindingId, /, *, path: Folder = None, format: Printed[Literal["table", "json"]] = "table"
 ) -> None:
-    """Show one finding in full, with its history.
-
-    Parameters
-    ----------
-    id
-        The finding's id, or its first characters.
-    path
-        The folder that was scanned. By default the nearest one.
-    format
-        How to print it.
-    """
+    """Show one finding in full, with its history."""
     with connect(path) as client:
         detail = client.query(finding_detail, id)
     finding = detail.finding

@@ -9,6 +9,7 @@ from cyclopts import Parameter, validators
 
 from trueup.cli import output
 from trueup.cli.client import LocalClient, connect, server
+from trueup.cli.decide.shared import Folder, Printed
 from trueup.project import nearest_project
 from trueup.report.gate import GateFormat, markdown, render
 from trueup.scan.gate import run
@@ -21,8 +22,8 @@ def gate(
     *,
     workspace: str | None = None,
     comment_on: Annotated[int | None, Parameter(validator=validators.Number(gte=1))] = None,
-    format: GateFormat = "table",
-    path: Path | None = None,
+    format: Printed[GateFormat] = "table",
+    path: Folder = None,
 ) -> int:
     """Say which live changes a plan's apply would undo.
 
@@ -37,10 +38,6 @@ def gate(
         The target that the plan was made in. By default it follows from the plan's resources.
     comment_on
         The number of a pull request, on which to keep one comment up to date.
-    format
-        How to print the result.
-    path
-        The folder that was scanned. By default the nearest one.
     """
     gc.disable()  # a large plan is millions of objects and no garbage
     with nearest_project(path) as project:
@@ -48,8 +45,7 @@ def gate(
         with connect(path) if server() else nullcontext(LocalClient(project)) as client:
             result = client.query(run.gate, saved, workspace and target_name(workspace))
         output.emit(render(result, format, output.terminal()))
-        if comment_on and (
-            url := run.upsert_comment(project, comment_on, result, markdown(result))
-        ):
+        url = comment_on and run.upsert_comment(project, comment_on, result, markdown(result))
+        if url:
             output.say(f"The comment is at {url}")
     return result.exit_code

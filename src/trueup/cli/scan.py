@@ -22,7 +22,7 @@ from trueup.report.wording import ways_to_mend
 from trueup.sources.options import ScanOptions
 from trueup.store.service.jobs import SCHEDULED
 from trueup.triage.inputs import target_name
-from trueup.triage.suppressions.baseline.file import read_entries
+from trueup.triage.suppressions.baseline.entries import read_entries
 
 # GitHub Actions, GitLab CI, Buildkite and Azure Pipelines each say why a job runs.
 _REASONS = ("GITHUB_EVENT_NAME", "CI_PIPELINE_SOURCE", "BUILDKITE_SOURCE", "BUILD_REASON")

@@ -1,4 +1,4 @@
-"""All that the report judges by, read once."""
+"""`gather` reads from the store, once, all that the report and `recovery` judge by."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

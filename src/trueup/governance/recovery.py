@@ -1,4 +1,4 @@
-"""Every way in which a rebuild from the code would differ from what runs."""
+"""`readiness` lists every way in which a rebuild from the code would differ from what runs."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

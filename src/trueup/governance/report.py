@@ -1,15 +1,13 @@
-"""The governance report, as one value. Its fields are the JSON's keys, and None is "not known"."""
+"""`review` builds the governance report. Its fields are the JSON's keys; None is unknown."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from trueup.governance import measures
 from trueup.governance import questions as answers
-from trueup.governance.alert_coverage import alert_coverage
 from trueup.governance.evidence import GovernanceEvidence, gather
-from trueup.governance.maturity import RECENT, Maturity, maturity
 from trueup.governance.measures import Distribution, Exceptions, Fixes, IncidentDrift
-from trueup.governance.questions import Answer
+from trueup.governance.questions import RECENT, Answer, Maturity, alert_coverage, maturity
 from trueup.governance.recovery import Gap, readiness
 from trueup.governance.recurring import Recurring, recurring
 from trueup.governance.trend import Day, Direction, days_between, direction, drift_periods, trend

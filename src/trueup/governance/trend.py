@@ -1,4 +1,4 @@
-"""Drifted resources day by day, replayed from each finding's history."""
+"""Replay findings' events: `drift_periods` finds each spell of drift, and `trend` each day's."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""What a notice says: what changed, who did it, where its code is and what to run."""
+"""The words of notices: `about_finding` gives a body to queue, and `compose` a message to send."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence

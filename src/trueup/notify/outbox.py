@@ -1,4 +1,4 @@
-"""Deliver what is in the outbox, and try again until the channel accepts it."""
+"""Send queued notices, with retries. The service calls `deliver`, and a scan `notify_now`."""
 
 import logging
 import secrets

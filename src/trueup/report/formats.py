@@ -5,15 +5,13 @@ import io
 from collections import Counter
 from typing import Literal
 
-from jinja2 import Environment, PackageLoader
-
 from trueup.diff.summary import shown
 from trueup.model.clock import timestamp
 from trueup.model.drift.category_names import category_name
 from trueup.model.drift.finding import Severity
 from trueup.model.drift.scan import CoverageStatus, ScanResult
 from trueup.report import json_report, markdown, sarif, wording
-from trueup.report.templating import prose
+from trueup.report.templating import environment
 from trueup.report.terminal import Terminal
 
 Format = Literal["table", "json", "markdown", "sarif", "html", "csv"]
@@ -73,17 +71,17 @@ def render_csv(result: ScanResult) -> str:
 
 
 def render_html(result: ScanResult, explain: bool = False) -> str:
-    pages = Environment(
-        loader=PackageLoader("trueup.report"), autoescape=True, trim_blocks=True, lstrip_blocks=True
-    )
-    pages.filters["prose"] = prose
     drift = Counter(finding.severity for finding in result.findings if finding.is_open_drift)
-    return pages.get_template("scan.html").render(
-        result=result,
-        counts=[(level, drift[level]) for level in reversed(Severity)],
-        explain=explain,
-        words=wording,
-        shown=shown,
-        category_name=category_name,
-        timestamp=timestamp,
+    return (
+        environment("trueup.report")
+        .get_template("scan.html")
+        .render(
+            result=result,
+            counts=[(level, drift[level]) for level in reversed(Severity)],
+            explain=explain,
+            words=wording,
+            shown=shown,
+            category_name=category_name,
+            timestamp=timestamp,
+        )
     )

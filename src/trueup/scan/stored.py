@@ -10,7 +10,7 @@ from trueup.model.text import join_truncated
 from trueup.project import Project
 from trueup.scan.coverage import without_accepted_gaps
 from trueup.store.database import Connection
-from trueup.store.drift import activity, browse, choices, findings, tallies
+from trueup.store.drift import activity, browse, findings, tallies
 from trueup.store.drift.finding_filter import UNRESOLVED, FindingFilter
 from trueup.store.estate import targets
 from trueup.triage.history import history_of
@@ -71,7 +71,7 @@ def finding_detail(project: Project, typed_id: str) -> FindingDetail:
 
 def near_misses(connection: Connection, wanted: FindingFilter) -> list[str]:
     """For each filter that was given only a part of a name, the names that have that part."""
-    typed: list[tuple[choices.Field, str | None]] = [
+    typed: list[tuple[browse.ChoiceField, str | None]] = [
         ("workspace", wanted.workspace),
         ("account", wanted.account),
         ("owner", wanted.owner),
@@ -79,7 +79,7 @@ def near_misses(connection: Connection, wanted: FindingFilter) -> list[str]:
     ]
     notes = []
     for field, text in typed:
-        alike = choices.containing(choices.values_of(connection, field), text) if text else []
+        alike = browse.containing(browse.values_of(connection, field), text) if text else []
         if alike and alike != [text]:
             notes.append(f"For {text!r}, did you mean {join_truncated(alike, 8)}?")
     return notes

@@ -57,6 +57,10 @@ class RecordTable(Generic[T]):
         query = self._query.where(*conditions).order_by(self._order.desc())
         return self._read(connection, query.limit(most))
 
+    def count(self, connection: Connection, *conditions: ColumnElement[bool]) -> int:
+        query = sql.select(sql.func.count()).select_from(self.table).where(*conditions)
+        return connection.scalar(query) or 0
+
     def get(self, connection: Connection, key: str) -> T | None:
         return next(iter(self.where(connection, self._key == key)), None)
 

@@ -1,4 +1,4 @@
-"""What can be done with a finding. Every front offers its commands and buttons from this."""
+"""`available_actions` says what can be done with a finding. Every front offers just those."""
 
 from trueup.aws.services import FAMILIES
 from trueup.model.access import UserAction

@@ -1,4 +1,4 @@
-"""One decision on many findings. One that is refused does not stop the others."""
+"""`select` findings, then decide on them with `for_each`. One refusal does not stop the others."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace

@@ -1,4 +1,4 @@
-"""The age, recurrences and grade of each change in a finding, carried from scan to scan."""
+"""A scan calls `with_history` to carry each change's age and recurrences over from the last."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace

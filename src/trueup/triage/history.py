@@ -1,4 +1,4 @@
-"""One finding's past in order: what scans saw, what people decided, and their requests."""
+"""`history_of` gives a finding's past in order: what scans saw, decisions and requests."""
 
 from dataclasses import dataclass
 from datetime import datetime

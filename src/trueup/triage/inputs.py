@@ -1,4 +1,4 @@
-"""Checks on what people type when they decide."""
+"""Check what people type. Each function gives the value as it is kept, or a `TrueupError`."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta

@@ -1,4 +1,4 @@
-"""Where a notice or a ticket sends its reader: the finding's page, and its line in the forge."""
+"""`links_to` gives a notice, ticket or page the URLs of a finding and of its line of code."""
 
 import re
 from urllib.parse import quote, urlsplit

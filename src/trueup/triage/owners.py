@@ -1,4 +1,4 @@
-"""Who owns a finding that policy gave no owner: its tags say, or else CODEOWNERS."""
+"""`OwnerLookup.of` finds an owner where policy names none: from tags, or else CODEOWNERS."""
 
 import re
 from collections.abc import Sequence

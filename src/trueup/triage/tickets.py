@@ -1,4 +1,4 @@
-"""A ticket for each occurrence of a finding, and another if it grows beyond what that says."""
+"""`open_ticket` opens one ticket for each occurrence of a finding, and another if it grows."""
 
 from trueup.integrations.tickets import tracker_for
 from trueup.model.access import Principal, UserAction

@@ -1,4 +1,4 @@
-"""The HTTP application."""
+"""`create_app` builds the HTTP application: the API, the dashboard, metrics and `/healthz`."""
 
 import logging
 from importlib.metadata import version

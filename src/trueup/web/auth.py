@@ -1,4 +1,4 @@
-"""Who is calling: a bearer token, or the dashboard's session."""
+"""Dependencies of routes: `Caller` is who holds the token or session, and `Here` the project."""
 
 from typing import Annotated, Any
 

@@ -1,4 +1,4 @@
-"""Refuse what is too large, too slow or too frequent, before any route sees it."""
+"""The `Limits` middleware refuses what is too large, slow or frequent before a route sees it."""
 
 import asyncio
 

@@ -14,7 +14,7 @@ from trueup.project import Project
 from trueup.store.database import Connection
 from trueup.store.drift import statistics
 from trueup.store.service import notices
-from trueup.store.service.health import latest_canaries
+from trueup.store.service.health import alarms, latest_canaries
 from trueup.web.auth import Caller, Here
 
 router = APIRouter(include_in_schema=False)
@@ -54,7 +54,7 @@ def _service(connection: Connection, project: Project) -> Iterator[GaugeMetricFa
     backlog = dict.fromkeys(project.config.channels, 0) | notices.backlog(connection)
     by_channel = {(channel,): number for channel, number in backlog.items()}
     yield _labelled("notices_undelivered", "Notices in the outbox.", by_channel, "channel")
-    yield _gauge("alarms", "Alarms that stand.", statistics.alarm_count(connection))
+    yield _gauge("alarms", "Alarms that stand.", alarms.count(connection))
 
 
 def _canary(connection: Connection) -> Iterator[GaugeMetricFamily]:

@@ -16,7 +16,7 @@ from trueup.model.clock import now
 from trueup.model.drift.category_names import group_name
 from trueup.model.drift.finding import ACCEPTED, Category, Severity
 from trueup.store.database import Store
-from trueup.store.drift import browse, choices, findings, tallies
+from trueup.store.drift import browse, findings, tallies
 from trueup.store.drift.finding_filter import FindingFilter
 from trueup.triage import bulk, decide
 
@@ -173,7 +173,7 @@ def test_every_page_renders(person, every):
 
 def test_the_filters_offer_each_value_once_and_activity_has_each_drift(person, project, every):
     with project.store.read() as connection:
-        workspaces = choices.values_of(connection, "workspace")
+        workspaces = browse.values_of(connection, "workspace")
     assert sorted(workspaces) == sorted({finding.workspace for finding in every})
 
     drift = [finding for finding in every if finding.kind != "unapplied"]

@@ -20,7 +20,7 @@ from trueup.store.service import jobs
 from trueup.store.service.jobs import JobState, Task
 from trueup.store.triage import decisions
 from trueup.triage.approvals import approvals
-from trueup.triage.approvals.approval_states import with_states
+from trueup.triage.approvals.approvals import with_states
 from trueup.triage.suppressions import exceptions
 
 

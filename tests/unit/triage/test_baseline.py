@@ -18,8 +18,7 @@ from trueup.model.drift.finding import Change, Kind, Status
 from trueup.model.errors import RefusedError, TrueupError
 from trueup.store.database import Store
 from trueup.triage.suppressions.baseline import changes
-from trueup.triage.suppressions.baseline.file import FILE_NAME, read_entries
-from trueup.triage.suppressions.baseline.listing import listed_entries
+from trueup.triage.suppressions.baseline.entries import FILE_NAME, listed_entries, read_entries
 
 
 @pytest.fixture(params=(True, False), ids=("file", "store"))

@@ -6,6 +6,7 @@ import pytest
 from tests.support.decisions import (
     ID,
     admin,
+    blockers,
     opened_port,
     project_with,
     resized,
@@ -218,7 +219,7 @@ def test_a_change_logged_before_any_scan_saw_it_is_not_taken_for_settled(project
     see(project)
     incidents.open_incident(project, admin("lee"), "INC-1", "outage")
     incidents.log_change(project, admin("lee"), "INC-1", "i-1", "more memory")
-    assert incidents.outstanding(project, "INC-1") == ["i-1: app has had no complete scan since"]
+    assert blockers(project) == ["i-1: app has had no complete scan since"]
     assert see(project, resized()).status is Status.ACKNOWLEDGED
     see(project)
-    assert incidents.outstanding(project, "INC-1") == []
+    assert blockers(project) == []

@@ -7,6 +7,7 @@ import pytest
 from tests.support.decisions import (
     ID,
     admin,
+    blockers,
     group,
     port,
     project_with,
@@ -38,7 +39,7 @@ def log(project, subject, **more):
 
 
 def can_close(project):
-    return incidents.outstanding(project, "INC-1") == []
+    return blockers(project) == []
 
 
 @pytest.fixture(params=["by id", "by address", "by address before a scan", "by cloud id"])
@@ -94,7 +95,7 @@ def test_nor_when_the_change_has_become_an_expected_half(logged):
     allowlist = [{"match": {"attribute": "instance_type"}, "reason": "ours"}]
     lenient = project_with(logged.store, logged.root, allowlist=allowlist)
     see(lenient, resized(changes=(SIZE, tag())))
-    (left,) = incidents.outstanding(lenient, "INC-1")
+    (left,) = blockers(lenient)
     assert "instance_type" in left and ID not in left
 
 

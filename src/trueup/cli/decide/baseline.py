@@ -11,7 +11,7 @@ from cyclopts import App, Parameter
 
 from trueup.cli.client import local_user, project_at
 from trueup.cli.decide.bulk import NO_SELECTION, OptionalId, Selection, confirmed, reported
-from trueup.cli.decide.shared import Folder, Reason, Yes, say, table
+from trueup.cli.decide.shared import Folder, Printed, Reason, Yes, say, table
 from trueup.cli.filters import NO_FILTERS, Filters
 from trueup.model.clock import timestamp
 from trueup.model.errors import TrueupError
@@ -23,8 +23,12 @@ from trueup.store.drift.finding_filter import FindingFilter
 from trueup.triage import bulk
 from trueup.triage.inputs import checked_reason
 from trueup.triage.suppressions.baseline import changes as baseline
-from trueup.triage.suppressions.baseline.file import FILE_NAME
-from trueup.triage.suppressions.baseline.listing import EntryState, ListedEntry, listed_entries
+from trueup.triage.suppressions.baseline.entries import (
+    FILE_NAME,
+    EntryState,
+    ListedEntry,
+    listed_entries,
+)
 
 app = App(name="baseline", help="Accept today's findings, so that only new or worse ones are open.")
 
@@ -62,7 +66,7 @@ def accept(
 @app.command(name="list")
 def list_entries(
     *,
-    format: Annotated[Literal["table", "json"], Parameter(help="How to print them.")] = "table",
+    format: Printed[Literal["table", "json"]] = "table",
     path: Folder = None,
     filters: Filters = NO_FILTERS,
 ) -> None:

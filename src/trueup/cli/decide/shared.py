@@ -1,10 +1,10 @@
-"""What the deciding commands have in common."""
+"""Flags that many commands share, and `say`, `ask` and `table` to talk to the user."""
 
 import sys
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from cyclopts import Parameter
 
@@ -13,6 +13,9 @@ from trueup.model.errors import TrueupError
 from trueup.model.text import printable
 from trueup.report.table import with_header
 
+T = TypeVar("T")
+
+Printed = Annotated[T, Parameter(help="How to print the result.")]
 FindingId = Annotated[str, Parameter(name="ID", help="The finding's id, or its first characters.")]
 Folder = Annotated[Path | None, Parameter(help="The scanned folder. By default the nearest one.")]
 Reason = Annotated[str, Parameter(help="Why. It is kept with your name.", show_default=False)]

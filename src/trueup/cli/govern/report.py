@@ -5,7 +5,7 @@ from typing import Literal
 
 from trueup.cli import output
 from trueup.cli.client import project_at
-from trueup.cli.decide.shared import Folder
+from trueup.cli.decide.shared import Folder, Printed
 from trueup.config.workspaces import EngineName
 from trueup.governance import formats
 from trueup.governance.evidence import gather
@@ -30,7 +30,7 @@ _FORMATS = {
 def report(
     *,
     since: str = "30d",
-    format: Literal["markdown", "html", "json"] = "markdown",
+    format: Printed[Literal["markdown", "html", "json"]] = "markdown",
     path: Folder = None,
 ) -> None:
     """Say whether drift is growing or shrinking, and why. It reads the store, and scans nothing.
@@ -39,8 +39,6 @@ def report(
     ----------
     since
         When the period starts: a duration or a date, 366 days back at most.
-    format
-        How to print it.
     """
     start = parse_since(since)
     with project_at(path) as project:
@@ -53,7 +51,7 @@ def recovery(
     *,
     offline: bool = False,
     engine: EngineName | None = None,
-    format: Literal["table", "json"] = "table",
+    format: Printed[Literal["table", "json"]] = "table",
 ) -> int:
     """Scan, and list how a rebuild of the workspaces under `recovery` would differ from what runs.
 
@@ -67,8 +65,6 @@ def recovery(
         Use the last scans: no engine and no cloud.
     engine
         By default it follows from each root module's files and from what is installed.
-    format
-        How to print the result.
     """
     with open_project(path) as project:
         if not project.config.recovery.workspaces:

@@ -1,21 +1,27 @@
-"""Look findings up: all that match a filter, or one page, whatever the store's size."""
+"""Look findings up by a `FindingFilter`: `every` one, or a `page` at any size of store.
+
+`values_of` gives the choices that a filter can offer.
+"""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 from sqlalchemy import Connection, Row, Select, func, literal, or_, select, tuple_
 
-from trueup.model.clock import now
 from trueup.model.drift.finding import Finding, Status
+from trueup.model.estate.target import Target
 from trueup.store.drift import search
 from trueup.store.drift.finding_filter import FindingFilter
 from trueup.store.drift.findings import by_ids, matching
-from trueup.store.schema import findings
+from trueup.store.schema import findings, targets
 
 _ORDER = ("severity", "opened_at", "id")
 _FILTERED = ("status", "kind", "category", "workspace", "account", "owner", "resource_type", "due")
 FIRST_ROWS = 1000
+ChoiceField = Literal["workspace", "account", "owner", "resource_type"]
+
+MOST_CHOICES = 5000
 
 
 def every(connection: Connection, wanted: FindingFilter) -> list[Finding]:
@@ -53,7 +59,7 @@ def page(
 
 def count(connection: Connection, wanted: FindingFilter, most: int) -> int:
     """How many findings match, counting no further than `most`, whatever the store's size."""
-    query = select(findings.c.id).where(*wanted.conditions(findings.c))
+    query = select(findings.c.status).where(*wanted.conditions(findings.c))
     terms = search.terms_in(wanted.text)
     if terms and not _is_common(connection, terms):
         query = query.where(search.indexed(connection, terms))
@@ -65,13 +71,6 @@ def _is_common(connection: Connection, terms: Sequence[search.Term]) -> bool:
     sample = select(findings.c.words).limit(FIRST_ROWS).subquery()
     hits = connection.scalar(select(func.count()).where(search.holds(sample.c.words, terms)))
     return (hits or 0) * 10 >= FIRST_ROWS
-
-
-def overdue(connection: Connection, most: int) -> int:
-    """How many open findings are past their due time, counting no further than `most`."""
-    late = select(findings.c.due).where(findings.c.status == Status.OPEN, findings.c.due <= now())
-    counted = select(func.count()).select_from(late.limit(most).subquery())
-    return connection.scalar(counted) or 0
 
 
 def _merged(connection: Connection, queries: Sequence[Select[Any]], most: int) -> list[Row[Any]]:
@@ -119,3 +118,28 @@ def _ordered(columns: Any, wanted: FindingFilter, after: Finding | None) -> Sele
         last = (literal(value, key.type) for value, key in zip(values, keys, strict=True))
         query = query.where(tuple_(*keys) < tuple_(*last))
     return query.order_by(*(key.desc() for key in keys))
+
+
+def values_of(connection: Connection, field: ChoiceField) -> list[str]:
+    """In order. It jumps along the field's index, where DISTINCT would read every finding."""
+    column = findings.c[field]
+    found = select(func.min(column).label("value")).cte("found", recursive=True)
+    following = select(func.min(column)).where(column > found.c.value).scalar_subquery()
+    found = found.union_all(select(following).where(found.c.value.is_not(None)))
+    query = select(found.c.value).where(found.c.value.is_not(None)).limit(MOST_CHOICES)
+    return list(connection.scalars(query))
+
+
+def containing(values: list[str], typed: str) -> list[str]:
+    """The value that was typed, in any letter case, or else all that it is a part of."""
+    if typed in values:
+        return [typed]
+    part = typed.casefold()
+    same = [value for value in values if value.casefold() == part]
+    return same or [value for value in values if part in value.casefold()]
+
+
+def workspace_names(connection: Connection) -> list[str]:
+    """The scanned workspaces, which an import can go to."""
+    names = connection.scalars(select(targets.c.name).order_by(targets.c.name))
+    return [name for name in names if Target.parse(name).is_workspace]

@@ -1,4 +1,4 @@
-"""The one way to say which findings are wanted, in SQL or in memory."""
+"""`FindingFilter` says which findings are wanted. Every front builds one for `browse`."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""What scans see happen to a finding, as records of the audit trail."""
+"""`findings.save` calls `record`, which puts what scans saw happen into the audit trail."""
 
 from bisect import bisect_left
 from collections import defaultdict

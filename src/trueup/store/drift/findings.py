@@ -1,4 +1,7 @@
-"""Findings and what happened to them."""
+"""Read findings by id, target or resource, and write them with `save`.
+
+`save` is the only writer: it also keeps their events, counts, search index and activity.
+"""
 
 import json
 import re
@@ -53,10 +56,6 @@ def unresolved(connection: Connection, targets: Collection[str] | None = None) -
         for batch in batches(list(targets))
         for finding in matching(connection, current, findings.c.workspace.in_(batch))
     ]
-
-
-def resolved(connection: Connection) -> list[Finding]:
-    return matching(connection, findings.c.status == Status.RESOLVED)
 
 
 def on_address(connection: Connection, target: str, address: str | None) -> list[Finding]:

@@ -59,9 +59,8 @@ def unrevoked_tokens(connection: Connection, after: str | None, most: int) -> li
 
 
 def live_locks(connection: Connection, after: str | None, most: int) -> list[locks.Lock]:
-    live = {lock.id: lock for lock in locks.live(connection)}
-    column = locks.locks.c.id
-    return [live[key] for key in _keys(connection, column, after, most, column.in_(live))]
+    later = (lock for lock in locks.live(connection) if lock.id > (after or ""))
+    return sorted(later, key=lambda lock: lock.id)[:most]
 
 
 def _keys(

@@ -1,4 +1,4 @@
-"""The words of each finding, and each database's own index of them."""
+"""Word search: `words_of` is stored with a finding, and `terms_in` parses what was typed."""
 
 import hashlib
 import re

@@ -29,7 +29,8 @@ def unresolved_findings(connection: Connection) -> dict[tuple[Severity, str, str
 
 
 def overdue_findings(connection: Connection) -> int:
-    return _count(connection, findings.c.status == Status.OPEN, findings.c.due <= now())
+    late = (findings.c.status == Status.OPEN, findings.c.due <= now())
+    return connection.scalar(select(func.count()).where(*late)) or 0
 
 
 def targets_by_status(connection: Connection) -> dict[tuple[str, ...], int]:
@@ -51,11 +52,7 @@ def unfinished_jobs(connection: Connection) -> dict[tuple[str, ...], int]:
 
 
 def workers_seen_since(connection: Connection, since: datetime) -> int:
-    return _count(connection, workers.c.seen_at > since)
-
-
-def alarm_count(connection: Connection) -> int:
-    return _count(connection, alarms.c.name.is_not(None))
+    return workers.count(connection, workers.c.seen_at > since)
 
 
 def oldest_alarms(connection: Connection, most: int) -> list[Alarm]:
@@ -66,10 +63,6 @@ def oldest_alarms(connection: Connection, most: int) -> list[Alarm]:
 def last_canary_pass(connection: Connection) -> datetime | None:
     last: datetime | None = connection.scalar(select(func.max(canary_runs.c.delivered_at)))
     return last
-
-
-def _count(connection: Connection, *conditions: ColumnElement[bool]) -> int:
-    return connection.scalar(select(func.count()).where(*conditions)) or 0
 
 
 def _grouped(

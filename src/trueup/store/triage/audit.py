@@ -1,4 +1,7 @@
-"""The audit trail: append-only, and chained so that an edit or a gap shows."""
+"""The audit trail. `append` to it in the transaction that makes the change.
+
+Each record holds the hash of the one before, so that `verify` shows an edit or a gap.
+"""
 
 import hashlib
 import json

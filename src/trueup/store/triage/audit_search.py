@@ -1,4 +1,4 @@
-"""Find the records that a person means, and the findings that records are about."""
+"""`subjects_named` turns what a person typed into a subject for `audit.latest` or `records`."""
 
 import re
 from collections.abc import Iterable

@@ -1,59 +1,45 @@
-"""The dashboard's lists of approvals, exceptions and incidents. Each is newest first."""
+"""The newest approvals, exceptions and incidents, each list with how many there are in all."""
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from typing import TypeVar
+
+from sqlalchemy import ColumnElement, Connection
 
 from trueup.model.clock import now
 from trueup.model.drift.decision import Approval, ApprovalState, Incident
 from trueup.model.drift.suppression import Suppression
-from trueup.store.triage.decisions import LIVE_APPROVALS, approvals, incidents
+from trueup.store.record_table import RecordTable
+from trueup.store.triage import decisions
 from trueup.store.triage.suppressions import IS_AN_EXCEPTION, is_a_live_exception, suppressions
 
-
-def live_approvals(connection: Connection, most: int) -> list[Approval]:
-    return approvals.newest(connection, most, _approval_is_live())
+T = TypeVar("T")
 
 
-def pending_approvals(connection: Connection, most: int) -> list[Approval]:
-    is_pending = approvals.c.state == ApprovalState.PENDING
-    return approvals.newest(connection, most, is_pending, _approval_is_live())
+def approvals(connection: Connection, most: int, *, live: bool) -> tuple[list[Approval], int]:
+    condition = _approval_is_live() if live else ~_approval_is_live()
+    return _newest(connection, decisions.approvals, most, condition)
 
 
-def past_approvals(connection: Connection, most: int) -> list[Approval]:
-    return approvals.newest(connection, most, ~_approval_is_live())
+def count_pending_approvals(connection: Connection) -> int:
+    is_pending = decisions.approvals.c.state == ApprovalState.PENDING
+    return decisions.approvals.count(connection, is_pending, _approval_is_live())
 
 
-def live_exceptions(connection: Connection, most: int) -> list[Suppression]:
-    return suppressions.newest(connection, most, is_a_live_exception(now()))
-
-
-def past_exceptions(connection: Connection, most: int) -> list[Suppression]:
-    return suppressions.newest(connection, most, IS_AN_EXCEPTION, ~is_a_live_exception(now()))
-
-
-def open_incidents(connection: Connection, most: int) -> list[Incident]:
-    return incidents.newest(connection, most, incidents.c.closed_at.is_(None))
-
-
-def closed_incidents(connection: Connection, most: int) -> list[Incident]:
-    return incidents.newest(connection, most, incidents.c.closed_at.is_not(None))
-
-
-def count_approvals(connection: Connection, *, live: bool) -> int:
-    return _count(connection, _approval_is_live() if live else ~_approval_is_live())
-
-
-def count_exceptions(connection: Connection, *, live: bool) -> int:
+def exceptions(connection: Connection, most: int, *, live: bool) -> tuple[list[Suppression], int]:
     is_live = is_a_live_exception(now())
-    return _count(connection, is_live if live else IS_AN_EXCEPTION & ~is_live)
+    return _newest(connection, suppressions, most, is_live if live else IS_AN_EXCEPTION & ~is_live)
 
 
-def count_closed_incidents(connection: Connection) -> int:
-    return _count(connection, incidents.c.closed_at.is_not(None))
+def closed_incidents(connection: Connection, most: int) -> tuple[list[Incident], int]:
+    is_closed = decisions.incidents.c.closed_at.is_not(None)
+    return _newest(connection, decisions.incidents, most, is_closed)
 
 
-def _count(connection: Connection, condition: ColumnElement[bool]) -> int:
-    return connection.scalar(select(func.count()).where(condition)) or 0
+def _newest(
+    connection: Connection, table: RecordTable[T], most: int, condition: ColumnElement[bool]
+) -> tuple[list[T], int]:
+    return table.newest(connection, most, condition), table.count(connection, condition)
 
 
 def _approval_is_live() -> ColumnElement[bool]:
-    return approvals.c.state.in_(LIVE_APPROVALS) & (approvals.c.expires_at > now())
+    row = decisions.approvals.c
+    return row.state.in_(decisions.LIVE_APPROVALS) & (row.expires_at > now())

@@ -1,4 +1,4 @@
-"""Deployment locks and the global pause: while one is held, trueup writes nothing in its scope."""
+"""Deployment locks and the global pause. A write first asks `blocking`, and stops if any is."""
 
 import secrets
 from collections.abc import Iterable

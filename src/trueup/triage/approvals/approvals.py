@@ -1,26 +1,79 @@
-"""Approve, reject and expire requests for a fix. `remedy.approval_policy` makes them."""
+"""Approve, reject and expire requests for a fix, which `remedy.approval_policy` makes.
+
+`with_states` says what has become of each, for a list.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
 
 from trueup.integrations.tickets import TicketState, tracker_for
 from trueup.model.access import Principal, UserAction
 from trueup.model.clock import now
-from trueup.model.drift.decision import AUTOMATION, Action, Approval, ApprovalState, same_person
+from trueup.model.drift.decision import (
+    AUTOMATION,
+    Action,
+    Approval,
+    ApprovalState,
+    WriteState,
+    same_person,
+)
 from trueup.model.drift.finding import Finding, RemedyMode, Status
 from trueup.model.errors import TrueupError
 from trueup.project import Project
 from trueup.store.database import Connection
 from trueup.store.drift import findings
-from trueup.store.triage import audit, decision_lists
+from trueup.store.triage import audit, decision_lists, decisions
 from trueup.store.triage.decisions import (
     LIVE_APPROVALS,
     approvals,
     lapsed_approvals,
     live_approvals,
 )
-from trueup.triage.approvals.approval_states import ListedRequest, with_states
 from trueup.triage.decide import refusal
 from trueup.triage.inputs import checked_name, checked_reason, within
 
 _MOST_PAST = 10
+
+
+class RequestState(StrEnum):
+    PENDING = "pending"
+    APPROVED = "approved"
+    HELD_UP = "held up"  # approved, and refused when a worker tried it
+    RUNNING = "running"
+    DONE = "carried out"
+    FAILED = "failed"
+    UNVERIFIED = "not confirmed"
+    USED = "used"  # from before a request kept its write
+    REJECTED = "rejected"
+    WITHDRAWN = "withdrawn"
+    EXPIRED = "expired"
+    VOID = "void"
+
+
+_OF_WRITE = {
+    WriteState.STARTED: RequestState.RUNNING,
+    WriteState.DONE: RequestState.DONE,
+    WriteState.FAILED: RequestState.FAILED,
+    WriteState.INTERRUPTED: RequestState.FAILED,
+    WriteState.UNVERIFIED: RequestState.UNVERIFIED,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class ListedRequest:
+    approval: Approval
+    state: RequestState
+    finding: Finding
+
+    @property
+    def is_live(self) -> bool:
+        return self.state in (RequestState.PENDING, RequestState.APPROVED, RequestState.HELD_UP)
+
+    @property
+    def why(self) -> str:
+        """What stands in its way, or else what was said when it was decided."""
+        return self.approval.obstacle or self.approval.comment
 
 
 def current(project: Project, finding_id: str | None = None) -> list[Approval]:
@@ -36,7 +89,7 @@ def list_recent(project: Project) -> tuple[list[Approval], list[ListedRequest]]:
     """The requests that are pending or approved, and those that have lately ended."""
     live = current(project)
     with project.store.read() as connection:
-        past = decision_lists.past_approvals(connection, _MOST_PAST)
+        past, _ = decision_lists.approvals(connection, _MOST_PAST, live=False)
         return live, with_states(connection, [a for a in past if a.expires_at > now()])
 
 
@@ -159,3 +212,24 @@ def _stored(connection: Connection, approval_id: str) -> Approval:
     if approval is None:
         raise TrueupError(f"no request has the id {approval_id!r}; `trueup approvals` lists them")
     return approval
+
+
+def with_states(connection: Connection, listed: Sequence[Approval]) -> list[ListedRequest]:
+    about = findings.by_ids(connection, {approval.finding_id for approval in listed})
+    return [
+        ListedRequest(approval, _state(connection, approval), about[approval.finding_id])
+        for approval in listed
+    ]
+
+
+def _state(connection: Connection, approval: Approval) -> RequestState:
+    if approval.state in decisions.LIVE_APPROVALS and approval.expires_at <= now():
+        return RequestState.EXPIRED
+    if approval.state is ApprovalState.APPROVED and approval.obstacle:
+        return RequestState.HELD_UP
+    is_own = same_person(approval.decided_by or "", approval.requested_by)
+    if approval.state is ApprovalState.REJECTED and is_own:
+        return RequestState.WITHDRAWN
+    if approval.write_id and (write := decisions.writes.get(connection, approval.write_id)):
+        return _OF_WRITE[write.state]
+    return RequestState(approval.state)

@@ -1,4 +1,4 @@
-"""Which drift an incident's entry is about, and what of it keeps the incident from closing."""
+"""Match an incident's entries to findings. `blockers_of` says what keeps it from closing."""
 
 import shlex
 from collections.abc import Collection, Iterable, Sequence

@@ -169,12 +169,6 @@ def drift_beside(project: Project, entry: Suppression) -> list[Finding]:
         return unresolved_drift(findings_on(connection, entry))
 
 
-def outstanding(project: Project, name: str) -> list[str]:
-    """What keeps the incident from closing."""
-    with project.store.read() as connection:
-        return list(map(str, blockers_of(connection, _named(connection, name).name)))
-
-
 def list_open(project: Project) -> list[OpenIncident]:
     """Oldest first."""
     listed = []

@@ -1,4 +1,7 @@
-"""Apply what people have decided to the findings that a scan has just seen."""
+"""Give findings their status and owner from what people have decided.
+
+A scan calls `apply_decisions` before it saves. A new decision calls `reapply_decisions`.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -31,7 +34,7 @@ from trueup.triage.incidents import incident_entries
 from trueup.triage.incidents.incident_entries import Graded
 from trueup.triage.owners import OwnerLookup
 from trueup.triage.suppressions import declared_ahead, matcher, status_rules
-from trueup.triage.suppressions.baseline.file import read_entries
+from trueup.triage.suppressions.baseline.entries import read_entries
 from trueup.triage.suppressions.declared_ahead import Candidate
 from trueup.triage.suppressions.exception_states import label_of
 from trueup.triage.suppressions.matcher import SuppressionIndex

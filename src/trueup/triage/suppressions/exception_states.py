@@ -1,4 +1,4 @@
-"""Where an exception stands, and how a revert or a newer exception ends it or a part of it."""
+"""`with_states` says where exceptions stand. A revert or a newer exception narrows one here."""
 
 from collections import defaultdict
 from collections.abc import Sequence

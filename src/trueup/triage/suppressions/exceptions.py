@@ -1,4 +1,4 @@
-"""Exceptions: one attribute, at the value that was seen, for a limited time."""
+"""Add, declare, end and expire exceptions: one attribute, at one value, for a limited time."""
 
 import secrets
 from collections import defaultdict

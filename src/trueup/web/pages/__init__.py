@@ -4,23 +4,15 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from trueup.project import Project
-from trueup.web.pages.drift import activity, finding, findings, overview, scans
-from trueup.web.pages.estate import graph, health, tags, targets
+from trueup.web.pages.drift import findings, overview
+from trueup.web.pages.estate import graph, record, tags, targets
 from trueup.web.pages.frame import oidc, sign_in
 from trueup.web.pages.frame.session import signed_in
-from trueup.web.pages.triage import (
-    approvals,
-    audit,
-    baseline,
-    decide,
-    exceptions,
-    incidents,
-    remedies,
-)
+from trueup.web.pages.triage import accepted, decide, incidents, remedies
 
 PARTS = (
-    *(sign_in, oidc, overview, findings, finding, decide, remedies, approvals, exceptions),
-    *(baseline, incidents, targets, scans, activity, graph, tags, audit, health),
+    *(sign_in, oidc, overview, findings, decide, remedies, accepted, incidents),
+    *(targets, graph, tags, record),
 )
 
 

@@ -22,8 +22,14 @@ from trueup.triage.decide import missing_sign_off, require_drift
 from trueup.triage.inputs import checked_reason
 from trueup.triage.suppressions import matcher
 from trueup.triage.suppressions.apply_decisions import reapply_decisions
-from trueup.triage.suppressions.baseline.file import FILE_NAME, read_entries, write_entries
-from trueup.triage.suppressions.baseline.listing import EntryState, ListedEntry, listed_entries
+from trueup.triage.suppressions.baseline.entries import (
+    FILE_NAME,
+    EntryState,
+    ListedEntry,
+    listed_entries,
+    read_entries,
+    write_entries,
+)
 
 
 def accept(

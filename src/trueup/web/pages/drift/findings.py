@@ -1,18 +1,33 @@
-"""The list of findings."""
+"""The list of findings, and one finding's page. `chosen_findings` reads a form's ticks."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
+from urllib.parse import parse_qsl, urlsplit
 
 from fastapi import Query, Response
-from pydantic import BaseModel, model_validator
+from pydantic import BaseModel, ValidationError, model_validator
 
+from trueup.model.clock import format_duration, now
+from trueup.model.drift.change_records import revision
+from trueup.model.drift.decision import digest_of
 from trueup.model.drift.finding import ACCEPTED, Category, Finding, Kind, Severity, Status
-from trueup.store.database import Connection
-from trueup.store.drift import browse, choices, findings, tallies
-from trueup.store.drift.choices import workspace_names
+from trueup.model.errors import RefusedError, TrueupError
+from trueup.project import Project
+from trueup.report.wording import change_notes
+from trueup.scan.import_targets import import_targets
+from trueup.store.database import Connection, StoreError
+from trueup.store.drift import browse, findings, tallies
+from trueup.store.drift.browse import workspace_names
 from trueup.store.drift.finding_filter import FindingFilter
-from trueup.triage.inputs import parse_since
+from trueup.store.triage import decisions, suppressions
+from trueup.triage.approvals import approvals
+from trueup.triage.available import REMEDIES, available_actions
+from trueup.triage.history import history_of
+from trueup.triage.inputs import checked_name, parse_since
+from trueup.triage.links import code_line, links_to
 from trueup.triage.suppressions.status_rules import in_security_team
-from trueup.web.pages.frame.layout import page_router
+from trueup.web.pages.frame.forms import Fields
+from trueup.web.pages.frame.layout import PageError, page_router
 from trueup.web.pages.frame.page_request import Typed, Visitor
 
 router = page_router()
@@ -25,12 +40,13 @@ _STATUSES: dict[str, tuple[Status, ...]] = {
     "any": (),
 }
 
-_NAMED: dict[str, choices.Field] = {
+_NAMED: dict[str, browse.ChoiceField] = {
     "workspace": "workspace",
     "account": "account",
     "owner": "owner",
     "type": "resource_type",
 }
+_MOST_ENTRIES = 100
 
 
 class FindingQuery(BaseModel):
@@ -82,7 +98,7 @@ class FindingQuery(BaseModel):
 def listed(visit: Visitor, typed: Annotated[FindingQuery, Query()]) -> Response:
     is_widened = False
     with visit.project.store.read() as connection:
-        offered = {name: choices.values_of(connection, field) for name, field in _NAMED.items()}
+        offered = {name: browse.values_of(connection, field) for name, field in _NAMED.items()}
         workspaces = workspace_names(connection)
         offered["workspace"] = sorted({*offered["workspace"], *workspaces})
         asked, ambiguous = _completed(typed, offered)
@@ -119,8 +135,8 @@ def _completed(
     ambiguous = {}
     for name, values in offered.items():
         typed = getattr(asked, name)
-        alike = choices.containing(values, typed) if typed else []
-        if len(alike) == 1 and len(values) < choices.MOST:
+        alike = browse.containing(values, typed) if typed else []
+        if len(alike) == 1 and len(values) < browse.MOST_CHOICES:
             asked = asked.model_copy(update={name: alike[0]})
         elif alike:
             ambiguous[name] = alike
@@ -138,3 +154,88 @@ def _page(connection: Connection, asked: FindingQuery) -> tuple[list[Finding], i
         if total > MOST_MATCHING:
             return found, None
     return found, total
+
+
+def chosen_findings(project: Project, fields: Fields) -> list[Finding]:
+    """The field `matching` is the address of a list, and stands for all of its pages."""
+    if "matching" in fields:
+        return _matching(project, fields["matching"], left_out(fields))
+    ticked = list(dict.fromkeys(fields.getlist("finding")))
+    if not 0 < len(ticked) <= PAGE_SIZE:
+        raise PageError(400, f"Choose from 1 to {PAGE_SIZE} findings.")
+    with project.store.read() as connection:
+        return [findings.get(connection, checked_name(name, "a finding's id")) for name in ticked]
+
+
+def left_out(fields: Fields) -> set[str]:
+    """The rows that were unticked beside "All that match". A preview passes them on by name."""
+    ticked = set(fields.getlist("finding"))
+    unticked = set(fields.getlist("listed")) - ticked if ticked else set()
+    return unticked | set(fields.getlist("left_out"))
+
+
+def selection_digest(chosen: Sequence[Finding]) -> str:
+    """Stands for more revisions than a form can carry."""
+    return digest_of(sorted(map(revision, chosen)))[:20]
+
+
+def shown_revisions(chosen: Sequence[Finding], fields: Fields) -> list[str]:
+    if "matching" not in fields:
+        return fields.getlist("revision")
+    if fields.get("selection") != selection_digest(chosen):
+        raise RefusedError("the findings that match have changed since the preview; look again")
+    return list(map(revision, chosen))
+
+
+def _matching(project: Project, address: str, unticked: set[str]) -> list[Finding]:
+    try:
+        asked = FindingQuery.model_validate(dict(parse_qsl(urlsplit(address).query)))
+    except (ValidationError, ValueError):
+        raise PageError(400, "That is not the address of a list of findings.") from None
+    with project.store.read() as connection:
+        found = browse.page(connection, asked.wanted, MOST_MATCHING + len(unticked) + 1)
+    found = [finding for finding in found if finding.id not in unticked]
+    if not found:
+        raise PageError(400, "No finding matches any more.")
+    if len(found) > MOST_MATCHING:
+        raise PageError(400, f"One decision takes {MOST_MATCHING:,} findings. Narrow the filters.")
+    return found
+
+
+@router.get("/findings/{typed}")
+def one(visit: Visitor, typed: str) -> Response:
+    settings = visit.project.config.triage
+    with visit.project.store.read() as connection:
+        try:
+            finding = findings.get(connection, typed)
+        except StoreError:
+            raise
+        except TrueupError:
+            raise PageError(404, "No single finding has that id.") from None
+        history = history_of(connection, finding.id)
+        live = decisions.live_approvals(connection, finding.id)
+        requests = [row for row in approvals.with_states(connection, live) if row.is_live]
+        last_write = decisions.last_write_of(connection, finding.id)
+        running = decisions.open_incidents(connection)[::-1]
+        is_unmanaged = finding.kind is Kind.UNMANAGED
+        homes = import_targets(connection, finding.account, finding.region) if is_unmanaged else []
+        has_stored_entry = bool(suppressions.baseline(connection, [finding.id]))
+    in_security = in_security_team(visit.who, settings)
+    actions = available_actions(finding, last_write, in_security_team=in_security)
+    return visit.page(
+        "finding.html",
+        finding=finding,
+        history=history[::-1][:_MOST_ENTRIES],
+        requests=requests,
+        notes=change_notes(finding, now()),
+        incidents=running,
+        actions=[action for action in actions if visit.person.may(action)],
+        remedies=REMEDIES,
+        homes=homes,
+        code_url=links_to(visit.project.config, finding).get("code"),
+        code_line=finding.location and code_line(finding.location),
+        has_stored_entry=has_stored_entry,
+        longest_exception=format_duration(settings.longest_exception),
+        is_drift=finding.status is not Status.RESOLVED and finding.kind is not Kind.UNAPPLIED,
+        paths=list(dict.fromkeys(change.path for change in finding.changes)),
+    )

@@ -1,21 +1,29 @@
-"""The first page: how much has drifted, which way it is going, and what was not checked."""
+"""The first page, on how much has drifted, and the page that follows a scan."""
 
 from collections import Counter
 from datetime import date, timedelta
+from typing import Annotated
 
-from fastapi import Response
+from fastapi import Query, Response
+from pydantic import AwareDatetime
 
 from trueup.governance.trend import days_between
 from trueup.model.clock import now
 from trueup.model.drift.finding import ACCEPTED, Category, Severity
+from trueup.model.text import counted, join_truncated
+from trueup.service import requests
+from trueup.service.scan_progress import ScanProgress, scan_progress
 from trueup.store.database import Connection
 from trueup.store.drift import browse, tallies
-from trueup.store.drift.finding_filter import OPEN_DRIFT
+from trueup.store.drift.finding_filter import OPEN_DRIFT, FindingFilter
 from trueup.store.drift.tallies import Topic
 from trueup.store.estate import shares
-from trueup.web.pages.estate.coverage import ShareManaged, target_statuses
-from trueup.web.pages.frame.layout import page_router
-from trueup.web.pages.frame.page_request import Visitor
+from trueup.triage.inputs import checked_name
+from trueup.web.pages.estate.targets import ShareManaged, target_statuses
+from trueup.web.pages.frame.forms import Fields, back_to, form_route
+from trueup.web.pages.frame.layout import link, local_path, page_router, refreshing
+from trueup.web.pages.frame.page_request import PageRequest, Typed, Visitor
+from trueup.web.pages.frame.session_memory import Answer
 
 router = page_router()
 _SHOWN = 6
@@ -38,7 +46,7 @@ def overview(visit: Visitor) -> Response:
             shares.latest(connection),
         )
         urgent = browse.page(connection, OPEN_DRIFT, _SHOWN)
-        overdue = browse.overdue(connection, _MOST_OVERDUE + 1)
+        overdue = browse.count(connection, FindingFilter(overdue=True), _MOST_OVERDUE + 1)
         ages = _ages(connection)
     severities = Counter(dict.fromkeys(reversed(Severity), 0))
     categories = Counter(dict.fromkeys(Category, 0))
@@ -76,3 +84,38 @@ def _ages(connection: Connection) -> dict[str, int]:
         old = (now().date() - date.fromisoformat(day)).days
         ages[next((name for name, below in _AGES if old < below), _OLDEST)] += number
     return ages
+
+
+@form_route(router, "/scans")
+def scan_now(visit: PageRequest, fields: Fields) -> Answer:
+    names = [checked_name(name, "the target") for name in fields.getlist("target")]
+    since = now().isoformat()
+    requests.enqueue_scan(visit.project, visit.person, names or None)
+    return Answer(link("/scans", since=since, target=names, back=back_to(fields, "/workspaces")))
+
+
+@router.get("/scans")
+def follow(
+    visit: Visitor,
+    since: AwareDatetime,
+    target: Annotated[list[Typed] | None, Query()] = None,
+    back: str = "/",
+) -> Response:
+    with visit.project.store.read() as connection:
+        progress = scan_progress(connection, since, target)
+    if progress.ended == progress.total:
+        return visit.send(_final_answer(progress, local_path(back)))
+    return refreshing(visit.page("scan_progress.html", progress=progress, back=local_path(back)))
+
+
+def _final_answer(progress: ScanProgress, back: str) -> Answer:
+    ended = f"The scan of {counted(progress.total, 'target')} has ended"
+    if progress.failed:
+        return Answer(
+            back, f"{ended}, and it failed for {join_truncated(progress.failed, 5)}.", "critical"
+        )
+    if progress.partial:
+        return Answer(
+            back, f"{ended}. Not checked in full: {join_truncated(progress.partial, 5)}.", "medium"
+        )
+    return Answer(back, f"{ended}, and these numbers are up to date.", "good")

@@ -1,4 +1,8 @@
-"""Take a form once, from this session's own page, and answer a refusal on that page."""
+"""Declare a form's handler with `form_route`, and return an `Answer` from it.
+
+The route checks that the form is this session's, acts once on a double click, and shows a
+`TrueupError` on the form's own page.
+"""
 
 import time
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""What surrounds every page: its templates, its security headers, and errors shown as pages."""
+"""Templates and links. A `page_router` adds the security headers, and shows errors as pages."""
 
 from collections.abc import Callable, Coroutine
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""One request by a signed-in person."""
+"""A page takes a `Visitor`, which requires a sign-in, and answers with `visit.page`."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -19,8 +19,6 @@ from trueup.web.pages.frame import session_memory
 from trueup.web.pages.frame.layout import NotSignedInError, render, see
 from trueup.web.pages.frame.session import COOKIE, derived, new_secret, signed_in
 from trueup.web.pages.frame.session_memory import Answer
-
-_MOST_IN_A_BADGE = 99
 
 # Text in a URL: PostgreSQL takes no NUL.
 Typed = Annotated[str, Field(max_length=1000), AfterValidator(lambda t: printable(t.strip()))]
@@ -73,8 +71,8 @@ class PageRequest:
             grades = tallies.grades(connection)
             return {
                 "/findings": sum(n for grade, n in grades.items() if grade.is_open_drift),
-                "/approvals": len(decision_lists.pending_approvals(connection, _MOST_IN_A_BADGE)),
-                "/health": len(health.alarms.newest(connection, _MOST_IN_A_BADGE)),
+                "/approvals": decision_lists.count_pending_approvals(connection),
+                "/health": health.alarms.count(connection),
             }
 
 

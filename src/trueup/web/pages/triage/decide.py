@@ -17,7 +17,7 @@ from trueup.triage.inputs import checked_name, checked_reason, chosen_changes, p
 from trueup.triage.suppressions import exceptions
 from trueup.triage.suppressions.baseline import changes as baseline
 from trueup.triage.suppressions.matcher import require_unchanged
-from trueup.web.pages.drift.selection import (
+from trueup.web.pages.drift.findings import (
     chosen_findings,
     left_out,
     selection_digest,

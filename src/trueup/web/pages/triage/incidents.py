@@ -23,12 +23,9 @@ def list_incidents(visit: Visitor) -> Response:
     running = incidents.list_open(visit.project)[::-1]
     subjects = {entry.subject for listed in running for entry, _ in listed.entries}
     with visit.project.store.read() as connection:
-        shown = {
-            "about": findings.by_ids(connection, subjects),
-            "past": decision_lists.closed_incidents(connection, _PAST),
-            "past_total": decision_lists.count_closed_incidents(connection),
-        }
-    return visit.page("incidents.html", running=running, **shown)
+        about = findings.by_ids(connection, subjects)
+        past, total = decision_lists.closed_incidents(connection, _PAST)
+    return visit.page("incidents.html", running=running, about=about, past=past, past_total=total)
 
 
 @form_route(router, "/incidents")

@@ -1,4 +1,4 @@
-"""Previews and fixes. A worker runs each, and the page waits for its outcome."""
+"""Previews, fixes and approvals. A worker runs each fix, and its page waits for the outcome."""
 
 from fastapi import Response
 
@@ -13,21 +13,23 @@ from trueup.service import requests
 from trueup.service.jobs import enqueue
 from trueup.store.database import Connection, StoreError
 from trueup.store.drift import findings
-from trueup.store.drift.choices import workspace_names
+from trueup.store.drift.browse import workspace_names
 from trueup.store.service.health import has_workers
 from trueup.store.service.jobs import Job, Lane, Task
-from trueup.store.triage import decisions
-from trueup.triage.approvals import approval_states
-from trueup.triage.approvals.approval_states import ListedRequest, RequestState
+from trueup.store.triage import decision_lists, decisions
+from trueup.triage.approvals import approvals
+from trueup.triage.approvals.approvals import ListedRequest, RequestState
 from trueup.triage.available import REMEDIES, available_actions
 from trueup.triage.inputs import checked_name
-from trueup.web.pages.drift.selection import chosen_findings
-from trueup.web.pages.frame.forms import Fields, form_route
+from trueup.web.pages.drift.findings import chosen_findings
+from trueup.web.pages.frame.forms import Fields, back_to, form_route
 from trueup.web.pages.frame.layout import PageError, page_router, refreshing
 from trueup.web.pages.frame.page_request import PageRequest, Typed, Visitor
 from trueup.web.pages.frame.session_memory import Answer
 
 router = page_router()
+_MOST_LIVE = 50
+_PAST = 20
 
 
 @form_route(router, "/remedies")
@@ -135,7 +137,7 @@ def _request_for(connection: Connection, ended: RemedyOutcome) -> ListedRequest 
     proposal = ended.proposal
     if ended.approval:
         approval = decisions.approvals.get(connection, ended.approval.id)
-        return approval_states.with_states(connection, [approval or ended.approval])[0]
+        return approvals.with_states(connection, [approval or ended.approval])[0]
     overridden = {objection.guard for objection in proposal.overridden}
     fitting = [
         approval
@@ -143,5 +145,28 @@ def _request_for(connection: Connection, ended: RemedyOutcome) -> ListedRequest 
         if (approval.action, approval.digest) == (proposal.action, proposal.digest)
         and overridden <= set(approval.overrides)
     ]
-    listed = approval_states.with_states(connection, fitting)
+    listed = approvals.with_states(connection, fitting)
     return next((row for row in reversed(listed) if row.is_live), None)
+
+
+@router.get("/approvals")
+def list_approvals(visit: Visitor) -> Response:
+    with visit.project.store.read() as connection:
+        live, live_total = decision_lists.approvals(connection, _MOST_LIVE, live=True)
+        past, past_total = decision_lists.approvals(connection, _PAST, live=False)
+        shown = {
+            "live": approvals.with_states(connection, live),
+            "past": approvals.with_states(connection, past),
+            "has_workers": has_workers(connection, Lane.REMEDIES),
+        }
+    return visit.page("approvals.html", live_total=live_total, past_total=past_total, **shown)
+
+
+@form_route(router, "/approvals")
+def decide_approval(visit: PageRequest, fields: Fields) -> Answer:
+    name, verdict = checked_name(fields.get("approval", ""), "the id"), fields.get("verdict")
+    if verdict not in ("approve", "reject"):
+        raise PageError(400, "Press Approve or Reject.")
+    decide = approvals.approve if verdict == "approve" else approvals.reject
+    decided = decide(visit.project, visit.person, name, fields.get("reason", ""))
+    return Answer(back_to(fields, "/approvals"), f"Request {decided.id} is {decided.state}.")

@@ -1,4 +1,4 @@
-"""The baseline: what was accepted, whether it still holds, and taking it out."""
+"""The baseline and exceptions: what was accepted, whether it still holds, and ending it."""
 
 from collections import Counter
 
@@ -8,9 +8,12 @@ from trueup.model.access import UserAction
 from trueup.model.errors import RefusedError
 from trueup.model.text import counted
 from trueup.project import Project
+from trueup.store.triage import decision_lists
+from trueup.triage.suppressions import exceptions
 from trueup.triage.suppressions.baseline import changes as baseline
-from trueup.triage.suppressions.baseline.listing import listed_entries
-from trueup.web.pages.drift.selection import left_out
+from trueup.triage.suppressions.baseline.entries import listed_entries
+from trueup.triage.suppressions.exception_states import with_states
+from trueup.web.pages.drift.findings import left_out
 from trueup.web.pages.estate.targets import PageNumber
 from trueup.web.pages.frame.forms import Fields, back_to, form_route
 from trueup.web.pages.frame.layout import PageError, page_router
@@ -19,6 +22,8 @@ from trueup.web.pages.frame.session_memory import Answer
 
 router = page_router()
 _PAGE = 50
+_MOST_LIVE = 200
+_PAST = 20
 
 
 @router.get("/baseline")
@@ -67,3 +72,18 @@ def _chosen(project: Project, fields: Fields) -> set[str]:
     if fields["matching"] != str(len(found)):
         raise RefusedError("the baseline has changed since this page was shown; look again")
     return found - left_out(fields)
+
+
+@router.get("/exceptions")
+def list_exceptions(visit: Visitor) -> Response:
+    with visit.project.store.read() as connection:
+        live, live_total = decision_lists.exceptions(connection, _MOST_LIVE, live=True)
+        past, past_total = decision_lists.exceptions(connection, _PAST, live=False)
+        shown = {"live": with_states(connection, live), "past": with_states(connection, past)}
+    return visit.page("exceptions.html", live_total=live_total, past_total=past_total, **shown)
+
+
+@form_route(router, "/exceptions")
+def end_exception(visit: PageRequest, fields: Fields) -> Answer:
+    ended = exceptions.end(visit.project, visit.person, fields.get("exception", ""))
+    return Answer("/exceptions", f"Ended the exception on {ended.subject}.", "good")
