@@ -84,38 +84,40 @@ class ServiceClient:
     ) -> "RemedyOutcome":
         """A worker makes a preview, and then, if that is agreed to, just those changes."""
         from trueup.remedy.request import Result
+        from trueup.service import requests
 
         # The user's files are not the worker's, so an edit can only reach them as a pull request.
         request = replace(request, pull_request=action in (Action.ADOPT, Action.EXEMPT))
-        preview = self._run_on_worker(finding_id, action, replace(request, apply=False))
+        job = self.act(requests.enqueue_remedy, finding_id, action, replace(request, apply=False))
+        preview = self._outcome_of(job)
+        if request.apply and preview.result is Result.REFUSED:
+            refusal: RemedyOutcome = self.act(requests.refuse_fix, job)
+            return refusal
         if not request.apply or preview.result is not Result.PREVIEW:
             return preview
         if not confirm(preview.proposal):
             return replace(preview, message="Called off. Nothing was changed.")
         agreed = replace(request, digest=preview.proposal.digest)
-        return self._run_on_worker(preview.proposal.finding.id, action, agreed)
+        job = self.act(requests.enqueue_remedy, preview.proposal.finding.id, action, agreed)
+        try:
+            return self._outcome_of(job)
+        except (ServiceError, KeyboardInterrupt):
+            output.say(f"The service still has the {action}: {self._url}/remedies/{job}")
+            raise
 
-    def _run_on_worker(
-        self, finding_id: str, action: Action, request: "RemedyRequest"
-    ) -> "RemedyOutcome":
+    def _outcome_of(self, job: str) -> "RemedyOutcome":
         from trueup.service import requests
 
-        job = self.act(requests.enqueue_remedy, finding_id, action, request)
         served_at = time.monotonic()
-        try:
-            while True:
-                status: requests.FixStatus = self.query(requests.fix_status, job)
-                if status.outcome:
-                    return status.outcome
-                if status.has_workers:
-                    served_at = time.monotonic()
-                elif time.monotonic() - served_at > _NO_WORKER_SECONDS:
-                    raise ServiceError("the service has no worker that takes fixes; start one")
-                time.sleep(_POLL_SECONDS)
-        except (ServiceError, KeyboardInterrupt):
-            if request.apply:
-                output.say(f"The service still has the {action}: {self._url}/remedies/{job}")
-            raise
+        while True:
+            status: requests.FixStatus = self.query(requests.fix_status, job)
+            if status.outcome:
+                return status.outcome
+            if status.has_workers:
+                served_at = time.monotonic()
+            elif time.monotonic() - served_at > _NO_WORKER_SECONDS:
+                raise ServiceError("the service has no worker that takes fixes; start one")
+            time.sleep(_POLL_SECONDS)
 
     def _post(self, use_case: UseCase, body: bytes) -> httpx.Response:
         retrying = Retrying(

@@ -9,12 +9,14 @@ from trueup.model.drift.decision import Action
 from trueup.model.errors import TrueupError
 from trueup.project import Project
 from trueup.remedy.actions import permitted
-from trueup.remedy.request import RemedyOutcome, RemedyRequest
+from trueup.remedy.refusals import refused
+from trueup.remedy.request import RemedyOutcome, RemedyRequest, Result
 from trueup.service import tokens
 from trueup.service.jobs import enqueue
 from trueup.store.service.health import has_workers
 from trueup.store.service.jobs import Lane
 from trueup.store.service.tokens import Token
+from trueup.triage.available import REMEDIES
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +49,17 @@ def fix_status(project: Project, job_id: str) -> FixStatus:
     outcome = enqueue.remedy_outcome(project, job_id)
     with project.store.read() as connection:
         return FixStatus(outcome, has_workers(connection, Lane.REMEDIES))
+
+
+def refuse_fix(project: Project, caller: Principal, job_id: str) -> RemedyOutcome:
+    """Record that the caller meant to apply a fix whose preview was refused."""
+    caller.require(*REMEDIES)
+    preview = enqueue.remedy_outcome(project, job_id)
+    job = enqueue.find_job(project, job_id)
+    is_own = job is not None and job.details["request"]["who"] == caller.name
+    if not (is_own and preview and preview.result is Result.REFUSED):
+        raise TrueupError("that is no refused preview of yours")
+    return refused(project, preview.proposal, RemedyRequest(caller.name, apply=True))
 
 
 def enqueue_imports(

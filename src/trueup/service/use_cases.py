@@ -61,6 +61,7 @@ ACTIONS = {
     "pause": "trueup.triage.deployment_locks:pause",
     "resume": "trueup.triage.deployment_locks:resume",
     "fix": "trueup.service.requests:enqueue_remedy",
+    "fix-refused": "trueup.service.requests:refuse_fix",
 }
 # The errors that commands tell apart, each before its base class.
 ERRORS: dict[str, type[TrueupError]] = {

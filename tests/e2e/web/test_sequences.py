@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 from playwright.sync_api import expect
@@ -10,9 +11,13 @@ from tests.support.browser import new_page, press
 from tests.support.dashboard import served
 from tests.support.decisions import ID, admin, group, port, project_with, resized, see, stored, tag
 from tests.support.history import ACCOUNT, INVENTORIES, checked, drift, scanned, stray
+from trueup.governance.formats import review_html
+from trueup.governance.report import review
 from trueup.model.access import Role
-from trueup.model.drift.finding import Change, Severity, Tool
+from trueup.model.clock import now
+from trueup.model.drift.finding import Actor, ActorKind, Change, Child, Kind, Severity, Tool
 from trueup.model.drift.scan import NOT_MENDABLE, Coverage, CoverageStatus, ManagedShare
+from trueup.project import open_project
 from trueup.report.formats import render
 from trueup.service import tokens
 from trueup.sources.observation import Observation
@@ -169,6 +174,35 @@ def test_quick_scans_leave_no_false_gap(page, project, days_since_a_full_scan, g
     page.goto("/workspaces")
     expect(row(page, "app").locator(".pill")).to_have_text(words)
     expect(row(page, "app")).not_to_contain_text("not known")
+
+
+def test_a_real_quick_scan_leaves_no_false_gap(browser, lab, estate):
+    estate.deploy("logs", 'resource "aws_cloudwatch_log_group" "app" { name = "quick" }')
+    estate.write("trueup.yaml", "attribution: {enabled: false}\nconfig_rules: false\n")
+    estate.trueup("scan")
+    quick = json.loads(estate.trueup("scan", "--quick", "--format", "json").stdout)
+    assert "partial" in {entry["status"] for entry in quick["coverage"]}
+
+    with open_project(estate.root) as project, served(lambda _: project) as url:
+        token = tokens.issue(project.store, "lee", Role.VIEWER, "test")
+        with new_page(browser, url, token) as page:
+            expect(page.locator("#not-checked")).to_contain_text("Every target was checked")
+            page.goto("/workspaces")
+            expect(row(page, "logs")).not_to_contain_text("not known")
+
+
+def test_the_report_names_the_rule_and_its_times_agree_with_the_trail(page, project):
+    rule = Child("security_group_rule", "sg-1", "k", "ingress", {}, "tcp 22 from 0.0.0.0/0")
+    actor = Actor(ActorKind.PERSON, "user/lee", "Authorize", now() - timedelta(minutes=50))
+    added = drift("web", kind=Kind.ATTACHED, child=rule, actor=actor)
+    scanned(project, added, days_ago=30 / 1440)  # the scan took half an hour
+
+    page.goto(f"/findings/{added.id}")
+    expect(row(page, "Opened as")).to_contain_text("just now")
+    page.goto("about:blank")
+    page.set_content(review_html(review(project, now() - timedelta(days=1))))
+    expect(page.get_by_text("A rebuild would")).to_contain_text("+ tcp 22 from 0.0.0.0/0")
+    expect(page.locator(".tile", has_text="Time to detect")).to_contain_text("50 min")
 
 
 def test_a_source_finds_every_caller_and_the_graph_tells_them_apart(page, project):

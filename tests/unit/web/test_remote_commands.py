@@ -18,6 +18,7 @@ from tests.support.service import open_inbox
 from trueup.cli import remote
 from trueup.model.access import Role
 from trueup.model.drift.decision import Action
+from trueup.model.remedies.refusal import Guard, Objection
 from trueup.remedy.request import Proposal, RemedyOutcome, Result
 from trueup.service import tokens, use_cases
 from trueup.service.jobs.enqueue import OUTCOME, REQUEST
@@ -141,7 +142,7 @@ def test_the_gate_judges_a_large_plan_by_the_services_decisions(command, sign_in
 
 
 @contextmanager
-def worker(project):
+def worker(project, *objections):
     """Answers each fix that is queued, and gives the requests that it was asked for."""
     asked = []
     stop = threading.Event()
@@ -158,6 +159,8 @@ def worker(project):
         asked.append(request)
         proposal = Proposal(resized(), Action(job.details["action"]), ("~ back to t3.micro",), "d1")
         result = Result.DONE if request.apply else Result.PREVIEW
+        if objections:
+            proposal, result = replace(proposal, objections=objections), Result.REFUSED
         outcome = OUTCOME.dump_python(RemedyOutcome(result, result, proposal), mode="json")
         done = jobs.table.update().where(jobs.table.c.subject == job.subject)
         connection.execute(done.values(state=jobs.JobState.DONE, result=outcome))
@@ -184,6 +187,14 @@ def test_a_fix_is_bound_to_its_preview_and_an_edit_becomes_a_pull_request(
         ("lee", True, "d1", False),
         ("lee", False, None, True),
     ]
+
+
+def test_a_refused_apply_is_on_the_record_and_a_refused_dry_run_is_not(command, sign_in, project):
+    with worker(project, Objection(Guard.LOCK, "a deployment holds a lock")) as asked:
+        assert command("revert", ID)[0] == 3 and trail(project, "revert") == []
+        code, out, _ = command("revert", ID, "--apply", "--yes")
+    assert (code, trail(project, "revert")) == (3, ["refused"]) and "Refused for 1 reason" in out
+    assert not any(request.apply for request in asked)
 
 
 def test_a_fix_does_not_wait_for_ever_where_no_worker_runs(command, sign_in, monkeypatch):
