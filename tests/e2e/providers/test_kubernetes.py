@@ -8,7 +8,7 @@ import pytest
 
 from tests.support import secrets
 from tests.support.estate import Estate
-from tests.support.kubernetes import run_cluster
+from tests.support.kubernetes import TOKEN, run_cluster
 from tests.support.provider_schemas import package
 from trueup.demo import tools
 from trueup.demo.lab import provider_mirror
@@ -172,6 +172,18 @@ def test_each_change_is_found_and_graded(found):
         SETTINGS: ("changed", "other", "medium"),
         "kubernetes_config_map_v1.labelled": ("changed", "cosmetic", "low"),
     }
+
+
+def test_its_state_alone_shows_the_same(cluster, estate, found, tmp_path):
+    env = {"KUBE_HOST": cluster.url, "KUBE_TOKEN": TOKEN}
+    env["KUBE_CLUSTER_CA_CERT_DATA"] = cluster.certificate.read_text()
+    report = Estate(tmp_path).scan("--states", estate.root / "app", env=env)
+    assert {f["address"]: (f["kind"], f["severity"]) for f in report["findings"]} == {
+        address: (f["kind"], f["severity"]) for address, f in found.items()
+    }
+    everything = str(report) + secrets.in_the_work_folder(tmp_path)
+    assert "Planted" not in everything
+    assert BY_HAND not in everything
 
 
 def test_no_secret_is_shown_or_stored(estate, found):

@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 
 from tests.support.community import community_estate, make_changes, refresh
+from tests.support.estate import Estate
 
 # A parameter that the code only reads, and two keys that the emulator makes.
 LEFTOVERS = ["aws_kms_key", "aws_kms_key", "aws_ssm_parameter"]
@@ -45,6 +46,10 @@ def drift(report):
     return [finding for finding in report["findings"] if finding["kind"] != "unapplied"]
 
 
+def graded(findings):
+    return Counter((f["kind"], f["address"], f["severity"], f["status"]) for f in findings)
+
+
 def test_untouched_it_raises_no_false_alarm(estate):
     report = estate.scan()
     assert sorted(finding["resource_type"] for finding in drift(report)) == LEFTOVERS
@@ -59,7 +64,7 @@ def test_untouched_it_raises_no_false_alarm(estate):
     ]
 
 
-def test_each_console_change_is_found_once_before_and_after_a_refresh(estate):
+def test_each_console_change_is_found_once_before_and_after_a_refresh(estate, tmp_path):
     make_changes()
     before = drift(estate.scan())
     added = [f for f in before if f["kind"] == "attached"]
@@ -68,6 +73,9 @@ def test_each_console_change_is_found_once_before_and_after_a_refresh(estate):
     edited = Counter(f["resource_type"] for f in before if f["kind"] in ("changed", "deleted"))
     assert edited == EDITED
     assert sorted(f["resource_type"] for f in before if f["kind"] == "unmanaged") == LEFTOVERS
+
+    from_states = Estate(tmp_path).scan("--states", "s3://acme-tfstate")
+    assert graded(drift(from_states)) == graded(before)
 
     refresh(estate)
     assert {f["id"] for f in drift(estate.scan())} == {f["id"] for f in before}

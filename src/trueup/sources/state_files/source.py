@@ -27,6 +27,7 @@ from trueup.sources.state_files import observe
 from trueup.sources.state_files.finder import StateFileFinder
 from trueup.sources.state_files.observe import StateFiles, known_patterns, list_state_files
 from trueup.sources.workspaces.planning.scan_state import inherited_findings
+from trueup.sources.workspaces.refresh.fallback import as_claims_of
 from trueup.sources.workspaces.refresh.findings import Subject
 from trueup.sources.workspaces.refresh.scan import StateScans, StateTarget
 from trueup.sources.workspaces.state_finder import WorkspaceFinder
@@ -122,6 +123,10 @@ class StateFileScan(SourceScan):
             if not content and self._listed.states[name].version is None:
                 self._skipped[name] = "nothing has been applied in it"
                 return None
+            if not content:
+                raise TrueupError(
+                    "it is empty or has just gone, or the credentials may not read it"
+                )
             opened = self._states.open(name, content)
         except (TrueupError, OSError) as error:
             self._failures[name] = str(error)
@@ -147,6 +152,9 @@ class StateFileScan(SourceScan):
                 claims[name] = state.held._replace(lineage=None)
                 subject = self._own_subject(state)
             elif self._scan.options.states_only:
+                with self._scan.project.store.read() as connection:
+                    planned = list(targets.children_declared_by(connection, workspace))
+                claims[workspace] = as_claims_of(workspace, state.held, planned)
                 subject = Subject(workspace, workspaces.tool_of(workspace), stands_in=True)
             elif name in troubled:
                 claims[name] = state.held._replace(lineage=None)

@@ -45,6 +45,7 @@ from trueup.sources.workspaces.quick.without_plan import without_plan
 from trueup.sources.workspaces.reach import unread_workspace
 from trueup.sources.workspaces.refresh.fallback import Fallback, open_fallback, still_failed
 from trueup.sources.workspaces.refresh.places import OpenedState
+from trueup.sources.workspaces.refresh.reader import StateReader
 from trueup.sources.workspaces.refresh.scan import StateScans
 from trueup.sources.workspaces.revert.targeted_plan import state_is_locked, targeted_plan
 from trueup.sources.workspaces.review import objections_to_write, reviewed
@@ -113,6 +114,8 @@ class TerraformScan(SourceScan):
         self._sees_all = scan.options.only is None and not scan.options.states_only
         self._scan_state = ScanState(scan.project, present, self._sees_all)
         self._states = StateScans(scan)
+        # For quick scans, which plan what it cannot read.
+        self._reader = StateReader(scan.project, scan.cloud, scan.options, may_fetch=False)
         self._gone: list[str] = []
         self._fallbacks: dict[str, Fallback] = {}
         self._planner = Planner(
@@ -151,6 +154,7 @@ class TerraformScan(SourceScan):
         return replace(self._holdings(affected), unread=self._unread(), finder=finder)
 
     def compute_findings(self, ownership: Ownership) -> Iterator[Observation]:
+        self._reader.close()
         self._states.start(fallback.target for fallback in self._fallbacks.values())
         from_states = {seen.coverage.target: seen for seen in self._states.observations(ownership)}
         for workspace in self._chosen:
@@ -168,6 +172,7 @@ class TerraformScan(SourceScan):
 
     def close(self) -> None:
         self._states.close()
+        self._reader.close()
 
     def _holdings(self, workspaces: Sequence[Workspace]) -> Holdings:
         plans = {workspace.target: self._plans[workspace.target] for workspace in workspaces}
@@ -249,9 +254,8 @@ class TerraformScan(SourceScan):
         planned = None
         if opened and selection:
             with suppress(TrueupError, OSError):  # the plan reports the cause
-                reader = self._states.reader
                 planned = without_plan(
-                    self._scan, self._planner, reader, session, opened, selection
+                    self._scan, self._planner, self._reader, session, opened, selection
                 )
         if planned:
             self._options.progress(workspace.target, None)
@@ -289,7 +293,7 @@ class TerraformScan(SourceScan):
             code = code_fingerprint.fingerprint(planned)
             opened = self._states.open(name, session.read_state())
             if options.quick:
-                self._states.reader.warm(opened, planned)
+                self._reader.warm(opened, planned)
             fingerprint = self._detector.watch(name, opened, planned, code)
         except (TrueupError, OSError):
             session.close()
@@ -302,7 +306,7 @@ class TerraformScan(SourceScan):
         def read(due: list[str]) -> Reread:
             wanted = [address for address in due if address not in selection.chosen]
             with_children = fingerprint.children.left_out
-            return reread(self._scan, self._states.reader, planned, opened, wanted, with_children)
+            return reread(self._scan, self._reader, planned, opened, wanted, with_children)
 
         wider = selection.including(self._detector.left_to_a_plan(name, read))
         return opened, (None if len(wider.chosen) > _FEW_TARGETS and wider.is_most else wider)

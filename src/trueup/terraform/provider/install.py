@@ -11,7 +11,7 @@ import platform
 import re
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,7 +28,7 @@ from trueup.model.secrets.text import mask_text
 from trueup.model.text import truncate
 from trueup.terraform import hcl
 from trueup.terraform.engine.diagnostics import complaints
-from trueup.terraform.engine.lock_file import LOCK_FILE, provider_cache
+from trueup.terraform.engine.lock_file import LOCK_FILE, aws_provider, provider_cache
 from trueup.terraform.hcl.outline import plain
 
 # Each engine's own registry. Both have the same providers, so a state's host does not choose.
@@ -62,11 +62,18 @@ def installed(source: str, root: Path) -> list[InstalledProvider]:
     return sorted((InstalledProvider(*entry) for entry in found.items()), reverse=True)
 
 
-def pinned_version(source: str, module: Path) -> str | None:
-    """The release that a root module's lock file names."""
+def pinned(
+    source: str, module: Path, releases: Sequence[InstalledProvider]
+) -> InstalledProvider | None:
+    """The release that a root module's lock file names: one of these, or the module's own copy."""
     for block in _parsed(module / LOCK_FILE).named("provider"):
-        if block.labels and f"/{block.labels[0]}".endswith(f"/{source}"):
-            return str(plain(block.body, "version"))
+        version = str(plain(block.body, "version"))
+        if f"/{''.join(block.labels)}".endswith(f"/{source}") and _RELEASE.fullmatch(version):
+            for release in releases:
+                if release.version_text == version:
+                    return release
+            if source == "hashicorp/aws" and (own := aws_provider(module)):
+                return InstalledProvider(tuple(map(int, version.split("."))), own.program)
     return None
 
 

@@ -84,6 +84,9 @@ class ProviderSchema:
         self._encoded = {entry.key.decode(): bytes(entry.value) for entry in entries}
         self._types: dict[str, TypeSchema] = {}
 
+    def __contains__(self, resource_type: str) -> bool:
+        return resource_type in self._encoded
+
     def of(self, resource_type: str) -> TypeSchema:
         if resource_type not in self._types:
             self._types[resource_type] = _schema(self._encoded[resource_type])

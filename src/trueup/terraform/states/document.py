@@ -6,7 +6,7 @@ a `Plan`, so that the comparison, the masking and the proof are those of any oth
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -21,6 +21,7 @@ from trueup.terraform.plan.document import (
 )
 
 Names = tuple[str, ...]  # a path to a value, without the indexes of lists
+Sensitive = Callable[[str], Sequence[Names]]  # the paths that a type's schema marks
 _PROVIDER = re.compile(
     r"^(?:module\.[\w-]+\.)*provider"
     r'(?:\["(?:(?P<host>[a-z0-9][\w.:-]*)/)?(?P<namespace>[\w-]+)/(?P<name>[\w-]+)"\]'
@@ -37,6 +38,13 @@ _LOCAL_TYPES = (
     "archive_",
     "cloudinit_",
 )
+# No provider is started for these, so there is no schema to say.
+_LOCAL_SECRETS = {
+    "random_password": ("result", "bcrypt_hash"),
+    "random_bytes": ("base64", "hex"),
+    "tls_private_key": ("private_key_pem", "private_key_pem_pkcs8", "private_key_openssh"),
+    "local_sensitive_file": ("content", "content_base64"),
+}
 _DEFAULT_HOSTS = (None, "registry.terraform.io", "registry.opentofu.org")
 
 
@@ -73,7 +81,6 @@ class Refreshed(NamedTuple):
 
     recorded: Values
     live: Values | None  # None if it is gone
-    sensitive: Sequence[Names]  # by the provider's schema
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,20 +101,29 @@ class StateDocument:
                 found[instance.provider] |= {k: v for k, v in every.items() if k not in (own or {})}
         return found
 
-    def plan(self, read: Mapping[str, Refreshed], secret: Sequence[Attributes] = ()) -> Plan:
+    def plan(
+        self, read: Mapping[str, Refreshed], sensitive: Sensitive, secret: Sequence[Attributes]
+    ) -> Plan:
         """A plan of code that agrees with the cloud, and would make again what has gone.
 
         The instances that are not in `read` are taken to be as recorded.
         """
-        entries = [_entry(source, "data", None) for source in self.data_sources]
+        entries = [
+            _entry(source, "data", source.attributes, sensitive) for source in self.data_sources
+        ]
         drift = []
         changes = []
         for address, instance in self.instances.items():
             refreshed = read.get(address)
-            entry = _entry(instance, "managed", refreshed)
+            entry = _entry(
+                instance,
+                "managed",
+                refreshed.recorded if refreshed else instance.attributes,
+                sensitive,
+            )
             entries.append(entry)
             if refreshed and refreshed.live != refreshed.recorded:
-                marks = _marks(refreshed.live, (*instance.sensitive, *refreshed.sensitive))
+                marks = _marks(refreshed.live, _secret_paths(instance, sensitive))
                 sides = {"before": refreshed.recorded, "after": refreshed.live}
                 drift.append(entry | {"change": sides | {"after_sensitive": marks}})
             if refreshed and refreshed.live is None:
@@ -168,18 +184,21 @@ def _names(path: list[dict[str, Any]]) -> Names:
     return tuple(key for key in keys if isinstance(key, str))
 
 
-def _entry(instance: Instance, mode: str, refreshed: Refreshed | None) -> Values:
-    values = refreshed.recorded if refreshed else instance.attributes
-    sensitive = (*instance.sensitive, *(refreshed.sensitive if refreshed else ()))
+def _entry(instance: Instance, mode: str, values: Values, sensitive: Sensitive) -> Values:
     return {
         "address": instance.address,
         "mode": mode,
         "type": instance.type,
         "provider_name": instance.source,
         "values": values,
-        "sensitive_values": _marks(values, sensitive),
+        "sensitive_values": _marks(values, _secret_paths(instance, sensitive)),
         "depends_on": list(instance.depends_on),
     }
+
+
+def _secret_paths(instance: Instance, sensitive: Sensitive) -> list[Names]:
+    local = ((name,) for name in _LOCAL_SECRETS.get(instance.type, ()))
+    return [*instance.sensitive, *sensitive(instance.type), *local]
 
 
 def _marks(value: Any, paths: Sequence[Names]) -> Any:

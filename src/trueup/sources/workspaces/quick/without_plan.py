@@ -57,7 +57,7 @@ def without_plan(
     reading = reader.read(opened, chosen, session.workspace)
     if reading.unread:
         return None
-    plan, whole = opened.plans(reading.read, workspace.secret_attributes)
+    plan, whole = opened.plans(reading.read, reading.sensitive, workspace.secret_attributes)
     text = session.files.code()
     if not all(_plans_nothing(resource, code, text) for resource in plan.resources):
         return None

@@ -4,6 +4,7 @@ The workspace stays `failed`. But its drift is found, and what it holds is known
 keeps findings of other targets back.
 """
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from typing import NamedTuple
 from trueup.model.drift.scan import Coverage, CoverageStatus
 from trueup.model.errors import TrueupError
 from trueup.model.estate.target import Place
-from trueup.model.estate.workspace import Workspace
+from trueup.model.estate.workspace import ChildClaim, Workspace
 from trueup.ownership.claims import Claims
 from trueup.sources.observation import Observation
 from trueup.sources.source import ScanInputs
@@ -57,18 +58,19 @@ def open_fallback(
         return None  # the plan's own error says more
     states.keep(name, opened)
     subject = Subject(name, workspace.engine, last.inherited, True, workspace, code)
-    # What its code declared at the last plan, inline or not yet applied, still counts.
-    held = opened.all_claims(name)
-    addresses = {child.address for child in held.children}
-    earlier = [
-        claim
-        for claim in last.child_claims
-        if claim.unapplied
-        or (claim.address in document.instances and claim.address not in addresses)
-    ]
-    held = held._replace(children=[*held.children, *earlier])
+    held = as_claims_of(name, opened.all_claims(name), last.child_claims)
     target = StateTarget(subject, fetch, stored, opened.size)
     return Fallback(target, held, opened.places, last.former_name)
+
+
+def as_claims_of(workspace: str, held: Claims, planned: Iterable[ChildClaim]) -> Claims:
+    """A state's claims, with what the code declared at the last plan, inline or not yet applied."""
+    parents = {c.address for c in held.claims} - {child.address for child in held.children}
+    earlier = [claim for claim in planned if claim.unapplied or claim.address in parents]
+    return held._replace(
+        claims=[replace(claim, target=workspace) for claim in held.claims],
+        children=[replace(claim, target=workspace) for claim in (*held.children, *earlier)],
+    )
 
 
 def still_failed(failed: Observation, from_state: Observation) -> Observation:

@@ -90,7 +90,9 @@ def examine(
     """Raises TrueupError if nearly all of the state looks deleted."""
     document = opened.document
     _check_is_in_use(opened, reading)
-    plan, whole = opened.plans(reading.read, scan.project.config.secret_attributes)
+    plan, whole = opened.plans(
+        reading.read, reading.sensitive, scan.project.config.secret_attributes
+    )
     with scan.project.store.read() as connection:
         unresolved = findings.unresolved(connection, [subject.name])
         baseline = targets.load_scan_state(connection, subject.name, BASELINE_TOPIC) or {}

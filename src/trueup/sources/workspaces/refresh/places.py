@@ -28,7 +28,13 @@ from trueup.sources.accounts import configured_accounts
 from trueup.sources.workspaces.drift.attached import echo_claims
 from trueup.sources.workspaces.drift.mirrors import mirror_claims
 from trueup.terraform.plan.document import Plan, PlannedResource
-from trueup.terraform.states.document import Instance, Refreshed, StateDocument, read_document
+from trueup.terraform.states.document import (
+    Instance,
+    Refreshed,
+    Sensitive,
+    StateDocument,
+    read_document,
+)
 
 AWS = "hashicorp/aws"
 _GLOBAL_TYPES = ("aws_iam_", "aws_route53_", "aws_cloudfront_", "aws_organizations_")
@@ -65,13 +71,24 @@ class OpenedState:
             if location := self.located.get(address):
                 resource.account, resource.region = location.account, location.region
             children += [*echo_claims(target, resource), *mirror_claims(target, resource)]
-        return self.held._replace(children=children, inline=())
+        claims = self.held.claims
+        # Another provider's id can be a secret, as a random string's is.
+        if not all(claim.resource_type.startswith("aws_") for claim in claims):
+            safe = {(r.address, r.id): r.safe_id for r in self.plans({})[1].resources}
+            claims = [
+                replace(c, resource_id=safe.get((c.address, c.resource_id), c.resource_id))
+                for c in claims
+            ]
+        return self.held._replace(claims=claims, children=children, inline=())
 
     def plans(
-        self, read: Mapping[str, Refreshed], secret: Sequence[Attributes] = ()
+        self,
+        read: Mapping[str, Refreshed],
+        sensitive: Sensitive = lambda _: (),
+        secret: Sequence[Attributes] = (),
     ) -> tuple[Plan, Plan]:
         """One of the resources that were read, and one of all. Each knows its account."""
-        whole = self.document.plan(read, secret)
+        whole = self.document.plan(read, sensitive, secret)
         for resource in whole.resources:
             location = self.located.get(resource.address)
             resource.account = location.account if location else None

@@ -17,6 +17,7 @@ from typing import Any
 
 from trueup.aws.client import AccountCredentials
 from trueup.integrations.engine_secrets import inherited_environment, tokens_of_providers
+from trueup.integrations.process import stopped_by
 from trueup.model.drift.finding import Tool
 from trueup.model.errors import TrueupError
 from trueup.providers import provider_of
@@ -56,45 +57,47 @@ _RETRIES = 8  # the provider's own 25 would wait for over an hour on an endpoint
 class ProviderCatalog:
     """For one scan. Safe to share between threads."""
 
-    def __init__(self, root: Path, engine: Tool | None) -> None:
+    def __init__(self, root: Path, engine: Tool | None, may_fetch: bool = True) -> None:
         self._root = root
         self._engine = engine
+        self._may_fetch = may_fetch
         self._lock = threading.Lock()
+        self._ended = threading.Event()
         self._installed: dict[str, list[InstalledProvider]] = {}
-        self._schemas: dict[InstalledProvider, ProviderSchema] = {}
+        self._schemas: dict[Path, ProviderSchema] = {}
         self._fetched: dict[tuple[str, str], str] = {}  # by source and versions: why it failed
 
     def schema_for(
-        self, source: str, instances: Sequence[Instance], pinned: str | None = None
+        self, source: str, instances: Sequence[Instance], module: Path | None = None
     ) -> ProviderSchema:
-        """The release that knows these best. Raises if there is none, and none can be fetched."""
+        """The release that a root module's lock file pins, or else the one that fits these best.
+
+        Raises TrueupError if there is none, and none can be fetched.
+        """
         samples = list({(i.type, i.schema_version): i for i in instances}.values())
         with self._lock:
-            best = self._best(source, samples, pinned)
+            if module and (pinned := install.pinned(source, module, self._releases(source))):
+                return self._schema(pinned)
+            best = self._best(source, samples)
             # The newest release may itself turn out to be too new, so this can take two turns.
             while (versions := _better(best, samples)) and (source, versions) not in self._fetched:
                 self._fetched[source, versions] = self._fetch(source, versions)
                 del self._installed[source]
-                best = self._best(source, samples, pinned)
+                best = self._best(source, samples)
         if best is None:
             why = self._fetched[source, _NEWEST] or "`init` left none in the plugin cache"
             raise TrueupError(f"the provider {source} is not on this machine, and {why}")
         return best
 
-    def _best(
-        self, source: str, samples: Sequence[Instance], pinned: str | None
-    ) -> ProviderSchema | None:
-        if source not in self._installed:
-            self._installed[source] = install.installed(source, self._root)
-        releases = self._installed[source]
+    def close(self) -> None:
+        """Interrupt a download."""
+        self._ended.set()
+
+    def _best(self, source: str, samples: Sequence[Instance]) -> ProviderSchema | None:
         # A major release renames attributes and changes their form, which would look like drift.
-        newest_of_each_major = {release.version[0]: release for release in reversed(releases)}
-        choices = [release for release in releases if release.version_text == pinned]
+        newest_of_each_major = {one.version[0]: one for one in reversed(self._releases(source))}
         best: tuple[tuple[int, int], ProviderSchema] | None = None
-        for release in choices or sorted(newest_of_each_major.values(), reverse=True):
-            if release not in self._schemas:
-                self._schemas[release] = ProviderSchema(release.program, release.version_text)
-            schema = self._schemas[release]
+        for schema in map(self._schema, sorted(newest_of_each_major.values(), reverse=True)):
             misfit = _misfit(schema, samples)
             if best is None or misfit < best[0]:
                 best = (misfit, schema)
@@ -102,12 +105,25 @@ class ProviderCatalog:
                 break
         return best[1] if best else None
 
+    def _releases(self, source: str) -> list[InstalledProvider]:
+        if source not in self._installed:
+            self._installed[source] = install.installed(source, self._root)
+        return self._installed[source]
+
+    def _schema(self, release: InstalledProvider) -> ProviderSchema:
+        if release.program not in self._schemas:
+            self._schemas[release.program] = ProviderSchema(release.program, release.version_text)
+        return self._schemas[release.program]
+
     def _fetch(self, source: str, versions: str) -> str:
         namespace, _, name = source.partition("/")
         if source not in _CONFIGURED_BY and namespace not in ("hashicorp", name):
             return "trueup fetches only a vendor's own; put it into the plugin cache"
+        if not self._may_fetch:
+            return "this scan fetches none"
         try:
-            install.fetch(source, versions, self._root, self._engine)
+            with stopped_by(self._ended):
+                install.fetch(source, versions, self._root, self._engine)
         except TrueupError as error:
             return str(error)
         return ""

@@ -8,11 +8,13 @@ read is named in `StateReading.unchecked`, and never fails the rest.
 """
 
 import os
+import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 
 from trueup.aws.account_pool import AccountPool
 from trueup.aws.client import AwsClients, AwsError
@@ -29,9 +31,8 @@ from trueup.sources.workspaces.refresh import providers
 from trueup.sources.workspaces.refresh.places import AWS, OpenedState
 from trueup.sources.workspaces.refresh.values import as_the_code_would_read
 from trueup.terraform.provider.client import ProviderClient, ProviderCrashedError, ProviderError
-from trueup.terraform.provider.install import pinned_version
 from trueup.terraform.provider.pool import ProviderPool
-from trueup.terraform.provider.schema import ProviderSchema
+from trueup.terraform.provider.schema import ProviderSchema, TypeSchema
 from trueup.terraform.states.document import Instance, Names, Refreshed
 
 _READS_PER_LISTING = 2  # a read is a few small calls in a row, and mostly waits
@@ -64,18 +65,24 @@ class Obstacle:
 
 @dataclass(slots=True)
 class StateReading:
+    deadline: float  # on the monotonic clock
     read: dict[str, Refreshed] = field(default_factory=dict)  # by address
     unread: dict[str, Obstacle] = field(default_factory=dict)
-    schemas: dict[str, ProviderSchema] = field(default_factory=dict)  # by type
+    providers: set[ProviderSchema] = field(default_factory=set)
     too_new: set[str] = field(default_factory=set)  # attributes that the provider does not know
 
     def is_read_only(self, resource_type: str, names: Names) -> bool:
-        schema = self.schemas.get(resource_type)
-        return schema is not None and schema.of(resource_type).is_read_only(names)
+        return any(schema.is_read_only(names) for schema in self._schemas_of(resource_type))
 
     def is_a_set(self, resource_type: str, names: Names) -> bool:
-        schema = self.schemas.get(resource_type)
-        return schema is not None and names in schema.of(resource_type).sets
+        return any(names in schema.sets for schema in self._schemas_of(resource_type))
+
+    def sensitive(self, resource_type: str) -> list[Names]:
+        """Older engines do not record these in a state. A data source shares its type's."""
+        return [names for schema in self._schemas_of(resource_type) for names in schema.sensitive]
+
+    def _schemas_of(self, resource_type: str) -> list[TypeSchema]:
+        return [known.of(resource_type) for known in self.providers if resource_type in known]
 
     def leave_out(self, instances: Sequence[Instance], reason: str, *gaps: Gap) -> None:
         for instance in instances:
@@ -95,11 +102,14 @@ class _Configuration:
 class StateReader:
     """For one scan. Safe to share between threads. It starts nothing until it is used."""
 
-    def __init__(self, project: Project, cloud: AwsClients, options: ScanOptions) -> None:
+    def __init__(
+        self, project: Project, cloud: AwsClients, options: ScanOptions, may_fetch: bool
+    ) -> None:
         config = project.config
         self._cloud = cloud
         engine = options.engine or (Tool(config.engine) if config.engine else None)
-        self._catalog = providers.ProviderCatalog(project.root, engine)
+        self._catalog = providers.ProviderCatalog(project.root, engine, may_fetch)
+        self._seconds = config.timeout.total_seconds()
         jobs = options.jobs or config.jobs or min(os.cpu_count() or 1, _MOST_PROCESSES)
         self._processes = ProviderPool(jobs)
         self._calls = AccountPool(_READS_PER_LISTING * config.account_limits.concurrency)
@@ -107,6 +117,7 @@ class StateReader:
         self._limiters: dict[str, RateLimiter] = {}
 
     def close(self) -> None:
+        self._catalog.close()
         self._calls.close()
         self._processes.close()
 
@@ -115,11 +126,12 @@ class StateReader:
         instances = [i for i in opened.document.instances.values() if i.address in opened.located]
 
         def start() -> None:
-            pinned = pinned_version(AWS, workspace.directory) if workspace else None
             account, region, _ = opened.located[instances[0].address]
             with suppress(TrueupError):  # the read reports it
                 self._cloud.verify(account)
-                schema = self._catalog.schema_for(AWS, instances, pinned)
+                schema = self._catalog.schema_for(
+                    AWS, instances, workspace.directory if workspace else None
+                )
                 configuration = self._in_aws(schema, account, region)
                 with self._processes.lease(configuration.key, configuration.start):
                     pass
@@ -134,23 +146,25 @@ class StateReader:
         workspace: Workspace | None = None,
     ) -> StateReading:
         """`workspace` is the one whose state it is, for its lock file and its environment."""
-        reading = StateReading()
+        module = workspace.directory if workspace else None
+        reading = StateReading(
+            time.monotonic() + (workspace.timeout if workspace else self._seconds)
+        )
         by_source = defaultdict(list)
         for instance in (opened.document.instances[address] for address in addresses):
             if instance.is_local:
                 same = instance.attributes
-                reading.read[instance.address] = Refreshed(same, same, ())
+                reading.read[instance.address] = Refreshed(same, same)
             elif instance.source and instance.attributes:
                 by_source[instance.source].append(instance)
             else:
                 why = "the state has no provider or no attributes for it"
                 reading.leave_out([instance], why, *NOT_MENDABLE)
         for source, instances in by_source.items():
-            pinned = pinned_version(source, workspace.directory) if workspace else None
             if source == AWS:
-                self._read_aws(reading, opened, instances, pinned)
+                self._read_aws(reading, opened, instances, module)
             else:
-                self._read_other(reading, instances, workspace.env if workspace else {}, pinned)
+                self._read_other(reading, instances, workspace.env if workspace else {}, module)
         return reading
 
     def _read_aws(
@@ -158,7 +172,7 @@ class StateReader:
         reading: StateReading,
         opened: OpenedState,
         instances: Sequence[Instance],
-        pinned: str | None,
+        module: Path | None,
     ) -> None:
         located = opened.located
         # One release reads all of a state, whichever of its resources are asked for.
@@ -174,7 +188,7 @@ class StateReader:
             try:
                 self._cloud.expect(region)
                 self._cloud.verify(account)
-                if schema := self._schema(reading, AWS, here, every, pinned):
+                if schema := self._schema(reading, AWS, here, every, module):
                     self._read_all(reading, here, partial(self._in_aws, schema, account, region))
             except AwsError as error:
                 left = [instance for instance in here if instance.address not in reading.read]
@@ -204,7 +218,7 @@ class StateReader:
         reading: StateReading,
         instances: Sequence[Instance],
         own: Mapping[str, str],
-        pinned: str | None,
+        module: Path | None,
     ) -> None:
         source = instances[0].source
         fix = "Set the variables that configure that provider, or scan the code."
@@ -213,7 +227,7 @@ class StateReader:
         if env is None:
             reading.leave_out(instances, f"this environment does not configure {source}", gap)
             return
-        schema = self._schema(reading, source, instances, instances, pinned)
+        schema = self._schema(reading, source, instances, instances, module)
         if schema is None:
             return
         key = (schema.program, tuple(sorted(own.items())))
@@ -236,19 +250,19 @@ class StateReader:
         source: str,
         instances: Sequence[Instance],
         every: Sequence[Instance],
-        pinned: str | None,
+        module: Path | None,
     ) -> ProviderSchema | None:
         """Also leaves out the instances that are newer than the provider."""
         try:
-            schema = self._catalog.schema_for(source, every, pinned)
+            schema = self._catalog.schema_for(source, every, module)
         except TrueupError as error:
             reading.leave_out(instances, str(error), _NO_PROVIDER)
             return None
+        reading.providers.add(schema)
         for instance in instances:
             if why := schema.why_unreadable(instance):
                 reading.leave_out([instance], f"{source} {schema.version} {why}", _TOO_NEW)
             else:
-                reading.schemas[instance.type] = schema
                 unknown = schema.unknown_attributes(instance)
                 reading.too_new.update(f"{instance.type}.{name}" for name in unknown)
         return schema
@@ -276,8 +290,8 @@ class StateReader:
                     reading.leave_out(left, str(error), Gap("read", _SCAN_ITS_CODE))
             except ProviderError as error:
                 reading.leave_out(waiting, str(error), gap)
-            done = reading.read.keys() | reading.unread.keys()
-            waiting = [instance for instance in waiting if instance.address not in done]
+            unanswered = (i for i in waiting if i.address not in reading.read)
+            waiting = [i for i in unanswered if i.address not in reading.unread]
 
     def _read_batch(
         self,
@@ -290,9 +304,12 @@ class StateReader:
         limiter = self._limiters.setdefault(account, RateLimiter(self._reads_per_second))
 
         def read(instance: Instance) -> Refreshed:
+            if time.monotonic() > reading.deadline:
+                raise ProviderError(
+                    "the time for one state ran out; raise `timeout` in trueup.yaml"
+                )
             limiter.wait()
-            sensitive = reading.schemas[instance.type].of(instance.type).sensitive
-            return Refreshed(*client.read(instance), sensitive)
+            return Refreshed(*client.read(instance))
 
         crash = None
         answers = [self._calls.submit(account, read, instance) for instance in batch]

@@ -7,7 +7,7 @@ once every source has said what it holds. Only the states in that window are in 
 
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -36,6 +36,7 @@ from trueup.store.estate import targets
 from trueup.terraform.states.stored_state import StoredState
 
 _AT_ONCE = 8
+_POLL_SECONDS = 0.2
 _STATES_AHEAD = 32
 _BYTES_AHEAD = 8 * 2**20  # a state that is being compared takes some ten times its text
 # The others come of a state that holds what no provider would have written.
@@ -56,7 +57,7 @@ class StateScans:
     def __init__(self, scan: ScanInputs) -> None:
         self._scan = scan
         self._locator = Locator(scan.project.config, scan.lister)
-        self.reader = StateReader(scan.project, scan.cloud, scan.options)
+        self._reader = StateReader(scan.project, scan.cloud, scan.options, may_fetch=True)
         self._detector = ChangeDetector(scan.project, scan.lister, scan.children, scan.at)
         self._pool = ThreadPoolExecutor(_AT_ONCE)
         self._kept: dict[str, OpenedState] = {}
@@ -85,18 +86,21 @@ class StateScans:
         while self._begun:
             target, future = self._begun[0]
             name = target.subject.name
+            while not wait([future], _POLL_SECONDS).done:
+                if self._scan.stop and self._scan.stop.is_set():
+                    raise KeyboardInterrupt
             finished.append(self._finish(target, future.result(), ownership))
             if self._detector.affected_by_others([name]):
                 finished[-1] = self._finish(target, self._examine(target, False), ownership)
             self._scan.options.progress(name, None)
             self._begun.popleft()
             self._begin_more()
-        self.reader.close()
+        self._reader.close()
         return [self._with_fingerprint(seen, compared) for seen, compared in finished]
 
     def close(self) -> None:
         self._pool.shutdown(wait=False, cancel_futures=True)
-        self.reader.close()
+        self._reader.close()
 
     def _begin_more(self) -> None:
         while self._waiting and _fits([*(t.size for t, _ in self._begun), self._waiting[0].size]):
@@ -110,11 +114,11 @@ class StateScans:
         scan.options.progress(subject.name, "reading")
         try:
             opened = self._kept.pop(subject.name, None) or self.open(subject.name, target.fetch())
-            self.reader.warm(opened, subject.workspace)
+            self._reader.warm(opened, subject.workspace)
             chosen = self._chosen(subject, opened, is_quick)
             with ThreadPoolExecutor(1) as beside:
                 beside.submit(self._fetch_children, opened, set(chosen))
-                reading = self.reader.read(opened, chosen, subject.workspace)
+                reading = self._reader.read(opened, chosen, subject.workspace)
             return examine(scan, subject, opened, reading)
         except _FAULTS as error:
             return _failure(subject, error)

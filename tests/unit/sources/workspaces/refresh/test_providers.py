@@ -161,7 +161,7 @@ def test_what_only_an_older_release_or_default_tags_explain_is_no_difference(scr
         "region": None,
     }
     instance = Instance("aws_instance.it", "aws_instance", "", 1, stored, "", (), ())
-    read = Refreshed(stored | {"region": None}, live, ())
-    recorded, live, _ = as_the_code_would_read(read, instance, {"Team": "shop"})
+    read = Refreshed(stored | {"region": None}, live)
+    recorded, live = as_the_code_would_read(read, instance, {"Team": "shop"})
     differing = [name for name in live if live[name] != recorded[name]]
     assert differing == ([] if script == "echo hi" else ["user_data"])

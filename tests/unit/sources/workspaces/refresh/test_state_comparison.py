@@ -82,6 +82,15 @@ def test_a_bucket_is_in_the_account_that_lists_it_or_once_did():
     assert opened(bucket, remembered=before).located["aws_s3_bucket.logs"].account == TWO
 
 
+def test_a_secret_is_known_and_no_id_in_a_state_that_marks_nothing():
+    random = 'provider["registry.terraform.io/hashicorp/random"]'
+    password = resource("random_password.db", random, result="made-up-by-the-provider")
+    copy = resource("random_string.copy", random, id="made-up-by-the-provider")
+    state = opened(password, copy)
+    assert "made-up-by-the-provider" in state.plans({})[1].secrets
+    assert "made-up" not in str(state.all_claims("s"))
+
+
 class Scans:
     """Scans of one state, each of which remembers the last."""
 
@@ -95,7 +104,7 @@ class Scans:
         ]
         state = opened(*blocks)
         read = {
-            address: Refreshed(held.attributes, held.attributes | live, ())
+            address: Refreshed(held.attributes, held.attributes | live)
             for address, held in state.document.instances.items()
         }
         plan, whole = state.plans(read)
