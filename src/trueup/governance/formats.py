@@ -121,6 +121,7 @@ def review_html(review: GovernanceReport) -> str:
         headline=headline,
         figures=figures,
         tables=tables,
+        not_known=NOT_KNOWN,
         levels=LEVELS,
         theme=theme,
         most=_MOST_ROWS,
