@@ -19,6 +19,7 @@ from trueup.aws.single_flight import SingleFlight
 from trueup.integrations.rate_limit import RateLimiter
 
 HANDLER_READS = Path(__file__).with_name("handler_reads.json")  # from tools/handler_reads.py
+INLINE_POLICY = "AWS::IAM::Policy"  # it has no handlers, and is read as its copies
 NOT_FOUND = "ResourceNotFoundException"
 # AWS publishes no quota for either call. Cloud Control is seen to throttle at about 25 a second,
 # and deployments share that.

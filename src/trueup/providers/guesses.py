@@ -101,6 +101,7 @@ GUESSES = (
         "versioning_enabled versioning.enabled *point_in_time_recovery* pit_enabled",
     ),
     Setting(Stake.RECOVERY, Worse.LOWER, "backup_retention*"),
+    Setting(Stake.EXPIRY, Worse.ON, "time_to_live*.enabled"),
     Setting(
         Stake.EXPIRY,
         Worse.SHORTER,

@@ -121,7 +121,7 @@ def serving(
                     scheduler.apply_schedules(context)
                     outbox.start_afresh(changed)
 
-            watcher = ConfigWatcher(project, member.id, use)
+            watcher = ConfigWatcher(project, member.id, use, is_server=schedules)
             threading.Thread(target=_watch, args=(context, watcher), daemon=True).start()
             gc.freeze()  # or each full collection would walk all that was imported
             _log.info("started", extra={"facts": {"worker": member.id, "lanes": list(lanes)}})

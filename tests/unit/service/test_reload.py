@@ -9,10 +9,10 @@ from trueup.store.service.health import bookmark
 
 
 class Watched:
-    def __init__(self, project):
+    def __init__(self, project, is_server=True):
         self.project, self.used = project, []
         self.file = project.config.file
-        self.watcher = ConfigWatcher(project, "me", self.use)
+        self.watcher = ConfigWatcher(project, "me", self.use, is_server)
 
     def use(self, changed):
         if changed.config.jobs == 13:
@@ -58,3 +58,19 @@ def test_a_broken_emptied_or_refused_file_is_a_fault_until_it_is_mended(watched,
     assert said in watched.look()
     watched.file.write_text("jobs: 1\n")
     assert (watched.look(), watched.used) == (None, [])
+
+
+def test_a_worker_follows_the_servers_verdict_or_goes_on_alone_after_a_while(watched, monkeypatch):
+    worker = Watched(watched.project, is_server=False)
+    worker.watcher._use = lambda changed: worker.used.append(changed.config.jobs)
+    for jobs, used in ((13, []), (2, [2])):
+        watched.file.write_text(f"jobs: {jobs}\n")
+        worker.look(times=3)
+        assert worker.used == []
+        watched.look()
+        worker.look()
+        assert worker.used == used
+    watched.file.write_text("jobs: 3\n")
+    monkeypatch.setattr("trueup.service.reload._PATIENCE_SECONDS", 0)
+    worker.look()
+    assert worker.used == [2, 3]

@@ -6,7 +6,7 @@ after the stack's last operation, so no table of defaults is needed. Nothing her
 from `References`.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -27,7 +27,13 @@ from trueup.model.patterns import Attributes
 from trueup.model.secrets.hashing import keyed_hash
 from trueup.model.secrets.known import KnownSecrets
 from trueup.model.secrets.text import MASK
-from trueup.sources.cloudformation.matching import NOT_WORKED_OUT, Match, is_ordered, match
+from trueup.sources.cloudformation.matching import (
+    NOT_WORKED_OUT,
+    Match,
+    is_ordered,
+    is_policy,
+    match,
+)
 from trueup.sources.cloudformation.paths import (
     Path,
     Properties,
@@ -47,17 +53,19 @@ from trueup.sources.references import References
 Entry = tuple[str, str, str]  # an attribute's path, a rule's name and its reason
 
 NOT_RETURNED = ("not-read-back", "AWS has never given this property back, so it is not checked")
+FILLED_IN = ("filled-in", "the template gives an empty list, which AWS may have taken for none")
 _DEPLOYED = ("stack-operation", "it moved during a stack operation, and is the new baseline")
 _NEW_PROPERTY = (Noise.UPGRADE.rule, "AWS has added this property to the type")
 _CHILD = (Noise.CHILD.rule, Noise.CHILD.value)
 _VOLATILE = (Noise.VOLATILE.rule, "AWS or another resource keeps this up to date")
+# A policy on these can only narrow what other policies allow, so an open one exposes nothing.
+_FILTERS = ("AWS::EC2::VPCEndpoint",)
 # Settable properties that show what other resources, or AWS itself, have done.
 _KEPT_BY_OTHERS = {
     "AWS::AutoScaling::AutoScalingGroup": "InstanceId TargetGroupARNs TrafficSources",
     "AWS::DynamoDB::Table": "WarmThroughput",
     "AWS::EC2::EIP": "InstanceId",
     "AWS::EC2::Instance": "Volumes BlockDeviceMappings NetworkInterfaces",
-    "AWS::EC2::NetworkInterface": "PrivateIpAddresses SecondaryPrivateIpAddressCount",
     "AWS::ElasticLoadBalancing::LoadBalancer": "Instances",
     "AWS::ElasticLoadBalancingV2::TargetGroup": "Targets",
     "AWS::IAM::ManagedPolicy": "Roles Users Groups",
@@ -91,6 +99,7 @@ class Surroundings:
     families: Collection[str] = ()  # kinds of child that it has, or that code declares on it
     secret_rules: Sequence[Attributes] = ()  # `secret_attributes` in trueup.yaml
     references: References | None = None
+    is_by_a_person: Callable[[tuple[Change, ...]], bool] = lambda _: False  # as CloudTrail shows
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +110,7 @@ class Baseline:
     revision: str = ""  # of the type's schema
     values: dict[str, Any] = field(default_factory=dict)  # undeclared
     hashes: dict[str, str] = field(default_factory=dict)  # keyed, in place of secret values
-    not_returned: list[str] = field(default_factory=list)  # declared, and never given back
+    not_returned: list[str] = field(default_factory=list)  # declared, and never given back as such
     drifted: list[str] = field(default_factory=list)  # a stack operation does not absorb these
     exposed: list[str] = field(default_factory=list)  # no scan has seen them otherwise
     # Top-level properties that held children, and those that differed from the template.
@@ -166,10 +175,10 @@ class _Comparer:
         self._baseline = Baseline(resource.operation, resource.schema.revision)
         self.found = Comparison(self._baseline)
 
-    def _matched(self, removed: Collection[Path] = ()) -> Match:
+    def _matched(self, drifted: Collection[Path] = ()) -> Match:
         resource = self._resource
         spelling = SameValue(resource.stack, resource.type_name, self._around.references)
-        return match(resource.declared, resource.live, resource.schema, spelling, removed)
+        return match(resource.declared, resource.live, resource.schema, spelling, drifted)
 
     def declared_values(self) -> None:
         live = self._resource.live
@@ -180,15 +189,24 @@ class _Comparer:
             for path, why in self._match.unchecked.items()
             if why == NOT_WORKED_OUT and value_in(live, self._match.live_path(path) or path) is None
         )
-        removed = set()
+        drifted = set()
         for path, value in self._match.absent.items():
             if self._was_removed(path, self._match.live_path(path) or path, value):
                 self._baseline.drifted.append(key_of(path))
-                removed.add(path)
+                drifted.add(path)
             else:
                 self._baseline.not_returned.append(key_of(path))
                 self.found.unchecked.append((shown_path(path), *NOT_RETURNED))
-        wanted = self._matched(removed).wanted if removed else self._match.wanted
+        for path in self._match.filled:
+            if self._was_filled_by_hand(path):
+                self._baseline.drifted.append(key_of(path))
+                drifted.add(path)
+            else:
+                self._baseline.not_returned.append(key_of(path))
+                self.found.unchecked.append((shown_path(path), *FILLED_IN))
+        if drifted:
+            self._match = self._matched(drifted)
+        wanted = self._match.wanted
         for name in self._resource.declared:
             if wanted.get(name) == live.get(name):
                 continue
@@ -200,17 +218,32 @@ class _Comparer:
 
     def _was_removed(self, path: Path, live_path: Path, value: Any) -> bool:
         """An absent value was removed, or else is one that the type's read never gives."""
-        key = key_of(path)
-        if key in self._earlier.drifted:
-            return True
-        if not self._is_after_an_operation and path[0] not in self._earlier.differed:
-            return key not in self._earlier.not_returned
+        if (known := self._has_drifted(path)) is not None:
+            return known
         if self._resource.schema.is_create_only(names_of(path)):
             return False
         if len(path) == 1 and isinstance(value, dict | list):
             return True
         assessed = (change.assessment for change in self._changes(live_path, value, quiet=True))
         return any(one and one.is_worse is not None and not one.is_guess for one in assessed)
+
+    def _was_filled_by_hand(self, path: Path) -> bool:
+        """A list that is declared empty holds something: the service's default, or else drift."""
+        if (known := self._has_drifted(path)) is not None:
+            return known
+        if self._children_in(str(path[0])):
+            return True
+        changes = self._changes(self._match.live_path(path) or path, [], quiet=True)
+        return any(change.assessment and change.assessment.is_worse for change in changes)
+
+    def _has_drifted(self, path: Path) -> bool | None:
+        """For an absent or a filled value. None if no scan since the deployment can tell."""
+        key = key_of(path)
+        if key in self._earlier.drifted:
+            return True
+        if self._is_after_an_operation or path[0] in self._earlier.differed:
+            return None
+        return key not in self._earlier.not_returned
 
     def _why_others_added(self, name: str, wanted: Any) -> tuple[str, str] | None:
         """For a list that has only gained elements, which other findings would report."""
@@ -249,7 +282,7 @@ class _Comparer:
             self._learn(key, path)  # the last scan could compare it with the template
         elif self._is_unmoved(key, path, before, value):
             self._learn(key, path)
-        elif why := self._why_not_drift(path, before, was_drifted):
+        elif why := self._why_not_drift(path, live_path, before, was_drifted):
             self.found.dropped.append((shown_path(path), *why))
             if why in (_CHILD, _VOLATILE):
                 self._learn(key, path)
@@ -275,7 +308,9 @@ class _Comparer:
         is_same_text = isinstance(before, str) and isinstance(value, str) and same(before, value)
         return is_same_text or scalar_text(sorted_form(before)) == scalar_text(sorted_form(value))
 
-    def _why_not_drift(self, path: Path, before: Any, was_drifted: bool) -> tuple[str, str] | None:
+    def _why_not_drift(
+        self, path: Path, live_path: Path, before: Any, was_drifted: bool
+    ) -> tuple[str, str] | None:
         earlier = self._earlier
         name = path[0]
         steps = tuple(map(attribute_name, names_of(path)))
@@ -286,7 +321,8 @@ class _Comparer:
         if was_drifted:
             return None
         if self._is_after_an_operation:
-            return _DEPLOYED
+            changes = _as_unset(self._changes(live_path, before, quiet=True))
+            return None if changes and self._around.is_by_a_person(changes) else _DEPLOYED
         if before is None and name in earlier.differed and name not in self._baseline.differed:
             return (Noise.FOLLOWS.rule, "it came back with a declared value")
         if before is None and earlier.revision != self._baseline.revision:
@@ -309,7 +345,11 @@ class _Comparer:
         self.found.drifts.append(Drift(live_path, None, unset, obstacle))
 
     def _exposures(self, path: Path, live_path: Path, value: Any) -> list[Change]:
-        if value == shape_at(self._resource.schema, path).default:
+        schema = self._resource.schema
+        # What only a replacement can change is as the deployment made it.
+        if value == shape_at(schema, path).default or schema.is_create_only(names_of(path)):
+            return []
+        if self._resource.type_name in _FILTERS and is_policy(value):
             return []
         # Few switches expose a resource by being off, and most of those are off by default.
         stakes = (Stake.PUBLIC_BLOCK,) if value is False else WORLD_STAKES
@@ -364,7 +404,9 @@ class _Comparer:
 
     def _drift(self, path: Path, wanted: Any, changes: tuple[Change, ...]) -> Drift:
         schema = self._resource.schema
-        if schema.permissions("update") is None or schema.is_create_only(names_of(path)):
+        if schema.permissions("update") is None:
+            return Drift(path, wanted, changes, "Cloud Control cannot update it; set it by hand")
+        if schema.is_create_only(names_of(path)):
             return Drift(path, wanted, changes, "AWS cannot change it without a replacement")
         return Drift(path, wanted, changes)
 

@@ -36,7 +36,13 @@ from trueup.sources.cloudformation.drift import (
     stack_finding,
 )
 from trueup.sources.cloudformation.false_drift import INSTRUCTION, UNCHECKED, is_instruction
-from trueup.sources.cloudformation.live import STORED, TOPIC, LiveResources, Remembered
+from trueup.sources.cloudformation.live import (
+    STORED,
+    TOPIC,
+    UNREADABLE_TYPE,
+    LiveResources,
+    Remembered,
+)
 from trueup.sources.cloudformation.matching import ALIASED
 from trueup.sources.cloudformation.observe import StackRead, claim_on
 from trueup.sources.cloudformation.patch import unsent_properties
@@ -68,10 +74,10 @@ def compute_stack_findings(
     read: StackRead,
     declared: Declared,
     earlier: Sequence[Finding] = (),
-    surroundings: Callable[[Resource], Surroundings] = lambda _: Surroundings(),
+    surroundings: Callable[[str, Resource], Surroundings] = lambda *_: Surroundings(),
     at: datetime | None = None,
 ) -> Observation:
-    """`earlier` are the stack's unresolved findings."""
+    """`earlier` are the stack's unresolved findings. `surroundings` also takes a logical id."""
     results = read.detection.drifts if read.detection else []
     drifts = {
         d["LogicalResourceId"]: d for d in results if d["StackResourceDriftStatus"] in CHECKED
@@ -85,7 +91,7 @@ def compute_stack_findings(
         judge = _ResourceJudge(read, listed, drifts.get(name), judged)
         judge.by_detection(declared)
         if resource := read.live and read.live.read.get(name):
-            judge.by_comparison(resource, surroundings(resource), at or now())
+            judge.by_comparison(resource, surroundings(name, resource), at or now())
         judge.conclude(changed.get(name))
     judged.proof.gaps.append(lambda finding: finding.id in judged.in_doubt)
     state = {TOPIC: STORED.dump_python(judged.remembered, mode="json")} if read.live else {}
@@ -249,7 +255,8 @@ def _coverage(read: StackRead, judged: _Judged) -> Coverage:
         if kind in NOTHING_TO_CHECK or seen is Seen.GONE or name in live.read:
             continue
         if why := live.unread.get(name):
-            unread[why.reason].append(name)
+            if seen is not Seen.NOT_READ or why.reason != UNREADABLE_TYPE:
+                unread[why.reason].append(name)
             gaps += [why.gap] if why.gap and why.gap not in gaps else []
         elif name in read.remembered:
             resting += 1

@@ -4,6 +4,7 @@ A scan makes one `LiveReader` for each stack, and calls `read` with the resource
 revert calls `resource` for one. `Remembered` is what the store keeps of a resource between scans.
 """
 
+import json
 import re
 import threading
 from collections.abc import Callable, Collection, Mapping
@@ -15,10 +16,11 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from trueup.aws.client import AwsError
-from trueup.aws.cloud_control import NOT_FOUND, CloudControl, granted_reads
+from trueup.aws.cloud_control import INLINE_POLICY, NOT_FOUND, CloudControl, granted_reads
 from trueup.aws.pagination import is_unserved
 from trueup.aws.rows.children import UNRESOLVED
 from trueup.aws.single_flight import SingleFlight
+from trueup.diff.normalise import as_list, same
 from trueup.model.drift.scan import Gap
 from trueup.model.errors import TrueupError
 from trueup.model.estate.partitions import partition_of
@@ -38,6 +40,7 @@ RIGHTS_MISSING = Gap(
     "Scans read each stack resource through Cloud Control, which takes more rights than drift "
     "detection. Run `trueup guardrails iam` again, and give the scanner the new policy.",
 )
+UNREADABLE_TYPE = "Cloud Control cannot read the type"
 _READ_FAILED = Gap("cloud-control", "Mend what the reason names, and scan again.")
 _AT_ONCE = 4
 _DENIED = re.compile(r"AccessDenied|Unauthorized|not authorized")
@@ -177,8 +180,10 @@ class LiveReader:
             raise UnreadableError("only its own provider knows a custom resource")
         schema = self._answers.ask(type_name, lambda: TypeSchema(self._control.schema(type_name)))
         permissions = schema.permissions("read")
+        if type_name == INLINE_POLICY:
+            return schema
         if permissions is None:
-            raise UnreadableError("Cloud Control cannot read the type")
+            raise UnreadableError(UNREADABLE_TYPE)
         if "secretsmanager:GetSecretValue" in permissions or type_name == "AWS::ApiGateway::ApiKey":
             raise UnreadableError("Cloud Control would read the secret's value")
         return schema
@@ -187,6 +192,8 @@ class LiveReader:
         kind = self._resources[logical_id]["ResourceType"]
 
         def ask() -> Properties:
+            if kind == INLINE_POLICY:
+                return self._inline_policy(self._resolver.properties(logical_id))
             identifier = self.identifier(logical_id)
             if denial := self._denials.get(kind):
                 raise denial
@@ -198,6 +205,31 @@ class LiveReader:
                 raise
 
         return self._answers.ask((logical_id,), ask)
+
+    def _inline_policy(self, declared: Properties) -> Properties:
+        """Neither drift detection nor Cloud Control reads this type, in which CDK puts all grants.
+
+        It is a copy on each role, user and group, and Cloud Control can read those copies.
+        """
+        name = declared.get("PolicyName")
+        live: Properties = {"PolicyName": name}
+        documents = []
+        for kind in ("Role", "User", "Group"):
+            holders = live.setdefault(f"{kind}s", [])
+            for holder in as_list(declared.get(f"{kind}s")):
+                if UNRESOLVED in f"{name}{holder}":
+                    raise UnreadableError("what it is attached to could not be worked out")
+                try:
+                    copy = self._control.read(f"AWS::IAM::{kind}Policy", f"{name}|{holder}")
+                except AwsError as error:
+                    if error.code != NOT_FOUND:
+                        raise
+                else:
+                    holders.append(holder)
+                    documents.append(copy.get("PolicyDocument"))
+        wanted = declared.get("PolicyDocument")
+        edited = (one for one in documents if not same(json.dumps(one), json.dumps(wanted)))
+        return live | {"PolicyDocument": next(edited, wanted)}
 
     def _attribute(self, logical_id: str, name: str) -> Any:
         """For `Fn::GetAtt`. CloudFormation takes an attribute from the same read."""
@@ -220,7 +252,7 @@ class LiveReader:
         if isinstance(error, UnreadableError) or not isinstance(error, AwsError):
             return Unread(str(error))
         if error.code in _UNSUPPORTED:
-            return Unread("Cloud Control cannot read the type")
+            return Unread(UNREADABLE_TYPE)
         if is_unserved(error):
             return Unread("the endpoint does not serve Cloud Control")
         if _DENIED.search(str(error)):

@@ -33,8 +33,8 @@ _ORDERED = re.compile(
 # Lists of settings by key. AWS adds entries to them: the stack's tags, and every default.
 _SETTINGS = re.compile(r"(Tags|Attributes|Settings|Parameters|Options)$")
 _SETTING_KEYS = ("Key", "TagKey", "ParameterKey", "ParameterName", "OptionName", "Name")
-# Other lists to which AWS adds entries of its own, such as an instance's root volume.
-_FILLED_IN = re.compile(r"(Volumes|BlockDeviceMappings|Schema)$")
+# Other lists to which AWS adds entries of its own, such as a root volume or a second tunnel.
+_FILLED_IN = re.compile(r"(Volumes|BlockDeviceMappings|Schema|TunnelOptionsSpecifications)$")
 _REDACTED = re.compile(r"\*{3,}|HIDDEN_DUE_TO_SECURITY_REASONS|<?REDACTED>?")
 _MOST_PAIRS = 10_000  # past this, a list's elements are paired only by equality or by name
 
@@ -44,6 +44,8 @@ class Match:
     wanted: Properties = field(default_factory=dict)
     undeclared: dict[Path, Any] = field(default_factory=dict)  # live values
     absent: dict[Path, Any] = field(default_factory=dict)  # declared values
+    # Lists that are declared empty and are not. An empty one may stand for the default.
+    filled: list[Path] = field(default_factory=list)
     unchecked: dict[Path, tuple[str, str]] = field(default_factory=dict)  # rule and reason
     # The declared form of each value that is live in a like one. Those are in `undeclared` too.
     respelled: dict[Path, Any] = field(default_factory=dict)
@@ -83,11 +85,11 @@ def match(
     live: Properties,
     schema: TypeSchema,
     same: SameValue,
-    removed: Collection[Path] = (),
+    drifted: Collection[Path] = (),
 ) -> Match:
-    """`removed` are absent values, from an earlier `Match`, that are known to be drift."""
+    """`drifted` are absent or filled values, from an earlier `Match`, known to be drift."""
     found = Match()
-    matcher = _Matcher(declared, schema, same, removed, found)
+    matcher = _Matcher(declared, schema, same, drifted, found)
     found.wanted = matcher.fields(declared, live, _Place((), schema.root))
     return found
 
@@ -101,7 +103,7 @@ class _Matcher:
     resource: Properties
     schema: TypeSchema
     same: SameValue
-    removed: Collection[Path]
+    drifted: Collection[Path]
     found: Match
 
     def value(self, declared: Any, live: Any, at: _Place) -> Any:
@@ -120,6 +122,10 @@ class _Matcher:
             return self._document(sides, live, at)
         if isinstance(declared, dict) and isinstance(live, dict):
             return self.fields(declared, live, at)
+        if declared == [] and live and not at.in_document and at.path not in self.drifted:
+            self.found.filled.append(at.path)
+            self._undeclared(live, at)
+            return live
         if isinstance(declared, list) or isinstance(live, list):
             return self._list(declared, live, at)
         means = self.same.means(declared, live, at.names)
@@ -146,9 +152,9 @@ class _Matcher:
             elif _has_unknown(value):
                 self.found.unchecked[place.path] = NOT_WORKED_OUT
             elif (
-                place.path in self.removed
+                place.path in self.drifted
                 or (is_exact and _is_set(value))
-                or _is_replaced_choice(value, declared, live)
+                or (at.path and _is_replaced_choice(value, declared, live))
             ):
                 self.found.differences += 1
                 wanted[name] = place.shape.typed(value)
@@ -157,7 +163,7 @@ class _Matcher:
         has_another_choice = any(wanted[name] == {} for name in wanted.keys() - live.keys())
         for name in live.keys() - declared.keys():
             is_added = is_exact and _is_added_by_hand(name, live[name], at)
-            if is_added or (has_another_choice and live[name] == {}):
+            if is_added or (has_another_choice and isinstance(live[name], dict)):
                 self.found.differences += 1
                 del wanted[name]
             else:
@@ -256,7 +262,7 @@ class _Matcher:
         return unlike, len(found.unchecked), len(found.undeclared)
 
     def _trial(self) -> "_Matcher":
-        return replace(self, removed=(), found=Match())
+        return replace(self, drifted=(), found=Match())
 
     def _is_transformed(self, live: Any, at: _Place) -> bool:
         transform = None if at.in_document else self.schema.transforms.get(at.names)
@@ -308,7 +314,7 @@ def _identity(item: Any, names: Names) -> EntryFields:
     if not isinstance(item, dict) or not _SETTINGS.search(names[-1]):
         return ()
     key = next((name for name in _SETTING_KEYS if isinstance(item.get(name), str)), None)
-    if key is None or (key == "Name" and "Value" not in item):
+    if key is None or (key == "Name" and "Value" not in item and len(item) > 1):
         return ()
     return tuple(
         (name, item[name]) for name in (key, "Namespace") if isinstance(item.get(name), str)
@@ -379,7 +385,8 @@ def _is_set(value: Any) -> bool:
 
 def _is_replaced_choice(value: Any, declared: Properties, live: Properties) -> bool:
     """An empty block can be a choice, as WAF's `Block: {}` is against `Allow: {}`."""
-    return value == {} and any(live[name] == {} for name in live.keys() - declared.keys())
+    is_a_choice = value == {} and len(declared) == 1
+    return is_a_choice and any(isinstance(other, dict) for other in live.values())
 
 
 def _size(value: Any) -> int:

@@ -8,7 +8,7 @@ callers that remember the live spelling and so would notice a later change.
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -34,6 +34,8 @@ _ANY_CASE = re.compile(
 _LOWER_CASE_SERVICES = ("RDS", "DMS", "ElastiCache", "Redshift", "Neptune", "DocDB", "DAX")
 _HOST_NAME = re.compile(r"(DomainName|DNSName|HostedZoneName)$")
 _RANGE = re.compile(r"[0-9a-fA-F.:]{2,39}/\d{1,3}")
+_EPOCH = re.compile(r"[12]\d{9}")
+_RATE = re.compile(r"rate\((\d{1,6}) (minute|hour|day)s?\)")
 _YAML_FLAGS = {True: ("true", "yes", "on"), False: ("false", "no", "off")}
 
 
@@ -120,12 +122,16 @@ class SameValue:
 
 def looks_alike(declared: str, live: str) -> bool:
     """Whether two texts differ only in case, spacing, separators or how a time is written."""
+    if _EPOCH.fullmatch(declared) and _EPOCH.fullmatch(live):  # rounded to a minute or an hour
+        return any(int(live) == int(declared) // unit * unit for unit in (1, 60, 3600))
     return _outline(declared) == _outline(live)
 
 
 def _outline(text: str) -> object:
     if _NUMBER.fullmatch(text):
         return Decimal(text)
+    if rate := _RATE.fullmatch(text):
+        return timedelta(**{f"{rate[2]}s": int(rate[1])})
     with suppress(ValueError):
         moment = datetime.fromisoformat(text)
         return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

@@ -37,8 +37,8 @@ from trueup.sources.cloudformation.observe import (
     read_stack,
 )
 from trueup.sources.cloudformation.revert import change_set
-from trueup.sources.cloudformation.rotation import Rotation
 from trueup.sources.cloudformation.stacks import Description
+from trueup.sources.cloudformation.trail import Trail
 from trueup.sources.observation import Observation
 from trueup.sources.references import References
 from trueup.sources.source import RevertContext, ScanInputs, Source, SourceScan
@@ -87,7 +87,7 @@ class CloudFormationScan(SourceScan):
     def __init__(self, scan: ScanInputs) -> None:
         self._scan = scan
         self._references = References(scan.cloud)
-        self._rotation = Rotation(scan)
+        self._trail = Trail(scan)
         self._assemblies = Assemblies(scan.project)
         self._lock = threading.Lock()
         self._listings: dict[Place, Future[list[Future[StackRead]]]] = {}
@@ -153,9 +153,11 @@ class CloudFormationScan(SourceScan):
         parents += [claim.resource_id for claim, _ in found]
         declared = declared_on(ownership, set(parents), *read.stack.place)
 
-        def surroundings(resource: Resource) -> Surroundings:
+        def surroundings(name: str, resource: Resource) -> Surroundings:
             rules = scan.project.config.secret_attributes
-            return Surroundings(declared, families[resource.physical_id], rules, self._references)
+            by_a_person = partial(self._trail.shows_a_person, resource, read.remembered.get(name))
+            held = families[resource.physical_id]
+            return Surroundings(declared, held, rules, self._references, by_a_person)
 
         with scan.project.store.read() as connection:
             earlier = findings.unresolved(connection, [read.stack.name])
@@ -241,7 +243,7 @@ class CloudFormationScan(SourceScan):
             self._references,
             scan.pool.stopping,
             last,
-            partial(self._rotation.is_due, described),
+            partial(self._trail.is_due, described),
         )
         return read_stack(client, stack, described, check)
 

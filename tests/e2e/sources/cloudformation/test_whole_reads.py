@@ -216,6 +216,26 @@ def test_a_nested_stacks_finding_is_under_its_root_and_can_be_patched(shop, mini
     assert shop.control.live["inner"]["RetentionInDays"] == 30
 
 
+@pytest.mark.parametrize(
+    ("caller", "found"), [({}, 1), ({"invokedBy": "cloudformation.amazonaws.com"}, 0)]
+)
+def test_a_persons_change_is_not_absorbed_by_a_deployment_before_the_next_scan(shop, caller, found):
+    shop.estate.write("trueup.yaml", f"regions: {REGION}\ninventory: {{enabled: false}}\n")
+    shop.scan()
+    shop.logs["RetentionInDays"] = 1
+    record = {
+        "eventName": "PutRetentionPolicy",
+        "eventSource": "logs.amazonaws.com",
+        "eventTime": now().isoformat(),
+        "userIdentity": {"arn": "arn:aws:sts::0:assumed-role/AWSReservedSSO_Admin/lee"} | caller,
+        "requestParameters": {"logGroupName": "orders", "retentionInDays": 1},
+    }
+    events = [{"EventId": "1", "CloudTrailEvent": json.dumps(record)}]
+    shop.gateway.rules["LookupEvents"] = lambda _: answer({"Events": events})
+    shop.deploy("update", Description="2")
+    assert len(shop.scan()["findings"]) == len(shop.scan()["findings"]) == found
+
+
 def test_a_quick_scan_reads_only_what_a_write_or_the_rotation_calls_for(shop):
     def read_by_a_quick_scan():
         shop.gateway.requests.clear()

@@ -10,6 +10,7 @@ from tests.unit.sources.cloudformation.test_drift import STACK, modified, tags
 from trueup.config.schema import Config
 from trueup.model.clock import now
 from trueup.model.drift.scan import ScanResult
+from trueup.report import markdown
 from trueup.report.groups import groups_of
 from trueup.report.terminal import Terminal
 from trueup.sources.cloudformation.cdk import Assemblies
@@ -92,4 +93,5 @@ def test_the_same_drift_in_a_stack_sets_instances_is_one_block():
     shown = Terminal().report(ScanResult(now(), instances, ()))
     assert shown.count("StackSet base in ") == 1
     assert "The same in 2 more instances: 1/eu-west-1 id1, 2/eu-west-1 id2" in shown
+    assert "the same in 2 more instances" in markdown.render(ScanResult(now(), instances, ()))
     assert [group.places for group in groups_of(instances)] == ["StackSet base"]

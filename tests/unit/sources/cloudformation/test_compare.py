@@ -70,6 +70,9 @@ def policy(*actions, **more):
         ("EC2::Subnet", "CidrBlock", "10.0.0.9/24", "10.0.0.0/24", "10.0.1.0/24"),
         ("ECS::Service", "PlatformVersion", "1.4", "1.4.0", "1.3.0"),
         ("EMRServerless::Application", "Type", "SPARK", "Spark", "Hive"),
+        ("Events::Rule", "ScheduleExpression", "rate(60 minutes)", "rate(1 hour)", "rate(1 day)"),
+        ("AppSync::ApiKey", "Expires", 1784632175, 1784631600, 1784635200),
+        ("Batch::JobDefinition", "Timeout", {}, None, "1"),
         ("Lambda::Function", "Layers", ["a", "b"], ["a", "b"], ["b", "a"]),
         (
             "Lambda::Function",
@@ -327,3 +330,24 @@ def test_a_users_key_may_be_any_text(key):
         assert tagged.first == tagged.again() == []
         assert len(tagged.again(Tags=form("2"))) == len(tagged.again(Tags=None)) == 1
         assert "ghp_" not in tagged.stored
+
+
+def test_a_list_that_is_declared_empty_is_a_gap_if_full_at_first_and_drift_if_filled_later():
+    selectors = [{"ReadWriteType": "All"}]
+    default = Scans("CloudTrail::Trail", {"EventSelectors": []}, {"EventSelectors": selectors})
+    assert (default.first, default.again(), default.gaps) == (
+        [],
+        [],
+        [("event_selectors", "filled-in")],
+    )
+    assert default.again(EventSelectors=[{"ReadWriteType": "ReadOnly"}]) != []
+    later = Scans("Lambda::Function", {"Layers": []}, {"Layers": []})
+    assert later.again(Layers=["a"]) == later.again(operation="2") == [("layers", None, "a")]
+    assert later.again(Layers=[]) == []
+
+
+def test_an_open_value_is_no_exposure_if_it_grants_nothing_or_cannot_have_been_changed():
+    anyone = {"Statement": [{"Effect": "Allow", "Principal": "*", "Action": "*", "Resource": "*"}]}
+    assert Scans("EC2::VPCEndpoint", {}, {"PolicyDocument": anyone}).first == []
+    assert Scans("KMS::Key", {}, {"KeyPolicy": anyone}).first != []
+    assert Scans("DMS::ReplicationInstance", {}, {"PubliclyAccessible": True}).first == []

@@ -8,8 +8,9 @@ import pytest
 from tests.support.type_schemas import schema_of
 from tests.unit.sources.cloudformation.test_drift import STACK
 from trueup.aws.client import AwsError
-from trueup.aws.cloud_control import CloudControl, read_actions
+from trueup.aws.cloud_control import NOT_FOUND, CloudControl, read_actions
 from trueup.aws.rows.children import UNRESOLVED
+from trueup.sources.cloudformation.compare import compare_resource
 from trueup.sources.cloudformation.live import LiveReader
 from trueup.sources.cloudformation.template import (
     Resolver,
@@ -116,7 +117,7 @@ def test_an_attribute_is_read_from_its_resource_unless_it_moves():
     ("kind", "error", "reason", "can_be_mended"),
     [
         ("Custom::Thing", "", "custom resource", False),
-        ("AWS::IAM::Policy", "", "cannot read the type", False),
+        ("AWS::SQS::QueuePolicy", "", "cannot read the type", False),
         ("AWS::SecretsManager::Secret", "", "the secret's value", False),
         ("AWS::ApiGateway::Resource", "", "identifier could not be worked out", False),
         ("AWS::SSM::Parameter", "not authorized to perform: ssm:GetParameters", "not grant", False),
@@ -156,3 +157,26 @@ def test_a_patch_that_aws_fails_raises_with_its_reason():
     control = CloudControl(SimpleNamespace(client=lambda *_, **__: client), *STACK.place)
     with pytest.raises(AwsError, match="NotUpdatable: in use"):
         control.has_finished("token")
+
+
+def test_an_inline_policy_is_read_from_its_copy_on_each_holder():
+    def allowing(action):
+        return {"Statement": [{"Effect": "Allow", "Action": action, "Resource": "*"}]}
+
+    def changes(**copies):
+        def answer(kind, identifier):
+            name, holder = identifier.split("|")
+            assert (kind, name) == ("AWS::IAM::RolePolicy", "grants")
+            if holder not in copies:
+                raise AwsError("gone", NOT_FOUND)
+            return {"PolicyDocument": allowing(copies[holder])}
+
+        given = {"PolicyName": "grants", "Roles": ["a", "b"], "PolicyDocument": allowing("s3:Get*")}
+        resource = read({"It": ("AWS::IAM::Policy", "made-up", given)}, answer).read["It"]
+        return [c for drift in compare_resource(resource, None).drifts for c in drift.changes]
+
+    assert changes(a="s3:Get*", b=["s3:Get*"]) == []
+    widened = changes(a="s3:Get*", b="*")
+    assert {c.attribute for c in widened} == {"policy"}
+    assert any(c.assessment.is_worse for c in widened)
+    assert [(c.path, c.declared) for c in changes(a="s3:Get*")] == [("roles", "b")]
