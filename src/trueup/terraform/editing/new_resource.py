@@ -63,13 +63,13 @@ class NewResource:
         }
         self.live = resource.live or {}
         unread = {k: v for k, v in described.items() if v and self.live.get(k) is None}
-        self._values = defaults.as_written(self.type, self.live) | unread
+        self.values = defaults.as_written(self.type, self.live) | unread
         self._placeholders = defaults.placeholders(self.type, self.live) | unread
         self.ignored |= dict.fromkeys(self._placeholders, _NOT_GIVEN_BACK)
-        self._values = self._without_secrets()
+        self.values = self._without_secrets()  # all that may go into code
 
     def arguments(self) -> Values:
-        return self._block(self._schema, self._values, "") | self._placeholders
+        return self._block(self._schema, self.values, "") | self._placeholders
 
     def learn_from_plan(self, planned: PlannedResource | None) -> bool:
         """Take in a plan of `arguments`, or None if it changed nothing. Says whether they moved."""
@@ -126,7 +126,7 @@ class NewResource:
     def lacks_a_secret(self, errors: Sequence[str]) -> bool:
         """Whether the provider asks for a value that was kept out of the code."""
         words = set(re.findall(r"\w+", " ".join(errors)))
-        return any(self.live.get(name) and self._values.get(name) is None for name in words)
+        return any(self.live.get(name) and self.values.get(name) is None for name in words)
 
     def _block(self, schema: Values, values: Values, above: str) -> Values:
         written = {}
@@ -168,7 +168,7 @@ class NewResource:
         if self._is_left_out(path, rule, value):
             return False
         if _is_empty(value):
-            has_other_default = defaults.is_default(self.type, path, value, self._values) is False
+            has_other_default = defaults.is_default(self.type, path, value, self.values) is False
             return path in self._needed_empty or (value is False and has_other_default)
         return path in self._needed or not self._might_be_default(path)
 
@@ -178,7 +178,7 @@ class NewResource:
         if path in self._needed or path in self._needed_empty:
             return False
         is_default = not _is_empty(value) and defaults.is_default(
-            self.type, path, value, self._values
+            self.type, path, value, self.values
         )
         return bool(is_default or path in self._mirrors or rule.get("deprecated"))
 
@@ -186,10 +186,10 @@ class NewResource:
         rule = self._rules[path]
         if rule.get("computed") or rule.get("type") not in ("string", "number", "bool"):
             return False
-        return all(_COULD_BE_A_DEFAULT.match(str(v)) for v in _values_at(self._values, path))
+        return all(_COULD_BE_A_DEFAULT.match(str(v)) for v in _values_at(self.values, path))
 
     def _has_value(self, path: str) -> bool:
-        return not _is_empty(_values_at(self._values, path))
+        return not _is_empty(_values_at(self.values, path))
 
     def _differs(self, path: str, declared: Values) -> bool:
         rule = self._rules[path]
@@ -216,7 +216,7 @@ class NewResource:
         ]
 
     def _is_respelled(self, path: str, declared: Values) -> bool:
-        live = _values_at(self._values, path)
+        live = _values_at(self.values, path)
         is_json = all(edit.json_document(value) is not None for value in live)
         return bool(live) and is_json and live != _values_at(declared, path)
 
@@ -224,7 +224,7 @@ class NewResource:
         before = self.arguments()
         for path in differing:
             self._needed.add(path)
-            values = _values_at(self._values, path)
+            values = _values_at(self.values, path)
             if any(value is not None and _is_empty(value) for value in values):
                 self._needed_empty.add(path)
         return self.arguments() != before
@@ -256,10 +256,10 @@ class NewResource:
 
     def _without_secrets(self) -> Values:
         shown = {}
-        for name, value in self._values.items():
+        for name, value in self.values.items():
             whole = Difference((name,), None, None, value, names=(name,))
             shown[name] = masked(whole, self.type, self._resource.marks, self._plan.secrets).live
-        return self._public(self._schema, self._values, shown, "", "")
+        return self._public(self._schema, self.values, shown, "", "")
 
     def _public(
         self, schema: Values, values: Values, shown: Values, above: str, entry: str

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from trueup.aws.imports.parts import PartFinder, ways_to_declare
 from trueup.aws.services import FAMILIES
-from trueup.diff.normalise import has_unknown
+from trueup.diff.normalise import UNKNOWN, has_unknown
 from trueup.model.drift.finding import Child, Finding
 from trueup.model.remedies.refusal import Stop, StoppedError
+from trueup.model.text import join_truncated
 from trueup.sources.workspaces.edits import proof
 from trueup.sources.workspaces.edits.imports.files import import_block
 from trueup.sources.workspaces.edits.imports.names import free_name
@@ -31,12 +32,9 @@ def import_child(
     if in_its_map := _as_an_element(before, finding, child, remark, finder):
         return in_its_map
     try:
-        _prove_import(
-            before, proof.plan_after(before, edits), address, FAMILIES[child.family].can_import
-        )
+        return _proven(before, edits, _file(before, address), address, child)
     except EngineError as error:
         raise proof.unplannable(error) from None
-    return edits
 
 
 def _as_an_element(
@@ -73,8 +71,7 @@ def _with_import(
     file = folder / f"{name}.tf"
     before.editor.check_new(file)
     edits = {**edits, file: f"{import_block(new[0].address, import_id)}\n".encode()}
-    _prove_import(before, proof.plan_after(before, edits), new[0].address, can_import=True)
-    return edits
+    return _proven(before, edits, file, new[0].address, child)
 
 
 def _own_words(child: Child) -> str:
@@ -134,14 +131,25 @@ def _reference(parent: PlannedResource, attribute: str, name: str) -> edit.Expre
     return edit.Expression(f"{parent.address}.{attribute}")
 
 
-def _prove_import(before: PlanBeforeEdit, after: Plan, address: str, can_import: bool) -> None:
+def _proven(before: PlanBeforeEdit, edits: Edits, file: Path, address: str, child: Child) -> Edits:
+    """The edits, with a comment in `file` that names any value that the import fills in."""
+    after = proof.plan_after(before, edits)
     resource = after.by_address[address]
-    is_made_again = not can_import and resource.action == "create"  # which changes nothing
+    is_made_again = (
+        not FAMILIES[child.family].can_import and resource.action == "create"
+    )  # which changes nothing
     if not (resource.importing or is_made_again):
         raise StoppedError(Stop.UNPROVEN, f"a plan would not import {address}")
+    filled = [
+        c.path for _, c in planned(after, resource) if c.live is None and c.declared != UNKNOWN
+    ]
     if is_made_again or _keeps_every_value(after, resource):
         after = Plan([other for other in after.resources if other is not resource], after.document)
     proof.prove(before, after, address)
+    if not filled:
+        return edits
+    said = edit.comment(f"Importing this also sets {join_truncated(filled)}.")
+    return {**edits, file: f"{said}\n".encode() + edits[file]}
 
 
 def _keeps_every_value(plan: Plan, resource: PlannedResource) -> bool:

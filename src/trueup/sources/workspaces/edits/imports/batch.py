@@ -52,8 +52,8 @@ class ImportBatch:
             self._parts[item.parent].append(item)
         self._choose_providers()
         self._leave_out(self._plans.in_groups(self._remaining(), self._read), _CRASH)
-        live = {name: draft.live for name, draft in self._drafts.items()}
-        self._addresses = names.addresses(self._remaining(), live, self._before.plan.blocks)
+        values = {name: draft.values for name, draft in self._drafts.items()}
+        self._addresses = names.addresses(self._remaining(), values, self._before.plan.blocks)
         for _ in range(_MOST_ROUNDS):
             self._leave_out(self._plans.in_groups(self._unsettled(), self._refine), _CRASH)
         self._leave_out(self._unsettled(), "no code that trueup tried matches it; write it by hand")
@@ -82,7 +82,11 @@ class ImportBatch:
                 self._leave_out([item], str(error), Stop.UNSAFE_EDIT)
 
     def _provider_for(self, finding: Finding) -> Values:
-        """That of its managed parent, or of any resource in the same account and region."""
+        """That of its managed parent, or of any resource in the same account and region.
+
+        Raises UnsafeEditError if there is none, or if other workspaces share the folder.
+        """
+        self._before.editor.check_new(self._before.workspace.directory / "imports.tf")
         plan = self._before.plan
         if parent := plan.by_address.get(finding.address or ""):
             return adopt_import.provider_of(plan, parent)
@@ -163,8 +167,6 @@ class ImportBatch:
         ordered = files.in_reading_order(self._remaining(), addresses)
         blocks = self._with_references(self._blocks(ordered))
         edits = files.lay_out(blocks, before.workspace.directory, ())
-        for path in edits:
-            before.editor.check_new(path)
         attempt = self._plans.plan(edits, {b.address: b.item for b in blocks}, refresh=True)
         faults = {a: _refusal("accept", errors) for a, errors in attempt.errors.items()}
         for block in blocks:
