@@ -44,15 +44,12 @@ def read_again(
     return session.plan_offline(json.dumps(state).encode(), targets).document
 
 
-def state_in(saved: SavedPlan, entry: str = "tfstate") -> dict[str, Any] | None:
-    """The refreshed state that a plan file holds, or with `tfstate-prev` the recorded one.
-
-    None if OpenTofu has encrypted the plan.
-    """
+def state_in(saved: SavedPlan) -> dict[str, Any] | None:
+    """The refreshed state that a plan file holds. None if OpenTofu has encrypted the plan."""
     if not zipfile.is_zipfile(saved.file):
         return None
     with zipfile.ZipFile(saved.file) as archive:
-        return dict(json.loads(archive.read(entry)))
+        return dict(json.loads(archive.read("tfstate")))
 
 
 def _remove_backend_and_ignores(session: EngineSession) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from trueup.terraform import hcl
-from trueup.terraform.engine.offline_plan import state_in, state_instances
+from trueup.terraform.engine.offline_plan import state_instances
 from trueup.terraform.engine.session import EngineError, EngineSession, SavedPlan
 from trueup.terraform.hcl.outline import code_files, json_blocks, plain
 from trueup.terraform.plan.document import PROVIDER_INSTANCES
@@ -38,7 +38,7 @@ def plan_with_provider_outputs(session: EngineSession, targets: Sequence[str] = 
     try:
         saved = session.plan([*targets, ANCHOR] if targets else ())
         if EACH in code:
-            saved.document[PROVIDER_INSTANCES] = dict(_provider_instances(session, saved))
+            note_provider_instances(session, saved.document)
         return saved
     except EngineError as error:
         if _FILE not in str(error):
@@ -69,13 +69,16 @@ def _for_each_instance(expressions: Expressions) -> str:
     return _object({EACH: f"{{ for each in {instances} : each.key => {_object(settings)} }}"})
 
 
-def _provider_instances(session: EngineSession, saved: SavedPlan) -> Iterator[tuple[str, str]]:
-    """Only the state says which instance of a provider each resource has."""
-    state = state_in(saved, "tfstate-prev") or json.loads(session.read_state() or "{}")
+def note_provider_instances(session: EngineSession, document: dict[str, Any]) -> None:
+    """Add which instance of a provider each resource has, which only the state says."""
+    if EACH not in "".join(_outputs(session, depends_on="")):
+        return
+    found = document[PROVIDER_INSTANCES] = {}
+    state = json.loads(session.run("state", "pull") or "{}")
     for address, block, instance in state_instances(state):
         named = _INSTANCE.search(instance.get("provider") or block.get("provider", ""))
         if named and block["type"].startswith("aws_"):
-            yield address, f"aws.{named[1]}"
+            found[address] = f"aws.{named[1]}"
 
 
 def _providers_in(file: Path) -> list[tuple[str, Expressions]]:

@@ -26,6 +26,7 @@ from trueup.terraform.engine.session import EngineError, EngineSession
 from trueup.terraform.hcl.outline import read_modules
 from trueup.terraform.plan.changes import identity, planned, set_ignores
 from trueup.terraform.plan.document import Plan, PlannedResource, Values, config_address, read_plan
+from trueup.terraform.plan.provider_outputs import note_provider_instances
 from trueup.terraform.plan.sides import shaped
 from trueup.terraform.sessions import open_session
 
@@ -63,6 +64,7 @@ def plan_before(
     """Downloaded modules can be read only while this is open."""
     with open_session(workspace) as session:
         document, module_outputs = plan_with_module_outputs(session)
+        note_provider_instances(session, document)
         plan = read_plan(document, workspace.secret_attributes)
         if lifted and _lift_ignores(session, lifted):
             plan = read_plan(session.plan().document, workspace.secret_attributes)
