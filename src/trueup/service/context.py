@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from trueup.aws.client import AwsClients
 from trueup.aws.single_flight import SingleFlight
-from trueup.model.drift.scan import Coverage
+from trueup.model.drift.scan import Coverage, CoverageStatus
 from trueup.model.estate.workspace import Workspace
 from trueup.ownership.unread import UnreadOwner
 from trueup.project import Project
@@ -28,6 +28,7 @@ _RETRY_SECONDS = 10
 class DiscoveredCode:
     workspaces: dict[str, Workspace]
     failed: dict[str, Coverage]
+    skipped: list[Coverage]  # code that was found and is not scanned
     cloud: AwsClients
     code_moved_at: str | None
     found_at: float
@@ -70,6 +71,7 @@ class WorkerContext:
             self._code = DiscoveredCode(
                 {workspace.target: workspace for workspace in found.workspaces},
                 {entry.target: entry for entry in found.failed},
+                [entry for entry in found.others if entry.status is CoverageStatus.SKIPPED],
                 cloud_for(self.reading),
                 code_moved_at,
                 time.monotonic(),

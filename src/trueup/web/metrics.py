@@ -1,5 +1,6 @@
 """Prometheus metrics. They come from the store, so any server speaks for the whole fleet."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +15,7 @@ from trueup.project import Project
 from trueup.store.database import Connection
 from trueup.store.drift import statistics
 from trueup.store.service import notices
-from trueup.store.service.health import alarms, latest_canaries
+from trueup.store.service.health import alarms, latest_canaries, skipped_code
 from trueup.web.auth import Caller, Here
 
 router = APIRouter(include_in_schema=False)
@@ -39,7 +40,8 @@ def _drift(connection: Connection) -> Iterator[GaugeMetricFamily]:
     yield _labelled("findings", "Unresolved findings.", unresolved, "severity", "kind", "status")
     overdue = statistics.overdue_findings(connection)
     yield _gauge("findings_overdue", "Open findings past their due time.", overdue)
-    covered = statistics.targets_by_status(connection)
+    covered = Counter(statistics.targets_by_status(connection))
+    covered.update(("skipped",) for _ in skipped_code(connection))
     yield _labelled("targets", "Targets, by the coverage of their last scan.", covered, "status")
     oldest = statistics.unchecked_since(connection)
     age = (now() - oldest).total_seconds() if oldest else None

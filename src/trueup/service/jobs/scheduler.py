@@ -8,6 +8,7 @@ from trueup.config.schema import Config
 from trueup.model.clock import now
 from trueup.model.errors import TrueupError
 from trueup.model.estate.target import EVERY_STACK, Target, TargetKind
+from trueup.scan.coverage import without_accepted_gaps
 from trueup.service.context import WorkerContext
 from trueup.service.engine_credentials import stated_account
 from trueup.service.jobs import schedules
@@ -18,7 +19,13 @@ from trueup.store.database import Connection
 from trueup.store.drift import findings
 from trueup.store.estate import ownership, targets
 from trueup.store.service import jobs, watchlist
-from trueup.store.service.health import WatchedTarget, bookmark, set_bookmark, watched
+from trueup.store.service.health import (
+    WatchedTarget,
+    bookmark,
+    note_skipped_code,
+    set_bookmark,
+    watched,
+)
 from trueup.store.service.jobs import SCHEDULED, Lane
 
 STATE_FILES = Target.state_file("*").name
@@ -47,6 +54,7 @@ def refresh(context: WorkerContext) -> None:
     with context.store.write() as connection:
         if not named.failures or bookmark(connection, REGIONS) is None:
             set_bookmark(connection, REGIONS, named.regions)
+        note_skipped_code(connection, (without_accepted_gaps(e, config) for e in code.skipped))
         missing = before - present.keys()
         # A repository that could not be fetched was a target only for as long as that lasted.
         for name in missing.intersection(ownership.failed_without_claims(connection)):

@@ -4,6 +4,7 @@ A repeating task calls `note_failure` or `note_success`, and `service.alarms` tu
 into alarms. A bookmark is a named value that all processes share.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -20,8 +21,11 @@ from sqlalchemy import (
 )
 
 from trueup.model.clock import now
+from trueup.model.drift.scan import Coverage
 from trueup.store.record_table import RecordTable
 from trueup.store.schema import UtcTime, metadata
+
+_SKIPPED_CODE = "skipped code"  # a bookmark
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,6 +124,17 @@ def bookmark(connection: Connection, name: str) -> Any:
 def set_bookmark(connection: Connection, name: str, value: Any) -> None:
     connection.execute(delete(bookmarks).filter_by(name=name))
     connection.execute(insert(bookmarks), {"name": name, "value": value})
+
+
+def note_skipped_code(connection: Connection, entries: Iterable[Coverage]) -> None:
+    """It is no target, so it has no scan and never goes stale. The latest list replaces all."""
+    listed = [[entry.target, entry.reason, bool(entry.open_gaps)] for entry in entries]
+    set_bookmark(connection, _SKIPPED_CODE, listed)
+
+
+def skipped_code(connection: Connection) -> list[tuple[str, str, bool]]:
+    """The name of each piece of code that is not scanned, why, and whether that is a gap."""
+    return [tuple(entry) for entry in bookmark(connection, _SKIPPED_CODE) or ()]
 
 
 def note_failure(connection: Connection, name: str, error: str) -> None:

@@ -38,6 +38,7 @@ class TargetStatus:
     complete_at: datetime | None = None
     warnings: int = 0
     code: CodeVersion | None = None
+    may_use_accounts: bool = True  # not so for examples and other code that is rightly skipped
 
     @property
     def is_checked(self) -> bool:
@@ -140,7 +141,9 @@ def _add_unchecked_code(
     unchecked = [
         status
         for status in statuses
-        if not status.is_checked and not Target.parse(status.name).is_about_an_account
+        if status.may_use_accounts
+        and not status.is_checked
+        and not Target.parse(status.name).is_about_an_account
     ]
     used = history.places(connection, [status.name for status in unchecked])
     for status in unchecked:
@@ -156,6 +159,10 @@ def target_statuses(connection: Connection, config: Config) -> list[TargetStatus
     known, at = targets.known(connection), now()
     limits = {w.target: w.stale_seconds for w in health.watched.where(connection)}
     found = [TargetStatus(name, "not scanned", "Its first scan is waiting.") for name in limits]
+    found += [
+        TargetStatus(name, CoverageStatus.SKIPPED, reason, may_use_accounts=is_a_gap)
+        for name, reason, is_a_gap in health.skipped_code(connection)
+    ]
     found = [target for target in found if target.name not in known]
     for name, target in known.items():
         status, reason = str(target.coverage.status), target.coverage.reason
