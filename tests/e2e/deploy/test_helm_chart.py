@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -96,7 +97,7 @@ def test_it_installs_and_its_commands_make_a_working_fleet(lab, postgres_url, tm
                 url = f"http://127.0.0.1:{here['8080']}{container['readinessProbe']['httpGet']['path']}"
                 eventually(lambda: fleet.logged("started"), 120)
                 assert httpx.get(url, trust_env=False, timeout=60).is_success
-                eventually(lambda: queue_depth(tmp_path, postgres_url), 60)
+                eventually(partial(answer_of, postgres_url, scaling_query(tmp_path)), 60)
         for kind in ("scans", "remedies"):
             probe = containers[kind]["livenessProbe"]["exec"]["command"]
             assert subprocess.run(
@@ -113,14 +114,18 @@ def test_it_installs_and_its_commands_make_a_working_fleet(lab, postgres_url, tm
         assert len(list((tmp_path / kind).iterdir())) == 4  # it wrote only below `.trueup`
 
 
-def queue_depth(tmp_path, url):
-    """As KEDA would ask for it."""
+def scaling_query(tmp_path):
+    """What KEDA asks the database."""
     done = rendered(tmp_path, REQUIRED | {"config": "{}", "autoscaling": {"enabled": True}})
     objects = {(o["kind"], o["metadata"]["name"]): o for o in YAML().load_all(done.stdout)}
     scaled = objects["ScaledObject", "drift-trueup-scans"]["spec"]
     assert "replicas" not in objects["Deployment", scaled["scaleTargetRef"]["name"]]["spec"]
+    return scaled["triggers"][0]["metadata"]["query"]
+
+
+def answer_of(url, query):
     with psycopg.connect(url) as store:
-        return store.execute(scaled["triggers"][0]["metadata"]["query"]).fetchone()[0]
+        return store.execute(query).fetchone()[0]
 
 
 @pytest.mark.parametrize(
