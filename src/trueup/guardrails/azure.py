@@ -1,4 +1,4 @@
-"""Azure's guardrails against changes outside the pipeline. Azure has no equal of an SCP."""
+"""`azure_guardrails` makes Azure's three nearest things to an SCP, of which it has no equal."""
 
 from collections.abc import Sequence
 from uuid import UUID

@@ -1,4 +1,4 @@
-"""Policy documents, split to fit AWS's limits on size."""
+"""Build policy documents. `packed` splits statements to fit AWS's limits on size."""
 
 import json
 from collections.abc import Iterable, Iterator

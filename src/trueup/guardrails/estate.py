@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from os import cpu_count
+from pathlib import Path
 
 from trueup.aws.client import default_region
 from trueup.config.governance import GuardrailSettings
 from trueup.integrations.process import stopped_by
-from trueup.model.drift.scan import CoverageStatus
 from trueup.model.errors import TrueupError
 from trueup.model.estate.partitions import Partition, partition_among
 from trueup.model.estate.tags import find_key
@@ -20,8 +20,8 @@ from trueup.sources.options import Progress, no_progress
 from trueup.sources.state_files.observe import known_patterns
 from trueup.sources.workspaces.state_finder import WorkspaceFinder
 from trueup.store.estate.ownership import every_claim
-from trueup.terraform import PlannedResource, discover, open_session, read_plan
-from trueup.terraform.hcl.module_usage import fetched_modules, usage_of
+from trueup.terraform import PlannedResource, discover, fetched_modules, open_session, read_plan
+from trueup.terraform.hcl.module_usage import usage_of
 from trueup.terraform.hcl.outline import outline
 
 
@@ -57,8 +57,7 @@ class ManagedEstate:
 def read_estate(project: Project, plan: bool, progress: Progress = no_progress) -> ManagedEstate:
     """Find what the estate manages. What is not planned now comes from its code and last scan."""
     found = discover(project, fetch=plan)
-    failed = (entry for entry in found.others if entry.status is CoverageStatus.FAILED)
-    estate = ManagedEstate(unread={entry.target: entry.reason or "" for entry in failed})
+    estate = ManagedEstate(unread={entry.target: entry.reason or "" for entry in found.failed})
     estate.regions = (*project.config.named_places, default_region())
     estate.backends = WorkspaceFinder(project, cloud_for(project), found.workspaces).backends()
     urls = (url for url in known_patterns(project) if url not in project.config.states)
@@ -67,7 +66,9 @@ def read_estate(project: Project, plan: bool, progress: Progress = no_progress) 
         local = usage_of(workspace, project.root).folders
         for code in map(outline, local):
             estate.types |= {name.partition(".")[0] for name in code.resources}
-        for code in map(outline, (*local, *fetched_modules(workspace))):
+        for code in map(
+            outline, (*local, *filter(Path.is_dir, fetched_modules(workspace).values()))
+        ):
             estate.also_read |= {name.partition(".")[0] for name in code.resources}
             estate.also_read |= {f"data.{name}" for name in code.data_types}
     planned = set()

@@ -1,4 +1,4 @@
-"""Least-privilege policies for trueup's own roles, and the break-glass role with its alert."""
+"""`iam_policies` makes the policies of trueup's own roles, and the break-glass role."""
 
 import os
 from collections.abc import Collection, Iterable, Iterator

@@ -1,4 +1,4 @@
-"""Replay CloudTrail's history against the SCPs, to show who would have been denied."""
+"""Show whom the SCPs would have denied: pass what `read_history` gives to `would_deny`."""
 
 import re
 from collections import defaultdict

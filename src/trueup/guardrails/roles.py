@@ -1,4 +1,4 @@
-"""The roles that guardrails exempt, such as the pipeline's and the break-glass role."""
+"""`roles_of` works out which roles the guardrails exempt, such as the pipeline's."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

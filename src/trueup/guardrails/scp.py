@@ -1,4 +1,4 @@
-"""Service control policies that deny writes to managed resources."""
+"""`service_control_policies` makes the SCPs that deny writes to managed resources."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator

@@ -103,7 +103,7 @@ class GitHub(Forge):
 
     def _create(self, branch: str, base: str, title: MaskedText, body: MaskedText) -> str:
         fields = {"title": title, "head": branch, "base": base, "body": body}
-        return self._rest.post(self._path(), _Pull, fields).html_url
+        return self._rest.write("POST", self._path(), _Pull, fields).html_url
 
     def _own_comment(self, number: int, marker: str) -> int | None:
         comments = self._rest.pages(self._path(f"issues/{number}/comments"), list[_Comment])
@@ -123,9 +123,9 @@ class GitHub(Forge):
     def _write_comment(self, number: int, comment: int | None, body: MaskedText) -> str:
         if comment is None:
             path = self._path(f"issues/{number}/comments")
-            return self._rest.post(path, _Comment, {"body": body}).html_url
+            return self._rest.write("POST", path, _Comment, {"body": body}).html_url
         path = self._path(f"issues/comments/{comment}")
-        return self._rest.update("PATCH", path, _Comment, {"body": body}).html_url
+        return self._rest.write("PATCH", path, _Comment, {"body": body}).html_url
 
     def _path(self, part: str = "pulls") -> str:
         return f"/repos/{quote(self._repository)}/{part}"
@@ -187,13 +187,13 @@ class GitLab(Forge):
     def _write(self, method: str, below: str, shape: type[T], body: Mapping[str, Any]) -> T:
         """From a project's former path GitLab redirects only reads, so a write then goes by id."""
         try:
-            return self._rest.update(method, self._path() + below, shape, body)
+            return self._rest.write(method, self._path() + below, shape, body)
         except RestError as error:
             if error.status != _MOVED:
                 raise
         project = self._rest.get(self._path().removesuffix("/merge_requests"), _ProjectId)
         self._repository = str(project.id)
-        return self._rest.update(method, self._path() + below, shape, body)
+        return self._rest.write(method, self._path() + below, shape, body)
 
     def _path(self) -> str:
         return f"/projects/{quote(self._repository, safe='')}/merge_requests"

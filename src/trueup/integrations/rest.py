@@ -46,12 +46,8 @@ class Rest:
     def get(self, path: str, shape: type[T], **query: str | int) -> T:
         return self._parsed(self._send("GET", path, params=query), shape)
 
-    def post(self, path: str, shape: type[T], body: Mapping[str, Any]) -> T:
+    def write(self, method: str, path: str, shape: type[T], body: Mapping[str, Any]) -> T:
         """Repeated only after a rate limit: after any other failure it may have taken effect."""
-        return self._parsed(self._send("POST", path, json=body), shape)
-
-    def update(self, method: str, path: str, shape: type[T], body: Mapping[str, Any]) -> T:
-        """A write with the method that the vendor has for it. It is repeated as a `post` is."""
         return self._parsed(self._send(method, path, json=body), shape)
 
     def pages(self, path: str, shape: type[list[T]], **query: str | int) -> Iterator[T]:

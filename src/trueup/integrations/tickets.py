@@ -134,7 +134,9 @@ class Jira(Tracker):
             "description": {"type": "doc", "version": 1, "content": [block]},
             "labels": ["trueup", key],
         }
-        return self._ticket(self._rest.post("/rest/api/3/issue", _Issue, {"fields": fields}))
+        return self._ticket(
+            self._rest.write("POST", "/rest/api/3/issue", _Issue, {"fields": fields})
+        )
 
     def _ticket(self, issue: _Issue) -> Ticket:
         return Ticket(issue.key, f"{self._site}/browse/{quote(issue.key)}")
@@ -202,7 +204,7 @@ class ServiceNow(Tracker):
             "description": truncate("\n".join(lines), 4000),
             "correlation_id": key,
         }
-        return self._ticket(self._rest.post(self._TABLE, _OneChange, fields).result)
+        return self._ticket(self._rest.write("POST", self._TABLE, _OneChange, fields).result)
 
     def _ticket(self, change: _Change) -> Ticket:
         url = f"{self._settings.url}/change_request.do?sys_id={quote(change.sys_id)}"

@@ -8,6 +8,7 @@ from trueup.terraform.discovery.environments import Environment, environments_of
 from trueup.terraform.discovery.workspaces import discover, find_workspaces, workspace_for
 from trueup.terraform.engine.backend import backend_of
 from trueup.terraform.engine.code_fingerprint import code_digest, digest_of, settings_of, sources_of
+from trueup.terraform.engine.data_dir import fetched_modules
 from trueup.terraform.engine.lock_file import DATA_FOLDER, LOCK_FILE, aws_provider, link_providers
 from trueup.terraform.engine.programs import program_for
 from trueup.terraform.engine.readiness import check_workspace
@@ -37,6 +38,7 @@ __all__ = [
     "digest_of",
     "discover",
     "environments_of",
+    "fetched_modules",
     "find_workspaces",
     "link_providers",
     "manifest_of",

@@ -11,8 +11,7 @@ from trueup.project import Project
 from trueup.providers import is_mirrored
 from trueup.store.estate import targets
 from trueup.terraform import hcl
-from trueup.terraform.engine.data_dir import kept_data, read_manifest, users_data
-from trueup.terraform.engine.lock_file import DATA_FOLDER
+from trueup.terraform.engine.data_dir import fetched_modules
 from trueup.terraform.hcl.outline import Outline, code_files, outline, plain
 from trueup.terraform.hcl.own_code import read_code
 
@@ -46,7 +45,7 @@ def readable_code(workspace: Workspace) -> dict[str, ResourceCode]:
     """The resource blocks of the modules that are at hand, for a workspace that has no plan."""
     if workspace.is_wrapped:  # another tool prepares its code
         return {}
-    installed = _installed(workspace)
+    installed = fetched_modules(workspace)
     calls = [("", workspace.directory)]
     for key, folder in calls:
         for call in outline(folder, workspace.engine).calls[: _MOST_MODULE_CALLS - len(calls)]:
@@ -80,7 +79,7 @@ def _modules(workspace: Workspace) -> dict[Path, Outline] | None:
     """None unless all of its code can be read. A remote module must have been installed."""
     if workspace.is_wrapped:
         return None
-    installed = _installed(workspace)
+    installed = fetched_modules(workspace)
     modules: dict[Path, Outline] = {}
     calls = [("", workspace.directory)]
     for key, folder in calls:
@@ -95,16 +94,6 @@ def _modules(workspace: Workspace) -> dict[Path, Outline] | None:
                 return None
             calls.append((inner, called))
     return None if any(code.unreadable for code in modules.values()) else modules
-
-
-def _installed(workspace: Workspace) -> dict[str, Path]:
-    """Each remote module's folder, by its dotted call path."""
-    installed = {}
-    for data in (users_data(workspace), kept_data(workspace)):
-        for key, folder in read_manifest(data).items():
-            if Path(folder).is_relative_to(DATA_FOLDER):
-                installed[key] = data / Path(folder).relative_to(DATA_FOLDER)
-    return installed
 
 
 def _regions(modules: dict[Path, Outline]) -> frozenset[str]:

@@ -13,6 +13,7 @@ from ruamel.yaml.error import YAMLError
 from trueup.config.folders import repository_of
 from trueup.config.workspaces import WorkspaceEntry
 from trueup.model.errors import TrueupError
+from trueup.terraform.terragrunt.relay import flag_values
 
 _NAMES = ("atlantis.yaml", "atlantis.yml")
 _LARGEST_FILE = 2**20
@@ -58,13 +59,11 @@ def _folders(top: Path, written: str) -> list[Path]:
 def _entry(folder: Path, project: dict[str, Any], workflow: dict[str, Any]) -> WorkspaceEntry:
     workspace = project.get("workspace") or "default"
     known = {"WORKSPACE": workspace, "PROJECT_NAME": project.get("name", ""), "DIR": "."}
-    flags: dict[str, list[str]] = {"var-file": [], "var": [], "backend-config": []}
-    words = list(_arguments(workflow))
-    for word, following in zip(words, [*words[1:], ""], strict=False):
-        name, equals, value = word.partition("=")
-        value = Template(value if equals else following).safe_substitute(known)
-        if name.startswith("-") and name.lstrip("-") in flags and "$" not in value:
-            flags[name.lstrip("-")].append(value)
+    words = [Template(word).safe_substitute(known) for word in _arguments(workflow)]
+    flags = {
+        flag: [value for value in flag_values(words, flag) if "$" not in value]
+        for flag in ("var-file", "var", "backend-config")
+    }
     by_convention = f"env/{workspace}.tfvars"  # Atlantis passes this one unasked
     if (folder / by_convention).is_file():
         flags["var-file"].append(by_convention)

@@ -1,4 +1,4 @@
-"""The environments that one root module serves, told from its variable and backend files."""
+"""`environments_of` tells a root module's environments from its variable and backend files."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""Let only known flags through from `TF_CLI_ARGS` and `TF_CLI_ARGS_<command>`."""
+"""Run each command with `with_flags`, which lets only known flags through from `TF_CLI_ARGS`."""
 
 import re
 import shlex

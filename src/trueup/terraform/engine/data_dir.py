@@ -1,4 +1,4 @@
-"""What `init` installs: reuse the user's own, or that of an earlier scan, in a private copy."""
+"""A `DataDir` fills a shadow's `.terraform` from the user's own `init` or an earlier scan's."""
 
 import hashlib
 import json
@@ -37,6 +37,16 @@ def read_manifest(data: Path) -> dict[str, str]:
         return {"": "."} | {record["Key"]: record["Dir"] for record in records}
     except (OSError, ValueError, KeyError, TypeError):
         return {"": "."}
+
+
+def fetched_modules(workspace: Workspace) -> dict[str, Path]:
+    """The remote modules that an `init` or an earlier scan installed, by dotted call path."""
+    return {
+        key: data / Path(folder).relative_to(DATA_FOLDER)
+        for data in (users_data(workspace), kept_data(workspace))
+        for key, folder in read_manifest(data).items()
+        if Path(folder).is_relative_to(DATA_FOLDER)
+    }
 
 
 class DataDir:
@@ -106,9 +116,8 @@ class DataDir:
         workspace, users = self._workspace, users_data(self._workspace)
         digest = hashlib.sha256(repr(workspace.backend_config).encode())
         settings = [workspace.directory / i for i in workspace.backend_config if "=" not in i]
-        for file in (workspace.directory / LOCK_FILE, users / _BACKEND, users / _MANIFEST):
-            digest.update(file.read_bytes() if file.is_file() else b"-")
-        for file in settings:
+        lock_file = workspace.directory / LOCK_FILE
+        for file in (lock_file, users / _BACKEND, users / _MANIFEST, *settings):
             digest.update(file.read_bytes() if file.is_file() else b"-")
         return f"inputs-{digest.hexdigest()[:12]}"
 

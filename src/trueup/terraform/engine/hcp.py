@@ -18,6 +18,7 @@ from trueup.model.text import join_truncated
 from trueup.terraform import hcl
 from trueup.terraform.engine.backend import Backend
 from trueup.terraform.engine.diagnostics import EngineError, given_variables, variable_files
+from trueup.terraform.hcl.edit import render
 from trueup.terraform.hcl.outline import outline, plain
 
 Record = dict[str, Any]
@@ -194,4 +195,4 @@ def _written(variable: Record) -> str:
     value = variable.get("value") or ""
     if variable.get("hcl"):
         return value or "null"
-    return json.dumps(value, ensure_ascii=False).replace("${", "$${").replace("%{", "%%{")
+    return render(value)

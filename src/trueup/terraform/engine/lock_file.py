@@ -1,4 +1,4 @@
-"""The providers that a root module's lock file pins, and where they are installed."""
+"""Link and verify the providers that a lock file pins. Run `init` inside `cache_for_init`."""
 
 import base64
 import hashlib
@@ -75,13 +75,13 @@ def link_providers(module: Path, sources: Sequence[Path]) -> None:
             _home(module, pin).symlink_to(found.resolve())
 
 
-def unlink_providers(module: Path, packages: Collection[Path]) -> None:
+def _unlink_providers(module: Path, packages: Collection[Path]) -> None:
     for home in (_home(module, pin) for pin in _pins(module) if pin.package in packages):
         if home.is_symlink():
             home.unlink()
 
 
-def unverified_providers(module: Path, cache: Path) -> set[Path]:
+def _unverified_providers(module: Path, cache: Path) -> set[Path]:
     """The packages in a cache that the lock file pins, and has no matching checksum for."""
     return {
         pin.package
@@ -93,11 +93,6 @@ def unverified_providers(module: Path, cache: Path) -> set[Path]:
 
 def provider_names(module: Path) -> set[str]:
     return {pin.address.rpartition("/")[2] for pin in _pins(module)}
-
-
-def has_all_providers(module: Path) -> bool:
-    pins = _pins(module)
-    return bool(pins) and all(_home(module, pin).is_dir() for pin in pins)
 
 
 def aws_provider(module: Path) -> Provider | None:
@@ -131,12 +126,14 @@ def _package_digest(package: Path) -> str:
 @contextmanager
 def cache_for_init(module: Path, shared: Path, private: Path) -> Iterator[Path]:
     """The cache that an `init` of this module may write to, for the length of the block."""
-    if has_all_providers(module) and not unverified_providers(module, shared):
+    pins = _pins(module)
+    has_all = pins and all(_home(module, pin).is_dir() for pin in pins)
+    if has_all and not _unverified_providers(module, shared):
         yield shared
         return
     # The engines do not guard their shared cache against each other.
     with FileLock(shared / ".trueup.lock"):
-        doubted = unverified_providers(module, shared)
+        doubted = _unverified_providers(module, shared)
         if not doubted:
             yield shared
             return
@@ -144,7 +141,7 @@ def cache_for_init(module: Path, shared: Path, private: Path) -> Iterator[Path]:
     # fetch it again and unpack it over the cached one.
     own = private / "providers"
     own.mkdir(exist_ok=True)
-    unlink_providers(module, doubted)
+    _unlink_providers(module, doubted)
     yield own
-    unlink_providers(module, doubted - unverified_providers(module, shared))
+    _unlink_providers(module, doubted - _unverified_providers(module, shared))
     link_providers(module, [shared])

@@ -1,4 +1,4 @@
-"""A second plan, offline: the code without its ignores, against a copy of the refreshed state."""
+"""`probe` plans the code without its ignores, offline, against a copy of the refreshed state."""
 
 import json
 import zipfile
@@ -8,7 +8,6 @@ from typing import Any
 
 from trueup.model.secrets.text import mask_address
 from trueup.terraform import hcl
-from trueup.terraform.engine.lock_file import DATA_FOLDER
 from trueup.terraform.engine.session import EngineSession, SavedPlan
 from trueup.terraform.hcl.outline import code_files, json_blocks
 
@@ -60,7 +59,7 @@ def _remove_backend_and_ignores(session: EngineSession) -> None:
             cut = _cut_json(source) if file.suffix == ".json" else _cut_hcl(source, file)
             if cut != source:
                 session.shadow.write(session.shadow.real(file), cut)
-    (session.folder / DATA_FOLDER / "terraform.tfstate").unlink(missing_ok=True)
+    session.files.installed.forget_backend()
 
 
 def _refreshed_state(session: EngineSession, saved: SavedPlan) -> dict[str, Any]:

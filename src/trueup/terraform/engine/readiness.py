@@ -1,4 +1,4 @@
-"""What would stop a workspace's plan, found without planning. Each fault names its fix."""
+"""`check_workspace` finds what would stop a plan, without planning. Each fault names its fix."""
 
 import json
 import os
@@ -28,6 +28,7 @@ from trueup.terraform.engine.programs import (
 from trueup.terraform.engine.session import EngineSession
 from trueup.terraform.hcl.outline import local_modules, outline
 from trueup.terraform.sessions import open_session
+from trueup.terraform.terragrunt.relay import flag_values
 
 _SECONDS = 60
 _WHICH_STATE = "Set `backend_config` or `workspace` in trueup.yaml, or `exclude` the folder"
@@ -87,9 +88,9 @@ def _satisfies(program: Path, constraint: str, pins: VersionFiles) -> bool:
 
 
 def _variable_faults(workspace: Workspace) -> Iterator[str]:
-    flags = [flag.split("=", 2) for flag in known_flags(engine_environment(workspace), ["plan"])]
-    given = {flag[1]: "" for flag in flags if flag[0] == "-var"}
-    files = [workspace.directory / "=".join(flag[1:]) for flag in flags if flag[0] == "-var-file"]
+    flags = known_flags(engine_environment(workspace), ["plan"])
+    given = dict(item.partition("=")[::2] for item in flag_values(flags, "var"))
+    files = [workspace.directory / name for name in flag_values(flags, "var-file")]
     as_planned = replace(
         workspace,
         variables={**given, **workspace.variables},

@@ -248,9 +248,7 @@ class EngineSession:
         try:
             document = mask_addresses(dict(json.loads(shown)))
         except (ValueError, TypeError):
-            raise EngineError(
-                f"`{self._program} show -json` did not print a whole plan as JSON"
-            ) from None
+            raise EngineError(f"`{self._program} show -json` did not print a whole plan") from None
         self._addresses |= engine_addresses(document)
         return SavedPlan(file, document)
 

@@ -1,4 +1,4 @@
-"""The modules that one workspace calls, at any depth, read without running an engine."""
+"""`usage_of` gives the modules that one workspace calls, at any depth, with no engine run."""
 
 import json
 import os
@@ -11,8 +11,7 @@ from trueup.diff.secrets import mask_text
 from trueup.model.drift.finding import Tool
 from trueup.model.estate.graph import Module, ModuleEdge
 from trueup.model.estate.workspace import Workspace
-from trueup.terraform.engine.data_dir import kept_data, read_manifest, users_data
-from trueup.terraform.engine.lock_file import DATA_FOLDER
+from trueup.terraform.engine.data_dir import kept_data, users_data
 from trueup.terraform.hcl.outline import code_files, outline
 from trueup.terraform.terragrunt.units import unit_of
 
@@ -62,17 +61,6 @@ def usage_of(workspace: Workspace, top: Path) -> ModuleUsage:
                 waiting += [(module, possible, path) for possible in call.possible_folders]
             usage.calls[ModuleEdge(caller, module)] = None
     return usage
-
-
-def fetched_modules(workspace: Workspace) -> list[Path]:
-    """The folders of the remote modules that an `init` or an earlier scan has installed."""
-    folders = (
-        data / Path(folder).relative_to(DATA_FOLDER)
-        for data in (users_data(workspace), kept_data(workspace))
-        for folder in read_manifest(data).values()
-        if Path(folder).is_relative_to(DATA_FOLDER)
-    )
-    return [folder for folder in folders if folder.is_dir()]
 
 
 def _add_unit(usage: ModuleUsage, workspace: Workspace, top: Path) -> Module | None:

@@ -1,4 +1,4 @@
-"""Tell the user's code from what was downloaded, and find the call that joins the two."""
+"""`read_code` gives each resource's block and, for a downloaded one, the user's call to it."""
 
 from collections.abc import Mapping
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""The forms of an HCL expression: references, calls, conditionals and loops."""
+"""Take an HCL expression apart. Pass `core(node)` to `traversal`, `call`, `branches` or `loop`."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""A workspace's tag manifest, from the plans that its scan has already made."""
+"""`manifest_of` makes a workspace's tag manifest from the plans that its scan has made."""
 
 from collections.abc import Mapping
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Which tag keys an AWS provider configuration ignores, and which it adds by default."""
+"""`provider_tags` says which tag keys an AWS provider ignores, and which it adds by default."""
 
 import re
 from collections.abc import Mapping

@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
@@ -43,12 +43,6 @@ def terragrunt_environment(given: Mapping[str, str]) -> dict[str, str]:
     return {
         name: value for name, value in given.items() if not _OVERRIDDEN.fullmatch(name)
     } | _SETTINGS
-
-
-def run_terragrunt(
-    arguments: Sequence[str], folder: Path, env: Mapping[str, str], deadline: float
-) -> process.ProcessResult:
-    return process.run(["terragrunt", *arguments], folder, env, deadline)
 
 
 def terragrunt_error(finished: process.ProcessResult) -> EngineError:
@@ -92,7 +86,7 @@ def _generates_in_place(program: str) -> bool:
 
 def rendered_binary(unit: Path, env: Mapping[str, str], deadline: float) -> str | None:
     """Have Terragrunt work out a `terraform_binary` that is an expression."""
-    finished = run_terragrunt(["render", "--format", "json"], unit, env, deadline)
+    finished = process.run(["terragrunt", "render", "--format", "json"], unit, env, deadline)
     try:
         return str(json.loads(finished.stdout).get("terraform_binary") or "") or None
     except (ValueError, AttributeError):

@@ -38,7 +38,7 @@ def _move(source: str, target: str) -> None:
 def flag_values(arguments: list[str], flag: str) -> list[str]:
     """The values of `-flag=value` and `-flag value`."""
     found = []
-    for argument, following in zip(arguments, [*arguments[1:], ""], strict=True):
+    for argument, following in zip(arguments, [*arguments[1:], ""], strict=False):
         name, equals, value = argument.partition("=")
         if name in (f"-{flag}", f"--{flag}"):
             found.append(value if equals else following)

@@ -15,6 +15,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from trueup.integrations import process
 from trueup.integrations.engine_secrets import FORGE_TOKENS, tokens_for_downloads
 from trueup.model.estate.workspace import Workspace
 from trueup.terraform.engine.cli_args import with_flags
@@ -28,7 +29,6 @@ from trueup.terraform.terragrunt import relay as terragrunt_relay
 from trueup.terraform.terragrunt.cli import (
     engine_for,
     rendered_binary,
-    run_terragrunt,
     terragrunt_environment,
     terragrunt_error,
     works_in_place,
@@ -74,7 +74,7 @@ def prepare_unit(workspace: Workspace, private: Path, edits: Mapping[Path, bytes
     if unit.computes_binary and not chosen:
         engine, program = engine_for(rendered_binary(start, env, deadline), start, given)
         _write_relay(private, settings | {"engine": program})
-    finished = run_terragrunt(["run", "--", "plan"], start, env, deadline)
+    finished = process.run(["terragrunt", "run", "--", "plan"], start, env, deadline)
     if not record.exists():
         raise terragrunt_error(finished)
     call = json.loads(record.read_bytes())

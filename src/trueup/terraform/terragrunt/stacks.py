@@ -14,6 +14,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from trueup.integrations import process
 from trueup.integrations.private_folder import private_folder
 from trueup.model.errors import TrueupError
 from trueup.model.estate.workspace import StackUnit
@@ -21,7 +22,7 @@ from trueup.repositories.folders import GENERATED_UNITS
 from trueup.terraform import hcl
 from trueup.terraform.engine.lock_file import DATA_FOLDER
 from trueup.terraform.engine.shadow_tree import ShadowTree
-from trueup.terraform.terragrunt.cli import run_terragrunt, terragrunt_environment, terragrunt_error
+from trueup.terraform.terragrunt.cli import terragrunt_environment, terragrunt_error
 from trueup.terraform.terragrunt.units import STACK_FILE, UNIT_FILE, static_text
 
 _VALUES_FILE = "terragrunt.values.hcl"
@@ -93,7 +94,9 @@ def generate_stacks(
     def generate(stack: Path) -> str | None:
         try:
             deadline = time.monotonic() + timeout
-            finished = run_terragrunt(["stack", "generate"], shadow.of(stack), env, deadline)
+            finished = process.run(
+                ["terragrunt", "stack", "generate"], shadow.of(stack), env, deadline
+            )
         except TrueupError as error:
             return str(error)
         said = str(terragrunt_error(finished)).replace(str(shadow.of(Path("/"))), "")

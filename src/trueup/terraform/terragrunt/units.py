@@ -1,4 +1,4 @@
-"""Find Terragrunt units, and read what their files say plainly. Terragrunt evaluates the rest."""
+"""`find_units` finds Terragrunt units, and `unit_of` reads what one's files say outright."""
 
 import os
 import re
