@@ -18,10 +18,10 @@ _INTRODUCTION = """# What is covered
 Generated from the type table by `make docs`.
 
 Every type of every provider gets `changed`, `deleted`, `hidden` and `unapplied`. Only the types
-below get `unmanaged` or `attached`. [The whole estate](estate.md) explains the settings.
+below get `unmanaged` or `attached`. [Accounts and inventory](accounts.md) explains the settings.
 """
 _PROVIDERS_INTRODUCTION = """\
-[Providers](providers.md) says what the tables do. A row of settings covers many attributes and
+[Policy](policy.md#other-providers) says what the tables do. One row covers many attributes and
 types. A test finds every path of every table in the provider's real schema, at the version given.
 google-beta shares Google's table; its own types and attributes were not checked.
 

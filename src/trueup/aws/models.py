@@ -1,4 +1,4 @@
-"""botocore's models of the services, each read once and kept small."""
+"""botocore's service models, read once and trimmed. Give `loader()` to every new session."""
 
 import gzip
 import json

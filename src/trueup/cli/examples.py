@@ -70,6 +70,7 @@ EXAMPLES: dict[str, tuple[str, ...]] = {
     "recovery": ("--offline",),
     "guardrails scp": ("--pipeline-role deploy --break-glass-role emergency --out policies",),
     "guardrails iam": ("--format terraform",),
+    "guardrails roles": ("--trust arn:aws:iam::111122223333:role/trueup --out roles",),
     "guardrails azure": ("--principal 00000000-0000-0000-0000-000000000001",),
     "serve": ("--port 8080",),
     "worker": ("--work scans",),

@@ -1,4 +1,4 @@
-"""Close, on a person's word, what no scan can check any more."""
+"""`forget_target` drops a target, or closes a finding, that no scan can check any more."""
 
 import re
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Write what a scan saw into the store."""
+"""The last step of a scan: `record` applies decisions and stores findings in one transaction."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace

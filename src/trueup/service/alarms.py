@@ -1,4 +1,7 @@
-"""Alarms about the service itself, so that one that has stopped does not look like no drift."""
+"""Alarms about the service itself, so that a stopped service does not look like no drift.
+
+The leading process calls `review` every few seconds, and `ping` for the heartbeat URL.
+"""
 
 import logging
 from datetime import datetime, timedelta

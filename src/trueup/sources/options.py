@@ -1,4 +1,4 @@
-"""How one scan is to run."""
+"""`ScanOptions` says how one scan runs. A front builds it, and every source reads it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,4 +1,8 @@
-"""The seam between a scan or a revert and each kind of infrastructure code."""
+"""The `Source` protocol: what a scan or a fix needs from one kind of infrastructure code.
+
+Implement it in a package beside this file, and list it in `registry.py`. A scan calls `start`, then
+`read` and `compute_findings` on the result. A fix calls one of the `prepare_` methods.
+"""
 
 import threading
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence

@@ -1,4 +1,8 @@
-"""Open the store, bring its schema up to date, and hand out transactions."""
+"""Open the store, bring its schema up to date, and hand out transactions.
+
+Take a connection from `Store.read` or `Store.write`, and pass it to the query functions in this
+package. Everything in one `write` block is committed together.
+"""
 
 import os
 import time

@@ -1,4 +1,4 @@
-"""A named mutex that its holder's death releases: at once, or in S3 when its lease runs out."""
+"""Enter `exclusive` to hold a named mutex. It is released at once if its holder dies."""
 
 import hashlib
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Commit file edits on a branch and push it, from a work tree apart from the user's."""
+"""`GitRepository.publish` commits edits on a branch and pushes it, in a separate work tree."""
 
 import re
 import tempfile

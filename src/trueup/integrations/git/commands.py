@@ -1,4 +1,4 @@
-"""Run git. Every git command that trueup gives goes through here."""
+"""Run every git command through `Git.run`, which keeps trueup's secrets from git's helpers."""
 
 import os
 import re
