@@ -55,6 +55,7 @@ _DENIED = Gap("drift-detection", "Allow the call that the reason names, and scan
 _KEY_DENIED = Gap(
     "key-alias", "Allow the scanner kms:DescribeKey, so that it can follow the alias."
 )
+_UNKNOWN_SHAPE = ("unknown-shape", "AWS gave an answer of an unknown shape")
 _UNDECLARED = "The template does not set this, so no deployment will put it back."
 
 
@@ -136,9 +137,14 @@ class _ResourceJudge:
             self._finding = deleted_finding(read.stack, self._listed, {}, ())
 
     def by_comparison(self, resource: Resource, around: Surroundings, at: datetime) -> None:
-        self._is_compared = True
         baseline = self._last.baseline if self._last else None
-        comparison = compare_resource(resource, baseline, around)
+        try:
+            comparison = compare_resource(resource, baseline, around)
+        except (AttributeError, LookupError, TypeError, ValueError):
+            # The error's own text may quote a value, and one resource must not end the scan.
+            self._unchecked.append(self._entry("*", *_UNKNOWN_SHAPE))
+            return
+        self._is_compared = True
         self._note(comparison, resource)
         if self._finding and self._finding.kind is Kind.DELETED:
             return  # it was made again after detection looked, and the next scan will tell

@@ -77,7 +77,8 @@ def resources(client: Any, stack_id: str) -> list[Description]:
     return [
         {"PhysicalResourceId": ""} | resource
         for resource in found
-        if resource["ResourceStatus"] != "DELETE_COMPLETE"
+        if resource.get("ResourceType")  # an emulator gives none where a condition is false
+        and resource["ResourceStatus"] != "DELETE_COMPLETE"
         and (resource.get("PhysicalResourceId") or resource["ResourceStatus"] == "CREATE_COMPLETE")
     ]
 

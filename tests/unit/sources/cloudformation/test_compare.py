@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from tests.support.type_schemas import schema_of
 from tests.unit.sources.cloudformation.test_drift import SSH, STACK, WEB, modified, tags
 from trueup.aws.rows.children import UNRESOLVED
+from trueup.model.drift.proof import Seen
 from trueup.model.patterns import Attributes
 from trueup.scan.proof import proves
 from trueup.sources.cloudformation.compare import Baseline, Resource, Surroundings, compare_resource
@@ -351,3 +352,17 @@ def test_an_open_value_is_no_exposure_if_it_grants_nothing_or_cannot_have_been_c
     assert Scans("EC2::VPCEndpoint", {}, {"PolicyDocument": anyone}).first == []
     assert Scans("KMS::Key", {}, {"KeyPolicy": anyone}).first != []
     assert Scans("DMS::ReplicationInstance", {}, {"PubliclyAccessible": True}).first == []
+
+
+def test_an_answer_of_an_unknown_shape_is_a_gap_that_resolves_nothing():
+    listed = {
+        "LogicalResourceId": "It",
+        "ResourceType": "AWS::IAM::Role",
+        "PhysicalResourceId": "r",
+    }
+    odd = resource(
+        "IAM::Role", {"Policies": [{"PolicyName": "a"}]}, {"Policies": [{"PolicyName": {"a": 1}}]}
+    )
+    seen = compute_stack_findings(StackRead(STACK, [listed], live=LiveResources({"It": odd})), {})
+    assert (seen.findings, seen.coverage.reason) == ([], "could not compare It.* (unknown-shape)")
+    assert seen.proof.by_address["It"].seen is Seen.NOT_READ
