@@ -9,6 +9,7 @@ from unittest import mock
 
 import pytest
 
+from tests.support import pins
 from tests.support.estate import Estate, emptied
 from trueup.demo import tools
 from trueup.demo.lab import provider_mirror
@@ -18,9 +19,9 @@ WORKSPACES = ("envs/prod", "envs/staging")
 _PROVIDERS = (
     tools.AWS_PROVIDER,
     "terraform-provider-external==2.4.0",
-    tools.LOCAL_PROVIDER,
-    tools.NULL_PROVIDER,
-    tools.RANDOM_PROVIDER,
+    pins.LOCAL_PROVIDER,
+    pins.NULL_PROVIDER,
+    pins.RANDOM_PROVIDER,
 )
 
 

@@ -1,5 +1,6 @@
 """Check trueup's own AWS calls against the policies that `trueup guardrails iam` generates."""
 
+import json
 import os
 from contextlib import contextmanager
 from functools import cache
@@ -9,7 +10,6 @@ import pytest
 
 from tests.support.call_log.trueup_call_log import LOG
 from tests.support.policies import ACCOUNT, ALLOWED, judge, request
-from trueup.aws import iam_actions
 from trueup.aws.services import TYPES
 from trueup.config.schema import Config
 from trueup.guardrails.documents import policy
@@ -83,6 +83,7 @@ _ROLES = (
     ("trueup.sources.cloudformation.change_sets", "remediator"),
     ("trueup.sources.cloudformation.patch", "remediator"),
 )
+_MODULES_ACTIONS = Path(__file__).parents[2] / "deploy/tag-worker/account/actions.json"
 _allowed = set()
 
 
@@ -136,7 +137,8 @@ def _policies():
         return [d.body for d in made.documents if d.name.startswith(f"trueup-{role}")]
 
     # What deploy/tag-worker grants on its own queues and table.
-    own = [*iam_actions.QUEUE_ACTIONS, *iam_actions.TABLE_ACTIONS, *iam_actions.METRIC_ACTIONS]
+    granted = json.loads(_MODULES_ACTIONS.read_text())
+    own = [*granted["queue"], *granted["table"], *granted["metrics"]]
     by_module = policy([{"Effect": "Allow", "Action": own, "Resource": "*"}])
     return {
         "scanner": of("scanner"),

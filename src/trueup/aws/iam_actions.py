@@ -58,19 +58,3 @@ def _of_every_service(column: str) -> tuple[str, ...]:
 READ_ACTIONS = _of_every_service("read")
 WRITE_ACTIONS = _of_every_service("add")
 DENIED_ACTIONS = _of_every_service("remove")
-QUEUE_ACTIONS = (
-    "sqs:ChangeMessageVisibility",
-    "sqs:DeleteMessage",
-    "sqs:GetQueueAttributes",
-    "sqs:GetQueueUrl",
-    "sqs:ReceiveMessage",
-    "sqs:SendMessage",
-)
-TABLE_ACTIONS = (
-    "dynamodb:BatchGetItem",
-    "dynamodb:BatchWriteItem",
-    "dynamodb:DeleteItem",
-    "dynamodb:PutItem",
-    "dynamodb:Query",
-)
-METRIC_ACTIONS = ("cloudwatch:PutMetricData",)

@@ -1,4 +1,4 @@
-"""Settings for triage, approvals and remedies."""
+"""The sections of trueup.yaml for triage, approvals and fixes. `config.schema` joins them."""
 
 from datetime import timedelta
 from typing import Annotated, Literal, Self

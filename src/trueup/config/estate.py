@@ -1,4 +1,4 @@
-"""Settings for accounts, inventories, stacks and repositories."""
+"""The sections of trueup.yaml for accounts, inventories, stacks and repositories."""
 
 import re
 from datetime import timedelta

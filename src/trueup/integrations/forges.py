@@ -1,4 +1,4 @@
-"""Pull requests on GitHub, merge requests on GitLab, and comments on both."""
+"""Open pull requests and comment on them. `forge_for` picks GitHub or GitLab from the remote."""
 
 import re
 from abc import ABC, abstractmethod

@@ -1,4 +1,4 @@
-"""JSON over HTTP for ticket systems and forges, within their rate limits."""
+"""`Rest` is the JSON client under ticket systems and forges. It waits out their rate limits."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""Jira issues and ServiceNow change requests."""
+"""Open Jira issues and ServiceNow change requests. `tracker_for` gives the configured one."""
 
 import base64
 import os

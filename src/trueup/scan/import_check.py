@@ -1,9 +1,10 @@
 """List the live children of one managed resource that were never imported."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from trueup.aws.children.imports import ImportBlock, bucket_settings, child_import
 from trueup.aws.children.keys import SHOWN, child_of
+from trueup.aws.services import FAMILIES, s3
 from trueup.model.drift.finding import Child, Finding
 from trueup.model.drift.scan import Coverage, CoverageStatus
 from trueup.model.errors import TrueupError
@@ -16,6 +17,13 @@ from trueup.sources.options import Progress, ScanOptions
 from trueup.store.estate import targets
 from trueup.terraform import discover, open_session, read_plan
 from trueup.terraform.hcl.outline import read_modules
+
+
+@dataclass(frozen=True, slots=True)
+class ImportBlock:
+    resource_type: str
+    import_id: str
+    label: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,3 +98,17 @@ def _children(finding: Finding) -> list[Child]:
         for change in finding.changes
         if change.path in families and change.element and change.live and not change.declared
     ]
+
+
+def child_import(child: Child) -> ImportBlock:
+    family = FAMILIES[child.family]
+    return ImportBlock(family.resource_type, family.import_id(child), child.label)
+
+
+def bucket_settings(live: dict[str, Any]) -> dict[str, ImportBlock]:
+    """By attribute, a bucket's settings that are resources of their own, unless at the default."""
+    return {
+        attribute: ImportBlock(types[0], live["id"], attribute.replace("_", " "))
+        for attribute, types in s3.BUCKET.echoes.items()
+        if s3.needs_import(attribute, live.get(attribute))
+    }

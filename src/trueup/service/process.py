@@ -1,4 +1,4 @@
-"""One process of the service: a worker, and the duties that it has while it leads."""
+"""`serving` runs one process of the service: a worker, and the scheduler's duties if it leads."""
 
 import gc
 import logging

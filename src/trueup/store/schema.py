@@ -107,16 +107,6 @@ claims = _claims_table("claims")
 child_claims = _child_claims_table("child_claims")
 
 # States that a search came across. They are no targets, so their claims are kept apart.
-found_states = Table(
-    "found_states",
-    metadata,
-    Column("url", Text, primary_key=True),
-    Column("container", Text, nullable=False, index=True),
-    Column("version", Text),
-    Column("lineage", Text, index=True),
-    Column("accounts", JSON, nullable=False),
-    Column("problem", Text),
-)
 found_claims = _claims_table("found_claims")
 found_child_claims = _child_claims_table("found_child_claims")
 

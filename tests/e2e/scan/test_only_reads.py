@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import pins
 from tests.support.service import eventually
 from trueup import scan_folder
 from trueup.demo import tools
@@ -47,7 +48,7 @@ terraform {
 
 @pytest.fixture
 def providers(estate, monkeypatch):
-    for name, value in provider_mirror(tools.ARCHIVE_PROVIDER, tools.EXTERNAL_PROVIDER).items():
+    for name, value in provider_mirror(pins.ARCHIVE_PROVIDER, pins.EXTERNAL_PROVIDER).items():
         monkeypatch.setenv(name, value)
 
 
@@ -86,7 +87,7 @@ def test_a_script_cannot_write_by_a_path_that_the_code_does_not_name(estate, pro
     assert estate.snapshot() == before
 
 
-@pytest.mark.parametrize("package", [tools.OLD_TERRAGRUNT, tools.TERRAGRUNT])
+@pytest.mark.parametrize("package", [pins.OLD_TERRAGRUNT, tools.TERRAGRUNT])
 def test_terragrunt_makes_and_updates_no_bucket_or_table(estate, lab, package):
     s3 = lab.client("s3")
     s3.create_bucket(Bucket="bare", CreateBucketConfiguration={"LocationConstraint": REGION})

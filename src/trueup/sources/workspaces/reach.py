@@ -1,4 +1,4 @@
-"""Work out from its code which types, children and regions an unread workspace could own."""
+"""`unread_workspace` says which types, children and regions an unread workspace could own."""
 
 from dataclasses import dataclass
 from pathlib import Path

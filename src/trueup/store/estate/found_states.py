@@ -1,14 +1,15 @@
 """Cache the states that an ownership search found, and their claims. They are not targets."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, select
 
 from trueup.model.batches import batches
 from trueup.model.estate.workspace import ChildClaim, Claim
 from trueup.store.estate import targets
-from trueup.store.schema import claims, found_child_claims, found_claims, found_states
+from trueup.store.record_table import RecordTable
+from trueup.store.schema import claims, found_child_claims, found_claims
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,20 +22,24 @@ class FoundState:
     problem: str | None = None
 
 
+found_states = RecordTable(
+    "found_states", FoundState, key="url", order="url", indexed=["container", "lineage"]
+)
+
+
 def known(connection: Connection, container: str, urls: Collection[str]) -> dict[str, FoundState]:
     """Those of a container, and those of these URLs that were found by way of another."""
-    query = select(found_states)
-    rows = connection.execute(query.where(found_states.c.container == container))
-    found = {row.url: FoundState(*row) for row in rows}
+    found = {
+        s.url: s for s in found_states.where(connection, found_states.c.container == container)
+    }
     for batch in batches([url for url in urls if url not in found]):
-        rows = connection.execute(query.where(found_states.c.url.in_(batch)))
-        found |= {row.url: FoundState(*row) for row in rows}
+        found |= {s.url: s for s in found_states.where(connection, found_states.c.url.in_(batch))}
     return found
 
 
 def save(connection: Connection, state: FoundState) -> None:
-    connection.execute(delete(found_states).where(found_states.c.url == state.url))
-    connection.execute(insert(found_states), asdict(state))
+    found_states.delete(connection, found_states.c.url == state.url)
+    found_states.add(connection, state)
 
 
 def replace_claims(
@@ -46,7 +51,7 @@ def replace_claims(
 
 def forget(connection: Connection, urls: Collection[str]) -> None:
     for batch in batches(list(urls)):
-        connection.execute(delete(found_states).where(found_states.c.url.in_(batch)))
+        found_states.delete(connection, found_states.c.url.in_(batch))
         for table in (found_claims, found_child_claims):
             connection.execute(delete(table).where(table.c.target.in_(batch)))
 

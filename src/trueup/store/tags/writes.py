@@ -1,24 +1,14 @@
 """The tags that trueup wrote. A scan asks `written_on`, so that they do not count as drift."""
 
 from collections.abc import Collection, Sequence
-from datetime import datetime
 
-from sqlalchemy import JSON, Column, Connection, Table, Text, bindparam, delete, insert, select
+from sqlalchemy import Connection, bindparam, delete
 
 from trueup.model.batches import batches
 from trueup.model.estate.tags import TagWrite, plain_arn
-from trueup.store.schema import UtcTime, metadata
+from trueup.store.record_table import RecordTable
 
-tag_writes = Table(
-    "tag_writes",
-    metadata,
-    Column("arn", Text, primary_key=True),
-    Column("key", Text, primary_key=True),
-    Column("value", Text, nullable=False),
-    Column("at", UtcTime, nullable=False),
-    Column("state", Text, nullable=False),
-    Column("earlier", JSON, nullable=False),
-)
+tag_writes = RecordTable("tag_writes", TagWrite, key="arn, key", order="at")
 
 
 def written_on(connection: Connection, arn: str | None) -> dict[str, str]:
@@ -27,26 +17,17 @@ def written_on(connection: Connection, arn: str | None) -> dict[str, str]:
 
 
 def on_resources(connection: Connection, arns: Collection[str]) -> list[TagWrite]:
-    return [
-        TagWrite(**{**row._mapping, "earlier": tuple(map(datetime.fromisoformat, row.earlier))})
-        for batch in batches(list(arns))
-        for row in connection.execute(select(tag_writes).where(tag_writes.c.arn.in_(batch)))
-    ]
+    named = (tag_writes.c.arn.in_(batch) for batch in batches(list(arns)))
+    return [write for some in named for write in tag_writes.where(connection, some)]
 
 
 def save(connection: Connection, writes: Sequence[TagWrite]) -> None:
     remove(connection, writes)
-    rows = [
-        {name: getattr(write, name) for name in ("arn", "key", "value", "at", "state")}
-        | {"earlier": [moment.isoformat() for moment in write.earlier]}
-        for write in writes
-    ]
-    if rows:
-        connection.execute(insert(tag_writes), rows)
+    tag_writes.add(connection, *writes)
 
 
 def remove(connection: Connection, writes: Sequence[TagWrite]) -> None:
     if writes:
         same = (tag_writes.c.arn == bindparam("a"), tag_writes.c.key == bindparam("k"))
         rows = [{"a": write.arn, "k": write.key} for write in writes]
-        connection.execute(delete(tag_writes).where(*same), rows)
+        connection.execute(delete(tag_writes.table).where(*same), rows)

@@ -9,7 +9,7 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from tests.support import copies
+from tests.support import copies, pins
 from tests.support.bench import APPLY, open_bench
 from tests.support.estate import PROVIDER
 from tests.support.state_servers import TOKEN, run_state_server, self_signed
@@ -186,8 +186,8 @@ def test_hcp_makes_no_workspace_and_names_a_sensitive_variable(bench, hcp):
 
 def test_terraform_1_5_with_aws_provider_5(bench, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setenv("PATH", str(tools.install(tools.OLD_TERRAFORM) / "bin"), os.pathsep)
-        for name, value in provider_mirror(tools.OLD_AWS_PROVIDER).items():
+        patch.setenv("PATH", str(tools.install(pins.OLD_TERRAFORM) / "bin"), os.pathsep)
+        for name, value in provider_mirror(pins.OLD_AWS_PROVIDER).items():
             patch.setenv(name, value)
         patch.setattr(source, "_LARGE", 1)
         bench.engine = "terraform"
@@ -200,7 +200,7 @@ def test_terraform_1_5_with_aws_provider_5(bench, monkeypatch):
 def test_a_lock_file_from_another_platform_leaves_the_cached_provider_alone(
     estate, tmp_path, monkeypatch
 ):
-    (build,) = tools.install(tools.NULL_PROVIDER).glob("plugins/*/*/*/*/*")
+    (build,) = tools.install(pins.NULL_PROVIDER).glob("plugins/*/*/*/*/*")
     version, platform = build.parts[-2:]
     address = "registry.terraform.io/hashicorp/null"
     package = tmp_path / "mirror" / address / f"terraform-provider-null_{version}_{platform}.zip"
@@ -231,7 +231,7 @@ def test_a_lock_file_from_another_platform_leaves_the_cached_provider_alone(
 
 @pytest.mark.parametrize(
     ("package", "binary"),
-    [(tools.OLD_TERRAGRUNT, '"%s"'), (tools.TERRAGRUNT, 'get_env("NOT_SET", "%s")')],
+    [(pins.OLD_TERRAGRUNT, '"%s"'), (tools.TERRAGRUNT, 'get_env("NOT_SET", "%s")')],
 )
 def test_a_unit_with_no_source_runs_its_own_binary(estate, tmp_path, package, binary):
     wrapper = tmp_path / "terraform-wrapper"
