@@ -13,7 +13,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs, unquote, urlsplit
 
 from trueup.integrations.git.commands import Git
 from trueup.model.errors import TrueupError
@@ -23,6 +23,7 @@ SETTINGS = {"GITHUB_TOKEN": "demo", "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG
 
 _IGNORED = ".terraform*\n*.tfstate*\nlab.sh\n"
 _PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title>
+<style>:target {{ background: gold }}</style>
 <body style="max-width: 60rem; margin: 2rem auto; font-family: system-ui">
 <p>This is the demo's stand-in for GitHub.</p><h1>{title}</h1>
 <pre style="white-space: pre-wrap">{body}</pre><pre>{diff}</pre>{state}</body></html>"""
@@ -47,6 +48,16 @@ class _Forge(ThreadingHTTPServer):
         self.pulls[path] = asked | {"html_url": self.url + path, "diff": diff, "state": _MERGE}
         return self.pulls[path]
 
+    def file_page(self, commit_and_file: str) -> str:
+        """Each line has the anchor that a finding's link names."""
+        try:
+            text = self.git("show", "--end-of-options", commit_and_file.replace("/", ":", 1))
+        except TrueupError as error:
+            text = str(error)
+        lines = enumerate(map(html.escape, text.splitlines()), 1)
+        code = "\n".join(f'<span id="L{number}">{line}</span>' for number, line in lines)
+        return _PAGE.format(title=html.escape(commit_and_file), body="", diff=code, state="")
+
     def merge(self, pull: dict[str, Any]) -> None:
         try:
             self.git("pull", "--no-rebase", "--no-edit", "origin", pull["head"])
@@ -63,6 +74,11 @@ class _Handler(BaseHTTPRequestHandler):
         if pull := self.server.pulls.get(self.path):
             texts = {name: html.escape(pull[name]) for name in ("title", "body", "diff")}
             self._answer("text/html", _PAGE.format(state=pull["state"], **texts))
+            return
+        if "/blob/" in self.path:
+            self._answer(
+                "text/html", self.server.file_page(unquote(self.path.partition("/blob/")[2]))
+            )
             return
         (head,) = parse_qs(urlsplit(self.path).query).get("head", [""])
         pulls = self.server.pulls.values()
@@ -89,7 +105,8 @@ class _Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def open_forge(root: Path) -> Iterator[None]:
-    with TemporaryDirectory(prefix="demo-remote-") as remote, _Forge(root) as forge:
+    with TemporaryDirectory(prefix="demo-remote-") as folder, _Forge(root) as forge:
+        remote = f"{folder}/estate.git"
         with (root / "trueup.yaml").open("a") as config:
             config.write(
                 f"forge: {{system: github, api_url: '{forge.url}', repository: demo/estate}}\n"

@@ -117,6 +117,8 @@ def test_a_scan_names_each_file_as_its_repository_does(tmp_path):
     root = tmp_path / "service/infra"
     for file, name in (("app/main.tf", "infra/app/main.tf"), ("../../fetched/a.tf", "a.tf")):
         assert _in_repository(root, Location(file, 1)).in_repository == name
+    shown = [str(_in_repository(root, Location(f, 1))) for f in ("../m/a.tf", "../../fetched/a.tf")]
+    assert shown == ["../m/a.tf:1", "a.tf:1"]
 
 
 def test_doctor_fails_for_an_owner_of_whose_findings_nobody_is_told(command, tmp_path, monkeypatch):

@@ -169,7 +169,12 @@ class Location:
     in_repository: str | None = field(default=None, compare=False)
 
     def __str__(self) -> str:
-        return f"{self.file}:{self.line}"
+        """A file of another repository is in trueup's cache, whose path means nothing to a user."""
+        file = self.file
+        is_outside = file.startswith("../")
+        if is_outside and self.in_repository and not self.in_repository.endswith(file.lstrip("./")):
+            file = self.in_repository
+        return f"{file}:{self.line}"
 
 
 @stored_by_alias

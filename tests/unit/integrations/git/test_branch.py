@@ -33,6 +33,8 @@ def test_the_demos_pull_request_opens_once_and_merges(root, store):
         assert opened.created and not propose(root, store).created
         page = httpx.get(opened.url).text
         assert "+# after" in page and "Adopt &lt;b&gt;" in page
+        code = httpx.get(opened.url.replace("pull/1", "demo/estate/blob/main/main.tf")).text
+        assert '<span id="L1"># before' in code
         assert "Merged" in httpx.post(opened.url).text
     assert (root / "main.tf").read_text() == "# after\n"
 

@@ -1,6 +1,7 @@
 """The list of findings, and one finding's page. `chosen_findings` reads a form's ticks."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 from urllib.parse import parse_qsl, urlsplit
 
@@ -24,7 +25,7 @@ from trueup.triage.approvals import approvals
 from trueup.triage.available import REMEDIES, available_actions
 from trueup.triage.history import history_of
 from trueup.triage.inputs import checked_name, parse_since
-from trueup.triage.links import code_line, links_to
+from trueup.triage.links import code_line, links_to, repository_name
 from trueup.triage.suppressions.status_rules import in_security_team
 from trueup.web.pages.frame.forms import Fields
 from trueup.web.pages.frame.layout import PageError, page_router
@@ -232,6 +233,7 @@ def one(visit: Visitor, typed: str) -> Response:
         actions=[action for action in actions if visit.person.may(action)],
         remedies=REMEDIES,
         homes=homes,
+        version=finding.code and replace(finding.code, repository=repository_name(finding)),
         code_url=links_to(visit.project.config, finding).get("code"),
         code_line=finding.location and code_line(finding.location),
         has_stored_entry=has_stored_entry,
