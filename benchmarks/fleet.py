@@ -17,7 +17,9 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
@@ -141,6 +143,7 @@ def most_in_a_minute(runs: list[Run]) -> int:
 
 def first_scan(python: str, model: tuple[str, str], accounts: int, buckets: int) -> float:
     """Print what the first scan of the estate cost. Gives trueup's CPU-seconds."""
+    report: list[str] = []
     workspaces = len(owners(accounts))
     total = workspaces + (accounts if buckets else 0)
     with ExitStack() as stack:
@@ -167,11 +170,13 @@ def first_scan(python: str, model: tuple[str, str], accounts: int, buckets: int)
         began = time.monotonic()
         workers = [fleet.start("worker") for _ in range(WORKERS)]
         server = fleet.serve("--work", "none")
-        print(f"\n{python}: {accounts} accounts, {workspaces} workspaces of 21 resources")
+        report.append(f"\n{python}: {accounts} accounts, {workspaces} workspaces of 21 resources")
         for share in (0.25, 1):
-            eventually(lambda share=share: checked() >= total * share, seconds=3600)
+            eventually(lambda share=share: checked() >= total * share, seconds=3 * 3600)
             sizes = [megabytes(process.pid) for process in workers]
-            print(f"{share:4.0%} checked: workers {sizes} MB, server {megabytes(server.pid)} MB")
+            report.append(
+                f"{share:4.0%} checked: workers {sizes} MB, server {megabytes(server.pid)} MB"
+            )
         seconds, runs = time.monotonic() - began, replay.runs()
         own = sum(cpu_seconds(process.pid) for process in (*workers, server))
         in_database = database_seconds(postgres.data)
@@ -179,13 +184,18 @@ def first_scan(python: str, model: tuple[str, str], accounts: int, buckets: int)
         found = rows("SELECT kind, count(*) FROM findings GROUP BY 1")
     for unit, count in (("workspace", workspaces), ("account", accounts)):
         each = f"{1000 * own / count:.0f} ms, and {1000 * in_database / count:.0f} ms in PostgreSQL"
-        print(f"CPU for each {unit}, start-up included: {each}")
-    print(f"targets: {statuses}; findings: {found}")
-    print(f"calls to AWS for each account: {cloud.calls.total() / accounts:.0f}")
-    print(f"plans: {len(runs)}, of {len({run.target for run in runs})} workspaces")
-    print(f"most at once in an account: {most_at_once(runs)} (limit {AT_ONCE})")
-    print(f"most begun in a minute in an account: {most_in_a_minute(runs)} (limit {A_MINUTE})")
-    print(f"{seconds:.0f} s on {os.cpu_count()} cores, load average {os.getloadavg()[1]:.1f}")
+        report.append(f"CPU for each {unit}, start-up included: {each}")
+    report.append(f"targets: {statuses}; findings: {found}")
+    report.append(f"calls to AWS for each account: {cloud.calls.total() / accounts:.0f}")
+    report.append(f"plans: {len(runs)}, of {len({run.target for run in runs})} workspaces")
+    report.append(f"most at once in an account: {most_at_once(runs)} (limit {AT_ONCE})")
+    report.append(
+        f"most begun in a minute in an account: {most_in_a_minute(runs)} (limit {A_MINUTE})"
+    )
+    report.append(
+        f"{seconds:.0f} s on {os.cpu_count()} cores, load average {os.getloadavg()[1]:.1f}"
+    )
+    print(*report, sep="\n", flush=True)
     return own
 
 
@@ -201,9 +211,11 @@ def main() -> None:
     with mock.patch.dict(os.environ, without_user_settings(os.environ), clear=True):
         for accounts in asked.accounts:
             buckets = 1 if asked.one_bucket else accounts if asked.inventory else 0
-            own = first_scan(sys.executable, model, accounts, buckets)
-            if asked.against:
-                other = first_scan(asked.against, model, accounts, buckets)
+            # At the same time, so that both meet the same load.
+            with ThreadPoolExecutor() as pool:
+                scan = partial(first_scan, model=model, accounts=accounts, buckets=buckets)
+                own, *others = pool.map(scan, filter(None, (sys.executable, asked.against)))
+            for other in others:
                 print(f"\nCPU, as a share of the other's: {own / other:.2f}")
 
 

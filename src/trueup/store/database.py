@@ -62,6 +62,8 @@ class Store:
             self.engine = create_engine(
                 self.url,
                 connect_args={"timeout": BUSY_SECONDS} if self.is_sqlite else {},
+                # `write` begins its own transaction, so a read costs one round trip and not three.
+                isolation_level=None if self.is_sqlite else "AUTOCOMMIT",
                 hide_parameters=True,
                 max_overflow=_MOST_CONNECTIONS,
             )
@@ -114,7 +116,7 @@ class Store:
             connection.exec_driver_sql(
                 "BEGIN IMMEDIATE"
                 if self.is_sqlite
-                else f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
+                else f"BEGIN; SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
             )
             yield connection
 
