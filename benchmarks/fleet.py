@@ -54,8 +54,10 @@ service: {{scans_per_account: {AT_ONCE}, starts_per_minute: {A_MINUTE}}}
 """
 
 
-def owners(accounts: int) -> list[int]:
-    """Each workspace's account. The large ones run into the rate limit."""
+def owners(accounts: int, each: int | None) -> list[int]:
+    """Each workspace's account. Unless all have `each`, the large ones run into the rate limit."""
+    if each:
+        return [n for n in range(accounts) for _ in range(each)]
     return [n for n in range(accounts) for _ in range(SMALL if n % ONE_LARGE_IN else LARGE)]
 
 
@@ -69,13 +71,15 @@ def real_plan(folder: Path) -> tuple[str, str]:
         return plan, (model.root / "terraform.tfstate").read_text()
 
 
-def build(root: Path, model: tuple[str, str], accounts: int, cloud: Cloud, buckets: int) -> None:
+def build(
+    root: Path, model: tuple[str, str], layout: list[int], cloud: Cloud, buckets: int
+) -> None:
     """Copy the model to every workspace, with ids of its own. With no buckets, states are local."""
-    ids = [str(10**11 + owner) for owner in range(accounts)]
+    ids = [str(10**11 + owner) for owner in sorted(set(layout))]
     listed = json.dumps([{"id": account, "role": "scanner"} for account in ids])
     reached = f"regions: [{REGION}]\naccounts: {listed}\n" if buckets else ""
     Estate(root).write("trueup.yaml", CONFIG + reached)
-    for number, owner in enumerate(owners(accounts)):
+    for number, owner in enumerate(layout):
         account, unit = ids[owner], owner // IN_A_UNIT
         plan, state = (
             text.replace(ACCOUNT, account)
@@ -141,17 +145,17 @@ def most_in_a_minute(runs: list[Run]) -> int:
     return max(sum(0 <= b - a < 55 for b in times) for times in starts.values() for a in times)
 
 
-def first_scan(python: str, model: tuple[str, str], accounts: int, buckets: int) -> float:
+def first_scan(python: str, model: tuple[str, str], layout: list[int], buckets: int) -> float:
     """Print what the first scan of the estate cost. Gives trueup's CPU-seconds."""
     report: list[str] = []
-    workspaces = len(owners(accounts))
+    workspaces, accounts = len(layout), len(set(layout))
     total = workspaces + (accounts if buckets else 0)
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         cloud = stack.enter_context(serving())
         postgres = stack.enter_context(run_postgres())
         url = postgres.new_database()
-        build(folder / "estate", model, accounts, cloud, buckets)
+        build(folder / "estate", model, layout, cloud, buckets)
         replay = Replay(folder / "engine", seconds=0.5)
         env = emulator_settings(cloud.url) | replay.env | {"TRUEUP_STORE": url}
         fleet = stack.enter_context(Fleet(folder / "estate", folder, env, python))
@@ -202,6 +206,7 @@ def first_scan(python: str, model: tuple[str, str], accounts: int, buckets: int)
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--accounts", type=int, nargs="+", default=[340])
+    parser.add_argument("--each", type=int, help="workspaces in an account; else 10 on average")
     parser.add_argument("--inventory", action="store_true")
     parser.add_argument("--one-bucket", action="store_true")
     parser.add_argument("--against", metavar="PYTHON")
@@ -213,7 +218,9 @@ def main() -> None:
             buckets = 1 if asked.one_bucket else accounts if asked.inventory else 0
             # At the same time, so that both meet the same load.
             with ThreadPoolExecutor() as pool:
-                scan = partial(first_scan, model=model, accounts=accounts, buckets=buckets)
+                scan = partial(
+                    first_scan, model=model, layout=owners(accounts, asked.each), buckets=buckets
+                )
                 own, *others = pool.map(scan, filter(None, (sys.executable, asked.against)))
             for other in others:
                 print(f"\nCPU, as a share of the other's: {own / other:.2f}")
