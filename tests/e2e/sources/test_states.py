@@ -5,6 +5,7 @@ import os
 import shutil
 import time
 from contextlib import contextmanager, suppress
+from hashlib import md5
 from pathlib import Path
 from unittest import mock
 
@@ -33,6 +34,7 @@ terraform {{
     bucket         = "states"
     key            = "{KEY}"
     use_path_style = true
+    dynamodb_table = "locks"
   }}
 }}
 provider "aws" {{
@@ -97,6 +99,13 @@ def bench(emulator, tmp_path_factory):
         here = {"LocationConstraint": REGION}
         bench.s3.create_bucket(Bucket="states", CreateBucketConfiguration=here)
         bench.s3.put_object(Bucket="states", Key="teams/README", Body=b"not a state")
+        bench.dynamodb = emulator.client("dynamodb")
+        bench.dynamodb.create_table(
+            TableName="locks",
+            KeySchema=[{"AttributeName": "LockID", "KeyType": "HASH"}],
+            AttributeDefinitions=[{"AttributeName": "LockID", "AttributeType": "S"}],
+            BillingMode="PAY_PER_REQUEST",
+        )
         bench.write("app/main.tf", CODE)
         bench.write("app/terraform.tfvars", f'token = "{SECRET}"\n')
         bench.apply("app")
@@ -111,6 +120,8 @@ def empty(bench, tmp_path):
     folder.write("trueup.yaml", QUIET + BOTH_ACCOUNTS)
     yield folder
     bench.s3.put_object(Bucket="states", Key=KEY, Body=bench.state)
+    checksum = {"LockID": {"S": f"states/{KEY}-md5"}, "Digest": {"S": md5(bench.state).hexdigest()}}
+    bench.dynamodb.put_item(TableName="locks", Item=checksum)
     for name in ("app", "old.one", "ignored"):
         if not bench.logs.describe_log_groups(logGroupNamePrefix=name)["logGroups"]:
             bench.logs.create_log_group(logGroupName=name, tags={"Team": "shop"})
@@ -198,7 +209,7 @@ def test_with_no_config_and_no_engine_it_finds_each_kind_and_who_did_it(bench, e
 
     unmanaged = {f["resource_id"] for f in report["findings"] if f["kind"] == "unmanaged"}
     assert "stray" in unmanaged
-    assert unmanaged.isdisjoint({"states", "app", "ignored"})
+    assert unmanaged.isdisjoint({"states", "locks", "app", "ignored"})
     assert found(report) - {("unmanaged", None)} == DRIFT
     (shortened,) = [f for f in report["findings"] if f["resource_id"] == "app"]
     assert (shortened["account"], shortened["actor"]["name"]) == (ACCOUNT, "user/lee")
@@ -370,8 +381,13 @@ def test_nothing_is_raised_or_resolved_during_an_apply(bench, empty):
     bench.s3.put_object(Bucket="states", Key=f"{KEY}.tflock", Body=json.dumps(lock))
     during = empty.scan("--states", URL)
     bench.s3.delete_object(Bucket="states", Key=f"{KEY}.tflock")
-    assert ids(during) == ids(before)
-    assert "an apply is running" in row(during)["reason"]
+    item = {"LockID": {"S": f"states/{KEY}"}}
+    bench.dynamodb.put_item(TableName="locks", Item=item | {"Info": {"S": json.dumps(lock)}})
+    by_table = empty.scan("--states", URL)
+    bench.dynamodb.delete_item(TableName="locks", Key=item)
+    for report in (during, by_table):
+        assert ids(report) == ids(before)
+        assert "an apply is running" in row(report)["reason"]
 
 
 def test_an_organisation_in_hcp(bench, empty, tmp_path):

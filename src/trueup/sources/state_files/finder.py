@@ -43,7 +43,8 @@ class StateFileFinder(OwnerFinder):
     def backends(self) -> Collection[tuple[str, str]]:
         containers = {state.stored.container for state in self._files.states.values()}
         buckets = (name.removeprefix("s3://") for name in containers if name.startswith("s3://"))
-        return {("aws_s3_bucket", bucket) for bucket in buckets}
+        tables = {("aws_dynamodb_table", table) for table in self._files.lock_tables}
+        return {("aws_s3_bucket", bucket) for bucket in buckets} | tables
 
     @property
     def _files(self) -> StateFiles:

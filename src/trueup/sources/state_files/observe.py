@@ -26,6 +26,7 @@ class StateFiles:
     states: dict[str, NamedState] = field(default_factory=dict)  # by target
     patterns: dict[str, str] = field(default_factory=dict)  # the one that listed each target
     locks: dict[str, StateLock] = field(default_factory=dict)
+    lock_tables: set[str] = field(default_factory=set)
     failures: dict[str, str] = field(default_factory=dict)  # by the name of a pattern's target
 
 
@@ -52,6 +53,8 @@ def list_state_files(project: Project, cloud: AwsClients, patterns: Iterable[str
         except (TrueupError, OSError) as error:
             listed.failures[Target.state_file(pattern).name] = str(error)
             continue
+        if found.lock_table:
+            listed.lock_tables.add(found.lock_table)
         for state in found.states:
             name = Target.state_file(state.name).name
             listed.states[name] = state

@@ -46,6 +46,7 @@ class NamedState:
 class NamedStates:
     states: list[NamedState]
     locks: Mapping[str, StateLock] = field(default_factory=dict)  # by name
+    lock_table: str | None = None  # in DynamoDB
 
 
 def is_local(pattern: str) -> bool:
@@ -94,10 +95,9 @@ def _local(pattern: str, base: Path, reader: Workspace) -> NamedStates:
 def _in_s3(bucket: str, keys: str, reader: Workspace, cloud: AwsClients) -> NamedStates:
     """`keys` is one key, a pattern with `*`, or a prefix under which every state counts."""
 
-    def state_at(key: str) -> S3State:
-        return S3State(
-            StateLocation("s3", {"bucket": bucket, "key": key}, "default", reader), cloud
-        )
+    def state_at(key: str, **more: str) -> S3State:
+        settings = {"bucket": bucket, "key": key, **more}
+        return S3State(StateLocation("s3", settings, "default", reader), cloud)
 
     objects = {entry["Key"]: entry for entry in state_at("").objects(keys.partition("*")[0])}
     if keys in objects and not keys.endswith("/"):
@@ -115,16 +115,18 @@ def _in_s3(bucket: str, keys: str, reader: Workspace, cloud: AwsClients) -> Name
             are_states = pool.map(S3State.begins_as_a_state, map(state_at, unnamed))
             found = {key for key, is_one in zip(unnamed, are_states, strict=True) if is_one}
         chosen = [key for key in fitting if key.endswith(".tfstate") or key in found]
-    states = [
-        NamedState(state.url, state, objects[key]["ETag"], objects[key]["Size"])
-        for key, state in zip(chosen, map(state_at, chosen), strict=True)
-    ]
-    locks = {
-        state.name: lock
-        for key, state in zip(chosen, states, strict=True)
-        if key + LOCK_FILE in objects and (lock := state.stored.lock())
-    }
-    return NamedStates(states, locks)
+    if not chosen:
+        return NamedStates([])
+    newest = max(chosen, key=lambda key: objects[key]["LastModified"])
+    locking = state_at(newest).lock_settings()
+    locks = state_at(newest, **locking).locks_in_dynamodb()
+    states = []
+    for key in chosen:
+        state = state_at(key, **locking)
+        states.append(NamedState(state.url, state, objects[key]["ETag"], objects[key]["Size"]))
+        if key + LOCK_FILE in objects and (lock := state_at(key).lock()):
+            locks[state.url] = lock
+    return NamedStates(states, locks, locking.get("dynamodb_table"))
 
 
 def _in_hcp(organization: HcpState, workspaces: str) -> NamedStates:

@@ -20,6 +20,8 @@ from trueup.terraform.states.stored_state import StoredState, lock_from
 
 MOST_KEYS = 50_000
 _MOST_LOCKS = 200
+_MOST_TABLES = 10
+_LIKE_A_LOCK_TABLE = re.compile(r"(?i)lock|state|terra|tofu|\btf")
 LOCK_FILE = ".tflock"
 # A state's key may be anything, so only what is plainly something else is passed over.
 _NO_STATE = re.compile(
@@ -74,7 +76,7 @@ class S3State(StoredState):
 
     def listing(self, wanted: Sequence[StoredState]) -> Listing:
         named = {state.url: state for state in wanted if isinstance(state, S3State)}
-        locks = self._locks_in_dynamodb()
+        locks = self.locks_in_dynamodb()
         try:
             objects = {entry["Key"]: entry for entry in islice(self.objects(), MOST_KEYS + 1)}
         except AwsError as error:
@@ -106,6 +108,26 @@ class S3State(StoredState):
         """Those of its bucket."""
         for page in pages(self._s3, "list_objects_v2", Bucket=self._bucket, Prefix=prefix):
             yield from page.get("Contents", ())
+
+    def lock_settings(self) -> dict[str, str]:
+        """The `dynamodb_table` and `region` of its backend, where there is no code to name them.
+
+        An engine keeps each state's checksum in its lock table. Empty if no table in the bucket's
+        region has this one's, or none may be read.
+        """
+        key = {"LockID": {"S": f"{self._bucket}/{self._key}-md5"}}
+        with suppress(AwsError):
+            with aws_errors():
+                answer = self._s3.list_objects_v2(Bucket=self._bucket, Prefix=self._key, MaxKeys=1)
+            region = answer["ResponseMetadata"]["HTTPHeaders"].get("x-amz-bucket-region", "")
+            settings = {**self._location.settings, "region": region}
+            client = S3State(replace(self._location, settings=settings), self._cloud)._dynamodb
+            names = (name for page in pages(client, "list_tables") for name in page["TableNames"])
+            for table in islice(filter(_LIKE_A_LOCK_TABLE.search, names), _MOST_TABLES):
+                with suppress(AwsError), aws_errors():
+                    if "Item" in client.get_item(TableName=table, Key=key):
+                        return {"dynamodb_table": table, "region": region}
+        return {}
 
     def begins_as_a_state(self) -> bool:
         """One that may not be read is taken for a state, so that reading it names the cause."""
@@ -149,7 +171,7 @@ class S3State(StoredState):
             raise
         return replace(lock, since=lock.since or answer.get("LastModified"))
 
-    def _locks_in_dynamodb(self) -> dict[str, StateLock]:
+    def locks_in_dynamodb(self) -> dict[str, StateLock]:
         """Other states' locks. An engine needs no `Scan`, so a role may well lack it."""
         table = self._location.text("dynamodb_table")
         if not table:

@@ -92,7 +92,8 @@ class StateScans:
             finished.append(self._finish(target, future.result(), ownership))
             if self._detector.affected_by_others([name]):
                 finished[-1] = self._finish(target, self._examine(target, False), ownership)
-            self._scan.options.progress(name, None)
+            if target.subject.workspace is None:  # or else its plan has been counted
+                self._scan.options.progress(name, None)
             self._begun.popleft()
             self._begin_more()
         self._reader.close()
@@ -111,7 +112,8 @@ class StateScans:
     def _examine(self, target: StateTarget, is_quick: bool) -> Examined | Observation:
         scan = self._scan
         subject = target.subject
-        scan.options.progress(subject.name, "reading")
+        if subject.workspace is None:
+            scan.options.progress(subject.name, "reading")
         try:
             opened = self._kept.pop(subject.name, None) or self.open(subject.name, target.fetch())
             self._reader.warm(opened, subject.workspace)
