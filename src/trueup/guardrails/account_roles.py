@@ -94,10 +94,14 @@ def account_roles(
     notes = role_notes(estate)
     if len(reader.policies) + len(writer.policies) > _MOST_POLICIES:
         notes.insert(0, "First raise IAM's quota of managed policies for a role, to 20.")
-    if set(trust) & set(write_trust):
+    if set(trust) <= set(write_trust):
         notes.append("Scans can assume the remediator too. To prevent that, give --write-trust.")
     is_configured = configured_id and any(way.role and way.write_role for way in ways)
     settings = [] if is_configured else _settings(scanner, remediator, external_id)
+    if not (service.scan_role and service.remedy_role):
+        settings += _service_settings(
+            f"arn:{partition.name}:iam::{{account_id}}", scanner, remediator
+        )
     return AccountRoles(reader, writer, _queue(config, trust[0], partition), settings, notes)
 
 
@@ -159,6 +163,15 @@ def _queue(config: Config, trusted: str, partition: Partition) -> EventQueue:
     if found[2] is None:
         return EventQueue(trusted.split(":")[4], region, config.events.queue)
     return EventQueue(found[2], found[1] or region, found[3])
+
+
+def _service_settings(account: str, scanner: str, remediator: str) -> list[str]:
+    return [
+        "So that the service's plans use these roles too, add this to trueup.yaml:",
+        "  service:",
+        f'    scan_role: "{account}:role/{scanner}"',
+        f'    remedy_role: "{account}:role/{remediator}"',
+    ]
 
 
 def _settings(scanner: str, remediator: str, external_id: str) -> list[str]:

@@ -6,6 +6,7 @@ import pytest
 from cfnlint.api import lint
 
 from tests.support.policies import ACCOUNT, ALLOWED, DENIED, NOT_GRANTED, judge, request
+from trueup.config.load import load_config
 from trueup.config.schema import Config
 from trueup.guardrails import provider_reads
 from trueup.guardrails.account_roles import account_roles
@@ -162,3 +163,15 @@ def test_every_type_of_the_provider_is_known_and_all_together_fit_one_role():
     roles = account_roles(ManagedEstate(types), Config(), [SCANS], [])
     assert len(roles.scanner.policies) + len(roles.remediator.policies) <= 20
     assert "quota" in roles.notes[0]
+
+
+def test_with_a_role_of_its_own_for_fixes_it_gives_settings_and_no_warning(command, tmp_path):
+    scans, fixes = (f"arn:aws:iam::111122223333:role/{name}" for name in ("scans", "fixes"))
+    line = ("guardrails", "roles", "--out", "roles", "--trust", scans, "--trust", fixes)
+    said = command(*line, "--write-trust", fixes)[2]
+    assert "Scans can assume" not in said and "\\n" not in said
+    assert "Scans can assume" in command(*line)[2]
+
+    (tmp_path / "trueup.yaml").write_text("\n".join(said.partition("too, add")[2].split("\n")[1:4]))
+    role = load_config(tmp_path).service.scan_role
+    assert role == "arn:aws:iam::{account_id}:role/trueup-scanner"

@@ -152,7 +152,7 @@ def roles_in_accounts(
     if out:
         out.mkdir(parents=True, exist_ok=True)
         (out / name).write_text(text, encoding="utf-8")
-        output.say(f"Wrote {out / name}. Nothing was deployed.\n")
+        output.say(f"Wrote {out / name}. Nothing was deployed.")
     else:
         output.emit(text)
     for line in (*made.settings, *_notes("Before you deploy", made.notes)):
