@@ -11,7 +11,7 @@ from typing import Any
 
 from trueup.model.clock import timestamp
 from trueup.model.drift.change_records import records_of, revision
-from trueup.model.drift.finding import Change, ChangeRecord, Finding, Status
+from trueup.model.drift.finding import Change, ChangeRecord, Finding, Location, Status
 from trueup.model.drift.scan import Coverage, ScanResult
 
 SCHEMA = 1
@@ -28,6 +28,10 @@ _TIMES = ("first_seen", "opened_at", "last_seen", "resolved_at", "due")
 
 def _time(moment: datetime | None) -> str | None:
     return timestamp(moment) if moment else None
+
+
+def _location_json(location: Location) -> dict[str, Any]:
+    return {"file": location.shown_file, "line": location.line}
 
 
 def _change_json(finding: Finding, change: Change, record: ChangeRecord) -> dict[str, Any]:
@@ -53,7 +57,7 @@ def finding_json(finding: Finding) -> dict[str, Any]:
         "changes": [_change_json(finding, change, record) for change, record in changes],
         "revision": revision(finding),
         **{name: _time(getattr(finding, name)) for name in _TIMES},
-        "location": location and {"file": location.file, "line": location.line},
+        "location": location and _location_json(location),
         "actor": actor and asdict(actor) | {"at": timestamp(actor.at)},
         "noncompliant": list(finding.noncompliant),
         "signs": list(finding.signs),
@@ -76,7 +80,7 @@ def report_json(result: ScanResult, explain: bool = False) -> dict[str, Any]:
         "scanned_at": timestamp(result.at),
         "findings": [finding_json(finding) for finding in result.findings],
         "coverage": [coverage_json(entry) for entry in result.coverage],
-        "warnings": [asdict(warning) for warning in result.warnings],
+        "warnings": [asdict(w) | {"location": _location_json(w.location)} for w in result.warnings],
         "resolved": [finding_json(finding) for finding in result.resolved],
         "managed": [{name: getattr(share, name) for name in _SHARE} for share in result.shares],
     }

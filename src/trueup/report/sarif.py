@@ -55,7 +55,7 @@ def _place(location: Location | None, workspace: str, name: str) -> list[dict[st
     """Code scanning drops a result with no file, so one without code points at its target."""
     location = location or Location(workspace, 1)
     physical = {
-        "artifactLocation": {"uri": quote(location.file)},
+        "artifactLocation": {"uri": quote(location.shown_file)},
         "region": {"startLine": location.line},
     }
     return [{"physicalLocation": physical, "logicalLocations": [{"fullyQualifiedName": name}]}]

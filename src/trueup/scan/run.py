@@ -70,7 +70,8 @@ def scan(
         holdings = _read(inputs, sources)
         ownership = Ownership(project, [Holdings(unread=context.unread), *holdings])
         observations = _compute_findings(inputs, sources, ownership, holdings)
-        found = [f for seen in observations for f in _with_code_version(project.root, seen)]
+        observations = [_with_code_version(project.root, seen) for seen in observations]
+        found = [finding for seen in observations for finding in seen.findings]
         attributed = attribute(inputs, context.attribute(found))
     observations += attributed.observations
     gone = [*attributed.gone, *(name for read in holdings for name in read.gone)]
@@ -169,19 +170,19 @@ def _without_own_tags(project: Project, seen: Observation) -> Observation:
     return replace(seen, findings=kept, dropped=[*seen.dropped, *dropped])
 
 
-def _with_code_version(root: Path, seen: Observation) -> Sequence[Finding]:
+def _with_code_version(root: Path, seen: Observation) -> Observation:
     code = seen.coverage.code
     if code is None:
-        return seen.findings
-    return [
-        replace(finding, code=code, location=_in_repository(root, finding.location))
-        for finding in seen.findings
+        return seen
+    findings = [
+        replace(f, code=code, location=f.location and _in_repository(root, f.location))
+        for f in seen.findings
     ]
+    warnings = [replace(w, location=_in_repository(root, w.location)) for w in seen.warnings]
+    return replace(seen, findings=findings, warnings=warnings)
 
 
-def _in_repository(root: Path, location: Location | None) -> Location | None:
-    if location is None:
-        return None
+def _in_repository(root: Path, location: Location) -> Location:
     file = real_path(root / location.file)
     inside = file.relative_to(repository_of(file.parent))
     return replace(location, in_repository=storable(inside.as_posix()))

@@ -8,10 +8,13 @@ import pytest
 from tests.support.decisions import ID, project_with, resized, see
 from tests.support.service import SECRET, open_inbox
 from trueup.config.schema import Config
+from trueup.model.clock import now
 from trueup.model.drift.finding import CodeVersion, Location
+from trueup.model.drift.scan import CodeWarning, ScanResult
 from trueup.notify.outbox import notify_now
 from trueup.notify.owner_check import check_owners
 from trueup.notify.routing import channels_for
+from trueup.report.formats import render
 from trueup.scan.run import _in_repository
 from trueup.triage.links import links_to, repository_name
 from trueup.triage.owners import OwnerLookup
@@ -128,3 +131,11 @@ def test_doctor_fails_for_an_owner_of_whose_findings_nobody_is_told(command, tmp
     (tmp_path / "trueup.yaml").write_text(json.dumps(config))
     code, out, _ = command("doctor")
     assert code == 1 and "FAIL  owners      no channel has security" in out
+
+
+@pytest.mark.parametrize("format", ["table", "json", "sarif", "markdown", "html", "csv"])
+def test_no_report_shows_a_path_into_the_cache(format):
+    fetched = Location("../../.cache/repositories/1f/net/app/main.tf", 7, "app/main.tf")
+    warning = CodeWarning("net/app", "aws_vpc.a", "it ignores all", fetched)
+    said = render(ScanResult(now(), (resized(location=fetched),), (), (warning,)), format)
+    assert "app/main.tf" in said and ".cache" not in said

@@ -168,13 +168,16 @@ class Location:
     # The same file from the top of its git repository, for a link to the forge.
     in_repository: str | None = field(default=None, compare=False)
 
-    def __str__(self) -> str:
+    @property
+    def shown_file(self) -> str:
         """A file of another repository is in trueup's cache, whose path means nothing to a user."""
-        file = self.file
-        is_outside = file.startswith("../")
-        if is_outside and self.in_repository and not self.in_repository.endswith(file.lstrip("./")):
-            file = self.in_repository
-        return f"{file}:{self.line}"
+        if self.in_repository and self.file.startswith("../"):
+            is_in_the_scanned_one = self.in_repository.endswith(self.file.lstrip("./"))
+            return self.file if is_in_the_scanned_one else self.in_repository
+        return self.file
+
+    def __str__(self) -> str:
+        return f"{self.shown_file}:{self.line}"
 
 
 @stored_by_alias
