@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.support.estate import PROVIDER, Estate
+from tests.support.estate import PROVIDER, Estate, emptied
 
 NO_INVENTORY = "inventory: {enabled: false}\nattribution: {enabled: false}\nconfig_rules: false\n"
 KEPT = 'resource "aws_cloudwatch_log_group" "kept" { name = "kept" }\n'
@@ -59,11 +59,46 @@ def save_plan(estate, *flags, folder="app"):
     estate.write("plan.json", estate.run_engine(folder, "show", "-json", "plan.bin").stdout)
 
 
+@pytest.fixture(scope="module")
+def applied_once(emulator, tmp_path_factory):
+    with emptied(emulator):
+        estate = Estate(tmp_path_factory.mktemp("applied"))
+        estate.deploy("app", code("old"))
+    return estate
+
+
+@pytest.fixture
+def estate(applied_once, lab, tmp_path):
+    """`app` as the engine applied it. Making its objects again is much quicker than an apply."""
+    copy = Estate(shutil.copytree(applied_once.root, tmp_path / "estate", symlinks=True))
+    ec2, logs = lab.client("ec2"), lab.client("logs")
+    for name in ("kept", "audit"):
+        logs.create_log_group(logGroupName=name)
+    set_retention(lab, 365)
+    user_id = lab.client("iam").create_user(UserName="deploy")["User"]["UserId"]
+    group = copy.attributes("app", "aws_security_group.old")
+    vpc_id = ec2.describe_vpcs()["Vpcs"][0]["VpcId"]
+    made = ec2.create_security_group(
+        GroupName="api", Description=group["description"], VpcId=vpc_id
+    )
+    everything = {"IpProtocol": "-1", "IpRanges": [{"CidrIp": "0.0.0.0/0"}]}
+    ec2.revoke_security_group_egress(GroupId=made["GroupId"], IpPermissions=[everything])
+    new_ids = {
+        group["id"]: made["GroupId"],
+        group["vpc_id"]: vpc_id,
+        copy.attributes("app", "aws_iam_user.old")["unique_id"]: user_id,
+    }
+    state = copy.root / "app/terraform.tfstate"
+    for old, new in new_ids.items():
+        assert old
+        state.write_text(state.read_text().replace(old, new))
+    return copy
+
+
 @pytest.fixture
 def drifted(estate, lab):
     """One finding of each kind of drift; one is excepted, and one acknowledged."""
     estate.write("trueup.yaml", NO_INVENTORY)
-    estate.deploy("app", code("old"))
     group = estate.attributes("app", "aws_security_group.old")["id"]
     set_retention(lab, 1)
     lab.client("ec2").authorize_security_group_ingress(GroupId=group, **SSH)
@@ -134,7 +169,8 @@ def test_an_object_that_leaves_the_state_keeps_its_finding_and_takes_it_along(es
     assert drift_in(stored(estate)).keys() == {"changed"}
 
 
-def test_a_destroyed_resource_of_a_type_that_is_not_listed_resolves(estate, lab):
+def test_a_destroyed_resource_of_a_type_that_is_not_listed_resolves(lab, tmp_path):
+    estate = Estate(tmp_path)
     estate.write("trueup.yaml", NO_INVENTORY)
     filtering = """
     resource "aws_cloudwatch_log_metric_filter" "it" {
@@ -172,7 +208,6 @@ def test_absorbed_drift_stays_drift_when_the_code_moves_to_a_third_value(estate,
 
 
 def test_a_saved_plan_resolves_only_what_it_shows_that_it_read(estate, lab):
-    estate.deploy("app", code("old"))
     set_retention(lab, 1)
     save_plan(estate)
     (finding,) = estate.scan("--plan", "plan.json")["findings"]
@@ -201,7 +236,6 @@ def test_a_saved_plan_resolves_only_what_it_shows_that_it_read(estate, lab):
 
 def test_flags_that_blind_a_plan_resolve_nothing(estate, lab):
     estate.write("trueup.yaml", NO_INVENTORY)
-    estate.deploy("app", code("old"))
     set_retention(lab, 1)
     assert estate.scan()["exit"] == 2
     for flags in ("-refresh=0", "--refresh=false", "-refresh=F"):
@@ -209,10 +243,11 @@ def test_flags_that_blind_a_plan_resolve_nothing(estate, lab):
         assert (blinded["exit"], blinded["resolved"]) == (1, []), flags
 
 
-def test_two_projects_with_one_store_and_one_folder_name_leave_each_other_alone(lab, tmp_path):
+def test_two_projects_with_one_store_and_one_folder_name_leave_each_other_alone(
+    estate, lab, tmp_path
+):
     env = {"TRUEUP_STORE": f"sqlite:///{tmp_path}/shared.db"}
-    one, other = Estate(tmp_path / "one"), Estate(tmp_path / "other")
-    one.deploy("app", code("old"))
+    one, other = estate, Estate(tmp_path / "other")
     other.deploy("app", code("old").replace(' = "', ' = "other-'))
     for project in (one, other):
         project.write("trueup.yaml", NO_INVENTORY)
@@ -230,7 +265,6 @@ def test_two_projects_with_one_store_and_one_folder_name_leave_each_other_alone(
 
 
 def test_what_was_just_applied_is_not_reported_before_its_workspace_is_scanned(estate, lab):
-    estate.deploy("app", code("old"))
     estate.deploy("rules", KEPT.replace("kept", "rules"))
     group = estate.attributes("app", "aws_security_group.old")["id"]
     assert estate.scan()["exit"] == 0
@@ -250,7 +284,6 @@ def test_what_was_just_applied_is_not_reported_before_its_workspace_is_scanned(e
 
 
 def test_a_scan_of_the_workspace_that_imports_things_resolves_their_findings(estate, lab):
-    estate.deploy("app", code("old"))
     estate.deploy("rules", KEPT.replace("kept", "rules"))
     lab.client("logs").create_log_group(logGroupName="stray")
     lab.client("iam").put_user_policy(

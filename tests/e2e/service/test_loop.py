@@ -151,6 +151,11 @@ def scene(request, deployed, emulator, tmp_path_factory):
         ec2.revoke_security_group_ingress(GroupId=group, IpPermissions=rules)
 
 
+def only_on_postgres(scene):
+    if not scene.postgres:
+        pytest.skip("it is slow, and its subject is the same on either store")
+
+
 def test_an_open_port_and_its_event_give_one_plan_and_one_notice(scene):
     fleet, before = scene.fleet, len(scene.runs("plan"))
     group = scene.id_of("network", "aws_security_group.api")
@@ -166,8 +171,7 @@ def test_an_open_port_and_its_event_give_one_plan_and_one_notice(scene):
 
 
 def test_a_revert_waits_for_a_second_person_and_is_then_carried_out(scene):
-    if not scene.postgres:
-        pytest.skip("it is slow, and one store is enough")
+    only_on_postgres(scene)
     fleet, group = scene.fleet, scene.id_of("network", "aws_security_group.api")
     (finding,) = fleet.items("/findings", kind="attached")
     asked = fleet.api.post("/reverts", json={"finding": finding["id"], "apply": True})
@@ -230,6 +234,7 @@ def test_the_canary_passes_and_is_never_healed(scene):
 
 
 def test_the_canary_says_that_the_role_has_lost_its_permissions(scene):
+    only_on_postgres(scene)
     scene.fleet.settle()
     scene.gateway.rules["DescribeVpcs"] = lambda _: xml_error("UnauthorizedOperation")
     try:
@@ -245,6 +250,7 @@ def test_the_canary_says_that_the_role_has_lost_its_permissions(scene):
 
 
 def test_the_service_finishes_a_killed_canary_and_says_that_the_webhook_is_broken(scene):
+    only_on_postgres(scene)
     fleet = scene.fleet
     fleet.settle()
     scene.inbox.status = 500
@@ -263,6 +269,7 @@ def test_the_service_finishes_a_killed_canary_and_says_that_the_webhook_is_broke
 
 
 def test_the_canary_says_that_the_backend_is_the_wrong_one(scene):
+    only_on_postgres(scene)
     scene.fleet.settle()
     code = 'terraform {\n  backend "local" { path = "elsewhere.tfstate" }\n}\n'
     scene.estate.write("perch/backend.tf", code)

@@ -285,3 +285,10 @@ def test_an_unexpected_error_is_called_trueups_own_and_quotes_no_value():
     said = own_fault(raised.value)
     assert said.startswith("trueup has a bug (KeyError at terraform/plan/document.py:")
     assert "change" not in said
+
+
+def test_a_cdk_app_has_no_row_once_config_says_where_its_stacks_are(tree):
+    tree.write("cdk.json", "{}")
+    assert list(found_in(tree)[1]) == ["cdk.json"]
+    tree.write("trueup.yaml", "regions: eu-west-1")
+    assert found_in(tree)[1] == {}

@@ -41,7 +41,7 @@ _CLOUDFORMATION = _Marker(
     "cdk.json samconfig.toml samconfig.y*ml serverless.y*ml serverless.ts serverless.js "
     "*.cfn.y*ml *.cfn.json *.template.json *.template.y*ml",
     "it deploys CloudFormation stacks, which are checked only in the accounts and regions that "
-    "the scan covers; name theirs under `accounts` in trueup.yaml",
+    "the scan covers; name theirs under `regions` or `accounts` in trueup.yaml",
 )
 _NOT_SUPPORTED = (
     _Marker(
@@ -80,7 +80,7 @@ def unscanned_code(
         markers = list(_NOT_SUPPORTED)
         if folder not in above_code:
             markers += _GENERATORS
-        if not (config.accounts or config.organization):
+        if not (config.accounts or config.organization or config.regions):
             markers.append(_CLOUDFORMATION)
         if folder not in scanned and _is_out_of_the_way(folder, top):
             markers.append(_OUT_OF_THE_WAY)

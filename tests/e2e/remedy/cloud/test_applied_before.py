@@ -148,16 +148,21 @@ def test_a_reference_may_follow_its_own_parent_and_no_other(bench):
     assert bench.ports("aws_security_group.parent") == [443]
 
 
-@pytest.mark.parametrize("name", ["absorbed", "blind"])
-def test_an_absorbed_change_goes_back_to_the_applied_value_and_not_to_a_third(bench, name):
-    address = f"aws_security_group.{name}"
-    with bench.edited("app/main.tf", f'Tier = "{name}"', 'Tier = "third"'):
+def test_an_absorbed_change_goes_back_to_the_applied_value_and_not_to_a_third(bench):
+    """Under `ignore_changes = all` too. The two cases share their scans."""
+    groups = {name: f"aws_security_group.{name}" for name in ("absorbed", "blind")}
+    with (
+        bench.edited("app/main.tf", 'Tier = "absorbed"', 'Tier = "third"'),
+        bench.edited("app/main.tf", 'Tier = "blind"', 'Tier = "third"'),
+    ):
         bench.look()
-        assert guards(attempt(bench, address, FORCED)) == {"unapplied"}
+        for address in groups.values():
+            assert guards(attempt(bench, address, FORCED)) == {"unapplied"}, address
     bench.look()
-    outcome = attempt(bench, address)
-    assert outcome.result is Result.DONE, said(outcome)
-    assert bench.tags(address) == {"Tier": name}
+    for name, address in groups.items():
+        outcome = attempt(bench, address)
+        assert outcome.result is Result.DONE, said(outcome)
+        assert bench.tags(address) == {"Tier": name}
 
 
 def test_a_mask_does_not_hide_an_edit(bench):
