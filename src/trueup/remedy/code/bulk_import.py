@@ -1,4 +1,4 @@
-"""Adopt many unmanaged resources and attached children as one edit, or one pull request."""
+"""Import many findings as one edit: `prepare` proves it, and `deliver_imports` writes it."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence

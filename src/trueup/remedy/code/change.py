@@ -1,4 +1,4 @@
-"""Adopt and exempt: work out an edit, prove it, then write it or propose it."""
+"""`adopt` and `exempt`: work out an edit, prove it, then write it or open a pull request."""
 
 import re
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Edits to the user's files: how any code fix is shown, and how it is written."""
+"""A `Patch` holds edits to the user's files. Every code fix is shown and written through it."""
 
 import difflib
 import os

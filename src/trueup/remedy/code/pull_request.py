@@ -1,4 +1,4 @@
-"""Open one pull request for a set of file edits, leaving the user's tree as it is."""
+"""`open_pull_request` proposes a set of file edits, and leaves the user's tree as it is."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Look at one saved plan, with no engine and no cloud."""
+"""`observe_saved` turns one saved plan into findings, with no engine and no cloud."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""Terraform, OpenTofu and Terragrunt as a source: plan many workspaces at once."""
+"""The `Source` for Terraform, OpenTofu and Terragrunt. A scan plans many workspaces through it."""
 
 import os
 import threading

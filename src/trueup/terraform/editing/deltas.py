@@ -1,4 +1,4 @@
-"""Cut the difference between two values into the smallest edits that lead from one to the other."""
+"""`deltas` cuts the difference between two values into the smallest edits that close it."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace

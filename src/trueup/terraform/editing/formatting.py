@@ -1,4 +1,4 @@
-"""Keep edited files as the engine's `fmt` would have them, if they were so before."""
+"""Call `keep_formatted` on edits, so that a file which passed `fmt -check` still passes."""
 
 import tempfile
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""Put references in the place of ids among new resources, without making a cycle."""
+"""`linked` replaces the ids among new resources with references, without making a cycle."""
 
 from collections import defaultdict
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""What a plan would change in one resource, in the terms that findings use."""
+"""`planned` gives what a plan would change in one resource, in the terms that findings use."""
 
 import json
 from collections.abc import Hashable, Sequence

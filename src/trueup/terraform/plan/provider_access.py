@@ -1,4 +1,4 @@
-"""How a plan's AWS providers get their credentials, as far as the plan says."""
+"""`provider_access` says how each of a plan's AWS providers gets its credentials."""
 
 import json
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""Read saved `show -json` output, and name anything else that is given in its place."""
+"""`read_plans` reads saved `show -json` output, and names whatever else it is given instead."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""Children that hang on a managed parent, and the claims by which code accounts for them."""
+"""`attached_children` finds the children on a plan's parents, and the claims that explain them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace

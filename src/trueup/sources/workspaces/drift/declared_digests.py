@@ -1,4 +1,7 @@
-"""What the code declared at the last scan, so that a refresh cannot pass drift off as new code."""
+"""Remember what the code declared, so that a refresh cannot pass drift off as new code.
+
+A scan stores `entry_for` each resource. The next one asks `was_declared` about a value.
+"""
 
 import zlib
 from collections.abc import Collection, Mapping

@@ -1,4 +1,4 @@
-"""Outside AWS, the attributes of a parent that also show what standalone resources declare."""
+"""Outside AWS, `attached_in_mirrors` finds children that show in an attribute of their parent."""
 
 from collections.abc import Iterator
 from typing import Any

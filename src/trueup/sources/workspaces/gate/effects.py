@@ -1,4 +1,4 @@
-"""What a plan does to each change of a finding. Pure functions."""
+"""Ask `PlanEffects.on` what applying a plan would do to one change of a finding."""
 
 from collections.abc import Iterable
 from dataclasses import replace

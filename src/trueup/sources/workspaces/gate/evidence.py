@@ -1,4 +1,4 @@
-"""Gather the drift on a plan's resources, from the plan and from earlier scans."""
+"""`gather` collects the drift on a plan's resources, from the plan and from earlier scans."""
 
 from collections import Counter
 from dataclasses import dataclass

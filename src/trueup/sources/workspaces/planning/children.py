@@ -1,4 +1,4 @@
-"""Read the children that no plan shows, for each parent in a plan."""
+"""`read_children` asks AWS for the children that no plan shows, for each parent in a plan."""
 
 from collections.abc import Iterator
 from dataclasses import replace

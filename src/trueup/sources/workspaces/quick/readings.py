@@ -1,4 +1,4 @@
-"""What a scan leaves of each resource that it read, for the next quick scan to compare with."""
+"""A digest of each resource that a scan read. The next quick scan compares its own with these."""
 
 from collections.abc import Collection, Mapping
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""The resources that a targeted plan reads from the cloud."""
+"""A `Selection` names the resources that a quick scan must read again from the cloud."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping

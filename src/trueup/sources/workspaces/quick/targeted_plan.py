@@ -1,4 +1,4 @@
-"""Plan only the chosen resources. Wherever that might tell less than a full plan, give up."""
+"""`plan_selection` plans only some resources, and gives up where a full plan might tell more."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping

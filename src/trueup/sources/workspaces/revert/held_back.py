@@ -1,4 +1,4 @@
-"""What a targeted plan takes in beside its target, and can safely be kept out of it."""
+"""`dependencies_to_ignore` keeps the drift of a target's dependencies out of its revert."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence

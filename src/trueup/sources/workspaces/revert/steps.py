@@ -1,4 +1,4 @@
-"""Describe a targeted plan as steps, for the preview and the guards."""
+"""`steps_of` describes a targeted plan as steps, for the preview and the guards."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace

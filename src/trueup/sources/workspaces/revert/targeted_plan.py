@@ -1,4 +1,4 @@
-"""Revert through the engine: one saved, targeted plan, judged whole, and that same file applied."""
+"""`targeted_plan` saves one targeted plan, and gives a `Fix` that applies that same file."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
