@@ -123,7 +123,7 @@ def serving(
 
             watcher = ConfigWatcher(project, member.id, use, is_server=schedules)
             threading.Thread(target=_watch, args=(context, watcher), daemon=True).start()
-            gc.freeze()  # or each full collection would walk all that was imported
+            tune_garbage_collection()
             _log.info("started", extra={"facts": {"worker": member.id, "lanes": list(lanes)}})
             yield
     finally:
@@ -160,6 +160,16 @@ def _watch(context: WorkerContext, watcher: ConfigWatcher) -> None:
             watcher.look()
         except Exception as error:
             _log.warning("config not yet taken in", extra={"facts": {"error": described(error)}})
+
+
+def tune_garbage_collection() -> None:
+    """Make full collections about ten times as frequent as Python would.
+
+    Each account's AWS clients leave about 6 MB of cycles behind when the cache drops them, and by
+    then they are old enough that only a full collection frees them.
+    """
+    gc.freeze()  # or each full collection would walk all that was imported
+    gc.set_threshold(gc.get_threshold()[0], 2, 2)
 
 
 def _queue_duties(context: WorkerContext, member: FleetMember) -> list[_Duty]:
