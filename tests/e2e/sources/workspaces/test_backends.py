@@ -32,6 +32,12 @@ resource "aws_cloudwatch_log_group" "app" {
 }
 resource "terraform_data" "others" { count = 2 }
 """
+IGNORING_BUCKET = """
+resource "aws_s3_bucket" "app" {
+  bucket = "app"
+  lifecycle { ignore_changes = [tags] }
+}
+"""
 IDLE = 'resource "terraform_data" "it" {}\n'
 
 
@@ -195,6 +201,22 @@ def test_terraform_1_5_with_aws_provider_5(bench, monkeypatch):
         deploy(bench, "")
         assert '"5.100.0"' in (bench.root / "app/.terraform.lock.hcl").read_text()
         scan_and_fix(bench)
+
+
+def test_a_provider_upgrade_is_no_drift_beside_an_ignore_changes(bench, monkeypatch):
+    """Looking under `ignore_changes` swaps in a refreshed state, which has the new attributes."""
+    bench.write("app/.terraform.lock.hcl", "")
+    with monkeypatch.context() as patch:
+        for name, value in provider_mirror(pins.OLD_AWS_PROVIDER).items():
+            patch.setenv(name, value)
+        bench.deploy("app", IGNORING_BUCKET)
+    assert "bucket_namespace" not in bench.attributes("app", "aws_s3_bucket.app")
+    shutil.rmtree(bench.root / "app/.terraform")
+    (bench.root / "app/.terraform.lock.hcl").unlink()
+    bench.run_engine("app", "init")
+    result = scan(bench.project(inventory={"enabled": False}), ScanOptions())
+    assert list(result.findings) == []
+    assert ("bucket_namespace", "upgrade") in {(d.path, d.rule) for d in result.dropped}
 
 
 def test_a_lock_file_from_another_platform_leaves_the_cached_provider_alone(

@@ -37,6 +37,15 @@ def stored_state(session: EngineSession) -> StoredState:
     return read
 
 
+def may_need_the_state(plan: Plan) -> bool:
+    """Whether the plan has any difference that an upgrade could explain."""
+    return any(
+        resource.action in ("update", "replace") or not same(resource.recorded, resource.live)
+        for resource in plan.resources
+        if resource.recorded and resource.live
+    )
+
+
 def is_new_to_the_state(
     stored: StoredState, resource: PlannedResource, difference: Difference
 ) -> bool:

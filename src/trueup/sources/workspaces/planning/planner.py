@@ -33,7 +33,7 @@ from trueup.sources.workspaces.drift import applied_values, resources
 from trueup.sources.workspaces.drift.evidence import WorkspaceEvidence
 from trueup.sources.workspaces.drift.history import WorkspaceHistory, history_of, renamed
 from trueup.sources.workspaces.drift.probe_values import doubts
-from trueup.sources.workspaces.drift.upgrades import stored_state
+from trueup.sources.workspaces.drift.upgrades import may_need_the_state, stored_state
 from trueup.sources.workspaces.planning import removed_from_state
 from trueup.sources.workspaces.planning.children import candidates_in, read_children
 from trueup.sources.workspaces.planning.obstacles import with_obstacles
@@ -265,6 +265,8 @@ class Planner:
         if not evidence.doubts and not any(block and block.ignores for block in blocks):
             return evidence, unchecked
         self.progress(evidence.target, "looking under ignore_changes")
+        if evidence.stored_state and may_need_the_state(plan):
+            evidence.stored_state()  # after the probe, the session has only the refreshed state
         targets = selection.targets if selection else ()
         try:
             probed = probe(session, run.saved, evidence.doubts, targets)
