@@ -1,7 +1,7 @@
 """`import_targets` ranks the workspaces into which an unmanaged resource could be imported."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -24,15 +24,20 @@ def import_targets(connection: Connection, account: str | None, region: str | No
     return [name for name in near if Target.parse(name).is_workspace]
 
 
-def with_homes(project: Project, found: Sequence[Finding]) -> list[Finding]:
-    """Note where an adoption has no workspace to go to, or must be told which."""
+def with_homes(
+    project: Project, found: Sequence[Finding], scanned: Collection[str]
+) -> list[Finding]:
+    """Note where an adoption has no workspace to go to, or must be told which.
+
+    A `scanned` workspace comes first, since the store may also hold other repositories'.
+    """
     with project.store.read() as connection:
 
         @cache
         def obstacles(account: str | None, region: str | None) -> Obstacles:
             names = import_targets(connection, account, region)
             if len(names) > 1:
-                return Obstacles(home=names[0])
+                return Obstacles(home=next((n for n in names if n in scanned), names[0]))
             return Obstacles() if names else _NO_WAY
 
         def noted(finding: Finding) -> Finding:

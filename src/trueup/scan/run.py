@@ -76,7 +76,8 @@ def scan(
     observations += attributed.observations
     gone = [*attributed.gone, *(name for read in holdings for name in read.gone)]
     observations += coverage.account_for_the_rest(inputs, observations, known_before, gone)
-    found = with_homes(project, [with_signs(finding) for finding in attributed.findings])
+    scanned = {seen.coverage.target for seen in observations if seen.is_target}
+    found = with_homes(project, [with_signs(finding) for finding in attributed.findings], scanned)
     graded = classify_all(found, project.config, summarise)
     stored = [seen for seen in observations if seen.is_target]
     passed_over = [seen.coverage for seen in observations if not seen.is_target]

@@ -4,6 +4,8 @@ import json
 import subprocess
 import time
 from contextlib import contextmanager
+from copy import copy
+from dataclasses import replace
 
 import pytest
 
@@ -12,8 +14,10 @@ from tests.support.estate import PROVIDER, Estate
 from trueup.aws.services import LISTINGS
 from trueup.demo.lab import REGION
 from trueup.model.drift.finding import Kind
+from trueup.model.errors import TrueupError
 from trueup.project import open_project
 from trueup.remedy.cloud.revert import revert
+from trueup.remedy.code.change import adopt
 from trueup.repositories import roots
 from trueup.scan.run import ScanContext, scan
 from trueup.sources.options import ScanOptions
@@ -163,6 +167,41 @@ def test_a_branch_resolves_nothing_until_it_is_deployed(bench):
         assert on_port(bench.look("core"), 3389) == []
     git(bench.root, "checkout -q main")
     git(bench.root, "push -q --force origin main")
+
+
+def test_an_import_on_a_branch_resolves_nothing_and_raises_nothing(bench):
+    made = bench.ec2.create_security_group(GroupName="by-hand", Description="by hand")["GroupId"]
+
+    def drift():
+        return [f for f in whole_scan(bench).findings if f.is_open_drift and f.resource_id == made]
+
+    (found,) = drift()
+    git(bench.root, "checkout -q -b imports")
+    assert "until the edit is on the deployed branch" in said(
+        adopt(bench.project(), found.id, APPLY)
+    )
+    assert [(f.id, f.kind) for f in drift()] == [(found.id, Kind.UNMANAGED)]
+    assert "already imports it" in said(adopt(bench.project(), found.id, APPLY))
+    git(bench.root, "add -A")
+    git(bench.root, "commit -qm imports")
+    git(bench.root, "push -q origin imports:main")
+    assert drift() == []
+    git(bench.root, "checkout -q main")
+    git(bench.root, "push -q --force origin main")
+    bench.ec2.delete_security_group(GroupId=made)
+
+
+def test_a_hint_names_a_workspace_whose_code_is_at_hand(bench):
+    bench.lab.client("logs").create_log_group(logGroupName="by-hand")
+    bench.look("core")
+    theirs = copy(bench)  # with the same store
+    theirs.root = bench.root.with_name("tools")
+    theirs.deploy("jobs", 'resource "aws_cloudwatch_log_group" "jobs" { name = "jobs" }')
+    (found,) = (f for f in whole_scan(theirs).findings if f.resource_id == "by-hand")
+    assert found.obstacles.home == "jobs"
+    with pytest.raises(TrueupError, match=r"core is not under .*choose from: jobs"):
+        adopt(theirs.project(), found.id, replace(APPLY, workspace="core"))
+    bench.lab.client("logs").delete_log_group(logGroupName="by-hand")
 
 
 def test_code_that_a_teammate_has_merged_and_applied_is_no_drift(bench, tmp_path, monkeypatch):

@@ -151,8 +151,13 @@ def _import_target(project: Project, finding: Finding, request: RemedyRequest) -
             raise UnsafeEditError(
                 f"no workspace manages anything in {place}; add one, and scan again"
             )
-        if len(names) != 1:
-            choice = f": {join_truncated(names, 10)}" if names else ""
-            raise TrueupError(f"say which workspace is to manage it (--workspace){choice}")
+        if not names:
+            raise TrueupError(
+                f"the code of {request.workspace} is not under {project.root}; run this in its "
+                f"repository, or choose from: {join_truncated(sorted(workspaces), 10) or 'none'}"
+            )
+        if len(names) > 1:
+            choice = join_truncated(names, 10)
+            raise TrueupError(f"say which workspace is to manage it (--workspace): {choice}")
         known = targets.known(connection, names)[names[0]]
     return replace(workspaces[names[0]], engine=known.tool)

@@ -4,11 +4,12 @@ A scan passes each plan through `reviewed`. A write first asks `objections_to_wr
 """
 
 import json
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 
 from trueup.aws.client import AwsClients
-from trueup.model.drift.finding import Finding
+from trueup.model.drift.finding import Finding, Kind
 from trueup.model.drift.scan import NOT_MENDABLE, Gap
 from trueup.model.errors import TrueupError
 from trueup.model.estate.workspace import Workspace
@@ -43,13 +44,15 @@ def reviewed(
     is_known = deployed.known_by(planned.earlier)
     has_new_findings = not all(map(is_known, planned.candidates))
     if lock and lock.is_applying:
-        return _during_an_apply(planned, f"an apply is running: {lock}", has_new_findings)
+        why = f"an apply is running: {lock}"
+        return _during_an_apply(planned, context, why, has_new_findings)
     if (
         has_new_findings
         and planned.serial is not None
         and _serial_of(state) not in (None, planned.serial)
     ):
-        return _during_an_apply(planned, "its state was written during the scan", has_new_findings)
+        why = "its state was written during the scan"
+        return _during_an_apply(planned, context, why, has_new_findings)
     if lock and lock.looks_abandoned:
         planned = _with_coverage_reason(planned, str(lock))
     status = deployed.code_status(context.workspace, checkouts)
@@ -113,7 +116,7 @@ def _serial_of(state: StoredState | None) -> int | None:
 
 
 def _during_an_apply(
-    planned: PlannedWorkspace, why: str, has_new_findings: bool
+    planned: PlannedWorkspace, context: PlanContext, why: str, has_new_findings: bool
 ) -> PlannedWorkspace:
     """The cloud is ahead of the state, so this plan raises nothing and resolves nothing."""
     seen = planned.observation
@@ -122,7 +125,7 @@ def _during_an_apply(
     scan_state = {location.TOPIC: seen.scan_state[location.TOPIC]}
     waiting = Observation(coverage, seen.tool, warnings=seen.warnings, scan_state=scan_state)
     # Claims that no plan has confirmed would hide a rename from the next scan.
-    held = None if seen.renames else _applied_claims(planned)
+    held = None if seen.renames else _applied_claims(planned, _new_imports(context))
     return replace(planned, observation=waiting, held=held, candidates=(), unchecked=())
 
 
@@ -153,20 +156,35 @@ def _resolving_nothing(
     }
     # What the deployed code declared at the last scan still counts.
     deployed_claims = [claim for claim in memory.child_claims if claim.unapplied is not None]
-    held = _applied_claims(planned)
+    imports = _new_imports(context)
+    held = _applied_claims(planned, imports)
+    # What only this code imports is still unmanaged, so nothing on it is drift.
+    candidates = [
+        c for c in planned.candidates if c.kind is Kind.UNAPPLIED or c.about.address not in imports
+    ]
     in_doubt = deployed.not_settled_by_code(evidence, context.left_to_code)
     return replace(
         planned,
         observation=replace(seen, scan_state={**seen.scan_state, BASELINE_TOPIC: baseline}),
         held=held and held._replace(children=[*held.children, *deployed_claims]),
-        candidates=[*planned.candidates, *deployed.still_standing(evidence, planned.candidates)],
+        candidates=[*candidates, *deployed.still_standing(evidence, candidates)],
         unchecked=[Unchecked(reason, in_doubt, gaps), *planned.unchecked],
     )
 
 
-def _applied_claims(planned: PlannedWorkspace) -> Claims | None:
+def _new_imports(context: PlanContext) -> set[str]:
+    """The addresses that this code imports, and that the deployed code did not at the last scan."""
+    held = {(claim.resource_type, claim.resource_id) for claim in context.memory.claims}
+    planned = context.evidence.plan.resources
+    return {r.address for r in planned if r.importing and (r.type, r.id) not in held}
+
+
+def _applied_claims(planned: PlannedWorkspace, imports: Collection[str]) -> Claims | None:
     held = planned.held
-    return held and held._replace(children=[c for c in held.children if c.unapplied is None])
+    return held and held._replace(
+        claims=[claim for claim in held.claims if claim.address not in imports],
+        children=[c for c in held.children if c.unapplied is None and c.address not in imports],
+    )
 
 
 def _with_coverage_reason(planned: PlannedWorkspace, reason: str) -> PlannedWorkspace:

@@ -34,6 +34,8 @@ class ImportBatch:
         self._before = before
         self._remark = remark
         self._plans = ImportPlans(before.workspace)
+        # Their findings stay open until the code is deployed, so they can be asked for again.
+        self._pending = {(r.type, r.id): r.address for r in before.plan.resources if r.importing}
         # All by the import's id.
         self._imports: dict[str, Import] = {}
         self._parts: dict[str | None, list[Import]] = defaultdict(list)
@@ -125,6 +127,9 @@ class ImportBatch:
         return again
 
     def _draft(self, item: Import, plan: Plan, resource: PlannedResource) -> None:
+        if address := self._pending.get((resource.type, resource.id)):
+            self._leave_out([item], f"this code already imports it, as {address}", Stop.STALE)
+            return
         schema = self._plans.schemas[item.resource_type]["block"]
         try:
             self._drafts[item.id] = NewResource(plan, resource, schema, dict(item.described))
