@@ -202,6 +202,10 @@ def test_a_hint_names_a_workspace_whose_code_is_at_hand(bench):
     with pytest.raises(TrueupError, match=r"core is not under .*choose from: jobs"):
         adopt(theirs.project(), found.id, replace(APPLY, workspace="core"))
     bench.lab.client("logs").delete_log_group(logGroupName="by-hand")
+    with open_port(bench, 5900):
+        (found,) = on_port(bench.look("core"), 5900)
+        with pytest.raises(TrueupError, match=r"scanned in .*up\.git\)\. Run this in the folder"):
+            revert(theirs.project(), found.id, APPLY)
 
 
 def test_code_that_a_teammate_has_merged_and_applied_is_no_drift(bench, tmp_path, monkeypatch):

@@ -69,9 +69,11 @@ def workspace_for(project: Project, finding: Finding) -> Workspace:
     for workspace in discover(project, engine, fetch=False).workspaces:
         if workspace.target == finding.workspace:
             return workspace
+    repository = finding.code and finding.code.repository
+    origin = f" (it was scanned in {repository})" if repository else ""
     raise TrueupError(
-        f"there is no workspace {finding.workspace} in {project.root} any more; "
-        "scan again, so that the finding follows its code"
+        f"there is no workspace {finding.workspace} in {project.root}{origin}. Run this in the "
+        "folder that has its code. If that has moved, scan again, so that the finding follows it"
     )
 
 
