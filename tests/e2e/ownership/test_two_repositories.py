@@ -163,6 +163,8 @@ def test_a_branch_resolves_nothing_until_it_is_deployed(bench):
             found.opened_at,
             "wider",
         )
+        again = said(adopt(bench.project(), found.id, APPLY))
+        assert "already declares it, as aws_security_group_rule.port_3389" in again
         git(bench.root, "push -q origin wider:main")
         assert on_port(bench.look("core"), 3389) == []
     git(bench.root, "checkout -q main")

@@ -10,6 +10,9 @@ from trueup.diff.normalise import UNKNOWN, has_unknown
 from trueup.model.drift.finding import Child, Finding
 from trueup.model.remedies.refusal import Stop, StoppedError
 from trueup.model.text import join_truncated
+from trueup.ownership.index import ChildClaimIndex
+from trueup.ownership.owners import child_query
+from trueup.sources.workspaces.drift.resources import child_claims
 from trueup.sources.workspaces.edits import proof
 from trueup.sources.workspaces.edits.imports.files import import_block
 from trueup.sources.workspaces.edits.imports.names import free_name
@@ -88,6 +91,10 @@ def child_edits(
     family = FAMILIES[child.family]
     if parent is None or family.parent_name(parent.id or "", parent.arn) != child.parent:
         raise StoppedError(Stop.STALE, f"{finding.address} has moved since the scan; scan again")
+    # The finding stays open until the code is deployed, so it can be asked for again.
+    pending = (c for c in child_claims(finding.workspace, before.plan) if c.unapplied is not None)
+    if holder := ChildClaimIndex(pending).holder(child_query(child, parent.account, parent.region)):
+        raise StoppedError(Stop.STALE, f"this code already declares it, as {holder.address}")
     if any(change.masked for change in finding.changes):
         raise UnsafeEditError(f"{finding.location or finding.address}: {HOLDS_A_SECRET}")
     if not family.can_declare(child):
