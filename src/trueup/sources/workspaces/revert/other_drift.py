@@ -45,7 +45,11 @@ def _put_back(session: EngineSession, plan: Plan, before: bytes) -> None:
         if restored := without_other_drift(before, _read(session), plan):
             session.push_state(restored)
     except TrueupError as error:
-        message = f"other drift was copied into the state, and could not be taken out: {error}"
+        message = (
+            f"other drift was copied into the state, and could not be taken out: {error}. "
+            "The apply itself may have worked: check that the state is not left locked, and run "
+            "this again to see"
+        )
         raise TrueupError(message) from None
 
 
