@@ -22,19 +22,27 @@ def test_a_new_access_key_is_not_carried_over_as_clean(lab, estate):
     assert (finding["kind"], finding["severity"]) == ("attached", "critical")
 
 
-def test_a_child_past_the_limit_is_not_called_watched_and_is_found_in_rotation(lab, estate):
+def test_a_child_past_the_limit_is_found_when_its_parent_is_read(lab, estate):
+    def quick(**config):
+        with open_project(estate.root) as project:
+            project = replace(project, config=project.config.model_copy(update=config))
+            result = scan(project, ScanOptions(quick=True))
+        (coverage,) = [entry for entry in result.coverage if entry.target == "app"]
+        return {finding.address for finding in result.findings}, coverage
 
     users = 'resource "aws_iam_user" "ci" {\n count = 4\n name = "ci-${count.index}"\n}'
     estate.write("trueup.yaml", "inventory: {enabled: false}\nchild_read_limit: 0\n")
     estate.deploy("app", users)
     assert estate.scan()["findings"] == []
     lab.client("iam").create_access_key(UserName="ci-0")
-    report = estate.scan("--quick")
-    (coverage,) = [entry for entry in report["coverage"] if entry["target"] == "app"]
-    assert (report["findings"], coverage["status"]) == ([], "partial")
-    assert "aws_iam_user" in coverage["reason"]
 
-    with open_project(estate.root) as project:
-        all_due = project.config.model_copy(update={"reread_after": timedelta()})
-        (finding,) = scan(replace(project, config=all_due), ScanOptions(quick=True)).findings
-    assert finding.address == "aws_iam_user.ci[0]"
+    # With more parents than one scan may read, each waits for its turn.
+    found, coverage = quick(reread_limit=3)
+    assert (found, coverage.status) == (set(), "partial")
+    assert "aws_iam_user (read" in coverage.reason
+    turns = [quick(reread_limit=3, reread_after=timedelta()) for _ in range(2)]
+    assert turns[-1][0] == {"aws_iam_user.ci[0]"}
+
+    # By default so few are all read in every scan.
+    lab.client("iam").create_access_key(UserName="ci-1")
+    assert quick()[0] == {"aws_iam_user.ci[0]", "aws_iam_user.ci[1]"}
