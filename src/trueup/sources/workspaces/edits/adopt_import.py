@@ -15,7 +15,7 @@ from trueup.ownership.owners import child_query
 from trueup.sources.workspaces.drift.resources import child_claims
 from trueup.sources.workspaces.edits import proof
 from trueup.sources.workspaces.edits.imports.files import import_block
-from trueup.sources.workspaces.edits.imports.names import free_name
+from trueup.sources.workspaces.edits.imports.names import free_name, names_in, with_names
 from trueup.sources.workspaces.edits.proof import Edits, PlanBeforeEdit
 from trueup.terraform.editing.child_lists import PARENT, element_drafts
 from trueup.terraform.editing.editor import UnsafeEditError
@@ -48,7 +48,7 @@ def _as_an_element(
         return None
     editor = before.editor
     parent = before.plan.by_address[str(finding.address)]
-    name = free_name(_own_words(child), lambda _: False)
+    name = free_name(_own_words(before, child), lambda _: False)
     ways = ways_to_declare(child, PARENT)
     with suppress(UnsafeEditError):
         for draft in element_drafts(editor, before.plan, parent, child, ways, name)[:_MOST_DRAFTS]:
@@ -70,15 +70,17 @@ def _with_import(
     if import_id is None:
         raise StoppedError(Stop.UNPROVEN, "the new element does not make just this child")
     folder = before.workspace.directory
-    name = free_name(f"imports {_own_words(child)}", lambda name: (folder / f"{name}.tf").exists())
+    name = free_name(
+        f"imports {_own_words(before, child)}", lambda name: (folder / f"{name}.tf").exists()
+    )
     file = folder / f"{name}.tf"
     before.editor.check_new(file)
     edits = {**edits, file: f"{import_block(new[0].address, import_id)}\n".encode()}
     return _proven(before, edits, file, new[0].address, child)
 
 
-def _own_words(child: Child) -> str:
-    return re.sub(r"^(inline )?policy |:.*", "", child.label)
+def _own_words(before: PlanBeforeEdit, child: Child) -> str:
+    return with_names(re.sub(r"^(inline )?policy |:.*", "", child.label), names_in(before.plan))
 
 
 def child_edits(
@@ -113,7 +115,7 @@ def child_edits(
     if family.set_only_once:
         ignored = edit.Expression(f"[{', '.join(family.set_only_once)}]")
         values["lifecycle"] = [{"ignore_changes": ignored}]
-    words = f"{parent.config_address.split('.')[-1]} {_own_words(child)}"
+    words = f"{parent.config_address.split('.')[-1]} {_own_words(before, child)}"
 
     def is_taken(name: str) -> bool:
         address = f"{resource_type}.{name}"

@@ -55,7 +55,7 @@ class ImportBatch:
         self._choose_providers()
         self._leave_out(self._plans.in_groups(self._remaining(), self._read), _CRASH)
         values = {name: draft.values for name, draft in self._drafts.items()}
-        self._addresses = names.addresses(self._remaining(), values, self._before.plan.blocks)
+        self._addresses = names.addresses(self._remaining(), values, self._before.plan)
         for _ in range(_MOST_ROUNDS):
             self._leave_out(self._plans.in_groups(self._unsettled(), self._refine), _CRASH)
         self._leave_out(self._unsettled(), "no code that trueup tried matches it; write it by hand")

@@ -3,11 +3,11 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from trueup.aws.services import FAMILIES
 from trueup.model.remedies.imports import Import
-from trueup.terraform.plan.document import Values
+from trueup.terraform.plan.document import Plan, Values
 
 _NAMING = (
     *("name", "function_name", "bucket", "identifier", "cluster_identifier", "alarm_name"),
@@ -19,15 +19,14 @@ _GENERATED_ID = re.compile(r"\b(?:\d{12}/)?([a-z]+(?:-[a-z]+)?-[0-9a-f]{8,})\b")
 _LONGEST = 60
 
 
-def addresses(
-    imports: Sequence[Import], live: Mapping[str, Values], taken: Iterable[str]
-) -> dict[str, str]:
+def addresses(imports: Sequence[Import], live: Mapping[str, Values], plan: Plan) -> dict[str, str]:
     """An address for each import, by its id. `live` has the values of each."""
     own = {item.id: _own_name(live[item.id]) for item in imports if _is_resource(item)}
-    known = {str(item.finding.resource_id): own.get(item.id) for item in imports if item.id in own}
+    known = names_in(plan)
+    known |= {str(item.finding.resource_id): own[item.id] for item in imports if item.id in own}
     names: dict[str, str] = {}
     used: dict[str, set[str]] = defaultdict(set)
-    for address in taken:
+    for address in plan.blocks:
         resource_type, _, name = address.partition(".")
         used[resource_type].add(name)
     for item in imports:
@@ -40,6 +39,22 @@ def addresses(
         names[item.id] = free_name(words, used[item.resource_type].__contains__)
         used[item.resource_type].add(names[item.id])
     return {item.id: f"{item.resource_type}.{names[item.id]}" for item in imports}
+
+
+def names_in(plan: Plan) -> dict[str, str | None]:
+    """By id, the name of each resource's block, or of the module call that makes it."""
+    found: dict[str, str | None] = {}
+    for resource in plan.resources:
+        # From its address, which is already in the code and so cannot bring a secret into it.
+        *outer, _, name = resource.config_address.split(".")
+        if resource.id and resource.arn:
+            found.setdefault(resource.id, outer[1] if outer else name)
+    return found
+
+
+def with_names(label: str, known: Mapping[str, str | None]) -> str:
+    """The label, with a name in place of each id that has one."""
+    return _GENERATED_ID.sub(lambda found: known.get(found[1]) or found[1], label)
 
 
 def free_name(words: str, is_taken: Callable[[str], bool]) -> str:
@@ -93,4 +108,4 @@ def _part_words(item: Import, values: Values, parent: str, known: Mapping[str, s
         return f"{parent} {child.key.replace('0.0.0.0/0', 'default')}"
     label = re.sub(r"^(policy|listener on|subscription of) |: .*|arn:\S*[:/]", "", child.label)
     label = label.replace("all traffic", "all")
-    return f"{parent} " + _GENERATED_ID.sub(lambda found: known.get(found[1]) or found[1], label)
+    return f"{parent} {with_names(label, known)}"
