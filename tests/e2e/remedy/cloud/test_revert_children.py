@@ -7,6 +7,8 @@ import pytest
 from tests.support.bench import APPLY, DRY, guards, open_bench, said
 from trueup.aws.children import writes
 from trueup.aws.children.keys import child_of
+from trueup.aws.children.reads import ChildReader
+from trueup.aws.imports.parts import PartFinder
 from trueup.aws.rows.api_family import ApiFamily
 from trueup.aws.services import FAMILIES
 from trueup.remedy.cloud.revert import revert
@@ -113,8 +115,9 @@ def test_each_family_can_be_declared_removed_and_put_back_exactly(bench):
     send(writes.restoration)
     assert [(f.id, f.child) for f in bench.look()] == [(f.id, f.child) for f in found]
 
+    finder = PartFinder(ChildReader(cloud_for(project)))
     with proof.plan_before(workspace_for(project, found[0]), []) as before:
-        drafts = [adopt_import.child_edits(before, f, f.child, None) for f in found]
+        drafts = [adopt_import.child_edits(before, f, f.child, None, finder) for f in found]
         after = proof.plan_after(before, {p: text for _, e in drafts for p, text in e.items()})
     assert {(after.by_address[a].importing, after.by_address[a].action) for a, _ in drafts} == {
         (True, "no-op")
@@ -200,12 +203,14 @@ def test_an_adopted_child_is_imported_by_the_next_apply(bench):
     outcome = adopt(bench.project(), finding.id, APPLY)
     assert outcome.result is Result.DONE, said(outcome)
     assert bench.resolved(finding)
-    text = (bench.root / "app/aws_security_group_rule.api_tcp_8443_from_anywhere.tf").read_text()
+    text = (
+        bench.root / "app/aws_vpc_security_group_ingress_rule.api_tcp_8443_from_anywhere.tf"
+    ).read_text()
     assert "security_group_id = aws_security_group.api.id" in text
     assert (
         "1 imported, 0 added, 0 changed" in bench.run_engine("app", "apply", "-auto-approve").stdout
     )
     bench.run_engine(
-        "app", "fmt", "-check", "aws_security_group_rule.api_tcp_8443_from_anywhere.tf"
+        "app", "fmt", "-check", "aws_vpc_security_group_ingress_rule.api_tcp_8443_from_anywhere.tf"
     )
     assert not bench.look()
