@@ -75,13 +75,14 @@ class Client:
     def detach_role_policy(self, RoleName, PolicyArn):
         del self._cloud.children[Slot(self._account, None, PolicyArn)]
 
-    def list_objects_v2(self, Bucket):
+    def list_objects_v2(self, Bucket, Prefix):
         if self._cloud.denies_listing:
             raise _error("AccessDenied")
         listed = [
             {"Key": key, "ETag": hashlib.sha256(body).hexdigest(), "Size": len(body)}
             | {"LastModified": datetime.now(UTC)}
             for key, body in self._cloud.objects.items()
+            if key.startswith(Prefix)
         ]
         return {"Contents": listed}
 
