@@ -44,7 +44,7 @@ from trueup.model.estate.partitions import COMMERCIAL
 from trueup.project import Project
 from trueup.remedy.actions import run_remedy
 from trueup.remedy.request import RemedyRequest, Result
-from trueup.scan.gate.run import gate
+from trueup.scan.gate.run import gate, read_saved_plans
 from trueup.scan.run import scan
 from trueup.sources.options import ScanOptions
 from trueup.store.database import Store
@@ -261,7 +261,10 @@ class SafetyMachine(RuleBasedStateMachine):
         world.apply()
         gone = before - world.cloud.cells()
         if undone := {finding.id for finding in self._drift() if facts_of(finding) & gone}:
-            named = {drift.finding.id for drift in gate(self.project, file).undone}
+            named = {
+                drift.finding.id
+                for drift in gate(self.project, read_saved_plans(self.project.root, file)).undone
+            }
             assert undone <= named, f"gate: it did not name {undone - named}"
             STEPS["applies that undid drift"] += 1
 
