@@ -193,7 +193,9 @@ def test_a_real_quick_scan_leaves_no_false_gap(browser, lab, estate):
 
 def test_the_report_names_the_rule_and_its_times_agree_with_the_trail(page, project):
     rule = Child("security_group_rule", "sg-1", "k", "ingress", {}, "tcp 22 from 0.0.0.0/0")
-    actor = Actor(ActorKind.PERSON, "user/lee", "Authorize", now() - timedelta(minutes=50))
+    # Not on the minute, since the trail keeps whole seconds and the report rounds down.
+    changed_at = now() - timedelta(minutes=50, seconds=5)
+    actor = Actor(ActorKind.PERSON, "user/lee", "Authorize", changed_at)
     added = drift("web", kind=Kind.ATTACHED, child=rule, actor=actor)
     scanned(project, added, days_ago=30 / 1440)  # the scan took half an hour
 

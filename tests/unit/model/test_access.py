@@ -10,6 +10,7 @@ from trueup.model.drift.decision import Action
 from trueup.remedy import actions as remedy_actions
 from trueup.remedy.request import RemedyRequest
 from trueup.service import requests
+from trueup.service.use_cases import QUERIES
 from trueup.tags.check import release_quarantine
 from trueup.triage import decide, deployment_locks, tickets
 from trueup.triage.approvals import approvals
@@ -30,7 +31,11 @@ def functions_of(*modules):
 TRIAGE = functions_of(decide, exceptions, changes, incidents, approvals, deployment_locks, tickets)
 USE_CASES = [
     *(function for function in TRIAGE if "caller" in inspect.signature(function).parameters),
-    *functions_of(remedy_actions, requests),
+    *(
+        function
+        for function in functions_of(remedy_actions, requests)
+        if f"{function.__module__}:{function.__name__}" not in QUERIES.values()  # these only read
+    ),
     release_quarantine,
 ]
 

@@ -201,6 +201,7 @@ def test_chat_says_what_changed_who_did_it_and_what_to_run_and_cloud_text_stays_
 
 
 def test_a_page_ends_only_when_all_of_its_findings_have(told, inbox):
+    inbox.status = 202  # as PagerDuty answers
     project = told({"": {"type": "pagerduty"}})
     first, second = several(2)
     scan_and_tell(project, first, second)
