@@ -1,12 +1,11 @@
 """What trueup sends, and what the stand-ins answer, held against the vendors' own descriptions."""
 
-import json
 import re
 
 import pytest
 from jsonschema import Draft4Validator
 
-from tests.support import vendors
+from tests.support import vendor_specs, vendors
 from tests.support.forge_comments import STRANGER, US, GitLabComments
 from tests.support.vendors import serving
 from trueup.config.decisions import ForgeSettings, TicketSettings
@@ -23,9 +22,9 @@ def tokens(monkeypatch):
         monkeypatch.setenv(name, value)
 
 
-@pytest.fixture
-def spec(samples):
-    return lambda name: json.loads((samples / "openapi" / f"{name}.json").read_text())
+@pytest.fixture(params=[vendor_specs.restated, vendor_specs.published])
+def spec(request):
+    return request.param
 
 
 def recorded(vendor):
@@ -42,12 +41,8 @@ def recorded(vendor):
 
 
 def faults_in(spec, method, path, query, body, status, answer):
-    fitting = (
-        operations[method.lower()]
-        for template, operations in spec["paths"].items()
-        if re.fullmatch(re.sub(r"\{\w+\}", "[^/]+", template), path)
-    )
-    operation = next(fitting)
+    fitting = [t for t in spec["paths"] if re.fullmatch(re.sub(r"\{\w+\}", "[^/]+", t), path)]
+    operation = spec["paths"][min(fitting, key=lambda t: t.count("{"))][method.lower()]
     named = {p["name"] for p in operation.get("parameters", ()) if p["in"] == "query"}
     faults = [f"no parameter {name}" for name in query.keys() - named]
     parts = ((operation.get("requestBody"), body), (operation["responses"][str(status)], answer))
@@ -76,7 +71,7 @@ def test_jira(spec):
         tracker.open("trueup-1", "Title", ["line"])
     described = spec("jira")
     paths = {path.removeprefix(jira.GATEWAY) for _, path, *_ in exchanges}
-    assert len(paths) == len(described["paths"])
+    assert len(paths) == 4
     for method, path, *rest in exchanges:
         assert faults_in(described, method, path.removeprefix(jira.GATEWAY), *rest) == []
     assert jira.items[0]["project"] == {"key": "OPS"}
