@@ -120,7 +120,7 @@ def _why_unchecked(evidence: GovernanceEvidence, name: str) -> str | None:
 def _own_tags(connection: Connection, names: Sequence[str]) -> Iterator[RebuildDifference]:
     """Tags that trueup wrote are never drift, and are in no code either."""
     for name in names:
-        held = targets.claims_where(connection, target=name)
+        held = targets.claims_of(connection, name)
         addresses = {plain_arn(claim.arn): claim.address for claim in held if claim.arn}
         keys: dict[str, list[str]] = {}
         for write in writes.on_resources(connection, addresses):

@@ -119,7 +119,7 @@ def _rename(connection: Connection, old: str, new: str, at: datetime) -> None:
     """The state has a new name, so its findings, exceptions and scan state get it too."""
     moved = [replace(finding, workspace=new) for finding in findings.of_target(connection, old)]
     findings.save(connection, moved, at)
-    claims = targets.claims_where(connection, target=old)
+    claims = targets.claims_of(connection, old)
     addresses = {claim.address for claim in claims} | set(map(resource_of, moved))
     suppressions.move_exceptions(connection, {(old, a): (new, a) for a in addresses})
     targets.hand_over(connection, old, new)

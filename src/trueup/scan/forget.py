@@ -47,7 +47,7 @@ def _forget_finding(connection: Connection, finding: Finding, who: str) -> int:
     cloud_object = object_of(finding)
     # Once a state has a drifted value too, only its code could tell a refresh from an apply.
     has_code = kind_of(finding.workspace) is not TargetKind.STATE_FILE
-    claims = targets.claims_where(connection, target=finding.workspace) if has_code else []
+    claims = targets.claims_of(connection, finding.workspace) if has_code else []
     for claim in claims:
         at_its_address = cloud_object is None and claim.address == finding.address
         if at_its_address or (cloud_object and cloud_object.is_same(object_of(claim))):

@@ -67,7 +67,7 @@ def declared_by(connection: Connection, just_read: Iterable[str]) -> list[Findin
 
 
 def _owned_resources(connection: Connection, target: str) -> list[Finding]:
-    claims = list(targets.claims_where(connection, target=target))
+    claims = targets.claims_of(connection, target)
     # A finding has the id that imports the resource, which may be only the end of its ARN.
     names = {name for claim in claims for name in (claim.resource_id, claim.arn) if name}
     names |= {claim.arn.rpartition(":")[2] for claim in claims if claim.arn}

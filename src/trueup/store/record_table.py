@@ -37,10 +37,13 @@ class RecordTable(Generic[T]):
         self._query = sql.select(*(column.label(name) for name, column in columns.items()))
         self._key = columns.setdefault(keys[0], sql.Column(key, sql.Integer, primary_key=True))
         self._order = columns[order]
+        self._has_key = self._key == sql.bindparam("wanted")
+        self._by_key = self._query.where(self._has_key)
         is_numbered = isinstance(self._key.type, sql.Integer)
         self._written = [name for name in columns if name != key or not is_numbered]
         self.table = sql.Table(name, metadata, *columns.values())
         self.c = self.table.c
+        self._update = sql.update(self.table).where(self._has_key)
 
     def add(self, connection: Connection, *records: T) -> None:
         if records:
@@ -62,18 +65,17 @@ class RecordTable(Generic[T]):
         return connection.scalar(query) or 0
 
     def get(self, connection: Connection, key: str) -> T | None:
-        return next(iter(self.where(connection, self._key == key)), None)
+        return next(iter(self._read(connection, self._by_key, wanted=key)), None)
 
     def set(self, connection: Connection, key: str | int, **values: Any) -> bool:
         """False if there is no such row."""
-        query = sql.update(self.table).where(self._key == key).values(**values)
-        return connection.execute(query).rowcount == 1
+        return connection.execute(self._update, {"wanted": key, **values}).rowcount == 1
 
     def delete(self, connection: Connection, *conditions: ColumnElement[bool]) -> None:
         connection.execute(sql.delete(self.table).where(*conditions))
 
-    def _read(self, connection: Connection, query: sql.Select[Any]) -> list[T]:
-        rows = connection.execute(query).mappings()
+    def _read(self, connection: Connection, query: sql.Select[Any], **parameters: Any) -> list[T]:
+        rows = connection.execute(query, parameters).mappings()
         return [self._adapter.validate_python(dict(row)) for row in rows]
 
 

@@ -78,8 +78,8 @@ def running(context: WorkerContext, worker_id: str, lanes: Collection[Lane]) -> 
 
 
 def dispatch(context: WorkerContext) -> None:
-    """Queue the jobs whose time has come. A run is queued once, however often this runs."""
-    while not context.stop.is_set() and (due := _due(context)):
+    """Queue a batch of the jobs that are due. A run is queued once, however often this runs."""
+    if due := _due(context):
         with context.store.read() as connection:
             accounts = accounts_for(connection, [j.subject for j in due if j.task is Task.SCAN])
         for job in due:

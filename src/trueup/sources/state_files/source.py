@@ -169,7 +169,7 @@ class StateFileScan(SourceScan):
 
     def _own_subject(self, state: _Opened) -> Subject:
         with self._scan.project.store.read() as connection:
-            before = list(targets.claims_where(connection, target=state.name))
+            before = targets.claims_of(connection, state.name)
             found = inherited_findings(connection, state.name, before, state.held.claims)
         # A workspace's findings know its code, and stay with it.
         inherited = [f for f in found if kind_of(f.workspace) is TargetKind.STATE_FILE]
@@ -273,4 +273,4 @@ class _WorkspaceStates:
         if name in self._read:
             return self._read[name].claims
         with self._project.store.read() as connection:
-            return list(targets.claims_where(connection, target=name))
+            return targets.claims_of(connection, name)

@@ -61,7 +61,7 @@ def unread_workspace(
 ) -> UnreadOwner:
     """What a workspace could own, going by its code and by its last claims."""
     with project.store.read() as connection:
-        claims = list(targets.claims_where(connection, target=workspace.target))
+        claims = targets.claims_of(connection, workspace.target)
     reach = reach_of(workspace)
     # Its state may still hold what has been taken out of its code.
     held_types = {terraform_type(claim.resource_type) for claim in claims}

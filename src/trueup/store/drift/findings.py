@@ -18,9 +18,18 @@ from trueup.model.drift.change_records import has_new_drift, records_of
 from trueup.model.drift.finding import Finding, FindingEvent, Kind, Severity, Status, by_urgency
 from trueup.model.errors import TrueupError
 from trueup.store.drift import activity, finding_trail, search, tallies
+from trueup.store.lookup import Lookup
 from trueup.store.schema import finding_events, findings
 
 _FINDING = TypeAdapter(Finding)
+_IS_UNRESOLVED = findings.c.status != Status.RESOLVED
+_UNRESOLVED = Lookup(select(findings.c.body).where(_IS_UNRESOLVED), findings.c.workspace)
+_UNRESOLVED_IDS = Lookup(select(findings.c.id).where(_IS_UNRESOLVED), findings.c.workspace)
+# Only the resource is asked for in SQL, so that neither database picks the index of a common kind.
+_ON_OBJECTS = Lookup(
+    select(findings.c.id, findings.c.workspace, findings.c.kind, findings.c.status),
+    findings.c.resource_id,
+)
 
 
 class UnknownFindingError(TrueupError):
@@ -48,43 +57,26 @@ def matching(connection: Connection, *conditions: ColumnElement[bool]) -> list[F
 
 
 def unresolved(connection: Connection, targets: Collection[str] | None = None) -> list[Finding]:
-    current = findings.c.status != Status.RESOLVED
-    if targets is None:
-        return matching(connection, current)
-    return [
-        finding
-        for batch in batches(list(targets))
-        for finding in matching(connection, current, findings.c.workspace.in_(batch))
-    ]
+    rows = _UNRESOLVED.rows(connection, targets)
+    return sorted((decode(row.body) for row in rows), key=by_urgency)
 
 
 def on_address(connection: Connection, target: str, address: str | None) -> list[Finding]:
     """One resource's unresolved findings."""
     place = (findings.c.workspace == target, findings.c.address == address)
-    return matching(connection, findings.c.status != Status.RESOLVED, *place)
+    return matching(connection, _IS_UNRESOLVED, *place)
 
 
 def unresolved_ids(connection: Connection, targets: Collection[str]) -> set[str]:
-    query = select(findings.c.id).where(findings.c.status != Status.RESOLVED)
-    return {
-        name
-        for batch in batches(list(targets))
-        for name in connection.scalars(query.where(findings.c.workspace.in_(batch)))
-    }
+    return {row.id for row in _UNRESOLVED_IDS.rows(connection, targets)}
 
 
 def about_objects(
     connection: Connection, resource_ids: Collection[str], *kinds: Kind
 ) -> list[Finding]:
     """Any target's unresolved findings of these kinds, on resources with these ids."""
-    # Only the id is asked for in SQL, so that neither database picks the index of a common kind.
-    columns = (findings.c.id, findings.c.kind, findings.c.status)
-    names = [
-        row.id
-        for batch in batches(list(resource_ids))
-        for row in connection.execute(select(*columns).where(findings.c.resource_id.in_(batch)))
-        if row.kind in kinds and row.status != Status.RESOLVED
-    ]
+    rows = _ON_OBJECTS.rows(connection, resource_ids)
+    names = [row.id for row in rows if row.kind in kinds and row.status != Status.RESOLVED]
     return list(by_ids(connection, names).values())
 
 
@@ -92,13 +84,7 @@ def ids_about_objects(
     connection: Connection, target: str, resource_ids: Collection[str]
 ) -> set[str]:
     """Of one target's findings on resources with these ids, the resolved ones too."""
-    query = select(findings.c.id, findings.c.workspace)
-    return {
-        row.id
-        for batch in batches(list(resource_ids))
-        for row in connection.execute(query.where(findings.c.resource_id.in_(batch)))
-        if row.workspace == target
-    }
+    return {row.id for row in _ON_OBJECTS.rows(connection, resource_ids) if row.workspace == target}
 
 
 def of_target(connection: Connection, target: str) -> list[Finding]:

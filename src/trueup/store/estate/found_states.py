@@ -8,6 +8,7 @@ from sqlalchemy import Connection, delete, select
 from trueup.model.batches import batches
 from trueup.model.estate.workspace import ChildClaim, Claim
 from trueup.store.estate import targets
+from trueup.store.lookup import Lookup
 from trueup.store.record_table import RecordTable
 from trueup.store.schema import claims, found_child_claims, found_claims
 
@@ -25,6 +26,8 @@ class FoundState:
 found_states = RecordTable(
     "found_states", FoundState, key="url", order="url", indexed=["container", "lineage"]
 )
+_CLAIMS_NAMED = Lookup(select(found_claims), found_claims.c.resource_id, found_claims.c.arn)
+_CHILDREN_OF = Lookup(select(found_child_claims), found_child_claims.c.parent)
 
 
 def known(connection: Connection, container: str, urls: Collection[str]) -> dict[str, FoundState]:
@@ -58,15 +61,11 @@ def forget(connection: Connection, urls: Collection[str]) -> None:
 
 def claims_named(connection: Connection, names: Collection[str]) -> Iterator[Claim]:
     """The claims on resources that have one of these ids or ARNs."""
-    for batch in batches(list(names)):
-        is_named = found_claims.c.resource_id.in_(batch) | found_claims.c.arn.in_(batch)
-        yield from (Claim(*row) for row in connection.execute(select(found_claims).where(is_named)))
+    return (Claim(*row) for row in _CLAIMS_NAMED.rows(connection, names))
 
 
 def children_of(connection: Connection, parents: Collection[str]) -> Iterator[ChildClaim]:
-    for batch in batches(list(parents)):
-        query = select(found_child_claims).where(found_child_claims.c.parent.in_(batch))
-        yield from (ChildClaim(*row) for row in connection.execute(query))
+    return (ChildClaim(*row) for row in _CHILDREN_OF.rows(connection, parents))
 
 
 def containers_with(connection: Connection, account: str) -> set[str]:
@@ -88,10 +87,6 @@ def copies_of_targets(connection: Connection, urls: Collection[str]) -> set[str]
         .where(claims.c.resource_type == found_claims.c.resource_type)
         .distinct()
     )
-    rows = [
-        row
-        for batch in batches(list(urls))
-        for row in connection.execute(sharing.where(found_states.c.url.in_(batch)))
-    ]
+    rows = list(Lookup(sharing, found_states.c.url).rows(connection, urls))
     lineages = targets.lineages(connection, {row.target for row in rows})
     return {row.url for row in rows if row.target in lineages.get(row.lineage, ())}

@@ -4,25 +4,23 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, select
 
-from trueup.model.batches import batches
 from trueup.model.drift.finding import Finding, Kind
 from trueup.model.drift.scan import CoverageStatus
 from trueup.model.estate.workspace import Claim
 from trueup.store.drift.findings import matching
+from trueup.store.lookup import Lookup
 from trueup.store.schema import claims, findings, targets
 
 _FAILED = targets.c.status == CoverageStatus.FAILED
+_HAS_CLAIMS = select(claims.c.target).where(claims.c.target == targets.c.name).exists()
+_FAILED_WITHOUT_CLAIMS = select(targets.c.name).where(_FAILED, ~_HAS_CLAIMS)
+_CLAIMS_NAMED = Lookup(select(claims), claims.c.resource_id, claims.c.arn)
+_ACCOUNTS = Lookup(select(claims.c.account), claims.c.target)
 
 
 def claims_named(connection: Connection, names: Collection[str]) -> list[Claim]:
     """The claims on resources that have one of these ids or ARNs."""
-    return [
-        Claim(*row)
-        for batch in batches(list(names))
-        for row in connection.execute(
-            select(claims).where(claims.c.resource_id.in_(batch) | claims.c.arn.in_(batch))
-        )
-    ]
+    return [Claim(*row) for row in _CLAIMS_NAMED.rows(connection, names)]
 
 
 def accounts_in_use(connection: Connection) -> set[str]:
@@ -52,19 +50,16 @@ def claims_in(connection: Connection, accounts: Collection[str]) -> list[Claim]:
 
 
 def targets_with_claims(connection: Connection) -> set[str]:
-    claimed = select(claims.c.target).where(claims.c.target == targets.c.name).exists()
-    return set(connection.scalars(select(targets.c.name).where(claimed)).all())
+    return set(connection.scalars(select(targets.c.name).where(_HAS_CLAIMS)))
 
 
 def account_of_each_claim(connection: Connection, target: str) -> list[str]:
-    query = select(claims.c.account).where(claims.c.target == target)
-    return list(filter(None, connection.scalars(query)))
+    return [row.account for row in _ACCOUNTS.rows(connection, [target]) if row.account]
 
 
 def failed_without_claims(connection: Connection) -> list[str]:
     """Targets whose last scan failed, and of which no earlier scan left a claim."""
-    claimed = select(claims.c.target).where(claims.c.target == targets.c.name).exists()
-    return list(connection.scalars(select(targets.c.name).where(_FAILED, ~claimed)))
+    return list(connection.scalars(_FAILED_WITHOUT_CLAIMS))
 
 
 def failure_reasons(connection: Connection, most: int) -> dict[str, str | None]:

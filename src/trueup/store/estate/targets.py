@@ -11,21 +11,32 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, Table, Text, cast, delete, insert, select, update
+from sqlalchemy import Connection, Table, Text, bindparam, cast, delete, insert, select, update
 
-from trueup.model.batches import batches
 from trueup.model.clock import now
 from trueup.model.drift.finding import CodeVersion, Tool
 from trueup.model.drift.scan import CodeWarning, Coverage, CoverageStatus, Gap
 from trueup.model.estate.target import TargetKind, kind_of
 from trueup.model.estate.workspace import ChildClaim, Claim
 from trueup.store.drift import tallies
+from trueup.store.lookup import Lookup
 from trueup.store.schema import child_claims, claims, coverage, scan_states, scans, targets
 
 _LINEAGE = "lineage"
 _WARNINGS = TypeAdapter(tuple[CodeWarning, ...])
 _GAPS: TypeAdapter[tuple[Gap, ...] | None] = TypeAdapter(tuple[Gap, ...] | None)
 _CODE: TypeAdapter[CodeVersion | None] = TypeAdapter(CodeVersion | None)
+_TARGETS = Lookup(select(targets).order_by(targets.c.name), targets.c.name)
+_SCAN_STATES = Lookup(
+    select(scan_states.c.target, scan_states.c.body).where(
+        scan_states.c.topic == bindparam("topic")
+    ),
+    scan_states.c.target,
+)
+_CLAIMS_OF = Lookup(select(claims), claims.c.target)
+_CLAIMS_ON = Lookup(select(claims), claims.c.resource_id)
+_CHILDREN_OF = Lookup(select(child_claims), child_claims.c.parent)
+_CHILDREN_DECLARED_BY = Lookup(select(child_claims), child_claims.c.target)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,12 +66,6 @@ class TargetRecord:
 
 
 def known(connection: Connection, names: Collection[str] | None = None) -> dict[str, TargetRecord]:
-    query = select(targets).order_by(targets.c.name)
-    queries = (
-        [query]
-        if names is None
-        else [query.where(targets.c.name.in_(batch)) for batch in batches(list(names))]
-    )
     return {
         row.name: TargetRecord(
             Coverage(
@@ -76,8 +81,7 @@ def known(connection: Connection, names: Collection[str] | None = None) -> dict[
             row.complete_at,
             _WARNINGS.validate_python(row.warnings),
         )
-        for part in queries
-        for row in connection.execute(part)
+        for row in _TARGETS.rows(connection, names)
     }
 
 
@@ -161,26 +165,18 @@ def add_scan(
 
 def load_scan_state(connection: Connection, target: str, topic: str) -> Any:
     """What an earlier scan of the target left for the next one, or None."""
-    return connection.scalar(
-        select(scan_states.c.body).where(
-            scan_states.c.target == target, scan_states.c.topic == topic
-        )
-    )
+    return scan_state_by_target(connection, topic, [target]).get(target)
 
 
 def load_scan_states(connection: Connection, topic: str) -> list[Any]:
     """What every target has left under one topic."""
-    return list(connection.scalars(select(scan_states.c.body).where(scan_states.c.topic == topic)))
+    return list(scan_state_by_target(connection, topic).values())
 
 
 def scan_state_by_target(
     connection: Connection, topic: str, names: Collection[str] | None = None
 ) -> dict[str, Any]:
-    query = select(scan_states.c.target, scan_states.c.body).where(scan_states.c.topic == topic)
-    queries = [query]
-    if names is not None:
-        queries = [query.where(scan_states.c.target.in_(batch)) for batch in batches(list(names))]
-    return {row.target: row.body for part in queries for row in connection.execute(part)}
+    return {row.target: row.body for row in _SCAN_STATES.rows(connection, names, topic=topic)}
 
 
 def save_lineage(connection: Connection, target: str, lineage: str) -> None:
@@ -236,21 +232,20 @@ def claims_where(connection: Connection, **equal: str) -> Iterator[Claim]:
     return (Claim(*row) for row in connection.execute(select(claims).filter_by(**equal)))
 
 
+def claims_of(connection: Connection, target: str) -> list[Claim]:
+    return [Claim(*row) for row in _CLAIMS_OF.rows(connection, [target])]
+
+
 def claims_on(connection: Connection, resource_ids: Collection[str]) -> Iterator[Claim]:
-    for batch in batches(list(resource_ids)):
-        rows = connection.execute(select(claims).where(claims.c.resource_id.in_(batch)))
-        yield from (Claim(*row) for row in rows)
+    return (Claim(*row) for row in _CLAIMS_ON.rows(connection, resource_ids))
 
 
 def children_of(connection: Connection, parents: Collection[str]) -> Iterator[ChildClaim]:
-    for batch in batches(list(parents)):
-        rows = connection.execute(select(child_claims).where(child_claims.c.parent.in_(batch)))
-        yield from (ChildClaim(*row) for row in rows)
+    return (ChildClaim(*row) for row in _CHILDREN_OF.rows(connection, parents))
 
 
-def children_declared_by(connection: Connection, target: str) -> Iterator[ChildClaim]:
-    rows = connection.execute(select(child_claims).where(child_claims.c.target == target))
-    return (ChildClaim(*row) for row in rows)
+def children_declared_by(connection: Connection, target: str) -> list[ChildClaim]:
+    return [ChildClaim(*row) for row in _CHILDREN_DECLARED_BY.rows(connection, [target])]
 
 
 def accounts_by_target(connection: Connection) -> dict[str, set[str | None]]:

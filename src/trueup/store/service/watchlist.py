@@ -8,8 +8,12 @@ from sqlalchemy import Connection, func, select
 
 from trueup.model.batches import batches
 from trueup.model.estate.target import TargetKind, kind_of
+from trueup.store.lookup import Lookup
 from trueup.store.schema import targets
 from trueup.store.service.health import WatchedTarget, watched
+
+_ACCOUNTS = Lookup(select(watched.c.target, watched.c.account), watched.c.target)
+_UNTRIED_ACCOUNTS = select(watched.c.account).where(~watched.c.tried).distinct()
 
 
 class Freshness(NamedTuple):
@@ -39,12 +43,7 @@ def count(connection: Connection) -> int:
 
 def accounts(connection: Connection, among: Collection[str]) -> dict[str, str | None]:
     """The account of each of these targets that is watched, or None where it is not known."""
-    query = select(watched.c.target, watched.c.account)
-    return {
-        target: account
-        for batch in batches(list(among))
-        for target, account in connection.execute(query.where(watched.c.target.in_(batch)))
-    }
+    return {row.target: row.account for row in _ACCOUNTS.rows(connection, among)}
 
 
 def first_untried(connection: Connection) -> str | None:
@@ -55,7 +54,7 @@ def first_untried(connection: Connection) -> str | None:
 
 def untried_accounts(connection: Connection) -> list[str | None]:
     """The accounts of the targets that await their first scan. None is one that is not known."""
-    return list(connection.scalars(select(watched.c.account).where(~watched.c.tried).distinct()))
+    return list(connection.scalars(_UNTRIED_ACCOUNTS))
 
 
 def has_untried_owner(connection: Connection) -> bool:

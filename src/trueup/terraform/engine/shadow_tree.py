@@ -43,9 +43,10 @@ class ShadowTree:
             place.mkdir(parents=True)
             if not os.access(source, os.R_OK):
                 continue  # a folder that may be entered but not listed has only the way down
-            for name in os.listdir(source):  # noqa: PTH208
-                if name not in _LEFT_OUT:
-                    (place / name).symlink_to(source / name)
+            # As text, since a `Path` for each of many entries costs more than its link.
+            for entry in os.scandir(source):
+                if entry.name not in _LEFT_OUT:
+                    os.symlink(entry.path, f"{place}/{entry.name}")  # noqa: PTH211
         return self.of(real)
 
     def open_module(self, real: Path, code: bytes) -> None:

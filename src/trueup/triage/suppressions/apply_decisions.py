@@ -44,6 +44,8 @@ def apply_decisions(
     connection: Connection, config: Config, root: Path, seen: list[Finding], at: datetime
 ) -> list[Finding]:
     """Runs in the scan's write transaction, on findings that are classified and dated."""
+    if not seen:
+        return []
     graded = [(finding, graded_records(finding, config)) for finding in seen]
     applier = _DecisionApplier(connection, config, root, graded, max(at, now()))
     owners = OwnerLookup(root, config.triage.owner_tags)

@@ -41,7 +41,7 @@ class GateEvidence:
 def gather(connection: Connection, target: str, plan: Plan) -> GateEvidence:
     own = findings.unresolved(connection, [target])
     others = _of_other_targets(connection, target, plan)
-    claims = list(targets.claims_where(connection, target=target))
+    claims = targets.claims_of(connection, target)
     baseline = targets.load_scan_state(connection, target, BASELINE_TOPIC) or {}
     history = history_of(plan, own, claims, baseline.get("resources"), others)
     evidence = WorkspaceEvidence(

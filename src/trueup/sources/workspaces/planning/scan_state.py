@@ -71,7 +71,7 @@ class ScanState:
             if former:
                 baseline = targets.load_scan_state(connection, former, BASELINE_TOPIC)
             baseline = baseline or {}
-            claims = list(targets.claims_where(connection, target=stored_as))
+            claims = targets.claims_of(connection, stored_as)
             known = targets.known(connection, [target]).get(target)
             if known and known.root != self._project.root and not former:
                 _check_is_ours(known.root, baseline, claims, plan, lineage)
@@ -106,7 +106,7 @@ class ScanState:
         planned = ObjectIndex((resource.cloud_object, resource) for resource in plan.resources)
         for name in list(names):
             with self._project.store.read() as connection:
-                claims = list(targets.claims_where(connection, target=name))
+                claims = targets.claims_of(connection, name)
             if any(planned.find(object_of(claim)) for claim in claims) and name in names:
                 names.remove(name)
                 return name

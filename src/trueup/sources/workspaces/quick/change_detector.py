@@ -97,7 +97,7 @@ class ChangeDetector:
         if watch := self._watches.get(workspace.target):
             return len(watch.current.held)
         with self._project.store.read() as connection:
-            return len(list(targets.claims_where(connection, target=workspace.target)))
+            return len(targets.claims_of(connection, workspace.target))
 
     def watch(
         self,

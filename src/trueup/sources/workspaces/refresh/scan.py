@@ -67,7 +67,7 @@ class StateScans:
     def open(self, name: str, content: bytes) -> OpenedState:
         """Raises TrueupError if it is no state that can be read."""
         with self._scan.project.store.read() as connection:
-            remembered = list(targets.claims_where(connection, target=name))
+            remembered = targets.claims_of(connection, name)
         return self._locator.open(name, content, remembered)
 
     def keep(self, name: str, opened: OpenedState) -> None:
