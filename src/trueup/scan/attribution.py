@@ -10,7 +10,7 @@ from trueup.aws.client import AwsError
 from trueup.aws.cloudtrail.attribution import EventIndex, service_for, with_actor
 from trueup.aws.cloudtrail.history import write_events
 from trueup.aws.config_rules import failures
-from trueup.aws.services import terraform_type
+from trueup.aws.services import GLOBAL_SERVICES, terraform_type
 from trueup.model.clock import now
 from trueup.model.drift.finding import Finding, Kind, Tool
 from trueup.model.drift.scan import NOT_MENDABLE, Coverage, CoverageStatus
@@ -24,7 +24,6 @@ from trueup.store.drift import findings as stored_findings
 T = TypeVar("T")
 _Place = tuple[str, str]
 _KINDS = (TargetKind.CLOUDTRAIL, TargetKind.CONFIG_RULES)
-_GLOBAL_SERVICES = ("iam", "route53", "cloudfront", "organizations")
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,7 +98,7 @@ class _Attribution:
         if not self._config.config_rules:
             return findings
         drifted = [f for f in findings if f.account and f.kind is not Kind.UNAPPLIED]
-        anywhere = {f.account for f in drifted if service_for(f) in _GLOBAL_SERVICES}
+        anywhere = {f.account for f in drifted if service_for(f) in GLOBAL_SERVICES}
         places = {(str(f.account), f.region) for f in drifted if f.region}
         places |= {place for place in covered if place[0] in anywhere}
         asked = {p: self._workers.submit(p[0], failures, self._cloud, *p) for p in places}
@@ -142,7 +141,7 @@ class _Attribution:
 def _trail_place(finding: Finding) -> _Place | None:
     service = service_for(finding)
     region = finding.region
-    if service in _GLOBAL_SERVICES:
+    if service in GLOBAL_SERVICES:
         region = partition_of(finding.arn or finding.region).home_of(service)
     if finding.kind is Kind.UNAPPLIED or not finding.account or not region:
         return None
@@ -159,7 +158,7 @@ def _with_known_actor(finding: Finding, earlier: Finding | None) -> Finding:
 
 
 def _with_rules(finding: Finding, rules: Mapping[tuple[str | None, ...], set[str]]) -> Finding:
-    region = None if service_for(finding) in _GLOBAL_SERVICES else finding.region
+    region = None if service_for(finding) in GLOBAL_SERVICES else finding.region
     about = (finding.account, region, terraform_type(finding.resource_type))
     failed = {r for key in (finding.resource_id, finding.arn) for r in rules.get((*about, key), ())}
     return replace(finding, noncompliant=tuple(sorted(failed))) if failed else finding

@@ -17,8 +17,8 @@ from trueup.model.estate.tags import (
     TagFault,
     TagResource,
     Tags,
-    find_key,
     plain_arn,
+    tagged_owner,
 )
 from trueup.store.tags.reports import save_check
 from trueup.tags.aws.api import READ_BATCH
@@ -80,8 +80,7 @@ def _checked(
     if isinstance(live, AwsError):
         return None if is_gone(live) else CheckedResource(resource, unread=str(live))
     assigned = None if resource.is_owner_a_tag else resource.owner
-    tagged = (live.get(find_key(live, key) or "", "").strip() for key in config.triage.owner_tags)
-    owner = assigned or next(filter(None, tagged), None)
+    owner = assigned or tagged_owner(live, config.triage.owner_tags)
     return CheckedResource(replace(resource, owner=owner), tuple(violations(config.tags, live)))
 
 

@@ -9,6 +9,7 @@ from pathspec import GitIgnoreSpec
 from trueup.config.folders import real_path, repository_of
 from trueup.model.drift.finding import Finding
 from trueup.model.errors import TrueupError
+from trueup.model.estate.tags import tagged_owner
 
 _PLACES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
 _LARGEST = 3_000_000  # GitHub's own limit
@@ -21,13 +22,12 @@ _Rule = tuple[GitIgnoreSpec, str | None]
 class OwnerLookup:
     def __init__(self, root: Path, owner_tags: Sequence[str]) -> None:
         self._root = root
-        self._owner_tags = [tag.casefold() for tag in owner_tags]
+        self._owner_tags = owner_tags
         self._by_file: dict[str, str | None] = {}
         self._by_repository: dict[Path, list[_Rule]] = {}
 
     def of(self, finding: Finding) -> str | None:
-        tags = {key.casefold(): value.strip() for key, value in finding.tags.items()}
-        tagged = next(filter(None, map(tags.get, self._owner_tags)), None)
+        tagged = tagged_owner(finding.tags, self._owner_tags)
         if tagged or finding.location is None:
             return tagged
         file = finding.location.file

@@ -36,6 +36,13 @@ BULK_READ_ACTIONS = frozenset(
     for read in (row.completed_by, row.partly_shown_by)
     if read
 )
+GLOBAL_SERVICES = ("iam", "route53", "cloudfront", "organizations")
+
+
+def is_global(resource_type: str) -> bool:
+    """Whether a Terraform or CloudFormation type belongs to a service that has no regions."""
+    cloud, service, *rest = [*re.split("::|_", resource_type.lower()), ""]
+    return cloud == "aws" and service in GLOBAL_SERVICES and rest[:1] != ["resolver"]
 
 
 def row_for(resource_type: str) -> ResourceType:

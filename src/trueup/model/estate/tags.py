@@ -4,7 +4,7 @@ A scan writes a `TagManifest`. The `tags` package reads it, and gives a `KeyResu
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -161,6 +161,12 @@ def find_key(keys: Mapping[str, object] | tuple[str, ...], wanted: str) -> str |
         return wanted
     folded = wanted.casefold()
     return next((key for key in keys if key.casefold() == folded), None)
+
+
+def tagged_owner(tags: Mapping[str, str], owner_tags: Iterable[str]) -> str | None:
+    """The value of the first of these tags that has one."""
+    keys = filter(None, (find_key(tags, wanted) for wanted in owner_tags))
+    return next(filter(None, (tags[key].strip() for key in keys)), None)
 
 
 class TagProblem(ValueError):

@@ -189,21 +189,19 @@ class _Comparer:
             for path, why in self._match.unchecked.items()
             if why == NOT_WORKED_OUT and value_in(live, self._match.live_path(path) or path) is None
         )
+        in_doubt = [
+            (path, self._was_removed(path, value), NOT_RETURNED)
+            for path, value in self._match.absent.items()
+        ]
+        in_doubt += [(p, self._was_filled_by_hand(p), FILLED_IN) for p in self._match.filled]
         drifted = set()
-        for path, value in self._match.absent.items():
-            if self._was_removed(path, self._match.live_path(path) or path, value):
+        for path, is_drift, otherwise in in_doubt:
+            if is_drift:
                 self._baseline.drifted.append(key_of(path))
                 drifted.add(path)
             else:
                 self._baseline.not_returned.append(key_of(path))
-                self.found.unchecked.append((shown_path(path), *NOT_RETURNED))
-        for path in self._match.filled:
-            if self._was_filled_by_hand(path):
-                self._baseline.drifted.append(key_of(path))
-                drifted.add(path)
-            else:
-                self._baseline.not_returned.append(key_of(path))
-                self.found.unchecked.append((shown_path(path), *FILLED_IN))
+                self.found.unchecked.append((shown_path(path), *otherwise))
         if drifted:
             self._match = self._matched(drifted)
         wanted = self._match.wanted
@@ -216,7 +214,7 @@ class _Comparer:
                 self._baseline.differed.append(name)
                 self.found.drifts.append(self._drift((name,), wanted.get(name), changes))
 
-    def _was_removed(self, path: Path, live_path: Path, value: Any) -> bool:
+    def _was_removed(self, path: Path, value: Any) -> bool:
         """An absent value was removed, or else is one that the type's read never gives."""
         if (known := self._has_drifted(path)) is not None:
             return known
@@ -224,6 +222,7 @@ class _Comparer:
             return False
         if len(path) == 1 and isinstance(value, dict | list):
             return True
+        live_path = self._match.live_path(path) or path
         assessed = (change.assessment for change in self._changes(live_path, value, quiet=True))
         return any(one and one.is_worse is not None and not one.is_guess for one in assessed)
 

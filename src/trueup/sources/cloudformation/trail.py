@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from trueup.aws.cloudtrail.attribution import EventIndex, with_actor
 from trueup.aws.inventory.digests import BulkReader
+from trueup.aws.services import is_global
 from trueup.aws.single_flight import SingleFlight
 from trueup.model.drift.finding import ActorKind, Change, Kind
 from trueup.model.estate.target import Place
@@ -19,8 +20,6 @@ from trueup.sources.cloudformation.observe import StackRead
 from trueup.sources.cloudformation.stacks import Description
 from trueup.sources.source import ScanInputs
 from trueup.sources.workspaces.quick.selection import Writes, writes_in
-
-_GLOBAL_TYPES = ("AWS::IAM::", "AWS::Route53::", "AWS::CloudFront::")
 
 
 class Trail:
@@ -58,7 +57,7 @@ class Trail:
         if last is None or not settings.enabled:
             return False
         stack = resource.stack
-        region = None if resource.type_name.startswith(_GLOBAL_TYPES) else stack.region
+        region = None if is_global(resource.type_name) else stack.region
         history = self._bulk.events(stack.account, region, last.read_at)
         if history is None:
             return False

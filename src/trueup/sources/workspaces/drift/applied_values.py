@@ -11,6 +11,7 @@ from typing import Any
 from trueup.diff.normalise import as_list, canonical, has_unknown
 from trueup.model.estate.workspace import ResourceCode
 from trueup.model.secrets.hashing import compact_keyed_hash
+from trueup.sources.workspaces.drift import declared_digests
 from trueup.sources.workspaces.drift.evidence import WorkspaceEvidence
 from trueup.terraform.plan.document import PlannedResource, Values
 from trueup.terraform.plan.sides import declared_values, shaped
@@ -21,10 +22,6 @@ FORMER = {"id": "@id", "arn": "@arn"}  # of an object that was deleted
 
 # By a part's key: its attribute, then a digest of each name below that. Empty parts are left out.
 Digests = dict[str, str]
-
-
-def parsed(entry: str) -> Digests:
-    return dict(word.split("=") for word in entry.split())
 
 
 def parts(values: Values) -> dict[str, Any]:
@@ -99,7 +96,7 @@ def remembered(evidence: WorkspaceEvidence, earlier: Mapping[str, str]) -> dict[
     """The record after this scan, by address."""
     entries = {}
     for address, resource in evidence.plan.by_address.items():
-        before = parsed(earlier[address]) if address in earlier else None
+        before = declared_digests.digests(earlier[address]) if address in earlier else None
         before = before and _with_keyed_digests(before, evidence, resource)
         if digests := _updated(evidence, resource, before):
             entries[address] = " ".join(f"{key}={short}" for key, short in digests.items())

@@ -18,6 +18,7 @@ from typing import NamedTuple
 from trueup.aws.children.keys import declared_children
 from trueup.aws.client import AwsError
 from trueup.aws.inventory.lister import Lister
+from trueup.aws.services import is_global
 from trueup.config.schema import Config
 from trueup.model.errors import TrueupError
 from trueup.model.estate.target import Place
@@ -37,7 +38,6 @@ from trueup.terraform.states.document import (
 )
 
 AWS = "hashicorp/aws"
-_GLOBAL_TYPES = ("aws_iam_", "aws_route53_", "aws_cloudfront_", "aws_organizations_")
 _CLEAR_MAJORITY = 0.75
 _EC2_ID = re.compile(r"([a-z]+)-[0-9a-f]{8,17}")
 _EC2_TYPES = {"sg": "aws_security_group", "rtb": "aws_route_table", "acl": "aws_network_acl"}
@@ -171,10 +171,6 @@ class Locator:
         with suppress(AwsError):
             accounts.insert(0, cloud.account_of(AwsAccess()))
         return list(dict.fromkeys(accounts))
-
-
-def is_global(resource_type: str) -> bool:
-    return resource_type.startswith(_GLOBAL_TYPES) and "_resolver_" not in resource_type
 
 
 def _with_accounts(held: Claims, located: dict[str, Location]) -> Claims:

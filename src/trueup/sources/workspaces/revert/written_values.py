@@ -6,7 +6,7 @@ from functools import cached_property
 from trueup.diff.normalise import UNKNOWN, has_unknown, same
 from trueup.model.estate.workspace import ResourceCode
 from trueup.model.remedies.fix import WrittenValue
-from trueup.sources.workspaces.drift import applied_values
+from trueup.sources.workspaces.drift import applied_values, declared_digests
 from trueup.sources.workspaces.drift.applied_values import ARGUMENTS, FORMER, Digests, digests_of
 from trueup.sources.workspaces.revert.steps import planned_changes
 from trueup.terraform.plan.document import Plan, PlannedResource
@@ -89,7 +89,7 @@ class WrittenValues:
         return self._plan.acts_beside(resource)
 
     def _applied(self, resource: PlannedResource) -> Digests:
-        return applied_values.parsed(self._record.get(resource.address, ""))
+        return declared_digests.digests(self._record.get(resource.address, ""))
 
     @cached_property
     def _former_ids(self) -> dict[str, str]:
