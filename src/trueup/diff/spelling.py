@@ -42,7 +42,7 @@ _MEANINGS: dict[Spelling, Callable[[str], str]] = {
 
 def normalise_spelling(resource_type: str, *sides: Values) -> list[Values]:
     """Give each value the spelling that it has on the first side that holds it."""
-    if not provider_of(resource_type).spellings:
+    if all(side == sides[0] for side in sides) or not provider_of(resource_type).spellings:
         return list(sides)
     spellings: dict[Hashable, str] = {}
 
@@ -69,6 +69,8 @@ def normalise_spelling(resource_type: str, *sides: Values) -> list[Values]:
 def with_explicit_wildcards(resource_type: str, values: Values) -> Values:
     """In a network policy an empty rule admits everything, so it must not pass for no rule."""
     lists = traits_of(resource_type).all_when_empty.split()
+    if not lists:
+        return values
 
     def spelled(name: str, value: Any) -> Any:
         if not isinstance(value, list):
@@ -82,7 +84,7 @@ def with_explicit_wildcards(resource_type: str, values: Values) -> Values:
             return {"selects": "*"}
         return {name: spelled(name, value) for name, value in fields.items()}
 
-    return {name: spelled(name, value) for name, value in values.items()} if lists else values
+    return {name: spelled(name, value) for name, value in values.items()}
 
 
 @lru_cache(maxsize=4096)

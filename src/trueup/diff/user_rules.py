@@ -45,6 +45,8 @@ def secret_marks(
 ) -> tuple[Any, ...]:
     """Mark what the rules call secret in a resource's values, as a plan marks what is sensitive."""
     fitting = [rule for rule in rules if fits_type(rule.types, resource_type)]
+    if not fitting:
+        return ()
 
     def mark(value: Any, names: tuple[str, ...]) -> Any:
         if any(rule.covers(resource_type, names) for rule in fitting):
@@ -53,7 +55,7 @@ def secret_marks(
             return {key: mark(item, (*names, key)) for key, item in value.items()}
         return [mark(item, names) for item in value] if isinstance(value, list) else False
 
-    return tuple(mark(side, ()) for side in sides if side) if fitting else ()
+    return tuple(mark(side, ()) for side in sides if side)
 
 
 def marks_for(rules: Sequence[Attributes], finding: Finding) -> tuple[Any, ...]:

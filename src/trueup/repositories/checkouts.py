@@ -69,6 +69,10 @@ class Checkouts:
         self._git = Git(secret_variables(config), _SETTINGS)
         self._shared = SingleFlight()
 
+    def forget(self) -> None:
+        """Ask git again from now on, as after a fetch."""
+        self._shared = SingleFlight()
+
     def of(self, folder: Path, branch: str | None, fetched_ref: str | None) -> Checkout | None:
         """None outside a repository. `fetched_ref` is for a checkout that trueup has made."""
         top = repository_of(folder)

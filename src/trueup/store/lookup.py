@@ -18,9 +18,11 @@ from trueup.model.batches import batches
 class Lookup:
     def __init__(self, query: Select[Any], *columns: ColumnElement[Any]) -> None:
         """A row matches if any of the columns does."""
-        wanted: Any = bindparam("wanted", expanding=True)
+        one: Any = bindparam("wanted")
+        several: Any = bindparam("wanted", expanding=True)
         self._all = query
-        self._some = query.where(or_(*(column.in_(wanted) for column in columns)))
+        self._for_one = query.where(or_(*(column == one for column in columns)))
+        self._for_several = query.where(or_(*(column.in_(several) for column in columns)))
 
     def rows(
         self, connection: Connection, values: Iterable[str] | None, **parameters: Any
@@ -30,4 +32,7 @@ class Lookup:
             yield from connection.execute(self._all, parameters)
             return
         for batch in batches(list(values)):
-            yield from connection.execute(self._some, {"wanted": batch, **parameters})
+            if len(batch) == 1:  # a list's statement has to be written out for each run
+                yield from connection.execute(self._for_one, {"wanted": batch[0], **parameters})
+            else:
+                yield from connection.execute(self._for_several, {"wanted": batch, **parameters})

@@ -9,7 +9,7 @@ import logging
 import os
 import threading
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 
@@ -29,6 +29,7 @@ _WORKFLOW = "job"
 _VERSION = "1"
 _BATCH = 200
 _MOST_JOBS = 8
+_LOOK_SECONDS = 0.5
 _LIVE = ["ENQUEUED", "PENDING"]
 _ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 _KEPT = timedelta(minutes=2)  # the rate limits count the workflows of the last minute
@@ -68,6 +69,7 @@ def running(context: WorkerContext, worker_id: str, lanes: Collection[Lane]) -> 
     try:
         DBOS.listen_queues([lane.value for lane in lanes])
         _launch(context)
+        threading.Thread(target=_watch_lanes, args=(context, lanes), daemon=True).start()
         yield
     finally:
         context.stop.set()
@@ -75,6 +77,17 @@ def running(context: WorkerContext, worker_id: str, lanes: Collection[Lane]) -> 
         with changed:
             changed.wait_for(lambda: not active)
         DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=1)
+
+
+def _watch_lanes(context: WorkerContext, lanes: Collection[Lane]) -> None:
+    """Wake the queues whose work cannot wait. One query here costs less than DBOS's polls."""
+    prompt = set(lanes) - {Lane.ROUTINE}
+    while prompt and not context.stop.wait(_LOOK_SECONDS):
+        with suppress(StoreError, dbos_errors.DBOSException):
+            with context.store.read() as connection:
+                waiting = job_queue.queued_lanes(connection)
+            for lane in prompt.intersection(waiting):
+                DBOS.wake_queue(lane)
 
 
 def dispatch(context: WorkerContext) -> None:
@@ -175,6 +188,6 @@ def register_queues(context: WorkerContext) -> None:
             worker_concurrency=on_worker,
             partition_concurrency=in_account,
             partition_limiter={"limit": limits.starts_per_minute, "period": 60} if scans else None,
-            polling_interval_sec=2 if lane is Lane.ROUTINE else 1,
+            polling_interval_sec=2 if lane is Lane.ROUTINE else 5,
             on_conflict="always_update",
         )

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import replace
+from functools import partial
 
 from trueup.config.folders import repository_of
 from trueup.integrations.private_folder import sweep_leftovers
@@ -124,7 +125,7 @@ class TerraformScan(SourceScan):
             self._scan_state,
             scan.options.progress,
             SharedCode(scan.discovery.workspaces),
-            lambda planned, context: reviewed(scan.cloud, self._checkouts, planned, context),
+            partial(reviewed, scan.cloud, self._checkouts),
         )
         self._detector = ChangeDetector(scan.project, scan.lister, scan.children, scan.at)
         self._chosen = [w for w in scan.discovery.workspaces if scan.options.wants(w.target)]
@@ -215,7 +216,7 @@ class TerraformScan(SourceScan):
             with suppress(TrueupError):  # its plans then stand, and say that they are behind
                 fetch_again(self._scan.project, top)
         if behind:
-            self._checkouts = Checkouts(self._scan.project.config)
+            self._checkouts.forget()
             self._scan_all([w for w in behind if w.directory.is_dir()], may_carry=False)
 
     def _scan_all(self, workspaces: Sequence[Workspace], may_carry: bool) -> None:
@@ -292,7 +293,7 @@ class TerraformScan(SourceScan):
             planned = session.opened().workspace if workspace.is_wrapped else workspace
             code = code_fingerprint.fingerprint(planned)
             opened = self._states.open(name, session.read_state())
-            if options.quick:
+            if options.quick and opened.was_scanned:
                 self._reader.warm(opened, planned)
             fingerprint = self._detector.watch(name, opened, planned, code)
         except (TrueupError, OSError):

@@ -15,6 +15,7 @@ DriverError = DBAPIError  # DBOS lets these through from its own tables
 _ROW = table.c
 _WAITING = _ROW.state == JobState.WAITING
 _HANDED_OVER = _ROW.state.in_([JobState.QUEUED, JobState.RUNNING])
+_QUEUED_LANES = select(_ROW.lane).where(_ROW.state == JobState.QUEUED).distinct()
 
 
 def due(connection: Connection, most: int) -> list[Job]:
@@ -46,8 +47,7 @@ def handed_over(connection: Connection, run_ids: Collection[str]) -> list[Job]:
 
 
 def queued_lanes(connection: Connection) -> list[str]:
-    query = select(_ROW.lane).where(_ROW.state == JobState.QUEUED).distinct()
-    return list(connection.scalars(query))
+    return list(connection.scalars(_QUEUED_LANES))
 
 
 def _is_scanning_everything(connection: Connection) -> bool:

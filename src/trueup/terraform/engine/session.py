@@ -267,11 +267,8 @@ class EngineSession:
             tokens = tokens_for_downloads(self.home)
         else:
             tokens = tokens_of_providers(provider_names(self.folder))
-        env = self.env | {
-            name: value
-            for name, value in engine_environment(self.workspace, tokens).items()
-            if name in tokens
-        }
+        with_tokens = engine_environment(self.workspace, tokens) if tokens else {}
+        env = self.env | {name: value for name, value in with_tokens.items() if name in tokens}
         in_shadow = command == "init" or self.files.cwd == self.folder
         env["TF_DATA_DIR"] = DATA_FOLDER if in_shadow else str(self.files.installed.data)
         flags = []

@@ -7,6 +7,7 @@ the resource blocks of a whole workspace. A file that cannot be parsed is listed
 
 import glob
 import json
+import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -72,9 +73,9 @@ def code_files(folder: Path, engine: Tool = Tool.TOFU) -> list[Path]:
     """In the engine's order: overrides last. OpenTofu takes `a.tofu` in place of `a.tf`."""
     suffixes = SUFFIXES[:2] if engine is Tool.TERRAFORM else SUFFIXES
     names = {
-        entry.name
-        for entry in folder.iterdir()
-        if entry.name.endswith(suffixes) and not entry.name.startswith(".") and entry.is_file()
+        name
+        for name in os.listdir(folder)  # noqa: PTH208 (a `Path` for each entry is slow)
+        if name.endswith(suffixes) and not name.startswith(".") and (folder / name).is_file()
     }
     used = [name for name in names if re.sub(r"\.tf(\.json)?$", r".tofu\1", name) not in names]
     used += [name for name in names if name.endswith(SUFFIXES[2:])]

@@ -113,12 +113,13 @@ def _updated(
         return kept | {FORMER[name]: kept[name] for name in FORMER if name in kept}
     block = evidence.block(resource)
     notes = {key: short for key, short in kept.items() if key.startswith("@")}
-    quiet = resource.action == "no-op" and resource.recorded == resource.live
+    in_cloud = shaped(resource, resource.live)
+    quiet = resource.action == "no-op" and in_state == in_cloud
     if quiet and block and not block.ignores:
         return recorded | notes | {ARGUMENTS: arguments_digest(block)}
     if resource.declared is None or block is None:
         return kept
-    live = _digests_like(shaped(resource, resource.live), in_state, recorded)
+    live = _digests_like(in_cloud, in_state, recorded)
     values, unseen = _with_ignores_lifted(evidence, resource)
     declared = _digests_like(values, in_state, recorded)
     updated = {}

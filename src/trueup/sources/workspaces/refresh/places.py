@@ -58,6 +58,7 @@ class OpenedState:
     located: dict[str, Location]  # by address
     digest: str  # of its text
     size: int
+    was_scanned: bool
 
     @property
     def places(self) -> set[Place]:
@@ -106,7 +107,7 @@ class Locator:
         self._config = config
         self._lister = lister
 
-    def open(self, target: str, content: bytes, remembered: Iterable[Claim]) -> OpenedState:
+    def open(self, target: str, content: bytes, remembered: Sequence[Claim]) -> OpenedState:
         """`remembered` are the last scan's claims, which place what has since been deleted.
 
         Raises TrueupError if it is no state that can be read.
@@ -119,7 +120,8 @@ class Locator:
         except (TypeError, AttributeError):
             raise TrueupError("its resources are not in the form that a state has") from None
         digest = hashlib.sha256(content).hexdigest()
-        return OpenedState(document, _with_accounts(held, located), located, digest, len(content))
+        held = _with_accounts(held, located)
+        return OpenedState(document, held, located, digest, len(content), bool(remembered))
 
     def _locate(self, state: StateDocument, remembered: Iterable[Claim]) -> dict[str, Location]:
         known = {(c.resource_type, c.resource_id): c.account for c in remembered if c.account}
