@@ -64,6 +64,8 @@ def run_gateway(upstream):
 
     class Handler(BaseHTTPRequestHandler):
         def relay(self):
+            if self.headers.get("Expect") == "100-continue":  # or botocore waits a second for it
+                self.handle_expect_100()
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             request = _described(self, body)
             gateway.requests.append(request)
@@ -75,6 +77,7 @@ def run_gateway(upstream):
                 connection = http.client.HTTPConnection(urlsplit(upstream).netloc)
                 passed = {name.lower(): value for name, value in self.headers.items()}
                 passed["host"] = urlsplit(upstream).netloc
+                passed.pop("expect", None)
                 connection.request(self.command, self.path, body, passed)
                 response = connection.getresponse()
                 status, headers, content = response.status, response.getheaders(), response.read()
