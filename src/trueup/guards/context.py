@@ -9,7 +9,7 @@ from datetime import timedelta
 from trueup.config.schema import Config
 from trueup.model.clock import format_duration, now, timestamp
 from trueup.model.drift.change_records import records_of
-from trueup.model.drift.decision import Action, Verb, Write, WriteState, value_hash
+from trueup.model.drift.decision import Action, Verb, Write, WriteState, changes_of, value_hash
 from trueup.model.drift.finding import ActorKind, Change, Finding, Kind, RemedyMode, Status
 from trueup.model.paths import split_path
 from trueup.model.remedies.refusal import Guard, Objection, Stop
@@ -54,6 +54,7 @@ def against_revert(
     return [
         *_excepted(connection, finding, changes),
         *(_baselined(finding, changes) if unattended else ()),
+        *(_being_adopted(finding, changes) if unattended else ()),
         *_untagging(connection, finding, changes),
         *_break_glass(connection, config, finding, unattended),
         *_capped(connection, config, finding),
@@ -82,6 +83,14 @@ def _baselined(finding: Finding, changes: Sequence[Change]) -> Iterator[Objectio
         yield Objection(
             Guard.EXCEPTION, f"it would also revert {join_truncated(paths)}, which is baselined"
         )
+
+
+def _being_adopted(finding: Finding, changes: Sequence[Change]) -> Iterator[Objection]:
+    """Once merged, the edit would bring the value back, or fail to import what has gone."""
+    adopted = {record.value_hash for record in records_of(finding) if record.is_being_adopted}
+    if any(value_hash(change) in adopted for change in changes or changes_of(finding)):
+        message = "an edit that keeps it awaits its merge; if that was dropped, revert it yourself"
+        yield Objection(Guard.EXCEPTION, message)
 
 
 def _untagging(

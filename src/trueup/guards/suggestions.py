@@ -4,13 +4,15 @@ from trueup.aws.services import FAMILIES
 from trueup.config.decisions import RemedyLimits
 from trueup.guards.steps import check_steps, foreseen_step
 from trueup.model.access import UserAction
-from trueup.model.drift.change_records import records_of
+from trueup.model.drift.change_records import open_records, records_of
 from trueup.model.drift.finding import SECURITY_CATEGORIES, ActorKind, Finding, Kind, Status, Tool
 from trueup.triage.available import REMEDIES, available_actions
 
 
 def suggested_remedies(finding: Finding) -> list[UserAction]:
     """Those that end the drift, or else an exemption. Taking a deletion in comes last too."""
+    if all(record.is_being_adopted for record in open_records(records_of(finding))):
+        return []
     refused = {
         UserAction.REVERT: finding.signs or _is_guarded(finding),
         UserAction.ADOPT: finding.signs or finding.is_obstructed(finding.obstacles.adopt),

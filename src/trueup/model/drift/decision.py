@@ -60,6 +60,9 @@ class Verb(StrEnum):
     EXEMPTED = "exempted"
 
 
+CODE_EDITS = (Verb.ADOPTED, Verb.EXEMPTED, Verb.PROPOSED)
+
+
 @stored_by_alias
 @dataclass(frozen=True, slots=True)
 class Decision:

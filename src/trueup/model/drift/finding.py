@@ -264,6 +264,7 @@ class ChangeRecord(SeenValue):
     masked: bool = False
     status: Status = Status.OPEN
     incident: str | None = None  # the one whose entry keeps it quiet
+    is_being_adopted: bool = False  # or exempted: an edit of the code awaits its merge or apply
     due: datetime | None = None
     first_seen: datetime | None = None
     recurrences: int = 0

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
 
-from trueup.model.drift.decision import AUTOMATION, Action, Decision, Verb, WriteState
+from trueup.model.drift.decision import AUTOMATION, CODE_EDITS, Action, Decision, WriteState
 from trueup.model.drift.finding import Finding, FindingEvent, Kind, Status
 from trueup.store.triage import audit, decisions
 
@@ -20,7 +20,6 @@ _OUTCOMES = {
 }
 # A decision has a record of its own. These can come from a lapse, a new value or an edited file.
 _MOVES = {Status.OPEN: "reopened", Status.EXPECTED: "expected", Status.BASELINED: "baselined"}
-_CODE_EDITS = (Verb.ADOPTED, Verb.EXEMPTED, Verb.PROPOSED)
 _LONGEST_SCAN = timedelta(hours=6)
 CLOSED_UNCHECKED = "closed unchecked"
 
@@ -99,6 +98,6 @@ def _cause(finding: Finding, is_reverted: bool, history: Sequence[Decision]) -> 
     if is_reverted:
         return "a scan confirms trueup's revert"
     since = finding.opened_at
-    if any(d.verb in _CODE_EDITS and (since is None or d.at >= since) for d in history):
+    if any(d.verb in CODE_EDITS and (since is None or d.at >= since) for d in history):
         return "a scan saw it gone, after trueup wrote or proposed an edit to the code"
     return "a scan saw it put right outside trueup, in the cloud or in the code"

@@ -14,6 +14,7 @@ from trueup.model.clock import now, timestamp
 from trueup.model.drift.change_records import covered_values, with_records
 from trueup.model.drift.decision import (
     AUTOMATION,
+    CODE_EDITS,
     Decision,
     Verb,
     changes_by_key,
@@ -148,7 +149,10 @@ class _DecisionApplier:
         due = status_rules.due_time(record, self._config.triage, self._at)
         if self._config.recovery.covers(finding.workspace):
             due = self._config.recovery.capped(replace(finding, opened_at=record.opened_at), due)
-        record = replace(record, status=Status.OPEN, due=due, incident=None)
+        is_being_adopted = any(status_rules.covering(record, history, verb) for verb in CODE_EDITS)
+        record = replace(
+            record, status=Status.OPEN, due=due, incident=None, is_being_adopted=is_being_adopted
+        )
         if SuppressionKind.EXCEPTION in covering:
             return replace(record, status=Status.EXCEPTED), None
         accepted = covering.get(SuppressionKind.BASELINE)
