@@ -7,6 +7,7 @@ where another object takes the address it would be someone else's.
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 
+from trueup.aws.children.keys import child_added_by
 from trueup.diff.normalise import same
 from trueup.model.drift.finding import Finding, Kind, Status, Tool, expected_half_id, finding_id
 from trueup.model.estate.cloud_object import ObjectIndex, may_be_equal, object_of
@@ -131,6 +132,11 @@ def _is_about_the_same(stored: Finding, seen: Finding) -> bool:
 
 
 def _share_a_change(stored: Finding, seen: Finding) -> bool:
+    added = filter(None, (child_added_by(seen.resource_type, change) for change in seen.changes))
+    if stored.child and (stored.child.family, stored.child.key) in [
+        (child.family, child.key) for child in added
+    ]:
+        return True
     return any(
         old.path == new.path and same(old.live, new.live)
         for old in stored.changes

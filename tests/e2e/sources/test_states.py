@@ -292,6 +292,34 @@ def test_a_child_that_a_refresh_absorbed_is_found_beside_standalone_ones(bench, 
     assert found(empty.scan("--states", "*.tfstate")) == {("attached", "aws_security_group.api")}
 
 
+@pytest.mark.parametrize(
+    ("decision", "status"),
+    [
+        (("triage", "acknowledge"), "acknowledged"),
+        (("exception", "add", "--until", "3d"), "excepted"),
+        (("baseline", "accept", "--yes"), "baselined"),
+    ],
+)
+def test_a_decision_on_a_child_holds_when_code_shows_it_to_be_inline(
+    bench, empty, decision, status
+):
+    bench.ec2.authorize_security_group_ingress(**port_22(bench, "api"))
+    (before,) = empty.scan("--states", URL)["findings"]
+    named = [] if status == "baselined" else [before["id"]]
+    done = empty.trueup(*decision, *named, "--reason", "known")
+    assert (before["kind"], done.returncode) == ("attached", 0), done.stderr
+    shutil.copytree(bench.root / "app", empty.root / "app", symlinks=True)
+    standalone = CODE[CODE.index('resource "aws_vpc_security') : CODE.index('resource "aws_cloudw')]
+    rule = CODE[CODE.index("  ingress {") : CODE.index('}\nresource "aws_security_group" "api"')]
+    inline = CODE.replace('{ name = "api" }', f'{{\n  name = "api"\n{rule}}}')
+    empty.write("app/main.tf", inline.replace(standalone, ""))
+
+    (after,) = [f for f in empty.scan()["findings"] if f["kind"] != "unapplied"]
+
+    assert (after["id"], after["kind"], after["status"]) == (before["id"], "changed", status)
+    assert after["opened_at"] == before["opened_at"]
+
+
 def test_only_commands_that_can_work_are_suggested(bench, empty):
     drift(bench)
     printed = empty.trueup("scan", "--states", URL).stdout

@@ -16,7 +16,7 @@ from trueup.aws.rows.children import UNRESOLVED, Declaration, Translation, Value
 from trueup.aws.services import FAMILIES, TYPES, families_of, spelling, terraform_type
 from trueup.diff.compare import ElementKeys
 from trueup.diff.normalise import as_list, without_empty
-from trueup.model.drift.finding import Child
+from trueup.model.drift.finding import Change, Child
 
 # For each parent, the attributes that show its children, and their family.
 SHOWN = {
@@ -85,6 +85,14 @@ def with_single_rules(resource_type: str, values: Values, parent: str) -> Values
 def child_of(family: str, parent: str, attribute: str, item: Any) -> Child:
     """Make a child of one element of the parent's attribute. Rules must already be single."""
     return FAMILIES[family].child(parent, attribute, item)
+
+
+def child_added_by(resource_type: str, change: Change) -> Child | None:
+    """The child that an extra element of the parent's attribute is. Its `parent` is left empty."""
+    family = SHOWN.get(resource_type, {}).get(change.path)
+    if family and change.element and change.declared is None and change.live:
+        return child_of(family, "", change.path, change.live)
+    return None
 
 
 def live_children(resource_type: str, attributes: Values) -> list[Child]:

@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from trueup.aws.children.keys import MIRRORED, SHOWN, child_of
+from trueup.aws.children.keys import MIRRORED, child_added_by
 from trueup.diff.summary import summarise
 from trueup.diff.user_rules import without_noise
 from trueup.integrations.forges import forge_for
@@ -165,11 +165,8 @@ def _with_records(finding: Finding) -> Iterator[tuple[Change, ChangeRecord]]:
 
 def _identity(finding: Finding, change: Change) -> str:
     """The same for one live value, whichever kind of finding has it."""
-    if finding.child:
-        return f"{finding.child.family} {finding.child.key}"
-    family = SHOWN.get(finding.resource_type, {}).get(change.path)
-    if family and change.element and change.declared is None and change.live:
-        return f"{family} {child_of(family, '', change.path, change.live).key}"
+    if child := finding.child or child_added_by(finding.resource_type, change):
+        return f"{child.family} {child.key}"
     return Kind.DELETED if finding.kind is Kind.DELETED else value_hash(change)
 
 

@@ -25,6 +25,7 @@ _FINDING = TypeAdapter(Finding)
 _IS_UNRESOLVED = findings.c.status != Status.RESOLVED
 _UNRESOLVED = Lookup(select(findings.c.body).where(_IS_UNRESOLVED), findings.c.workspace)
 _UNRESOLVED_IDS = Lookup(select(findings.c.id).where(_IS_UNRESOLVED), findings.c.workspace)
+_KINDS = Lookup(select(findings.c.id, findings.c.kind), findings.c.id)
 # Only the resource is asked for in SQL, so that neither database picks the index of a common kind.
 _ON_OBJECTS = Lookup(
     select(findings.c.id, findings.c.workspace, findings.c.kind, findings.c.status),
@@ -113,6 +114,11 @@ def with_masks(connection: Connection, fresh: Mapping[str, Finding]) -> dict[str
     for batch in batches(list(fresh.keys() - masked_now)):
         found |= {f.id: f for f in matching(connection, findings.c.id.in_(batch), has_a_mask)}
     return found
+
+
+def of_kind(connection: Connection, kind: Kind, ids: Collection[str]) -> dict[str, Finding]:
+    """Those of these findings that are stored as this kind."""
+    return by_ids(connection, [row.id for row in _KINDS.rows(connection, ids) if row.kind == kind])
 
 
 def get(connection: Connection, typed: str) -> Finding:

@@ -1,22 +1,26 @@
-"""Keep decisions in force when a value is masked in another way than when they were made.
+"""Keep decisions in force when a value has not moved, but its hash or its key has.
 
-That happens after an upgrade, or when trueup.yaml names another secret attribute. The value has
-not moved, but its hash has. `carry_over` gives the store's records the new hashes, before a scan
-compares its findings with them.
+A value is masked in another way after an upgrade, or when trueup.yaml names another secret
+attribute. And what a state alone showed as a child may be an element of an attribute once the code
+is at hand. `carry_over` gives the store's records the new hashes and keys, before a scan compares
+its findings with them.
 """
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from trueup.aws.children.keys import child_added_by
 from trueup.model.drift.change_records import all_records
 from trueup.model.drift.decision import changes_by_key, value_hash
-from trueup.model.drift.finding import Change, ChangeRecord, Finding, SeenValue
+from trueup.model.drift.finding import Change, ChangeRecord, Finding, Kind, SeenValue
 from trueup.model.secrets.former_hashes import aliases, former_hash
 from trueup.store.database import Connection
 from trueup.store.drift import findings
 from trueup.store.triage import decisions, suppressions
 from trueup.triage.suppressions.exception_states import label_of
+
+_ON_ATTRIBUTES = (Kind.CHANGED, Kind.HIDDEN)
 
 
 @dataclass(slots=True)
@@ -52,7 +56,9 @@ def carry_over(
 ) -> dict[str, Finding]:
     """Runs in the scan's write transaction. Gives `fresh`, whose changes keep their old hashes."""
     result = dict(fresh)
-    for name, stored in findings.with_masks(connection, fresh).items():
+    no_children = [name for name, finding in fresh.items() if finding.kind in _ON_ATTRIBUTES]
+    once_children = findings.of_kind(connection, Kind.ATTACHED, no_children)
+    for name, stored in (findings.with_masks(connection, fresh) | once_children).items():
         result[name] = _carried(connection, stored, fresh[name], at)
     return result
 
@@ -83,7 +89,7 @@ def _carried(connection: Connection, stored: Finding, fresh: Finding, at: dateti
             for key, change in list(before.items())[: len(stored.changes)]
         ]
         records = [renames.records.get(key, record) for key, record in all_records(stored).items()]
-        renamed = replace(stored, changes=tuple(changes), records=tuple(records))
+        renamed = replace(stored, child=fresh.child, changes=tuple(changes), records=tuple(records))
         findings.save(connection, [renamed], at)
     return fresh
 
@@ -107,11 +113,18 @@ def _earlier_records(stored: Finding, now: Mapping[str, Change]) -> dict[str, Ch
     for key, change in now.items():
         if key not in found:
             keys = (
-                by_hash.get(a) or by_seal.get((change.path, a)) for a in sorted(aliases(change))
+                by_hash.get(a) or by_seal.get((change.path, a))
+                for a in sorted(aliases(_as_stored(stored, change)))
             )
             if old_key := next((k for k in keys if k in records), None):
                 found[key] = records.pop(old_key)
     return found
+
+
+def _as_stored(stored: Finding, change: Change) -> Change:
+    """A child's value has more than its element does, such as a rule's direction."""
+    child = stored.child and child_added_by(stored.resource_type, change)
+    return replace(change, live=child.value) if child else change
 
 
 def _rename_decisions(
