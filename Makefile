@@ -8,7 +8,7 @@ demo: .venv/.ready
 
 # In the order of collection, so that the slow end-to-end files do not come last.
 test: .venv/.ready
-	$(BIN)/pytest -n logical --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 test-fast: .venv/.ready
 	$(BIN)/pytest -n logical --maxprocesses 4 tests/unit $(ARGS)

@@ -5,7 +5,10 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.estate import start_emulator
+from tests.support.postgres import run_postgres
 from tests.support.stores import copied_from_a_template
+from trueup.demo import tools
 from trueup.demo.lab import emulator_settings, without_user_settings
 from trueup.store.database import Store
 
@@ -31,6 +34,11 @@ def pytest_configure():
     gc.set_threshold(50_000)
 
 
+def pytest_xdist_auto_num_workers(config):
+    """One more than the cores, since end-to-end tests also wait for providers and queues."""
+    return os.cpu_count() + 1 if config.option.numprocesses == "auto" else None
+
+
 def pytest_collection_modifyitems(items):
     for item in items:
         if Path(__file__).with_name("e2e") in item.path.parents:
@@ -41,6 +49,18 @@ def pytest_collection_modifyitems(items):
 def store_template(tmp_path_factory):
     with copied_from_a_template(tmp_path_factory.mktemp("store")):
         yield
+
+
+@pytest.fixture(scope="session")
+def emulator():
+    with start_emulator(tools.OPENTOFU, tools.TERRAFORM, tools.TERRAGRUNT) as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    with run_postgres() as server:
+        yield server
 
 
 @pytest.fixture

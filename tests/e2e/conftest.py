@@ -2,9 +2,6 @@ import pytest
 
 from tests.support.estate import Estate, emptied
 from tests.support.own_calls import calls_in, logging_calls, not_allowed
-from tests.support.postgres import run_postgres
-from trueup.demo import tools
-from trueup.demo.lab import start_lab
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -20,12 +17,6 @@ def own_calls_are_allowed(call_log):
     assert not_allowed(calls_in(call_log.readlines())) == []
 
 
-@pytest.fixture(scope="session")
-def emulator():
-    with start_lab(tools.OPENTOFU, tools.TERRAFORM, tools.TERRAGRUNT) as started:
-        yield started
-
-
 @pytest.fixture
 def lab(emulator):
     """An empty cloud, with this process's environment pointed at it."""
@@ -36,12 +27,6 @@ def lab(emulator):
 @pytest.fixture
 def estate(lab, tmp_path):
     return Estate(tmp_path / "estate")
-
-
-@pytest.fixture(scope="session")
-def postgres_server():
-    with run_postgres() as server:
-        yield server
 
 
 @pytest.fixture

@@ -11,9 +11,6 @@ from tests.released.masked_store import BASELINE, CASES, DECISIONS
 from tests.support.decisions import admin
 from tests.support.estate import emptied
 from tests.support.plans import policy
-from tests.support.postgres import run_postgres
-from trueup.demo.lab import start_lab
-from trueup.demo.tools import OPENTOFU
 from trueup.project import open_project
 from trueup.scan.run import scan
 from trueup.scan.saved_plan import scan_saved
@@ -47,15 +44,8 @@ class Upgraded:
 
 
 @pytest.fixture(scope="module")
-def postgres():
-    with run_postgres() as server:
-        yield server
-
-
-@pytest.fixture(scope="module")
-def lab():
-    with start_lab(OPENTOFU) as started:
-        yield started
+def lab(emulator):
+    return emulator
 
 
 @pytest.fixture(params=["sqlite", "postgres", None], ids=["sqlite", "postgres", "no store"])
@@ -63,7 +53,7 @@ def upgraded(request, tmp_path, monkeypatch):
     root = masked_store.make_estate(tmp_path / "estate")
     url = f"sqlite:///{tmp_path}/store.db"
     if request.param == "postgres":
-        url = request.getfixturevalue("postgres").new_database()
+        url = request.getfixturevalue("postgres_server").new_database()
     masked_store.load(request.param, url, root)
     monkeypatch.setenv("TRUEUP_STORE", url)
     return Upgraded(root, request.param is not None)

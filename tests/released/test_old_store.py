@@ -11,10 +11,8 @@ from fastapi.testclient import TestClient
 from tests.released import old_store
 from tests.support.dashboard import PAGES, listed_in
 from tests.support.estate import Estate, emptied
-from tests.support.postgres import run_postgres
 from tests.support.service import SECRET, Fleet, Inbox, eventually, open_inbox
-from trueup.demo.lab import Lab, start_lab
-from trueup.demo.tools import OPENTOFU
+from trueup.demo.lab import Lab
 from trueup.model.clock import now
 from trueup.project import open_project
 from trueup.store.database import Store
@@ -25,12 +23,6 @@ from trueup.web.app import create_app
 pytestmark = pytest.mark.e2e
 
 LASTING = ("kind", "status", "owner", "decision", "first_seen", "opened_at", "due", "recurrences")
-
-
-@pytest.fixture(scope="module")
-def postgres():
-    with run_postgres() as server:
-        yield server
 
 
 @pytest.fixture(scope="module", params=old_store.DATABASES)
@@ -51,7 +43,7 @@ def restore(database, request, tmp_path_factory):
         folder = tmp_path_factory.mktemp(database)
         estate = Estate(old_store.copy_estate(folder / "estate"))
         if database == "postgres":
-            url = request.getfixturevalue("postgres").new_database()
+            url = request.getfixturevalue("postgres_server").new_database()
         else:
             url = f"sqlite:///{folder}/store.db"
         old_store.load(database, url, estate.root)
@@ -182,9 +174,8 @@ class Resumed:
 
 
 @pytest.fixture(scope="module")
-def lab():
-    with start_lab(OPENTOFU) as started:
-        yield started
+def lab(emulator):
+    return emulator
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,6 @@ import pytest
 import trueup
 from tests.released import masked_store, old_store, stack_store
 from tests.support.ministack import run_ministack
-from tests.support.postgres import run_postgres
 
 pytestmark = pytest.mark.e2e
 
@@ -24,10 +23,8 @@ def ministack(tmp_path_factory):
 @pytest.fixture(params=old_store.DATABASES)
 def store(request, tmp_path):
     if request.param == "sqlite":
-        yield request.param, f"sqlite:///{tmp_path}/store.db"
-    else:
-        with run_postgres() as server:
-            yield request.param, server.new_database()
+        return request.param, f"sqlite:///{tmp_path}/store.db"
+    return request.param, request.getfixturevalue("postgres_server").new_database()
 
 
 def test_ids_and_decisions_hold_until_the_values_move(ministack, store, tmp_path, monkeypatch):

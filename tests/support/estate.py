@@ -5,10 +5,12 @@ import os
 import textwrap
 import urllib.request
 from contextlib import contextmanager
+from pathlib import Path
 from unittest import mock
 
 from tests.support.forked_cli import run_trueup
 from trueup.demo.engine import run_engine
+from trueup.demo.lab import start_lab
 
 PROVIDER = """
 provider "aws" {
@@ -16,6 +18,10 @@ provider "aws" {
   s3_use_path_style = true
 }
 """
+
+
+def start_emulator(*engines):
+    return start_lab(*engines, emulator=Path(__file__).with_name("emulator.py").read_text())
 
 
 @contextmanager

@@ -125,8 +125,13 @@ def _accepts(port: int) -> bool:
 
 
 @contextmanager
-def start_lab(*engines: str, providers: Iterable[str] = ()) -> Iterator[Lab]:
-    """Start the emulator, with `engines` first on PATH, and `providers` beside the AWS one."""
+def start_lab(
+    *engines: str, providers: Iterable[str] = (), emulator: str = _EMULATOR
+) -> Iterator[Lab]:
+    """Start the emulator, with `engines` first on PATH, and `providers` beside the AWS one.
+
+    `emulator` is the Python code that starts moto's server.
+    """
     folders = [str(tools.install(engine) / "bin") for engine in engines]
     port = free_port()
     endpoint = f"http://127.0.0.1:{port}"
@@ -135,7 +140,7 @@ def start_lab(*engines: str, providers: Iterable[str] = ()) -> Iterator[Lab]:
         **provider_mirror(tools.AWS_PROVIDER, *providers),
     }
     lab = Lab(endpoint, settings)
-    command = [sys.executable, "-c", _EMULATOR, "-H", "127.0.0.1", "-p", str(port)]
+    command = [sys.executable, "-c", emulator, "-H", "127.0.0.1", "-p", str(port)]
     with listening(command, port, lab.env | {"MOTO_IAM_LOAD_MANAGED_POLICIES": "true"}):
         yield lab
 
