@@ -16,8 +16,9 @@ from trueup.demo.lab import REGION
 from trueup.model.drift.finding import Kind
 from trueup.model.errors import TrueupError
 from trueup.project import open_project
+from trueup.remedy.auto_heal import heal
 from trueup.remedy.cloud.revert import revert
-from trueup.remedy.code.change import adopt
+from trueup.remedy.code.change import adopt, exempt
 from trueup.repositories import roots
 from trueup.scan.run import ScanContext, scan
 from trueup.sources.options import ScanOptions
@@ -191,6 +192,27 @@ def test_an_import_on_a_branch_resolves_nothing_and_raises_nothing(bench):
     git(bench.root, "checkout -q main")
     git(bench.root, "push -q --force origin main")
     bench.ec2.delete_security_group(GroupId=made)
+
+
+def test_an_exemption_on_a_branch_leaves_one_finding_that_automation_skips(bench):
+    logs = bench.lab.client("logs")
+    logs.put_retention_policy(logGroupName="audit", retentionInDays=7)
+    (found,) = [f for f in bench.look("core") if f.is_drift]
+    git(bench.root, "checkout -q -b exempts")
+    exempted = exempt(bench.project(), found.id, replace(APPLY, system="archiver"))
+    assert "until the edit is on the deployed branch" in said(exempted)
+    assert [(f.id, f.kind) for f in bench.look("core") if f.is_drift] == [(found.id, Kind.CHANGED)]
+
+    git(bench.root, "commit -qam exempts")
+    git(bench.root, "checkout -q main")
+    match = {"resource_type": found.resource_type, "attribute": "retention_in_days"}
+    automatic = {"rules": [{"match": match, "remedy": "auto"}]}
+    bench.look("core", **automatic)
+    (held_back,) = heal(bench.project(**automatic))
+    assert "awaits its merge" in said(held_back)
+
+    logs.put_retention_policy(logGroupName="audit", retentionInDays=30)
+    assert [f for f in bench.look("core") if f.is_drift] == []
 
 
 def test_a_hint_names_a_workspace_whose_code_is_at_hand(bench):

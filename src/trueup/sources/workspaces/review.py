@@ -167,7 +167,7 @@ def _resolving_nothing(
         planned,
         observation=replace(seen, scan_state={**seen.scan_state, BASELINE_TOPIC: baseline}),
         held=held and held._replace(children=[*held.children, *deployed_claims]),
-        candidates=[*candidates, *deployed.still_standing(evidence, candidates)],
+        candidates=deployed.with_still_standing(evidence, candidates),
         unchecked=[Unchecked(reason, in_doubt, gaps), *planned.unchecked],
     )
 

@@ -28,6 +28,7 @@ from trueup.terraform.plan.document import Plan, PlannedResource
 from trueup.terraform.plan.sides import shaped
 from trueup.terraform.terragrunt.units import unit_of
 
+_ON_VALUES = (Kind.CHANGED, Kind.HIDDEN)
 _CODE = (*SUFFIXES, ".hcl", ".tfvars", ".tfvars.json")
 _SETTINGS = (*_CODE, ".yaml", ".yml", ".json")
 _DECLARES_NOTHING = re.compile(
@@ -77,7 +78,24 @@ def _what_it_reads(workspace: Workspace) -> Callable[[Path], bool]:
     )
 
 
-def still_standing(
+def with_still_standing(
+    evidence: WorkspaceEvidence, candidates: Sequence[Candidate]
+) -> list[Candidate]:
+    """A change keeps its kind where only this code has gained or lost an `ignore_changes`."""
+    standing = list(_still_standing(evidence, candidates))
+    return [c for c in candidates if not any(_is_twin(c, old) for old in standing)] + standing
+
+
+def _is_twin(candidate: Candidate, old: Candidate) -> bool:
+    if not (candidate.change and old.change and candidate.kind in _ON_VALUES):
+        return False
+    new, seen = candidate.change, old.change
+    is_same_place = (candidate.about.address, new.path) == (old.about.address, seen.path)
+    is_same_value = same(new.live, seen.live) and new.secret_hash == seen.secret_hash
+    return is_same_place and is_same_value and candidate.kind is not old.kind
+
+
+def _still_standing(
     evidence: WorkspaceEvidence, candidates: Sequence[Candidate]
 ) -> Iterator[Candidate]:
     """The earlier changes that are still live, and that only this code would make right."""
@@ -86,7 +104,7 @@ def still_standing(
         resource = evidence.plan.by_address.get(address)
         if resource is None or not resource.live:
             continue
-        for finding in (f for f in earlier if f.kind in (Kind.CHANGED, Kind.HIDDEN)):
+        for finding in (f for f in earlier if f.kind in _ON_VALUES):
             for change in finding.changes:
                 is_raised = (address, finding.kind, change.path) in raised
                 if change.element:
