@@ -31,6 +31,7 @@ def pytest_configure():
     os.environ.update(kept | emulator_settings("http://127.0.0.1:9"))
     # Engines, providers and tests make many objects and little garbage.
     os.environ["GOGC"] = "400"
+    os.environ["GOMAXPROCS"] = "1"  # the other cores are busy, so more threads only spin
     gc.set_threshold(50_000)
 
 

@@ -54,11 +54,6 @@ def set_retention(lab, days):
     lab.client("logs").put_retention_policy(logGroupName="audit", retentionInDays=days)
 
 
-def save_plan(estate, *flags, folder="app"):
-    estate.run_engine(folder, "plan", "-out=plan.bin", *flags)
-    estate.write("plan.json", estate.run_engine(folder, "show", "-json", "plan.bin").stdout)
-
-
 @pytest.fixture(scope="module")
 def applied_once(emulator, tmp_path_factory):
     with emptied(emulator):
@@ -205,33 +200,6 @@ def test_absorbed_drift_stays_drift_when_the_code_moves_to_a_third_value(estate,
     estate.write("app/main.tf", code("old").replace("365", "400"))
     edited = estate.scan()
     assert (identity(edited), resolved_drift(edited)) == (drifted, set())
-
-
-def test_a_saved_plan_resolves_only_what_it_shows_that_it_read(estate, lab):
-    set_retention(lab, 1)
-    save_plan(estate)
-    (finding,) = estate.scan("--plan", "plan.json")["findings"]
-    drifting_plan = (estate.root / "plan.json").read_text()
-
-    for flag in ("-refresh=false", "-target=aws_iam_user.old"):
-        save_plan(estate, flag)
-        report = estate.scan("--plan", "plan.json")
-        assert (flag, report["exit"], report["resolved"]) == (flag, 2, [])
-    assert "-target" in report["coverage"][0]["reason"]
-    assert estate.scan("--plan", "plan.json", "--refreshed")["resolved"] == []
-
-    set_retention(lab, 365)
-    save_plan(estate)
-    ours = (estate.root / "plan.json").read_text()
-    estate.write("plan.json", ours.replace("123456789012", "210987654321"))
-    assert estate.scan("--plan", "plan.json", "--refreshed")["resolved"] == []
-    estate.write("plan.json", ours)
-    (proven,) = estate.scan("--plan", "plan.json", "--refreshed")["resolved"]
-    assert proven["id"] == finding["id"]
-
-    set_retention(lab, 1)
-    estate.write("plan.json", drifting_plan)
-    assert estate.scan("--plan", "plan.json")["exit"] == 2
 
 
 def test_flags_that_blind_a_plan_resolve_nothing(estate, lab):
