@@ -14,9 +14,11 @@ from tests.support.decisions import (
     tag,
     trail,
 )
+from trueup.model.clock import now
 from trueup.model.drift.finding import Change, Kind, Status
 from trueup.model.errors import RefusedError, TrueupError
 from trueup.store.database import Store
+from trueup.triage.suppressions.apply_decisions import apply_decisions
 from trueup.triage.suppressions.baseline import changes
 from trueup.triage.suppressions.baseline.entries import FILE_NAME, listed_entries, read_entries
 
@@ -193,3 +195,9 @@ def test_a_broken_file_is_named(tmp_path, content, message):
     (tmp_path / FILE_NAME).write_bytes(content)
     with pytest.raises(TrueupError, match=message):
         read_entries(tmp_path)
+
+
+def test_a_damaged_file_is_named_even_when_nothing_has_drifted(project):
+    (project.root / "trueup.baseline.json").write_text("{")
+    with project.store.write() as connection, pytest.raises(TrueupError, match="baseline"):
+        apply_decisions(connection, project.config, project.root, [], now())

@@ -46,6 +46,7 @@ def apply_decisions(
 ) -> list[Finding]:
     """Runs in the scan's write transaction, on findings that are classified and dated."""
     if not seen:
+        read_entries(root)  # a damaged baseline file is an error even on a clean scan
         return []
     graded = [(finding, graded_records(finding, config)) for finding in seen]
     applier = _DecisionApplier(connection, config, root, graded, max(at, now()))
