@@ -31,6 +31,9 @@ class Kind(StrEnum):
     UNAPPLIED = "unapplied"
 
 
+ON_VALUES = (Kind.CHANGED, Kind.HIDDEN)  # the kinds of drift in an attribute's value
+
+
 class Status(StrEnum):
     OPEN = "open"
     EXPECTED = "expected"

@@ -13,14 +13,12 @@ from datetime import datetime
 from trueup.aws.children.keys import child_added_by
 from trueup.model.drift.change_records import all_records
 from trueup.model.drift.decision import changes_by_key, value_hash
-from trueup.model.drift.finding import Change, ChangeRecord, Finding, Kind, SeenValue
+from trueup.model.drift.finding import ON_VALUES, Change, ChangeRecord, Finding, Kind, SeenValue
 from trueup.model.secrets.former_hashes import aliases, former_hash
 from trueup.store.database import Connection
 from trueup.store.drift import findings
 from trueup.store.triage import decisions, suppressions
 from trueup.triage.suppressions.exception_states import label_of
-
-_ON_ATTRIBUTES = (Kind.CHANGED, Kind.HIDDEN)
 
 
 @dataclass(slots=True)
@@ -56,7 +54,7 @@ def carry_over(
 ) -> dict[str, Finding]:
     """Runs in the scan's write transaction. Gives `fresh`, whose changes keep their old hashes."""
     result = dict(fresh)
-    no_children = [name for name, finding in fresh.items() if finding.kind in _ON_ATTRIBUTES]
+    no_children = [name for name, finding in fresh.items() if finding.kind in ON_VALUES]
     once_children = findings.of_kind(connection, Kind.ATTACHED, no_children)
     for name, stored in (findings.with_masks(connection, fresh) | once_children).items():
         result[name] = _carried(connection, stored, fresh[name], at)

@@ -6,6 +6,7 @@ remembered as applied.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -14,7 +15,7 @@ from pathlib import Path
 from trueup.aws.children.keys import SHOWN, live_children
 from trueup.diff.compare import is_restored
 from trueup.diff.normalise import same
-from trueup.model.drift.finding import Change, Finding, Kind, Tool
+from trueup.model.drift.finding import ON_VALUES, Change, Finding, Kind, Tool
 from trueup.model.errors import TrueupError
 from trueup.model.estate.workspace import Workspace
 from trueup.repositories.checkouts import Checkout, Checkouts, CodeStatus, status_in
@@ -28,7 +29,6 @@ from trueup.terraform.plan.document import Plan, PlannedResource
 from trueup.terraform.plan.sides import shaped
 from trueup.terraform.terragrunt.units import unit_of
 
-_ON_VALUES = (Kind.CHANGED, Kind.HIDDEN)
 _CODE = (*SUFFIXES, ".hcl", ".tfvars", ".tfvars.json")
 _SETTINGS = (*_CODE, ".yaml", ".yml", ".json")
 _DECLARES_NOTHING = re.compile(
@@ -83,16 +83,19 @@ def with_still_standing(
 ) -> list[Candidate]:
     """A change keeps its kind where only this code has gained or lost an `ignore_changes`."""
     standing = list(_still_standing(evidence, candidates))
-    return [c for c in candidates if not any(_is_twin(c, old) for old in standing)] + standing
+    by_address = defaultdict(list)
+    for old in standing:
+        by_address[old.about.address].append(old)
+    new = [c for c in candidates if not any(_is_twin(c, o) for o in by_address[c.about.address])]
+    return new + standing
 
 
 def _is_twin(candidate: Candidate, old: Candidate) -> bool:
-    if not (candidate.change and old.change and candidate.kind in _ON_VALUES):
+    if not (candidate.change and old.change and candidate.kind in ON_VALUES):
         return False
     new, seen = candidate.change, old.change
-    is_same_place = (candidate.about.address, new.path) == (old.about.address, seen.path)
     is_same_value = same(new.live, seen.live) and new.secret_hash == seen.secret_hash
-    return is_same_place and is_same_value and candidate.kind is not old.kind
+    return new.path == seen.path and is_same_value and candidate.kind is not old.kind
 
 
 def _still_standing(
@@ -104,7 +107,7 @@ def _still_standing(
         resource = evidence.plan.by_address.get(address)
         if resource is None or not resource.live:
             continue
-        for finding in (f for f in earlier if f.kind in _ON_VALUES):
+        for finding in (f for f in earlier if f.kind in ON_VALUES):
             for change in finding.changes:
                 is_raised = (address, finding.kind, change.path) in raised
                 if change.element:

@@ -15,7 +15,7 @@ from trueup.aws.services import FAMILIES
 from trueup.diff.compare import Difference, is_restored
 from trueup.diff.normalise import canonical, same
 from trueup.model.drift.change_kinds import deployment_of
-from trueup.model.drift.finding import Change, Child, Finding, Kind
+from trueup.model.drift.finding import ON_VALUES, Change, Child, Finding, Kind
 from trueup.model.drift.scan import Dropped
 from trueup.model.estate.workspace import ChildClaim
 from trueup.model.paths import names_in, split_path, value_at
@@ -32,7 +32,6 @@ from trueup.sources.workspaces.drift.resources import ClassifiedPlan
 from trueup.terraform.plan.document import PlannedResource
 from trueup.terraform.plan.sides import shaped
 
-_ON_VALUES = (Kind.CHANGED, Kind.HIDDEN)
 _ABSORBED = (
     "The state now has this value too, through a refresh or an apply. Only the code can say which. "
     "If it was meant, `trueup forget` with this finding's id closes it."
@@ -159,12 +158,12 @@ class _History:
             self._as_first_reported(candidate)
             for candidate in candidates
             if not (
-                candidate.kind in _ON_VALUES
+                candidate.kind in ON_VALUES
                 and candidate.change
                 and self._is_as_before(live, candidate.change)
             )
         ]
-        for finding in (f for f in self._earlier if f.kind in _ON_VALUES):
+        for finding in (f for f in self._earlier if f.kind in ON_VALUES):
             for old in finding.changes:
                 if self._is_absorbed(old) and not any(is_about(c, old) for c in found):
                     found.append(self._carried(finding, old))
@@ -174,7 +173,7 @@ class _History:
         """Empty once the cloud and the state both have what they had before the drift."""
         recorded = shaped(self._resource, self._resource.recorded) if found or self._before else {}
         live = shaped(self._resource, self._resource.live) if recorded else {}
-        drifted = {c.change.attribute for c in found if c.change and c.kind in _ON_VALUES}
+        drifted = {c.change.attribute for c in found if c.change and c.kind in ON_VALUES}
         kept: dict[str, str] = {}
         for name in drifted | {word.removesuffix(EXACT) for word in self._before}:
             in_state = _digests(name, recorded.get(name))
@@ -204,7 +203,7 @@ class _History:
         change = candidate.change
         if change is None or change.element or change.masked:
             return candidate
-        for old in (old for f in self._earlier if f.kind in _ON_VALUES for old in f.changes):
+        for old in (old for f in self._earlier if f.kind in ON_VALUES for old in f.changes):
             if old.path == change.path and not old.element and self._is_absorbed(old):
                 return self._carried_to(candidate.kind, old, candidate.note)
         return candidate
