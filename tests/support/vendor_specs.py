@@ -1,6 +1,6 @@
 """The calls that trueup makes to Jira, PagerDuty and Slack, described in OpenAPI's form.
 
-No registry has the vendors' own descriptions, so these short ones restate the fields that matter.
+A clone lacks the vendors' own descriptions, so these short ones restate the fields that matter.
 With `VENDOR_SPECS` set to a folder, `published` reads the vendors' own from there.
 """
 
