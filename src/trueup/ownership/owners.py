@@ -133,8 +133,7 @@ def stored_object_claims(connection: Connection, names: Collection[str]) -> Clai
 
 def stored_child_claims(connection: Connection, parents: Collection[str]) -> list[ChildClaim]:
     """The claims on these parents' children, by targets and by found states."""
-    found = stored_states.children_of(connection, parents)
-    return [*targets.children_of(connection, parents), *found]
+    return stored_states.all_children_of(connection, parents)
 
 
 def child_query(child: Child, account: str | None, region: str | None) -> ChildQuery:
@@ -170,6 +169,8 @@ class Ownership:
         return {backend for finder in self._finders for backend in finder.backends()}
 
     def own_child_claims(self, parents: Collection[str]) -> ChildClaimIndex:
+        if not parents:
+            return ChildClaimIndex(())
         with self._project.store.read() as connection:
             return ChildClaimIndex(targets.children_of(connection, parents))
 

@@ -90,11 +90,12 @@ class StateLock:
 
 def unread_owners(project: Project, names: Iterable[str]) -> list[UnreadOwner]:
     """A stack is in the place that it is named after; others are where their last claims were."""
-    owners = []
+    return [_unread_owner(project, name) for name in names]
+
+
+def _unread_owner(project: Project, name: str) -> UnreadOwner:
+    target = Target.parse(name)
     with project.store.read() as connection:
-        for name in names:
-            target = Target.parse(name)
-            accounts = {target.account} if target.account else targets.accounts_of(connection, name)
-            regions = frozenset([target.region] if target.region else [])
-            owners.append(UnreadOwner(name, frozenset(accounts), regions=regions))
-    return owners
+        accounts = {target.account} if target.account else targets.accounts_of(connection, name)
+    regions = frozenset([target.region] if target.region else [])
+    return UnreadOwner(name, frozenset(accounts), regions=regions)

@@ -51,8 +51,10 @@ class _Attribution:
 
     def of(self, findings: list[Finding]) -> Attributed:
         scan = self._scan
-        with scan.project.store.read() as connection:
-            earlier = stored_findings.by_ids(connection, [finding.id for finding in findings])
+        earlier = {}
+        if findings:
+            with scan.project.store.read() as connection:
+                earlier = stored_findings.by_ids(connection, [finding.id for finding in findings])
         scan.options.progress("cloudtrail", "reading")
         findings = self._with_actors(findings, earlier)
         scan.options.progress("cloudtrail", None)

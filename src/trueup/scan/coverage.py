@@ -48,6 +48,8 @@ def account_for_the_rest(
 
 def of_the_gone(project: Project, gone: Collection[str]) -> list[Observation]:
     """A target that no longer exists stays, holding nothing, while it has unresolved findings."""
+    if not gone:
+        return []
     with project.store.read() as connection:
         troubled = {finding.workspace for finding in findings.unresolved(connection, gone)}
         known = targets.known(connection, troubled)

@@ -18,6 +18,8 @@ from trueup.store.drift import findings
 
 
 def with_stored_ids(project: Project, observations: Sequence[Observation]) -> list[Observation]:
+    if not any(observation.findings for observation in observations):
+        return list(observations)
     taken: set[str] = set()
     with project.store.read() as connection:
         matchers = {

@@ -31,18 +31,18 @@ def with_homes(
 
     A `scanned` workspace comes first, since the store may also hold other repositories'.
     """
-    with project.store.read() as connection:
 
-        @cache
-        def obstacles(account: str | None, region: str | None) -> Obstacles:
+    @cache
+    def obstacles(account: str | None, region: str | None) -> Obstacles:
+        with project.store.read() as connection:
             names = import_targets(connection, account, region)
-            if len(names) > 1:
-                return Obstacles(home=next((n for n in names if n in scanned), names[0]))
-            return Obstacles() if names else _NO_WAY
+        if len(names) > 1:
+            return Obstacles(home=next((n for n in names if n in scanned), names[0]))
+        return Obstacles() if names else _NO_WAY
 
-        def noted(finding: Finding) -> Finding:
-            if finding.resource_type in _ALWAYS_SENSITIVE:
-                return replace(finding, obstacles=_NO_WAY)
-            return replace(finding, obstacles=obstacles(finding.account, finding.region))
+    def noted(finding: Finding) -> Finding:
+        if finding.resource_type in _ALWAYS_SENSITIVE:
+            return replace(finding, obstacles=_NO_WAY)
+        return replace(finding, obstacles=obstacles(finding.account, finding.region))
 
-        return [noted(f) if f.kind is Kind.UNMANAGED else f for f in found]
+    return [noted(f) if f.kind is Kind.UNMANAGED else f for f in found]

@@ -68,7 +68,8 @@ def record(
         _move_exceptions(connection, stored | unseen, standing)
         current = apply_decisions(connection, project.config, project.root, standing, at)
         findings.save(connection, current + resolved, at)
-        void_obsolete_requests(connection)
+        if current or resolved:
+            void_obsolete_requests(connection)
         for name in by_target.keys() - outdated:
             _save_target(connection, project, by_target[name], known.get(name), at)
         for name in set(gone) - by_target.keys():

@@ -19,6 +19,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, Dialect, TypeDecorator
 
 from trueup.store.schema import UtcTime, metadata
+from trueup.store.statements import is_among
 
 T = TypeVar("T")
 
@@ -34,7 +35,8 @@ class RecordTable(Generic[T]):
         keys = key.split(", ")
         declared = fields(shape)  # type: ignore[arg-type]
         columns = {f.name: _column(f, f.name in keys, f.name in indexed) for f in declared}
-        self._query = sql.select(*(column.label(name) for name, column in columns.items()))
+        self.fields = [column.label(name) for name, column in columns.items()]
+        self._query = sql.select(*self.fields)
         self._key = columns.setdefault(keys[0], sql.Column(key, sql.Integer, primary_key=True))
         self._order = columns[order]
         self._has_key = self._key == sql.bindparam("wanted")
@@ -43,40 +45,52 @@ class RecordTable(Generic[T]):
         self._written = [name for name in columns if name != key or not is_numbered]
         self.table = sql.Table(name, metadata, *columns.values())
         self.c = self.table.c
+        self._insert = sql.insert(self.table)
         self._update = sql.update(self.table).where(self._has_key)
+        self._remove = sql.delete(self.table).where(self._has_key)
 
     def add(self, connection: Connection, *records: T) -> None:
         if records:
             rows = [{name: getattr(one, name) for name in self._written} for one in records]
-            connection.execute(sql.insert(self.table), rows)
+            connection.execute(self._insert, rows)
 
     def where(self, connection: Connection, *conditions: ColumnElement[bool]) -> list[T]:
         """Oldest first."""
-        return self._read(connection, self._query.where(*conditions).order_by(self._order))
+        return self.read(connection, self._query.where(*conditions).order_by(self._order))
+
+    def among(
+        self, connection: Connection, column: ColumnElement[Any], texts: Collection[str]
+    ) -> list[T]:
+        """Those that have one of these texts in the column, oldest first."""
+        return self.where(connection, is_among(column, texts)) if texts else []
 
     def newest(
         self, connection: Connection, most: int, *conditions: ColumnElement[bool]
     ) -> list[T]:
         query = self._query.where(*conditions).order_by(self._order.desc())
-        return self._read(connection, query.limit(most))
+        return self.read(connection, query.limit(most))
 
     def count(self, connection: Connection, *conditions: ColumnElement[bool]) -> int:
         query = sql.select(sql.func.count()).select_from(self.table).where(*conditions)
         return connection.scalar(query) or 0
 
     def get(self, connection: Connection, key: str) -> T | None:
-        return next(iter(self._read(connection, self._by_key, wanted=key)), None)
+        return next(iter(self.read(connection, self._by_key, wanted=key)), None)
 
     def set(self, connection: Connection, key: str | int, **values: Any) -> bool:
         """False if there is no such row."""
         return connection.execute(self._update, {"wanted": key, **values}).rowcount == 1
 
+    def remove(self, connection: Connection, key: str | int) -> None:
+        connection.execute(self._remove, {"wanted": key})
+
     def delete(self, connection: Connection, *conditions: ColumnElement[bool]) -> None:
         connection.execute(sql.delete(self.table).where(*conditions))
 
-    def _read(self, connection: Connection, query: sql.Select[Any], **parameters: Any) -> list[T]:
-        rows = connection.execute(query, parameters).mappings()
-        return [self._adapter.validate_python(dict(row)) for row in rows]
+    def read(self, connection: Connection, statement: sql.Executable, **parameters: Any) -> list[T]:
+        """Run a statement that selects or returns `fields`."""
+        rows = connection.execute(statement, parameters).all()
+        return [self._adapter.validate_python(row._asdict()) for row in rows]
 
 
 class _Json(TypeDecorator[Any]):

@@ -1,7 +1,6 @@
 """Scan one watched target, with the same code as `trueup scan`."""
 
 import logging
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import timedelta
@@ -45,17 +44,13 @@ def scan_target(context: WorkerContext, job: Job) -> None:
     code = context.code(target if kind is TargetKind.WORKSPACE else None)
     if kind is TargetKind.ACCOUNT and _watch_new_workspaces(context, code):
         raise RetryLaterError
-    with context.store.read() as connection:
-        untried = _untried(connection)
     if kind is TargetKind.ACCOUNT:
         coverage = _scan_account(context, code, job)
     elif kind is not TargetKind.WORKSPACE:
         more = _state_files(context, code) if target == scheduler.STATE_FILES else ()
         coverage = _scan(context, code, job, {target, *more})
     elif target in code.workspaces:
-        coverage = _scan(
-            context, code, job, {target}, [*untried, *_never_read(context, code, target)]
-        )
+        coverage = _scan(context, code, job, {target}, _never_read(context, code, target))
     else:
         coverage = _record_absence(context, code, job)
     own = next((entry for entry in coverage if entry.target == target), None)
@@ -116,12 +111,13 @@ def _untried(connection: Connection) -> list[UnreadOwner]:
 
 
 def _never_read(context: WorkerContext, code: DiscoveredCode, but: str) -> list[UnreadOwner]:
-    """Workspaces that have failed each time. For other failed ones, their last claims serve."""
+    """Those that are untried or have always failed. For other failed ones, last claims serve."""
     with context.store.read() as connection:
+        untried = _untried(connection)
         failed = [name for name in ownership.failed_without_claims(connection) if name != but]
     for name in (failed & code.workspaces.keys()) - code.unread.keys():
         code.unread[name] = unread_workspace(context.reading, code.workspaces[name])
-    return [code.unread[name] for name in failed if name in code.unread]
+    return untried + [code.unread[name] for name in failed if name in code.unread]
 
 
 def _scan_account(context: WorkerContext, code: DiscoveredCode, job: Job) -> Sequence[Coverage]:
@@ -193,7 +189,7 @@ def _note_progress(
     coverage: Sequence[Coverage],
 ) -> None:
     status = own.status if own else None
-    accounts: Counter[str] = Counter()
+    accounts = []
     if kind_of(target) is not TargetKind.WORKSPACE:
         failed = any(entry.status is CoverageStatus.FAILED for entry in coverage)
         complete = not failed and status is not CoverageStatus.SKIPPED
@@ -203,8 +199,8 @@ def _note_progress(
             connection, target, change_detector.TOPIC
         )
         complete = status is CoverageStatus.CHECKED or bool(carried)
-        accounts.update(ownership.account_of_each_claim(connection, target))
-    learnt = {"account": accounts.most_common(1)[0][0]} if accounts else {}
+        accounts = ownership.accounts_by_share(connection, target)
+    learnt = {"account": accounts[0]} if accounts else {}
     done = {"complete_at": now()} if complete else {}
     watched.set(connection, target, tried=True, **learnt, **done)
     scheduler.watch(connection, context.config, {Target.of_account(a).name: a for a in accounts})

@@ -67,10 +67,11 @@ class StateFileScan(SourceScan):
     def read(self, earlier: Sequence[Holdings]) -> Holdings:
         scan = self._scan
         workspaces = _WorkspaceStates(scan, earlier)
+        if not scan.options.wants_any(TargetKind.STATE_FILE):
+            return Holdings(finder=StateFileFinder(scan, {}, self._listed, workspaces.are_at))
         named = [target.name for target in scan.options.named(TargetKind.STATE_FILE)]
-        if scan.options.wants_any(TargetKind.STATE_FILE):
-            patterns = known_patterns(scan.project, named)
-            self._listed = list_state_files(scan.project, scan.cloud, patterns)
+        patterns = known_patterns(scan.project, named)
+        self._listed = list_state_files(scan.project, scan.cloud, patterns)
         self._failures |= self._listed.failures
         renamed = {former for read in earlier for former in read.renamed.values()}
         with scan.project.store.read() as connection:

@@ -320,18 +320,19 @@ class TerraformScan(SourceScan):
         project = self._scan.project
         discovery = self._scan.discovery
         left_out = [w for w in discovery.workspaces if w.target not in self._plans]
-        with project.store.read() as connection:
-            known = targets.known(connection, [workspace.target for workspace in left_out])
         unread = [
             unread_workspace(project, workspace)
             for workspace in self._chosen
             if self._plans[workspace.target].failed and workspace.target not in self._fallbacks
         ]
-        unread += [
-            unread_workspace(project, workspace, may_own_resources=False)
-            for workspace in left_out
-            if workspace.target not in known
-        ]
+        if left_out:
+            with project.store.read() as connection:
+                known = targets.known(connection, [workspace.target for workspace in left_out])
+            unread += [
+                unread_workspace(project, workspace, may_own_resources=False)
+                for workspace in left_out
+                if workspace.target not in known
+            ]
         return unread + [UnreadOwner(entry.target) for entry in discovery.failed]
 
     def _absent(self) -> dict[str, TargetRecord]:

@@ -18,13 +18,16 @@ from trueup.model.drift.change_records import has_new_drift, records_of
 from trueup.model.drift.finding import Finding, FindingEvent, Kind, Severity, Status, by_urgency
 from trueup.model.errors import TrueupError
 from trueup.store.drift import activity, finding_trail, search, tallies
-from trueup.store.lookup import Lookup
 from trueup.store.schema import finding_events, findings
+from trueup.store.statements import Lookup, is_among
 
 _FINDING = TypeAdapter(Finding)
 _IS_UNRESOLVED = findings.c.status != Status.RESOLVED
+# The store looks for the mask itself, so that few findings have to be decoded.
+_HAS_A_MASK = findings.c.body.contains('"masked":true') | findings.c.body.contains("former_marks")
 _UNRESOLVED = Lookup(select(findings.c.body).where(_IS_UNRESOLVED), findings.c.workspace)
 _UNRESOLVED_IDS = Lookup(select(findings.c.id).where(_IS_UNRESOLVED), findings.c.workspace)
+_BODIES = Lookup(select(findings.c.body), findings.c.id)
 _KINDS = Lookup(select(findings.c.id, findings.c.kind), findings.c.id)
 # Only the resource is asked for in SQL, so that neither database picks the index of a common kind.
 _ON_OBJECTS = Lookup(
@@ -94,11 +97,8 @@ def of_target(connection: Connection, target: str) -> list[Finding]:
 
 
 def by_ids(connection: Connection, ids: Collection[str]) -> dict[str, Finding]:
-    return {
-        finding.id: finding
-        for batch in batches(list(ids))
-        for finding in matching(connection, findings.c.id.in_(batch))
-    }
+    found = (decode(row.body) for row in _BODIES.rows(connection, ids))
+    return {finding.id: finding for finding in sorted(found, key=by_urgency)}
 
 
 def with_masks(connection: Connection, fresh: Mapping[str, Finding]) -> dict[str, Finding]:
@@ -106,13 +106,10 @@ def with_masks(connection: Connection, fresh: Mapping[str, Finding]) -> dict[str
     masked_now = {
         name for name, finding in fresh.items() if any(c.former_hashes for c in finding.changes)
     }
-    # The store looks for the mask itself, so that few findings have to be decoded.
-    has_a_mask = findings.c.body.contains('"masked":true') | findings.c.body.contains(
-        "former_marks"
-    )
     found = by_ids(connection, masked_now)
-    for batch in batches(list(fresh.keys() - masked_now)):
-        found |= {f.id: f for f in matching(connection, findings.c.id.in_(batch), has_a_mask)}
+    if others := fresh.keys() - masked_now:
+        masked_before = matching(connection, is_among(findings.c.id, others), _HAS_A_MASK)
+        found |= {finding.id: finding for finding in masked_before}
     return found
 
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select
 
-from trueup.model.batches import batches
 from trueup.model.drift.decision import Action, Incident, Write
 from trueup.model.drift.finding import Category, Finding, FindingEvent, Kind, Severity, Status
 from trueup.model.drift.suppression import Suppression
 from trueup.store.drift.findings import decode
 from trueup.store.schema import claims, finding_events, findings, scans
+from trueup.store.statements import Lookup
 from trueup.store.triage.decisions import incidents, writes
 from trueup.store.triage.suppressions import IS_AN_EXCEPTION, suppressions
 
@@ -66,14 +66,8 @@ def places(
     query = select(claims.c.target, claims.c.account, claims.c.region).distinct()
     found: dict[str, set[tuple[str, str | None]]] = {}
     query = query.where(claims.c.account.is_not(None))
-    parts = (
-        [query]
-        if names is None
-        else [query.where(claims.c.target.in_(batch)) for batch in batches(list(names))]
-    )
-    for part in parts:
-        for target, account, region in connection.execute(part):
-            found.setdefault(target, set()).add((account, region or None))
+    for target, account, region in Lookup(query, claims.c.target).rows(connection, names):
+        found.setdefault(target, set()).add((account, region or None))
     return found
 
 

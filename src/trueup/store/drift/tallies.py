@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Column, Connection, Integer, Table, Text, delete, select, text
 
-from trueup.model.batches import batches
 from trueup.model.drift.finding import ACCEPTED, Category, Kind, Severity, Status
 from trueup.store.schema import metadata
+from trueup.store.statements import is_among
 
 tallies = Table(
     "tallies",
@@ -98,7 +98,7 @@ def add(connection: Connection, moves: Mapping[tuple[Topic, str], int]) -> None:
 
 def of(connection: Connection, topic: Topic, keys: Collection[str] | None = None) -> Counter[str]:
     query = select(tallies.c.key, tallies.c.number).where(tallies.c.topic == topic)
-    query = query if keys is None else query.where(tallies.c.key.in_(keys))
+    query = query if keys is None else query.where(is_among(tallies.c.key, keys))
     return Counter({row.key: row.number for row in connection.execute(query)})
 
 
@@ -119,9 +119,7 @@ def drift_in(
         counts = of(connection, topic)
     else:
         wanted = product(_STANDING, (severity.rank for severity in Severity), names)
-        counts = Counter()
-        for keys in batches([f"{status} {rank} {name}" for status, rank, name in wanted]):
-            counts.update(of(connection, topic, keys))
+        counts = of(connection, topic, [f"{status} {rank} {name}" for status, rank, name in wanted])
     found: defaultdict[str, DriftCount] = defaultdict(DriftCount)
     for key, number in counts.items():
         status, rank, name = key.split(" ", 2)

@@ -3,14 +3,13 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, delete, select, union_all
 
-from trueup.model.batches import batches
 from trueup.model.estate.workspace import ChildClaim, Claim
 from trueup.store.estate import targets
-from trueup.store.lookup import Lookup
 from trueup.store.record_table import RecordTable
-from trueup.store.schema import claims, found_child_claims, found_claims
+from trueup.store.schema import child_claims, claims, found_child_claims, found_claims
+from trueup.store.statements import Lookup, is_among
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +27,8 @@ found_states = RecordTable(
 )
 _CLAIMS_NAMED = Lookup(select(found_claims), found_claims.c.resource_id, found_claims.c.arn)
 _CHILDREN_OF = Lookup(select(found_child_claims), found_child_claims.c.parent)
+_EVERY_CHILD = union_all(select(child_claims), select(found_child_claims)).subquery()
+_ALL_CHILDREN_OF = Lookup(select(_EVERY_CHILD), _EVERY_CHILD.c.parent)
 
 
 def known(connection: Connection, container: str, urls: Collection[str]) -> dict[str, FoundState]:
@@ -35,13 +36,12 @@ def known(connection: Connection, container: str, urls: Collection[str]) -> dict
     found = {
         s.url: s for s in found_states.where(connection, found_states.c.container == container)
     }
-    for batch in batches([url for url in urls if url not in found]):
-        found |= {s.url: s for s in found_states.where(connection, found_states.c.url.in_(batch))}
-    return found
+    others = [url for url in urls if url not in found]
+    return found | {s.url: s for s in found_states.among(connection, found_states.c.url, others)}
 
 
 def save(connection: Connection, state: FoundState) -> None:
-    found_states.delete(connection, found_states.c.url == state.url)
+    found_states.remove(connection, state.url)
     found_states.add(connection, state)
 
 
@@ -53,10 +53,10 @@ def replace_claims(
 
 
 def forget(connection: Connection, urls: Collection[str]) -> None:
-    for batch in batches(list(urls)):
-        found_states.delete(connection, found_states.c.url.in_(batch))
+    if urls:
+        found_states.delete(connection, is_among(found_states.c.url, urls))
         for table in (found_claims, found_child_claims):
-            connection.execute(delete(table).where(table.c.target.in_(batch)))
+            connection.execute(delete(table).where(is_among(table.c.target, urls)))
 
 
 def claims_named(connection: Connection, names: Collection[str]) -> Iterator[Claim]:
@@ -66,6 +66,11 @@ def claims_named(connection: Connection, names: Collection[str]) -> Iterator[Cla
 
 def children_of(connection: Connection, parents: Collection[str]) -> Iterator[ChildClaim]:
     return (ChildClaim(*row) for row in _CHILDREN_OF.rows(connection, parents))
+
+
+def all_children_of(connection: Connection, parents: Collection[str]) -> list[ChildClaim]:
+    """The claims by targets too."""
+    return [ChildClaim(*row) for row in _ALL_CHILDREN_OF.rows(connection, parents)]
 
 
 def containers_with(connection: Connection, account: str) -> set[str]:
@@ -87,6 +92,6 @@ def copies_of_targets(connection: Connection, urls: Collection[str]) -> set[str]
         .where(claims.c.resource_type == found_claims.c.resource_type)
         .distinct()
     )
-    rows = list(Lookup(sharing, found_states.c.url).rows(connection, urls))
+    rows = Lookup(sharing, found_states.c.url).rows(connection, urls)
     lineages = targets.lineages(connection, {row.target for row in rows})
     return {row.url for row in rows if row.target in lineages.get(row.lineage, ())}

@@ -2,20 +2,23 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from trueup.model.drift.finding import Finding, Kind
 from trueup.model.drift.scan import CoverageStatus
 from trueup.model.estate.workspace import Claim
 from trueup.store.drift.findings import matching
-from trueup.store.lookup import Lookup
 from trueup.store.schema import claims, findings, targets
+from trueup.store.statements import Lookup
 
 _FAILED = targets.c.status == CoverageStatus.FAILED
 _HAS_CLAIMS = select(claims.c.target).where(claims.c.target == targets.c.name).exists()
 _FAILED_WITHOUT_CLAIMS = select(targets.c.name).where(_FAILED, ~_HAS_CLAIMS)
 _CLAIMS_NAMED = Lookup(select(claims), claims.c.resource_id, claims.c.arn)
-_ACCOUNTS = Lookup(select(claims.c.account), claims.c.target)
+_ACCOUNTS = Lookup(
+    select(claims.c.account).group_by(claims.c.account).order_by(func.count().desc(), "account"),
+    claims.c.target,
+)
 
 
 def claims_named(connection: Connection, names: Collection[str]) -> list[Claim]:
@@ -53,7 +56,8 @@ def targets_with_claims(connection: Connection) -> set[str]:
     return set(connection.scalars(select(targets.c.name).where(_HAS_CLAIMS)))
 
 
-def account_of_each_claim(connection: Connection, target: str) -> list[str]:
+def accounts_by_share(connection: Connection, target: str) -> list[str]:
+    """The accounts in which a target holds anything, the one with the most first."""
     return [row.account for row in _ACCOUNTS.rows(connection, [target]) if row.account]
 
 

@@ -7,11 +7,23 @@ import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, Table, Text, bindparam, cast, delete, insert, select, update
+from sqlalchemy import (
+    Connection,
+    Delete,
+    Table,
+    Text,
+    bindparam,
+    cast,
+    delete,
+    insert,
+    select,
+    update,
+)
 
 from trueup.model.clock import now
 from trueup.model.drift.finding import CodeVersion, Tool
@@ -19,8 +31,8 @@ from trueup.model.drift.scan import CodeWarning, Coverage, CoverageStatus, Gap
 from trueup.model.estate.target import TargetKind, kind_of
 from trueup.model.estate.workspace import ChildClaim, Claim
 from trueup.store.drift import tallies
-from trueup.store.lookup import Lookup
 from trueup.store.schema import child_claims, claims, coverage, scan_states, scans, targets
+from trueup.store.statements import Lookup, upsert
 
 _LINEAGE = "lineage"
 _WARNINGS = TypeAdapter(tuple[CodeWarning, ...])
@@ -37,6 +49,16 @@ _CLAIMS_OF = Lookup(select(claims), claims.c.target)
 _CLAIMS_ON = Lookup(select(claims), claims.c.resource_id)
 _CHILDREN_OF = Lookup(select(child_claims), child_claims.c.parent)
 _CHILDREN_DECLARED_BY = Lookup(select(child_claims), child_claims.c.target)
+_TOPICS_OF = Lookup(
+    select(scan_states.c.topic, scan_states.c.body).where(
+        scan_states.c.target == bindparam("target")
+    ),
+    scan_states.c.topic,
+)
+_SAVE_TARGET = upsert(targets)
+_SAVE_SCAN_STATE = upsert(scan_states)
+_ADD_SCAN = insert(scans).returning(scans.c.id)
+_ADD_COVERAGE = insert(coverage)
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,12 +119,10 @@ def failed(connection: Connection) -> list[str]:
 
 
 def save(connection: Connection, target: TargetRecord) -> None:
-    name = target.coverage.target
-    connection.execute(delete(targets).where(targets.c.name == name))
     connection.execute(
-        insert(targets),
+        _SAVE_TARGET,
         {
-            "name": name,
+            "name": target.coverage.target,
             "tool": target.tool,
             "root": str(target.root),
             "status": target.coverage.status,
@@ -119,13 +139,13 @@ def save(connection: Connection, target: TargetRecord) -> None:
 def forget(connection: Connection, name: str) -> None:
     connection.execute(delete(targets).where(targets.c.name == name))
     for table in (scan_states, claims, child_claims):
-        connection.execute(delete(table).where(table.c.target == name))
+        connection.execute(_delete_by_target(table), {"target": name})
 
 
 def hand_over(connection: Connection, old: str, new: str) -> None:
     """Give one target's claims and scan state to another, and forget the first."""
     for table in (scan_states, claims, child_claims):
-        connection.execute(delete(table).where(table.c.target == new))
+        connection.execute(_delete_by_target(table), {"target": new})
         connection.execute(update(table).where(table.c.target == old).values(target=new))
     forget(connection, old)
 
@@ -146,7 +166,7 @@ def add_scan(
     connection: Connection, started_at: datetime, trigger: str, covered: Sequence[Coverage]
 ) -> None:
     row = {"started_at": started_at, "finished_at": now(), "trigger": trigger}
-    scan_id = connection.scalar(insert(scans).returning(scans.c.id), row)
+    scan_id = connection.scalar(_ADD_SCAN, row)
     rows = [
         {
             "scan_id": scan_id,
@@ -158,7 +178,7 @@ def add_scan(
         for entry in covered
     ]
     if rows:
-        connection.execute(insert(coverage), rows)
+        connection.execute(_ADD_COVERAGE, rows)
     if any(entry.status in (CoverageStatus.CHECKED, CoverageStatus.PARTIAL) for entry in covered):
         tallies.add(connection, {(tallies.Topic.SCANS, tallies.day_of(started_at)): 1})
 
@@ -166,6 +186,12 @@ def add_scan(
 def load_scan_state(connection: Connection, target: str, topic: str) -> Any:
     """What an earlier scan of the target left for the next one, or None."""
     return scan_state_by_target(connection, topic, [target]).get(target)
+
+
+def load_topics(connection: Connection, target: str, *topics: str) -> list[Any]:
+    """As `load_scan_state`, for several topics."""
+    bodies = dict(_TOPICS_OF.rows(connection, topics, target=target))
+    return [bodies.get(topic) for topic in topics]
 
 
 def load_scan_states(connection: Connection, topic: str) -> list[Any]:
@@ -196,12 +222,9 @@ def save_scan_state(connection: Connection, target: str, topic: str, body: Any) 
 
 
 def save_scan_states(connection: Connection, target: str, by_topic: Mapping[str, Any]) -> None:
-    if not by_topic:
-        return
-    replaced = (scan_states.c.target == target, scan_states.c.topic.in_(list(by_topic)))
-    connection.execute(delete(scan_states).where(*replaced))
     rows = [{"target": target, "topic": topic, "body": body} for topic, body in by_topic.items()]
-    connection.execute(insert(scan_states), rows)
+    if rows:
+        connection.execute(_SAVE_SCAN_STATE, rows)
 
 
 def replace_claims(
@@ -214,17 +237,23 @@ def replace_claims(
 def replace_rows(
     connection: Connection, table: Table, target: str, values: Sequence[object]
 ) -> None:
-    connection.execute(delete(table).where(table.c.target == target))
+    connection.execute(_delete_by_target(table), {"target": target})
     names = table.c.keys()
-    if values and connection.dialect.name == "postgresql":
-        # One array for each column costs a fraction of one statement for each row.
-        arrays = ", ".join(["%s::text[]"] * len(names))
+    rows = [{name: getattr(value, name) for name in names} for value in values]
+    if rows and connection.dialect.name == "postgresql":
+        # One JSON list costs a fraction of one statement for each row.
+        name = table.name
         connection.exec_driver_sql(
-            f"INSERT INTO {table.name} ({', '.join(names)}) SELECT * FROM unnest({arrays})",
-            tuple([getattr(value, name) for value in values] for name in names),
+            f"INSERT INTO {name} SELECT * FROM json_populate_recordset(NULL::{name}, %s)",
+            (json.dumps(rows),),
         )
-    elif values:
-        connection.execute(insert(table), [{n: getattr(v, n) for n in names} for v in values])
+    elif rows:
+        connection.execute(insert(table), rows)
+
+
+@cache
+def _delete_by_target(table: Table) -> Delete:
+    return delete(table).where(table.c.target == bindparam("target"))
 
 
 def claims_where(connection: Connection, **equal: str) -> Iterator[Claim]:

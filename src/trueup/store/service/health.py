@@ -9,21 +9,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import (
-    JSON,
-    Column,
-    Connection,
-    Table,
-    Text,
-    delete,
-    insert,
-    select,
-)
+from sqlalchemy import JSON, Column, Connection, Table, Text, bindparam, select
 
 from trueup.model.clock import now
 from trueup.model.drift.scan import Coverage
 from trueup.store.record_table import RecordTable
 from trueup.store.schema import UtcTime, metadata
+from trueup.store.statements import upsert
 
 _SKIPPED_CODE = "skipped code"  # a bookmark
 
@@ -115,15 +107,16 @@ watched = RecordTable("watched", WatchedTarget, key="target", order="target")
 troubles = RecordTable("troubles", OngoingFailure, key="name", order="since")
 alarms = RecordTable("alarms", Alarm, key="name", order="since")
 canary_runs = RecordTable("canary_runs", CanaryRun, key="id", order="started_at")
+_BOOKMARK = select(bookmarks.c.value).where(bookmarks.c.name == bindparam("name"))
+_SET_BOOKMARK = upsert(bookmarks)
 
 
 def bookmark(connection: Connection, name: str) -> Any:
-    return connection.scalar(select(bookmarks.c.value).filter_by(name=name))
+    return connection.scalar(_BOOKMARK, {"name": name})
 
 
 def set_bookmark(connection: Connection, name: str, value: Any) -> None:
-    connection.execute(delete(bookmarks).filter_by(name=name))
-    connection.execute(insert(bookmarks), {"name": name, "value": value})
+    connection.execute(_SET_BOOKMARK, {"name": name, "value": value})
 
 
 def note_skipped_code(connection: Connection, entries: Iterable[Coverage]) -> None:
@@ -145,7 +138,7 @@ def note_failure(connection: Connection, name: str, error: str) -> None:
 
 
 def note_success(connection: Connection, name: str) -> None:
-    troubles.delete(connection, troubles.c.name == name)
+    troubles.remove(connection, name)
 
 
 def latest_canaries(connection: Connection, most: int) -> list[CanaryRun]:
@@ -178,7 +171,7 @@ def alarm_names(connection: Connection) -> set[str]:
 
 
 def end_alarm(connection: Connection, name: str) -> None:
-    alarms.delete(connection, alarms.c.name == name)
+    alarms.remove(connection, name)
 
 
 def worker_ids(connection: Connection) -> set[str]:
@@ -191,7 +184,7 @@ def has_worker_since(connection: Connection, since: datetime) -> bool:
 
 
 def remove_worker(connection: Connection, worker_id: str) -> None:
-    workers.delete(connection, workers.c.id == worker_id)
+    workers.remove(connection, worker_id)
 
 
 def remove_workers_silent_since(connection: Connection, since: datetime) -> None:

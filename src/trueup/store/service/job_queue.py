@@ -9,6 +9,7 @@ from trueup.model.clock import now
 from trueup.model.estate.target import TargetKind, kind_of
 from trueup.store.service import watchlist
 from trueup.store.service.jobs import AFTER_THE_REST, Job, JobState, Lane, Task, jobs, table
+from trueup.store.statements import is_among
 
 DriverError = DBAPIError  # DBOS lets these through from its own tables
 
@@ -33,8 +34,8 @@ def due(connection: Connection, most: int) -> list[Job]:
 
 
 def mark_queued(connection: Connection, handed: Sequence[Job]) -> None:
-    keys = _ROW.key.in_([job.key for job in handed])
-    run_ids = _ROW.run_id.in_([job.run_id for job in handed])
+    keys = is_among(_ROW.key, [job.key for job in handed])
+    run_ids = is_among(_ROW.run_id, [job.run_id for job in handed])
     connection.execute(update(table).where(keys, run_ids, _WAITING).values(state=JobState.QUEUED))
 
 
@@ -43,7 +44,7 @@ def run_ids_handed_over(connection: Connection) -> set[str]:
 
 
 def handed_over(connection: Connection, run_ids: Collection[str]) -> list[Job]:
-    return jobs.where(connection, _HANDED_OVER, _ROW.run_id.in_(run_ids))
+    return jobs.where(connection, _HANDED_OVER, is_among(_ROW.run_id, run_ids))
 
 
 def queued_lanes(connection: Connection) -> list[str]:

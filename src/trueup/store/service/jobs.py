@@ -19,13 +19,8 @@ from enum import StrEnum
 from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter
-from sqlalchemy import (
-    Connection,
-    delete,
-    select,
-)
+from sqlalchemy import Connection, bindparam, delete, select, update
 
-from trueup.model.batches import batches
 from trueup.model.clock import now
 from trueup.model.drift.finding import Status, stored_by_alias
 from trueup.store.database import Store
@@ -33,6 +28,7 @@ from trueup.store.record_table import RecordTable
 from trueup.store.schema import coverage, findings, scans
 from trueup.store.service import notices
 from trueup.store.service.health import canary_runs, sightings, troubles
+from trueup.store.statements import is_among
 
 SCHEDULED = "schedule"  # the trigger of a scan that nothing else has asked for
 AFTER_THE_REST = "after-the-rest"  # a trigger: held back until every target has been tried
@@ -93,6 +89,14 @@ class Job:
 jobs = RecordTable("jobs", Job, key="key", order="start_at", indexed=["state"])
 table = jobs.table
 _JOB = TypeAdapter(Job)
+_THIS_RUN = (table.c.key == bindparam("job"), table.c.run_id == bindparam("run"))
+_BEGIN = (
+    update(table)
+    .where(*_THIS_RUN, table.c.state != JobState.DONE)
+    .values(state=JobState.RUNNING, attempts=table.c.attempts + 1)
+    .returning(*jobs.fields)
+)
+_TAKE_OUT = delete(table).where(*_THIS_RUN).returning(*jobs.fields)
 
 
 def job(task: Task, subject: str, lane: Lane, trigger: str, **more: Any) -> Job:
@@ -100,12 +104,10 @@ def job(task: Task, subject: str, lane: Lane, trigger: str, **more: Any) -> Job:
 
 
 def ask(connection: Connection, wanted: Sequence[Job]) -> None:
-    for batch in batches(wanted):
-        keys = [new.key for new in batch]
-        rows = {old.key: old for old in jobs.where(connection, table.c.key.in_(keys))}
-        for new in batch:
-            rows[new.key] = _joined(rows.get(new.key), new)
-        _put(connection, list(rows.values()))
+    rows = {old.key: old for old in jobs.among(connection, table.c.key, [j.key for j in wanted])}
+    for new in wanted:
+        rows[new.key] = _joined(rows.get(new.key), new)
+    _put(connection, list(rows.values()))
 
 
 def find(connection: Connection, subject: str, tasks: Collection[Task]) -> Job | None:
@@ -118,8 +120,7 @@ def by_subject(connection: Connection, task: Task) -> dict[str, Job]:
 
 
 def drop_scans(connection: Connection, targets: Collection[str]) -> None:
-    for batch in batches([f"{Task.SCAN} {name}" for name in targets]):
-        connection.execute(delete(table).where(table.c.key.in_(batch)))
+    jobs.delete(connection, is_among(table.c.key, [f"{Task.SCAN} {name}" for name in targets]))
 
 
 def drop_scheduled(connection: Connection) -> None:
@@ -130,23 +131,16 @@ def drop_scheduled(connection: Connection) -> None:
 
 def begin(connection: Connection, key: str, run_id: str) -> Job | None:
     """Mark a job as running. None if its run id was replaced, as when an event overtook it."""
-    found = jobs.get(connection, key)
-    if found is None or found.run_id != run_id or found.state is JobState.DONE:
-        return None
-    jobs.set(connection, key, state=JobState.RUNNING, attempts=found.attempts + 1)
-    return replace(found, state=JobState.RUNNING, attempts=found.attempts + 1)
+    return next(iter(jobs.read(connection, _BEGIN, job=key, run=run_id)), None)
 
 
 def finish(connection: Connection, ran: Job, result: Any = None) -> None:
-    found = jobs.get(connection, ran.key)
-    if found is None or found.run_id != ran.run_id:
-        return
-    if found.again:
-        _put(connection, [_JOB.validate_python(found.again)])
-    elif result is None:
-        connection.execute(delete(table).where(table.c.key == ran.key))
-    else:
-        jobs.set(connection, ran.key, state=JobState.DONE, result=result, finished_at=now())
+    for found in jobs.read(connection, _TAKE_OUT, job=ran.key, run=ran.run_id):
+        if found.again:
+            jobs.add(connection, _JOB.validate_python(found.again))
+        elif result is not None:
+            done = replace(found, state=JobState.DONE, result=result, finished_at=now())
+            jobs.add(connection, done)
 
 
 def put_back(connection: Connection, ran: Job, start_at: datetime) -> None:
@@ -183,8 +177,9 @@ def _joined(old: Job | None, new: Job) -> Job:
 
 
 def _put(connection: Connection, rows: Sequence[Job]) -> None:
-    connection.execute(delete(table).where(table.c.key.in_([row.key for row in rows])))
-    jobs.add(connection, *rows)
+    if rows:
+        jobs.delete(connection, is_among(table.c.key, [row.key for row in rows]))
+        jobs.add(connection, *rows)
 
 
 def prune(store: Store, retention: timedelta) -> None:

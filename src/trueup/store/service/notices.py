@@ -18,6 +18,7 @@ from sqlalchemy import (
 from trueup.model.batches import batches
 from trueup.model.clock import now
 from trueup.store.record_table import RecordTable
+from trueup.store.statements import Lookup
 
 
 class NoticeKind(StrEnum):
@@ -69,12 +70,11 @@ def awaiting_an_end(connection: Connection, subjects: Collection[str]) -> dict[s
     """For each subject, the channels whose latest news of it is that it stands."""
     told: dict[str, set[str]] = {subject: set() for subject in subjects}
     query = select(table.c.subject, table.c.channel, table.c.news).order_by(table.c.id)
-    for batch in batches(list(subjects)):
-        for subject, channel, news in connection.execute(query.where(table.c.subject.in_(batch))):
-            if NoticeKind(news).is_an_end:
-                told[subject].discard(channel)
-            else:
-                told[subject].add(channel)
+    for subject, channel, news in Lookup(query, table.c.subject).rows(connection, subjects):
+        if NoticeKind(news).is_an_end:
+            told[subject].discard(channel)
+        else:
+            told[subject].add(channel)
     return told
 
 

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select
 
-from trueup.model.batches import batches
 from trueup.model.estate.target import TargetKind, kind_of
-from trueup.store.lookup import Lookup
 from trueup.store.schema import targets
 from trueup.store.service.health import WatchedTarget, watched
+from trueup.store.statements import Lookup, is_among
 
 _ACCOUNTS = Lookup(select(watched.c.target, watched.c.account), watched.c.target)
 _UNTRIED_ACCOUNTS = select(watched.c.account).where(~watched.c.tried).distinct()
@@ -29,8 +28,7 @@ def add(connection: Connection, new: Sequence[WatchedTarget]) -> None:
 
 
 def remove(connection: Connection, unwanted: Collection[str]) -> None:
-    for batch in batches(list(unwanted)):
-        watched.delete(connection, watched.c.target.in_(batch))
+    watched.delete(connection, is_among(watched.c.target, unwanted))
 
 
 def names(connection: Connection) -> list[str]:

@@ -6,11 +6,11 @@ from datetime import datetime
 from pydantic import TypeAdapter
 from sqlalchemy import Column, Connection, Table, Text, delete, insert, or_, select
 
-from trueup.model.batches import batches
 from trueup.model.clock import now
 from trueup.model.estate.tags import TagManifest, TagWrite
 from trueup.store.database import Store
 from trueup.store.schema import UtcTime, metadata
+from trueup.store.statements import Lookup, is_among
 from trueup.store.tags import writes
 from trueup.store.triage import audit
 
@@ -79,12 +79,7 @@ class SqlRecords:
 def _get(connection: Connection, kind: str, names: Collection[str] | None) -> dict[str, str]:
     alive = or_(_COLUMNS.expires_at.is_(None), _COLUMNS.expires_at > now())
     query = select(_COLUMNS.name, _COLUMNS.body).where(_COLUMNS.kind == kind, alive)
-    queries = (
-        [query]
-        if names is None
-        else [query.where(_COLUMNS.name.in_(batch)) for batch in batches(list(names))]
-    )
-    return {name: body for part in queries for name, body in connection.execute(part)}
+    return dict(Lookup(query, _COLUMNS.name).rows(connection, names))
 
 
 def _put(
@@ -98,6 +93,5 @@ def _put(
 
 
 def _delete(connection: Connection, kind: str, names: Collection[str]) -> None:
-    for batch in batches(list(names)):
-        same = (_COLUMNS.kind == kind, _COLUMNS.name.in_(batch))
-        connection.execute(delete(tag_records).where(*same))
+    same = (_COLUMNS.kind == kind, is_among(_COLUMNS.name, names))
+    connection.execute(delete(tag_records).where(*same))

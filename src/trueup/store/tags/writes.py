@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 
 from sqlalchemy import Connection, bindparam, delete
 
-from trueup.model.batches import batches
 from trueup.model.estate.tags import TagWrite, plain_arn
 from trueup.store.record_table import RecordTable
 
@@ -17,8 +16,7 @@ def written_on(connection: Connection, arn: str | None) -> dict[str, str]:
 
 
 def on_resources(connection: Connection, arns: Collection[str]) -> list[TagWrite]:
-    named = (tag_writes.c.arn.in_(batch) for batch in batches(list(arns)))
-    return [write for some in named for write in tag_writes.where(connection, some)]
+    return tag_writes.among(connection, tag_writes.c.arn, arns)
 
 
 def save(connection: Connection, writes: Sequence[TagWrite]) -> None:

@@ -9,7 +9,6 @@ from sqlalchemy import (
     select,
 )
 
-from trueup.model.batches import batches
 from trueup.model.clock import timestamp
 from trueup.model.drift.decision import (
     Action,
@@ -56,9 +55,8 @@ def record(connection: Connection, decision: Decision) -> None:
 def about(connection: Connection, finding_ids: Collection[str]) -> dict[str, list[Decision]]:
     """Each finding's decisions, oldest first, through all of its recurrences."""
     found = defaultdict(list)
-    for batch in batches(list(finding_ids)):
-        for decision in decisions.where(connection, decisions.c.finding_id.in_(batch)):
-            found[decision.finding_id].append(decision)
+    for decision in decisions.among(connection, decisions.c.finding_id, finding_ids):
+        found[decision.finding_id].append(decision)
     return found
 
 

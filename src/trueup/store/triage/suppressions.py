@@ -4,14 +4,14 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import fields
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection, Index, delete
+from sqlalchemy import ColumnElement, Connection, Index
 
-from trueup.model.batches import batches
 from trueup.model.clock import now
 from trueup.model.drift.decision import resource_of
 from trueup.model.drift.finding import Finding
 from trueup.model.drift.suppression import Suppression, SuppressionKind
 from trueup.store.record_table import RecordTable
+from trueup.store.statements import is_among
 
 suppressions = RecordTable(
     "suppressions", Suppression, key="id", order="created_at", indexed=["incident", "subject"]
@@ -54,11 +54,7 @@ def _of_findings(
     connection: Connection, finding_ids: Collection[str], kinds: Collection[SuppressionKind]
 ) -> list[Suppression]:
     # Only the subject is asked for in SQL, so that neither database picks the index of a kind.
-    found = (
-        suppression
-        for batch in batches(list(finding_ids))
-        for suppression in suppressions.where(connection, _ROW.subject.in_(batch))
-    )
+    found = suppressions.among(connection, _ROW.subject, finding_ids)
     return [one for one in found if one.kind in kinds and one.ended_at is None]
 
 
@@ -72,9 +68,8 @@ def baseline(connection: Connection, ids: Collection[str] | None = None) -> list
 def replace_baseline(
     connection: Connection, finding_ids: Sequence[str], entries: Sequence[Suppression] = ()
 ) -> None:
-    for batch in batches(finding_ids):
-        theirs = (_ROW.subject.in_(batch), _ROW.kind == SuppressionKind.BASELINE)
-        connection.execute(delete(suppressions.table).where(*theirs))
+    is_theirs = is_among(_ROW.subject, finding_ids)
+    suppressions.delete(connection, is_theirs, _ROW.kind == SuppressionKind.BASELINE)
     suppressions.add(connection, *entries)
 
 

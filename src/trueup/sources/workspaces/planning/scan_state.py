@@ -61,15 +61,16 @@ class ScanState:
 
     def load(self, target: str, plan: Plan, lineage: str) -> LastScan:
         """Raises if the plan is of another state than the one that the store knows by its name."""
+        topics = (BASELINE_TOPIC, removed_from_state.TOPIC)
         with self._project.store.read() as connection:
-            baseline = targets.load_scan_state(connection, target, BASELINE_TOPIC)
-        former = None
-        if baseline is None and lineage:
-            former = self._vanished(lineage) or self._scanned_as_a_state(plan, lineage)
-        stored_as = former or target
-        with self._project.store.read() as connection:
+            baseline, stubs = targets.load_topics(connection, target, *topics)
+            former = None
+            if baseline is None and lineage:
+                former = self._vanished(connection, lineage)
+                former = former or self._scanned_as_a_state(plan, lineage)
             if former:
-                baseline = targets.load_scan_state(connection, former, BASELINE_TOPIC)
+                baseline, stubs = targets.load_topics(connection, former, *topics)
+            stored_as = former or target
             baseline = baseline or {}
             claims = targets.claims_of(connection, stored_as)
             known = targets.known(connection, [target]).get(target)
@@ -79,7 +80,7 @@ class ScanState:
             unresolved = findings.unresolved(connection, {target, stored_as})
             return LastScan(
                 _of_this_state(baseline, plan, lineage),
-                targets.load_scan_state(connection, stored_as, removed_from_state.TOPIC) or {},
+                stubs or {},
                 [replace(claim, target=target) for claim in claims],
                 [replace(claim, target=target) for claim in children],
                 [replace(finding, workspace=target) for finding in unresolved],
@@ -87,15 +88,14 @@ class ScanState:
                 former,
             )
 
-    def _vanished(self, lineage: str) -> str | None:
+    def _vanished(self, connection: Connection, lineage: str) -> str | None:
         """The workspace that had this state, and whose code is no longer where it was."""
-        with self._project.store.read() as connection:
-            for name, root in targets.roots(connection, TOOLS, lineage).items():
-                if name not in self._renamed and self._has_vanished(name, Path(root)):
-                    baseline = targets.load_scan_state(connection, name, BASELINE_TOPIC) or {}
-                    if baseline.get("lineage") == lineage:
-                        self._renamed.add(name)
-                        return name
+        for name, root in targets.roots(connection, TOOLS, lineage).items():
+            if name not in self._renamed and self._has_vanished(name, Path(root)):
+                baseline = targets.load_scan_state(connection, name, BASELINE_TOPIC) or {}
+                if baseline.get("lineage") == lineage:
+                    self._renamed.add(name)
+                    return name
         return None
 
     def _scanned_as_a_state(self, plan: Plan, lineage: str) -> str | None:

@@ -35,7 +35,6 @@ from trueup.sources.workspaces.quick.readings import LastReading, PlanReading, c
 from trueup.sources.workspaces.quick.reread import Reread
 from trueup.sources.workspaces.quick.selection import DELAY, Selection, writes_in
 from trueup.sources.workspaces.refresh.places import OpenedState
-from trueup.store.database import Connection
 from trueup.store.estate import targets
 from trueup.terraform.engine.code_fingerprint import CodeFingerprint
 
@@ -194,15 +193,14 @@ class ChangeDetector:
 
     def affected_by_others(self, among: Iterable[str]) -> set[str]:
         """Those that were not wholly read, and on whose resources other code has moved."""
-        with self._project.store.read() as connection:
-            return {
-                target
-                for target in among
-                if (watch := self._watches.get(target))
-                and watch.is_partly_read
-                and watch.last
-                and watch.last.claims != self._claims(connection, target)
-            }
+        return {
+            target
+            for target in among
+            if (watch := self._watches.get(target))
+            and watch.is_partly_read
+            and watch.last
+            and watch.last.claims != self._claims(target)
+        }
 
     def next_scan_state(self, planned: PlannedWorkspace) -> dict[str, Any]:
         """The fingerprint for the next quick scan. Call only if the scan left no gap to mend."""
@@ -210,8 +208,7 @@ class ChangeDetector:
         if target not in self._watches:
             return {}
         last = self._updated(self._watches[target], planned)
-        with self._project.store.read() as connection:
-            whole = replace(last, claims=self._claims(connection, target))
+        whole = replace(last, claims=self._claims(target))
         return dict(_LAST_WATCH.dump_python(whole, mode="json"))
 
     def _load(self, target: str) -> _LastWatch | None:
@@ -276,7 +273,8 @@ class ChangeDetector:
             needs_a_plan=sorted(needless.union(watch.last.needs_a_plan if watch.last else ())),
         )
 
-    def _claims(self, connection: Connection, target: str) -> str:
-        claims = stored_child_claims(connection, self._watches[target].current.names)
+    def _claims(self, target: str) -> str:
+        with self._project.store.read() as connection:
+            claims = stored_child_claims(connection, self._watches[target].current.names)
         others = (claim for claim in claims if claim.target != target)
         return short_digest(sorted((c.family, c.parent, c.key, c.unapplied or "") for c in others))
