@@ -43,14 +43,15 @@ def exact_differences(
 
 def shape(value: Any, in_document: bool = False) -> Hashable:
     """Give a form in which order and empty blocks count, and null against empty does not."""
-    if (inner := document(value)) is not None:
-        return None if _is_policy(inner) else shape(inner, True)
     if isinstance(value, dict):
-        pairs = ((key, shape(item, in_document)) for key, item in value.items())
-        held = tuple(sorted((key, item) for key, item in pairs if item is not None))
+        filled = (pair for pair in value.items() if pair[1] or in_document)
+        pairs = [(key, shape(item, in_document)) for key, item in filled]
+        held = tuple(sorted([pair for pair in pairs if pair[1] is not None]))
         return held if held or in_document else None
     if isinstance(value, list):
         return tuple(shape(item, in_document) for item in value) or None
+    if (inner := document(value)) is not None:
+        return None if _is_policy(inner) else shape(inner, True)
     return value or None
 
 

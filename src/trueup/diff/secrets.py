@@ -31,7 +31,7 @@ _SELECTOR_KEY = re.compile(r"(?i)field_?to_?match|header|query_?argument|selecto
 _SELECTOR_DEPTH = 5
 # What holds a process's variables, in any provider and in JSON documents.
 _VARIABLES = {"env", "env_vars", "environment_variable", "environment_variables", "app_settings"}
-_PASSWORD_WORDS = re.compile(r"pass|pw|pin\b|masterauth")
+_PASSWORD_WORDS = ("pass", "pw", "pin", "masterauth")
 _ARGUMENTS = re.compile(
     r"(?i)(^|_)(commands?|cmd|args?|arguments?|entry_?point|script|search_?string)$|header"
     r"|query_?string|referer|user_?agent|(resource|url|request)_?path"
@@ -180,7 +180,8 @@ def passwords_in(value: Any) -> Iterator[str]:
 
 def may_name_a_password(value: Any) -> bool:
     """A quick test, which spares `passwords_in` a walk through most resources."""
-    return _PASSWORD_WORDS.search(repr(value).lower()) is not None
+    text = repr(value).lower()
+    return any(word in text for word in _PASSWORD_WORDS)
 
 
 def _is_labelled_a_password(block: dict[str, Any], key: str) -> bool:

@@ -16,6 +16,7 @@ from typing import Any
 
 # Until a store is opened, hashes are still keyed, and mean something only to this process.
 _key = secrets.token_bytes(32)
+_JSON = json.JSONEncoder(sort_keys=True, default=str)
 
 
 def use_key(key: bytes) -> None:
@@ -25,9 +26,7 @@ def use_key(key: bytes) -> None:
 
 def keyed_hash(value: Any) -> str:
     """64 hexadecimal digits for any JSON value."""
-    return hmac.digest(
-        _key, json.dumps(value, sort_keys=True, default=str).encode(), "sha256"
-    ).hex()
+    return hmac.digest(_key, _JSON.encode(value).encode(), "sha256").hex()
 
 
 def compact_keyed_hash(text: str) -> str:

@@ -124,9 +124,11 @@ def strings_in(value: Any) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict | list):
-        items = value.values() if isinstance(value, dict) else value
-        for item in items:
-            yield from strings_in(item)
+        for item in value.values() if isinstance(value, dict) else value:
+            if isinstance(item, str):
+                yield item
+            elif item:
+                yield from strings_in(item)
 
 
 def _parts(secret: str) -> Iterator[str]:

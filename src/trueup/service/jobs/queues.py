@@ -54,15 +54,13 @@ def running(context: WorkerContext, worker_id: str, lanes: Collection[Lane]) -> 
             with changed:
                 active.pop(run_id, None)
                 changed.notify_all()
-            # The slot is free only once this has returned.
-            threading.Timer(0.05, wake, [lane]).start()
+                still_running = list(active.values()).count(lane)
+            # A look at the queue costs as much for one slot as for two; polling fills a single one.
+            if still_running <= _at_once(context) // 2:
+                threading.Timer(0.05, wake, [lane]).start()  # the slot is free once this returns
 
     def wake(lane: str) -> None:
-        """A look at the queue costs as much for one slot as for two; polling fills a single one."""
-        if (
-            not context.stop.is_set()
-            and list(active.values()).count(lane) <= _at_once(context) // 2
-        ):
+        if not context.stop.is_set():
             DBOS.wake_queue(lane)
 
     DBOS(config=_settings(context, worker_id))

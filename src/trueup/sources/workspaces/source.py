@@ -232,18 +232,22 @@ class TerraformScan(SourceScan):
 
         for workspace in workspaces:
             self._options.progress(workspace.target, "waiting")
+        if len(workspaces) <= 1:
+            for workspace in workspaces:
+                self._keep(scan_one(workspace))
+            return
         jobs = self._options.jobs or self._scan.project.config.jobs
         pool = ThreadPoolExecutor(jobs or min(os.cpu_count() or 1, _MOST_JOBS))
         try:
-            for done in as_completed(
-                [pool.submit(scan_one, workspace) for workspace in workspaces]
-            ):
-                planned = done.result()
-                self._plans[planned.observation.coverage.target] = planned
-                self._scan.accounts.add_used(planned.places)
+            for done in as_completed([pool.submit(scan_one, w) for w in workspaces]):
+                self._keep(done.result())
         finally:
             ended.set()
             pool.shutdown(cancel_futures=True)
+
+    def _keep(self, planned: PlannedWorkspace) -> None:
+        self._plans[planned.observation.coverage.target] = planned
+        self._scan.accounts.add_used(planned.places)
 
     def _carried_or_planned(self, session: LazySession, may_carry: bool) -> PlannedWorkspace:
         workspace = session.workspace

@@ -10,6 +10,7 @@ from pathlib import Path
 from trueup.config.workspaces import WorkspaceEntry
 from trueup.model.estate.workspace import Workspace
 from trueup.terraform.engine.diagnostics import given_variables, variable_files
+from trueup.terraform.engine.environment import settings_starting
 from trueup.terraform.hcl.outline import code_files, outline
 
 _VARIABLES = re.compile(r".*(?<!\.auto)\.tfvars(\.json)?")
@@ -41,7 +42,7 @@ class Environment:
 
 def missing_variables(workspace: Workspace) -> list[str]:
     """Those with no default, that no file, setting or environment variable gives."""
-    env = {**os.environ, **workspace.env}
+    env = settings_starting(workspace, "TF_VAR_")
     needed = outline(workspace.directory, workspace.engine).required_variables
     needed -= given_variables(variable_files(workspace)) | workspace.variables.keys()
     return sorted(name for name in needed if f"TF_VAR_{name}" not in env)

@@ -23,6 +23,7 @@ from trueup.model.estate.workspace import Workspace
 from trueup.model.secrets.hashing import keyed_hash
 from trueup.terraform.engine.data_dir import users_data
 from trueup.terraform.engine.diagnostics import variable_files
+from trueup.terraform.engine.environment import settings_starting
 from trueup.terraform.engine.lock_file import LOCK_FILE
 from trueup.terraform.engine.reach import Reach, reach_of
 from trueup.terraform.hcl.outline import SUFFIXES, code_files, local_modules
@@ -69,7 +70,10 @@ def fingerprint(workspace: Workspace) -> CodeFingerprint:
 
 def sources_of(workspace: Workspace) -> dict[str, str]:
     """The digest of each file and folder that the fingerprint covers, by its absolute path."""
-    reach = reach_of(workspace, local_modules(workspace.directory))
+    return sources_in(reach_of(workspace, local_modules(workspace.directory)))
+
+
+def sources_in(reach: Reach) -> dict[str, str]:
     return {str(source): digest_of(source) for source in _sources(reach)}
 
 
@@ -82,8 +86,7 @@ def digest_of(source: Path) -> str:
 
 
 def settings_of(workspace: Workspace) -> str:
-    env = {**os.environ, **workspace.env}
-    settings = {name: value for name, value in env.items() if name.startswith(_SETTINGS)}
+    settings = settings_starting(workspace, *_SETTINGS)
     var_files = [os.path.relpath(file, workspace.directory) for file in workspace.var_files]
     given = [dict(workspace.variables), var_files, list(workspace.backend_config)]
     return keyed_hash([workspace.name, settings, *given])
@@ -129,7 +132,8 @@ def _files_of(source: Path) -> list[Path]:
 
 
 def _entries(folder: Path) -> list[Path]:
-    return sorted(e for e in folder.iterdir() if not (e.name.startswith(".") or _is_state(e.name)))
+    names = sorted(entry.name for entry in os.scandir(folder))
+    return [folder / name for name in names if not (name.startswith(".") or _is_state(name))]
 
 
 def _files_below(top: Path) -> Iterator[Path]:

@@ -3,6 +3,7 @@
 `complaints` picks out the errors, and `known_secrets` gives the values to mask in them.
 """
 
+import fnmatch
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -78,7 +79,8 @@ def complaints(finished: ProcessResult) -> list[str]:
 
 def variable_files(workspace: Workspace) -> list[Path]:
     patterns = ("terraform.tfvars", "terraform.tfvars.json", "*.auto.tfvars", "*.auto.tfvars.json")
-    automatic = [file for p in patterns for file in sorted(workspace.directory.glob(p))]
+    names = sorted(file.name for file in workspace.directory.glob("*.tfvars*"))
+    automatic = [workspace.directory / n for p in patterns for n in fnmatch.filter(names, p)]
     return [file for file in (*automatic, *workspace.var_files) if file.is_file()]
 
 

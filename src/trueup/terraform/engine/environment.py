@@ -38,6 +38,12 @@ def engine_environment(workspace: Workspace, tokens: Collection[str] = ()) -> di
     }
 
 
+def settings_starting(workspace: Workspace, *prefixes: str) -> dict[str, str]:
+    """The variables with such names, of this process and of the workspace's `env`."""
+    inherited = {name: os.environ[name] for name in os.environ if name.startswith(prefixes)}
+    return inherited | {name: v for name, v in workspace.env.items() if name.startswith(prefixes)}
+
+
 def variable_flags(workspace: Workspace) -> list[str]:
     """For the environment, and not the command line, which every user of the machine can read."""
     files = [f"-var-file={file}" for file in workspace.var_files]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from trueup.model.estate.workspace import Workspace
 from trueup.terraform.engine.diagnostics import variable_files
+from trueup.terraform.engine.environment import settings_starting
 from trueup.terraform.hcl.outline import code_files
 
 # Of all that a plan runs, only data sources are apt to write files, and not those of a cloud's
@@ -37,7 +38,7 @@ class Reach:
         """Where the strings in the code and in its variables would lead."""
         workspace = self.workspace
         values = [*workspace.variables.values()]
-        values += [v for k, v in {**os.environ, **workspace.env}.items() if k.startswith("TF_VAR_")]
+        values += settings_starting(workspace, "TF_VAR_").values()
         given = [file.read_bytes() for file in variable_files(workspace)]
         given += [os.fsencode(f'"{value}"') for value in values]
         named = named_paths(given, [workspace.directory])
@@ -57,7 +58,7 @@ def reach_of(workspace: Workspace, modules: Iterable[Path]) -> Reach:
 def named_paths(texts: Iterable[bytes], folders: Iterable[Path]) -> set[Path]:
     """Where each plain piece of a string would lead from each folder. Most lead nowhere."""
     pieces = {piece for text in texts for piece in _pieces(text)}
-    return {Path(os.path.normpath(folder / piece)) for folder in folders for piece in pieces}
+    return {Path(os.path.normpath(f"{folder}/{piece}")) for folder in folders for piece in pieces}
 
 
 def _pieces(text: bytes) -> Iterator[str]:

@@ -39,14 +39,10 @@ class WorkingCopy:
 
     def modules(self) -> dict[str, Path]:
         """Each module's folder by its dotted call path, with "" for the root."""
-        found = {
-            key: Path(os.path.normpath(self.folder / folder))
-            for key, folder in read_manifest(self.installed.data).items()
-        }
         return {
-            key: folder if folder.is_relative_to(self.installed.data) else self.shadow.real(folder)
-            for key, folder in found.items()
-            if folder.is_dir()
+            key: found
+            for key, folder in read_manifest(self.installed.data).items()
+            if (found := self._module_at(folder))
         }
 
     def code_folders(self) -> set[Path]:
@@ -89,6 +85,14 @@ class WorkingCopy:
         unsaved = self.folder / "errored.tfstate"
         unsaved.unlink(missing_ok=True)
         unsaved.symlink_to(home / unsaved.name)
+
+    def _module_at(self, relative: str) -> Path | None:
+        if relative == ".":
+            return self._workspace.directory
+        folder = Path(os.path.normpath(self.folder / relative))
+        if not folder.is_dir():
+            return None
+        return folder if folder.is_relative_to(self.installed.data) else self.shadow.real(folder)
 
     def _mirror(self) -> None:
         workspace = self._workspace

@@ -7,12 +7,14 @@ written out, and anything else needs a plan.
 
 import json
 import re
+import threading
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import tree_sitter_hcl
+from cachetools import LRUCache, cached
 from tree_sitter import Language, Node, Parser
 
 from trueup.model.errors import TrueupError
@@ -21,6 +23,8 @@ NOT_LITERAL: Any = object()
 _HCL = Language(tree_sitter_hcl.language())
 _DEEPEST = 100
 _CHUNK = 4096
+_MOST_BYTES_KEPT = 2**18  # of source, whose tree is some fifty times as large
+_LEAST_SIZE = 256
 _EXPONENT = re.compile(rb"(?<=\d)[eE][-+]?(?=\d+\b)")
 _WRAPPERS = ("expression", "literal_value", "collection_value")
 
@@ -60,6 +64,7 @@ class Body:
     """Read one level at a time, so nesting that nobody asks about costs nothing."""
 
     def __init__(self, parent: Node) -> None:
+        self.size = parent.end_byte - parent.start_byte
         self._items = [
             item
             for body in parent.named_children
@@ -80,7 +85,13 @@ class Body:
         return [block for block in self.blocks if block.type == block_type]
 
 
-def parse(source: bytes, path: Path) -> Body:
+# A scan asks several things of each file, and workspaces often have files in common.
+@cached(
+    LRUCache(_MOST_BYTES_KEPT, getsizeof=lambda body: body.size + _LEAST_SIZE),
+    key=lambda source, _: source,
+    lock=threading.Lock(),
+)
+def parse(source: bytes, path: Path, /) -> Body:
     root = Parser(_HCL).parse(source).root_node
     if root.has_error and _EXPONENT.search(source):
         root = _parse_with_exponents(source)

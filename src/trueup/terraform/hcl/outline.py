@@ -26,6 +26,7 @@ SUFFIXES = (".tf", ".tf.json", ".tofu", ".tofu.json")
 _LARGEST_FILE = 64 * 2**20
 _READ_EARLY = ("backend", "cloud", "encryption")
 _REFERENCE = re.compile(r"(^|\$\{|[\s(\[])(var|local)\.")
+_OVERRIDE = re.compile(r"(^|_)override\.(tf|tofu)(\.json)?$")
 _META = frozenset({"count", "for_each", "provider", "depends_on", "lifecycle", "provisioner"})
 
 
@@ -73,17 +74,21 @@ def code_files(folder: Path, engine: Tool = Tool.TOFU) -> list[Path]:
     """In the engine's order: overrides last. OpenTofu takes `a.tofu` in place of `a.tf`."""
     suffixes = SUFFIXES[:2] if engine is Tool.TERRAFORM else SUFFIXES
     names = {
-        name
-        for name in os.listdir(folder)  # noqa: PTH208 (a `Path` for each entry is slow)
-        if name.endswith(suffixes) and not name.startswith(".") and (folder / name).is_file()
+        entry.name
+        for entry in os.scandir(folder)
+        if entry.name.endswith(suffixes) and not entry.name.startswith(".") and _is_file(entry)
     }
-    used = [name for name in names if re.sub(r"\.tf(\.json)?$", r".tofu\1", name) not in names]
-    used += [name for name in names if name.endswith(SUFFIXES[2:])]
-    return [folder / name for name in sorted(used, key=lambda name: (_overrides(name), name))]
+    names -= {"tf".join(name.rsplit("tofu", 1)) for name in names if name.endswith(SUFFIXES[2:])}
+    return [folder / name for name in sorted(names, key=lambda name: (_overrides(name), name))]
+
+
+def _is_file(entry: os.DirEntry[str]) -> bool:
+    """An entry raises on a loop of links, where a `Path` does not."""
+    return Path(entry).is_file() if entry.is_symlink() else entry.is_file()
 
 
 def _overrides(name: str) -> bool:
-    return bool(re.search(r"(^|_)override\.(tf|tofu)(\.json)?$", name))
+    return _OVERRIDE.search(name) is not None
 
 
 def outline(folder: Path, engine: Tool = Tool.TOFU) -> Outline:

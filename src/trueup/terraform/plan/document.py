@@ -70,22 +70,27 @@ class PlannedResource:
     @property
     def safe_id(self) -> str | None:
         """The id as it may be stored. Some providers, such as `random`, use the secret itself."""
-        if self.id is not None and self.id in self.id_secrets and not self.arn:
-            return mask_whole(self.id)
-        return self.id and mask_id(self.id, self.id_secrets)
+        name = self.id
+        if name is None:
+            return None
+        if name in self.id_secrets and not self.arn:
+            return mask_whole(name)
+        return mask_id(name, self.id_secrets)
 
     @property
     def safe_arn(self) -> str | None:
-        return self.arn and mask_id(self.arn, self.id_secrets)
+        arn = self.arn
+        return arn and mask_id(arn, self.id_secrets)
 
     @property
     def cloud_object(self) -> CloudObject | None:
-        name = self.id or self.arn
+        arn = self.arn
+        name = self.id or arn
         if not name or not (self.live or self.recorded):
             return None
         # Stored findings have the masked name, or the whole one from before it held a secret.
         masked = self.safe_id or self.safe_arn or name
-        other = self.arn or (name if masked != name else None)
+        other = arn or (name if masked != name else None)
         return CloudObject(self.type, masked, self.account, self.region, other)
 
     @property

@@ -18,7 +18,7 @@ from trueup.model.estate.tags import (
 )
 from trueup.model.estate.workspace import ResourceCode, Workspace
 from trueup.ownership.tag_keys import keys_in, lifecycle_ignores
-from trueup.terraform.engine.code_fingerprint import digest_of, settings_of, sources_of
+from trueup.terraform.engine.code_fingerprint import digest_of, settings_of, sources_in
 from trueup.terraform.engine.session import EngineSession
 from trueup.terraform.engine.working_copy import local_state
 from trueup.terraform.plan.document import Plan, PlannedResource
@@ -55,7 +55,7 @@ def manifest_of(
         now(),
         tuple(resources),
         tuple(filter(None, map(_single_tag, plan.resources))),
-        sources_of(workspace) | {str(state): digest_of(state)},
+        sources_in(session.files.reach) | {str(state): digest_of(state)},
         remote_state=session.files.has_backend,
         settings=settings_of(workspace),
     )

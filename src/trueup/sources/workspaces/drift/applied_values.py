@@ -44,7 +44,9 @@ def _parts(key: str, value: Any) -> Iterator[tuple[str, Any]]:
 
 
 def is_nested(value: Any) -> bool:
-    return all(isinstance(block, dict) for block in as_list(value))
+    if isinstance(value, list):
+        return all(isinstance(block, dict) for block in value)
+    return value is None or isinstance(value, dict)
 
 
 def digests_of(values: Values, former: Mapping[str, str] | None = None) -> Digests:

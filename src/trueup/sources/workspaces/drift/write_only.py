@@ -29,7 +29,7 @@ def write_only_values(evidence: WorkspaceEvidence, resource: PlannedResource) ->
     rows = provider_of(resource.type).write_only
     used = [row for row in rows if live.get(row.attribute) and fits_type(row.types, resource.type)]
     for name, value in live.items():
-        if name.endswith(_COUNTERS) and value:
+        if value and name.endswith(_COUNTERS):
             sign = next(_signs(evidence, resource), "")
             used.append(WriteOnly(resource.type, name.rpartition("_")[0], sign, Stake.ENCRYPTION))
     return used
