@@ -43,7 +43,8 @@ def cache_folder(name: str) -> Path:
 
 def repository_of(folder: Path) -> Path:
     """The top of the checkout that holds a folder, or else the folder itself."""
-    return next((top for top in (folder, *folder.parents) if (top / ".git").exists()), folder)
+    tops = (top for top in (folder, *folder.parents) if os.access(f"{top}/.git", os.F_OK))
+    return next(tops, folder)
 
 
 def real_path(path: Path) -> Path:

@@ -15,6 +15,7 @@ from trueup.model.estate.workspace import ChildClaim, Claim
 from trueup.model.secrets.text import mask_address
 
 LARGEST_STATE = 512 * 2**20
+_JSON = json.JSONEncoder(ensure_ascii=False)
 _ACCOUNT_ATTRIBUTES = ("owner_id", "registry_id")
 
 
@@ -110,7 +111,7 @@ def instance_address(resource: dict[str, Any], instance: dict[str, Any]) -> str:
     """The engine's address for an instance of a state's resource, with any secret masked."""
     address = ".".join(filter(None, (resource.get("module"), resource["type"], resource["name"])))
     if "index_key" in instance:
-        address += f"[{json.dumps(instance['index_key'], ensure_ascii=False)}]"
+        address += f"[{_JSON.encode(instance['index_key'])}]"
     return mask_address(address)
 
 

@@ -25,16 +25,18 @@ def walk(
     seen: set[str] = set()
     starts = [root]
     for start in starts:
-        for name, inner, files in os.walk(start):
-            here, real = Path(name), os.path.realpath(name)
+        real_start = os.path.realpath(start)
+        for name, inner, files in os.walk(start):  # it follows no link below its start
+            real = os.path.normpath(f"{real_start}/{name.removeprefix(str(start))}")
             if real in seen:
                 inner.clear()
                 continue
             seen.add(real)
-            inner[:] = sorted(
-                n for n in inner if _may_hold_code(here / n, root) and not excluded(here / n)
-            )
-            starts += [here / n for n in inner if _leads_to_more(here / n, root)]
+            here = Path(name)
+            below = (here / entry for entry in sorted(inner))
+            wanted = [f for f in below if _may_hold_code(f, root) and not excluded(f)]
+            inner[:] = [folder.name for folder in wanted]
+            starts += [folder for folder in wanted if _leads_to_more(folder, root)]
             yield here, files
 
 
@@ -58,7 +60,7 @@ def _may_hold_code(folder: Path, root: Path) -> bool:
     if name.startswith(".terraform"):  # an engine's data, by this name or one like it
         return False
     # Under a dot folder, a checkout is some tool's second copy of the code.
-    is_tucked_away = any(map(is_hidden, folder.relative_to(root).parts))
+    is_tucked_away = any(map(is_hidden, folder.parts[len(root.parts) :]))
     return not (is_tucked_away and os.path.lexists(folder / ".git"))
 
 

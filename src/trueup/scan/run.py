@@ -64,8 +64,7 @@ def scan(
 ) -> ScanResult:
     options = options or ScanOptions()
     context = context or ScanContext()
-    with project.store.read() as connection:
-        known_before = targets.known(connection, options.only or ()).keys()
+    known_before = _known_among_named(project, options, context)
     with _started(project, options, context) as (inputs, sources):
         holdings = _read(inputs, sources)
         ownership = Ownership(project, [Holdings(unread=context.unread), *holdings])
@@ -120,6 +119,16 @@ def _started(
         sources = [background.enter_context(closing(source.start(inputs))) for source in SOURCES]
         inputs.accounts.start()
         yield inputs, sources
+
+
+def _known_among_named(project: Project, options: ScanOptions, context: ScanContext) -> set[str]:
+    """But for the workspaces that are at hand, which are sure to get an observation."""
+    at_hand = context.discovery.workspaces if context.discovery else ()
+    names = set(options.only or ()) - {workspace.target for workspace in at_hand}
+    if not names:
+        return set()
+    with project.store.read() as connection:
+        return set(targets.known(connection, names))
 
 
 def _read(inputs: ScanInputs, sources: Sequence[SourceScan]) -> list[Holdings]:

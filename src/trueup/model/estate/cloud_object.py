@@ -65,7 +65,7 @@ class ObjectIndex(Generic[T]):
                 self._by_name.setdefault(name, []).append(entry)
 
     def find(self, wanted: CloudObject | None) -> list[T]:
-        if wanted is None:
+        if wanted is None or not self._by_name:
             return []
         alike = {id(e): e for name in sorted(wanted.names) for e in self._by_name.get(name, ())}
         return [value for cloud_object, value in alike.values() if cloud_object.is_same(wanted)]

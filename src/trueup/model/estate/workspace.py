@@ -7,6 +7,7 @@ and `ownership` indexes them.
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 from trueup.model.drift.finding import Child, Location, Tool
@@ -161,5 +162,10 @@ class ResourceCode:
     def location(self, root: Path, attribute: str = "") -> Location:
         """Where the user can change it: the attribute's line, or the call of its module."""
         if self.caller:
-            return Location(os.path.relpath(self.caller.file, root), self.caller.line)
-        return Location(os.path.relpath(self.file, root), self.lines.get(attribute, self.line))
+            return Location(_relative(self.caller.file, root), self.caller.line)
+        return Location(_relative(self.file, root), self.lines.get(attribute, self.line))
+
+
+@lru_cache(maxsize=256)  # each instance of each block in a file asks
+def _relative(file: Path, root: Path) -> str:
+    return os.path.relpath(file, root)

@@ -12,6 +12,7 @@ import hashlib
 import hmac
 import json
 import secrets
+from functools import lru_cache
 from typing import Any
 
 # Until a store is opened, hashes are still keyed, and mean something only to this process.
@@ -26,7 +27,21 @@ def use_key(key: bytes) -> None:
 
 def keyed_hash(value: Any) -> str:
     """64 hexadecimal digits for any JSON value."""
-    return hmac.digest(_key, _JSON.encode(value).encode(), "sha256").hex()
+    return _hmac(value, _key)
+
+
+def hash_of_name(name: str) -> str:
+    """As `keyed_hash`, for ids, each of which a scan looks up several times."""
+    return _hash_of_name(name, _key)
+
+
+@lru_cache(maxsize=4096)
+def _hash_of_name(name: str, key: bytes) -> str:
+    return _hmac(name, key)
+
+
+def _hmac(value: Any, key: bytes) -> str:
+    return hmac.digest(key, _JSON.encode(value).encode(), "sha256").hex()
 
 
 def compact_keyed_hash(text: str) -> str:

@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import Any, NewType
 
 from trueup.model.secrets import shapes
-from trueup.model.secrets.hashing import keyed_hash
+from trueup.model.secrets.hashing import hash_of_name
 from trueup.model.secrets.known import NONE_KNOWN, KnownSecrets
 from trueup.model.secrets.names import is_password_name, is_secret_name
 from trueup.model.secrets.shapes import Span
@@ -99,7 +99,7 @@ def mask_whole(name: str) -> str:
 def name_hash(name: str) -> str:
     """The same for a name and for each way in which `mask_id` has masked it."""
     found = _NAME_HASH.search(name)
-    return found[1] if found else keyed_hash(name)[:16]
+    return found[1] if found else hash_of_name(name)[:16]
 
 
 def has_name_hash(name: str) -> bool:

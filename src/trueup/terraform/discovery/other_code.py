@@ -70,11 +70,12 @@ def unscanned_code(
     top: Path, listing: Mapping[Path, Sequence[str]], scanned: Collection[Path], config: Config
 ) -> Iterator[tuple[Path, str, tuple[Gap, ...]]]:
     """Each marking file, with the reason and the gaps. `listing` has the files by folder."""
-    with_code = (folder for folder, names in listing.items() if _names_code(names))
-    above_code = {above for folder in with_code for above in (folder, *folder.parents)}
+    with_code = {folder for folder, names in listing.items() if _names_code(names)}
+    parents = {folder.parent for folder in with_code}
+    above_code = with_code | {above for folder in parents for above in (folder, *folder.parents)}
     named: set[tuple[Path, _Marker]] = set()
     for folder, names in listing.items():
-        has_only_links = _names_code(names) and not code_files(folder)
+        has_only_links = folder in with_code and not code_files(folder)
         if not (has_only_links or any(map(_ANY_MARKER.match, names))):
             continue
         markers = list(_NOT_SUPPORTED)

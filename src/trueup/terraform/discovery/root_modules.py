@@ -9,7 +9,7 @@ from trueup.model.estate.workspace import Workspace
 from trueup.repositories.folders import is_hidden
 from trueup.terraform.engine.lock_file import DATA_FOLDER
 from trueup.terraform.hcl.backends import own_state
-from trueup.terraform.hcl.outline import SUFFIXES, Outline, code_files, outline
+from trueup.terraform.hcl.outline import SUFFIXES, Outline, code_files, outline_of
 from trueup.terraform.terragrunt.units import UNIT_FILE
 
 # Code in these is there to be copied, so even a backend proves nothing.
@@ -28,19 +28,20 @@ def find_roots(
     `listing` has the files of each folder. `unit_sources` are the folders that Terragrunt
     units take their code from.
     """
-    outlines = {
-        folder: outline(folder)
+    code = {
+        folder: code_files(folder)
         for folder, files in listing.items()
-        if any(file.endswith(SUFFIXES) for file in files) and code_files(folder)
+        if any(file.endswith(SUFFIXES) for file in files)
     }
+    outlines = {folder: outline_of(files) for folder, files in code.items() if files}
     called = {call.folder for found in outlines.values() for call in found.calls}
     maybe_called = {
         folder for found in outlines.values() for c in found.calls for folder in c.possible_folders
     }
     linked = {
         file.resolve()
-        for folder in outlines
-        for file in code_files(folder)
+        for folder, files in code.items()
+        for file in files
         if file.is_symlink() and file.resolve().parent != folder.resolve()
     }
     beside_sources = {source.parent for source in unit_sources}

@@ -213,8 +213,8 @@ class _Tree:
         return os.path.islink(named) and Path(os.path.realpath(named)) == folder  # noqa: PTH114
 
     def _excluded(self, folder: Path) -> bool:
-        name = self._as_configured(folder)
-        return any(fnmatch(name, _pattern(written)) for written in self._config.exclude)
+        patterns = map(_pattern, self._config.exclude)
+        return any(fnmatch(self._as_configured(folder), pattern) for pattern in patterns)
 
     def _entries(self, folder: Path) -> list[WorkspaceEntry]:
         """For each named workspace, the matching entries merged, with later ones winning."""

@@ -15,7 +15,13 @@ from trueup.terraform.discovery.other_code import FROM_STATES
 from trueup.terraform.engine.environment import engine_environment
 from trueup.terraform.hcl.outline import code_files, local_modules
 from trueup.terraform.terragrunt.stacks import generate_stacks, needs_values, read_stack
-from trueup.terraform.terragrunt.units import STACK_FILE, UNIT_FILE, find_units, local_sources
+from trueup.terraform.terragrunt.units import (
+    STACK_FILE,
+    UNIT_FILE,
+    UNIT_FILES,
+    find_units,
+    local_sources,
+)
 
 _TEMPLATE = "it is a template for Terragrunt stacks, and no stack here is seen to use it"
 _GENERATE = Gap("stack", "Mend what Terragrunt names, or run `terragrunt stack generate` first.")
@@ -64,7 +70,9 @@ class Wrappers:
         self.problems.append((shown, CoverageStatus.FAILED, reason, None))
 
     def _find_units(self) -> None:
-        written = [unit for unit in find_units(self._top) if self._is_wanted(unit)]
+        written = []
+        if any(name in UNIT_FILES for names in self._listing.values() for name in names):
+            written = [unit for unit in find_units(self._top) if self._is_wanted(unit)]
         stacks = [
             folder
             for folder, names in self._listing.items()

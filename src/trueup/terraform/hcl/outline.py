@@ -9,7 +9,7 @@ import glob
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
@@ -92,8 +92,13 @@ def _overrides(name: str) -> bool:
 
 
 def outline(folder: Path, engine: Tool = Tool.TOFU) -> Outline:
+    return outline_of(code_files(folder, engine))
+
+
+def outline_of(files: Iterable[Path]) -> Outline:
+    """`files` are from `code_files`."""
     whole = Outline()
-    for file in code_files(folder, engine):
+    for file in files:
         if file.stat().st_size > _LARGEST_FILE:
             whole.unreadable.append(f"{file} is over {_LARGEST_FILE >> 20} MB")
             continue

@@ -14,7 +14,7 @@ from trueup.terraform.hcl.outline import code_files
 
 UNIT_FILE = "terragrunt.hcl"
 STACK_FILE = "terragrunt.stack.hcl"
-_UNIT_FILES = (UNIT_FILE, f"{UNIT_FILE}.json")
+UNIT_FILES = (UNIT_FILE, f"{UNIT_FILE}.json")
 _FIND = re.compile(r'find_in_parent_folders\((?:"([^"$]+)")?\)')
 _RELATIVE = re.compile(r"\.\.?/[\w./-]+")
 
@@ -47,7 +47,7 @@ class Unit:
 
 def find_units(root: Path) -> list[Path]:
     """A terragrunt.hcl that only serves the units below it is no unit."""
-    folders = folders_with(root, _UNIT_FILES)
+    folders = folders_with(root, UNIT_FILES)
     above = {parent for folder in folders for parent in folder.parents}
     return [folder for folder in folders if folder not in above or _has_own_code(folder, folders)]
 

@@ -31,7 +31,9 @@ def history_of(
 ) -> WorkspaceHistory:
     """`claims` and `remembered` are the last scan's. `inherited` come from other targets."""
     remembered = remembered or {}
-    addresses = ObjectIndex((r.cloud_object, r.address) for r in plan.by_address.values())
+    addresses: ObjectIndex[str] = ObjectIndex()
+    if unresolved or claims or inherited:
+        addresses = ObjectIndex((r.cloud_object, r.address) for r in plan.by_address.values())
     known = {*remembered, *(finding.address for finding in unresolved)}
     renames = {
         resource.previous_address: resource.address
@@ -41,8 +43,9 @@ def history_of(
     on_objects = [finding for finding in unresolved if finding.kind not in _ABOUT_CODE]
     renames |= _moved_objects([*on_objects, *claims], addresses)
     # What is deleted stays with its code, also while the state has the object at another address.
-    declared = ObjectIndex((r.cloud_object, r.address) for r in plan.resources if r.declared)
-    renames |= _moved_objects((f for f in unresolved if f.kind is Kind.DELETED), declared)
+    if deleted := [finding for finding in unresolved if finding.kind is Kind.DELETED]:
+        declared = ObjectIndex((r.cloud_object, r.address) for r in plan.resources if r.declared)
+        renames |= _moved_objects(deleted, declared)
     renames |= _renamed_while_gone(plan, unresolved, remembered, renames)
     earlier: dict[str, list[Finding]] = {}
     for finding in (*unresolved, *inherited):

@@ -73,8 +73,9 @@ class ScanState:
             stored_as = former or target
             baseline = baseline or {}
             claims = targets.claims_of(connection, stored_as)
-            known = targets.known(connection, [target]).get(target)
-            if known and known.root != self._project.root and not former:
+            may_be_anothers = (baseline or claims) and not former
+            known = targets.known(connection, [target]).get(target) if may_be_anothers else None
+            if known and known.root != self._project.root:
                 _check_is_ours(known.root, baseline, claims, plan, lineage)
             children = targets.children_declared_by(connection, stored_as)
             unresolved = findings.unresolved(connection, {target, stored_as})

@@ -7,7 +7,7 @@ number of children. `ChangeDetector` compares the digests with those of the last
 import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -102,14 +102,25 @@ def cloud_digests(
     bulk: BulkReader, held: Mapping[str, HeldResource], places: Collection[Place]
 ) -> dict[str, CloudDigest]:
     """By address."""
+    with ThreadPoolExecutor(_CALLS_AT_ONCE) as pool:
+        return _digests_from(_ask_for_each_type(pool, bulk, held, places), held)
+
+
+def _ask_for_each_type(
+    pool: Executor, bulk: BulkReader, held: Mapping[str, HeldResource], places: Collection[Place]
+) -> "dict[str, Future[_Answers]]":
     types = {resource.type for resource in held.values()}
     types |= {kind for resource in held.values() for kind, _ in resource.parents if kind}
+    return {
+        kind: pool.submit(_Answers, bulk, kind.replace("aws_default_", "aws_"), places)
+        for kind in types
+    }
 
-    def read(resource_type: str) -> _Answers:
-        return _Answers(bulk, resource_type.replace("aws_default_", "aws_"), places)
 
-    with ThreadPoolExecutor(_CALLS_AT_ONCE) as pool:
-        answers = dict(zip(types, pool.map(read, types), strict=True))
+def _digests_from(
+    asked: "Mapping[str, Future[_Answers]]", held: Mapping[str, HeldResource]
+) -> dict[str, CloudDigest]:
+    answers = {kind: future.result() for kind, future in asked.items()}
     return {address: _digest_of(resource, answers) for address, resource in held.items()}
 
 
@@ -248,9 +259,9 @@ def take_fingerprint(
     held = _held_in(opened)
     places = _places_of(cloud.clients, env, held.values())
     inputs = short_digest(settings, code and code.digest, opened.digest)
-    with ThreadPoolExecutor(1) as pool:
-        limit = cloud.child_read_limit
-        children = pool.submit(child_fingerprint, cloud.children, held, places, limit)
-        digests = cloud_digests(cloud.bulk, held, places)
+    with ThreadPoolExecutor(_CALLS_AT_ONCE) as pool:
+        asked = _ask_for_each_type(pool, cloud.bulk, held, places)
+        children = child_fingerprint(cloud.children, held, places, cloud.child_read_limit)
+    digests = _digests_from(asked, held)
     serial = opened.document.serial
-    return WorkspaceFingerprint(inputs, code, serial, held, places, digests, children.result())
+    return WorkspaceFingerprint(inputs, code, serial, held, places, digests, children)
