@@ -101,7 +101,7 @@ def _unserved(connection: Connection) -> dict[str, str]:
     served = {lane for worker in workers.where(connection) for lane in worker.lanes}
     work = {
         "remedies" if lane == Lane.REMEDIES else "scans"
-        for lane in job_queue.queued_lanes(connection)
+        for lane in job_queue.queued_by_lane(connection)
         if lane not in served
     }
     return {f"workers {kind}": f"Work is queued, and no worker takes {kind}." for kind in work}

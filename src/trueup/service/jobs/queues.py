@@ -8,7 +8,8 @@ turn, so a job that must wait goes back to the table with `RetryLaterError`.
 import logging
 import os
 import threading
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
@@ -30,6 +31,9 @@ _VERSION = "1"
 _BATCH = 200
 _MOST_JOBS = 8
 _LOOK_SECONDS = 0.5
+_POLL_SECONDS = 5
+_HANDOVER_SECONDS = 0.05  # DBOS frees a slot only once its job has returned
+_LONE_SLOT_SECONDS = 1
 _LIVE = ["ENQUEUED", "PENDING"]
 _ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 _KEPT = timedelta(minutes=2)  # the rate limits count the workflows of the last minute
@@ -39,29 +43,15 @@ _log = logging.getLogger(__name__)
 @contextmanager
 def running(context: WorkerContext, worker_id: str, lanes: Collection[Lane]) -> Iterator[None]:
     """Take work from these lanes. On the way out, scans are handed back and remedies finished."""
-    active: dict[str, str] = {}  # lanes, by run id
-    changed = threading.Condition()
+    slots = _Slots(context)
 
     @DBOS.workflow(name=_WORKFLOW)
     def work(key: str, run_id: str, lane: str) -> None:
-        with changed:
-            active[run_id] = lane
         try:
-            run_job(context, key, run_id)
+            with slots.taken(lane):
+                run_job(context, key, run_id)
         except StoreError as error:
             _log.warning("a job lost the store", extra={"facts": {"job": key, "error": str(error)}})
-        finally:
-            with changed:
-                active.pop(run_id, None)
-                changed.notify_all()
-                still_running = list(active.values()).count(lane)
-            # A look at the queue costs as much for one slot as for two; polling fills a single one.
-            if still_running <= _at_once(context) // 2:
-                threading.Timer(0.05, wake, [lane]).start()  # the slot is free once this returns
-
-    def wake(lane: str) -> None:
-        if not context.stop.is_set():
-            DBOS.wake_queue(lane)
 
     DBOS(config=_settings(context, worker_id))
     try:
@@ -71,21 +61,78 @@ def running(context: WorkerContext, worker_id: str, lanes: Collection[Lane]) -> 
         yield
     finally:
         context.stop.set()
-        _log.info("stopping", extra={"facts": {"jobs": len(active)}})
-        with changed:
-            changed.wait_for(lambda: not active)
+        _log.info("stopping", extra={"facts": {"jobs": slots.in_use()}})
+        slots.wait_until_free()
         DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=1)
 
 
+class _Slots:
+    """Counts this worker's running jobs, and has DBOS look for more when some have ended.
+
+    A look costs as much for one slot as for two, so a single free slot waits a moment for another.
+    """
+
+    def __init__(self, context: WorkerContext) -> None:
+        self._context = context
+        self._running: Counter[str] = Counter()  # by lane
+        self._next_look: dict[str, threading.Timer] = {}
+        self._changed = threading.Condition()
+
+    @contextmanager
+    def taken(self, lane: str) -> Iterator[None]:
+        with self._changed:
+            self._running[lane] += 1
+            if self._running[lane] >= _at_once(self._context):
+                self._cancel_look(lane)
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._running[lane] -= 1
+                self._changed.notify_all()
+                self._plan_look(lane)
+
+    def in_use(self) -> int:
+        with self._changed:
+            return self._running.total()
+
+    def wait_until_free(self) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: not self._running.total())
+
+    def _plan_look(self, lane: str) -> None:
+        self._cancel_look(lane)
+        is_half_free = self._running[lane] <= _at_once(self._context) // 2
+        pause = _HANDOVER_SECONDS if is_half_free else _LONE_SLOT_SECONDS
+        timer = self._next_look[lane] = threading.Timer(pause, _wake, [self._context, lane])
+        timer.daemon = True
+        timer.start()
+
+    def _cancel_look(self, lane: str) -> None:
+        if timer := self._next_look.pop(lane, None):
+            timer.cancel()
+
+
+def _wake(context: WorkerContext, lane: str) -> None:
+    if not context.stop.is_set():
+        with suppress(dbos_errors.DBOSException):
+            DBOS.wake_queue(lane)
+
+
 def _watch_lanes(context: WorkerContext, lanes: Collection[Lane]) -> None:
-    """Wake the queues whose work cannot wait. One query here costs less than DBOS's polls."""
-    prompt = set(lanes) - {Lane.ROUTINE}
-    while prompt and not context.stop.wait(_LOOK_SECONDS):
-        with suppress(StoreError, dbos_errors.DBOSException):
+    """Wake the queues that have new work, or work that cannot wait.
+
+    One query here costs less than DBOS's polls, which are left to find what a limit held back.
+    """
+    before: Mapping[str, int] = {}
+    while lanes and not context.stop.wait(_LOOK_SECONDS):
+        with suppress(StoreError):
             with context.store.read() as connection:
-                waiting = job_queue.queued_lanes(connection)
-            for lane in prompt.intersection(waiting):
-                DBOS.wake_queue(lane)
+                queued = job_queue.queued_by_lane(connection)
+            for lane in queued.keys() & lanes:
+                if lane != Lane.ROUTINE or queued[lane] > before.get(lane, 0):
+                    _wake(context, lane)
+            before = queued
 
 
 def dispatch(context: WorkerContext) -> None:
@@ -161,6 +208,8 @@ def _settings(context: WorkerContext, worker_id: str) -> DBOSConfig:
         executor_id=worker_id,
         serializer=DBOSPortableJSONSerializer(),
         sys_db_pool_size=6,
+        # It uses each connection every few seconds, and tries again if one has been lost.
+        db_engine_kwargs={"pool_pre_ping": False},
         use_listen_notify=False,
         log_level="WARNING",
     )
@@ -186,6 +235,6 @@ def register_queues(context: WorkerContext) -> None:
             worker_concurrency=on_worker,
             partition_concurrency=in_account,
             partition_limiter={"limit": limits.starts_per_minute, "period": 60} if scans else None,
-            polling_interval_sec=2 if lane is Lane.ROUTINE else 5,
+            polling_interval_sec=_POLL_SECONDS,
             on_conflict="always_update",
         )

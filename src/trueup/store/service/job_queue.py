@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import ColumnElement, Connection, select, update
+from sqlalchemy import ColumnElement, Connection, func, select, update
 from sqlalchemy.exc import DBAPIError
 
 from trueup.model.clock import now
@@ -16,7 +16,9 @@ DriverError = DBAPIError  # DBOS lets these through from its own tables
 _ROW = table.c
 _WAITING = _ROW.state == JobState.WAITING
 _HANDED_OVER = _ROW.state.in_([JobState.QUEUED, JobState.RUNNING])
-_QUEUED_LANES = select(_ROW.lane).where(_ROW.state == JobState.QUEUED).distinct()
+_QUEUED_BY_LANE = (
+    select(_ROW.lane, func.count()).where(_ROW.state == JobState.QUEUED).group_by(_ROW.lane)
+)
 
 
 def due(connection: Connection, most: int) -> list[Job]:
@@ -47,8 +49,8 @@ def handed_over(connection: Connection, run_ids: Collection[str]) -> list[Job]:
     return jobs.where(connection, _HANDED_OVER, is_among(_ROW.run_id, run_ids))
 
 
-def queued_lanes(connection: Connection) -> list[str]:
-    return list(connection.scalars(_QUEUED_LANES))
+def queued_by_lane(connection: Connection) -> dict[str, int]:
+    return dict(connection.execute(_QUEUED_BY_LANE).all())
 
 
 def _is_scanning_everything(connection: Connection) -> bool:
