@@ -61,20 +61,18 @@ def declared_by(connection: Connection, just_read: Iterable[str]) -> list[Findin
     """Other targets' unmanaged and attached findings, on things that these targets now declare."""
     declared = []
     for target in just_read:
-        declared += _owned_resources(connection, target)
-        declared += _declared_children(connection, target)
+        near = findings.about_holdings(connection, target, Kind.UNMANAGED, Kind.ATTACHED)
+        if unmanaged := [finding for finding in near if finding.kind is Kind.UNMANAGED]:
+            declared += _owned_resources(connection, target, unmanaged)
+        if attached := [f for f in near if f.kind is Kind.ATTACHED and f.workspace != target]:
+            declared += _declared_children(connection, target, attached)
     return declared
 
 
-def _owned_resources(connection: Connection, target: str) -> list[Finding]:
-    claims = targets.claims_of(connection, target)
-    # A finding has the id that imports the resource, which may be only the end of its ARN.
-    names = {name for claim in claims for name in (claim.resource_id, claim.arn) if name}
-    names |= {claim.arn.rpartition(":")[2] for claim in claims if claim.arn}
-    unmanaged = findings.about_objects(connection, names, Kind.UNMANAGED)
-    if not unmanaged:
-        return []
-    owners = ClaimIndex(claims)
+def _owned_resources(
+    connection: Connection, target: str, unmanaged: Iterable[Finding]
+) -> list[Finding]:
+    owners = ClaimIndex(targets.claims_of(connection, target))
     return [
         finding
         for finding in unmanaged
@@ -87,12 +85,13 @@ def _owned_resources(connection: Connection, target: str) -> list[Finding]:
     ]
 
 
-def _declared_children(connection: Connection, target: str) -> list[Finding]:
+def _declared_children(
+    connection: Connection, target: str, attached: Iterable[Finding]
+) -> list[Finding]:
     claims = ChildClaimIndex(targets.children_declared_by(connection, target))
-    parents = {claim.parent for claim in claims}
     return [
         finding
-        for finding in findings.about_objects(connection, parents, Kind.ATTACHED)
-        if finding.child and finding.workspace != target
+        for finding in attached
+        if finding.child
         if claims.holder(child_query(finding.child, finding.account, finding.region))
     ]

@@ -297,7 +297,7 @@ class TerraformScan(SourceScan):
             planned = session.opened().workspace if workspace.is_wrapped else workspace
             code = code_fingerprint.fingerprint(planned)
             opened = self._states.open(name, session.read_state())
-            if options.quick and opened.was_scanned:
+            if options.quick and self._detector.was_watched(name):
                 self._reader.warm(opened, planned)
             fingerprint = self._detector.watch(name, opened, planned, code)
         except (TrueupError, OSError):

@@ -11,14 +11,14 @@ from datetime import datetime
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, Connection, delete, insert, select
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, union_all
 
 from trueup.model.batches import batches
 from trueup.model.drift.change_records import has_new_drift, records_of
 from trueup.model.drift.finding import Finding, FindingEvent, Kind, Severity, Status, by_urgency
 from trueup.model.errors import TrueupError
 from trueup.store.drift import activity, finding_trail, search, tallies
-from trueup.store.schema import finding_events, findings
+from trueup.store.schema import child_claims, claims, finding_events, findings
 from trueup.store.statements import Lookup, is_among
 
 _FINDING = TypeAdapter(Finding)
@@ -33,6 +33,22 @@ _KINDS = Lookup(select(findings.c.id, findings.c.kind), findings.c.id)
 _ON_OBJECTS = Lookup(
     select(findings.c.id, findings.c.workspace, findings.c.kind, findings.c.status),
     findings.c.resource_id,
+)
+# A finding has the id that imports the resource, which may be only the end of its ARN.
+_ARN_START = func.rtrim(claims.c.arn, func.replace(claims.c.arn, ":", ""))
+_ARN_END = func.substr(claims.c.arn, func.length(_ARN_START) + 1)
+_ON_WHAT_IS_HELD = union_all(
+    *(
+        select(findings.c.id, findings.c.kind, findings.c.status)
+        .join_from(table, findings, findings.c.resource_id == name)
+        .where(table.c.target == bindparam("target"))
+        for table, name in (
+            (claims, claims.c.resource_id),
+            (claims, claims.c.arn),
+            (claims, _ARN_END),
+            (child_claims, child_claims.c.parent),
+        )
+    )
 )
 
 
@@ -81,6 +97,13 @@ def about_objects(
     """Any target's unresolved findings of these kinds, on resources with these ids."""
     rows = _ON_OBJECTS.rows(connection, resource_ids)
     names = [row.id for row in rows if row.kind in kinds and row.status != Status.RESOLVED]
+    return list(by_ids(connection, names).values())
+
+
+def about_holdings(connection: Connection, target: str, *kinds: Kind) -> list[Finding]:
+    """As `about_objects`, for the resources that a target claims and its children's parents."""
+    rows = connection.execute(_ON_WHAT_IS_HELD, {"target": target}).all()
+    names = {row.id for row in rows if row.kind in kinds and row.status != Status.RESOLVED}
     return list(by_ids(connection, names).values())
 
 

@@ -14,6 +14,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pydantic_core import from_json
+
 from trueup.diff.secrets import mask_text
 from trueup.integrations import process
 from trueup.integrations.engine_secrets import tokens_for_downloads, tokens_of_providers
@@ -246,7 +248,7 @@ class EngineSession:
             # An absolute path is the user's own, as it would be in a plan of theirs.
             shown = shown.replace(os.fsencode(self.shadow.of(Path("/"))), b"")
         try:
-            document = mask_addresses(dict(json.loads(shown)))
+            document = mask_addresses(dict(from_json(shown)))
         except (ValueError, TypeError):
             raise EngineError(f"`{self._program} show -json` did not print a whole plan") from None
         self._addresses |= engine_addresses(document)

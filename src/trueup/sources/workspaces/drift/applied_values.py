@@ -26,7 +26,10 @@ Digests = dict[str, str]
 
 def parts(values: Values) -> dict[str, Any]:
     """Cut values into parts that can be applied, or be unknown, each on its own."""
-    return dict(part for name, value in values.items() if value for part in _parts(name, value))
+    found = {name: value for name, value in values.items() if value}
+    for name in [name for name, value in found.items() if is_nested(value)]:
+        found.update(_parts(name, found.pop(name)))
+    return found
 
 
 def _parts(key: str, value: Any) -> Iterator[tuple[str, Any]]:

@@ -50,6 +50,11 @@ def _blanks(
     }
 
 
+def _has_moved_beyond_tags(resource: PlannedResource) -> bool:
+    no_tags = {"tags": None, "tags_all": None}
+    return (resource.recorded or {}) | no_tags != (resource.live or {}) | no_tags
+
+
 def _earlier_values(evidence: WorkspaceEvidence, resource: PlannedResource) -> dict[str, Any]:
     values = {}
     for finding in evidence.earlier.get(resource.address, ()):
@@ -66,7 +71,7 @@ def _earlier_values(evidence: WorkspaceEvidence, resource: PlannedResource) -> d
             if isinstance(holder, dict):
                 holder[inner[-1] if inner else name] = old.recorded
                 values[str(name)] = held[name]
-    if resource.recorded != resource.live:
+    if _has_moved_beyond_tags(resource):
         for difference in differences(resource):
             name = difference.attribute
             if (

@@ -90,6 +90,11 @@ class ChangeDetector:
         file = project.config.file
         self._settings = short_digest(_VERSION, _FORM_OF_CLAIMS, file and file.read_bytes())
         self._watches: dict[str, _Watch] = {}
+        self._stored: dict[str, _LastWatch | None] = {}
+
+    def was_watched(self, target: str) -> bool:
+        """Whether an earlier scan left a fingerprint, without which all has to be read."""
+        return self._load(target) is not None
 
     def size_of(self, workspace: Workspace) -> int:
         """How many resources it holds, or held at the last scan."""
@@ -110,6 +115,7 @@ class ChangeDetector:
         env = workspace.env if workspace else {}
         current = take_fingerprint(opened, self._cloud, settings, code, env)
         last = self._load(target)
+        del self._stored[target]
         is_same = last and last.digest == current.inputs
         self._watches[target] = _Watch(current, last if is_same else None)
         return current
@@ -212,9 +218,11 @@ class ChangeDetector:
         return dict(_LAST_WATCH.dump_python(whole, mode="json"))
 
     def _load(self, target: str) -> _LastWatch | None:
-        with self._project.store.read() as connection:
-            stored = targets.load_scan_state(connection, target, TOPIC)
-        return _LAST_WATCH.validate_python(stored) if stored else None
+        if target not in self._stored:
+            with self._project.store.read() as connection:
+                stored = targets.load_scan_state(connection, target, TOPIC)
+            self._stored[target] = _LAST_WATCH.validate_python(stored) if stored else None
+        return self._stored[target]
 
     def _oldest(self, watch: _Watch, addresses: Iterable[str], is_due: bool) -> list[str]:
         """The oldest readings first. Unless all are due, only those that have reached their age."""

@@ -9,7 +9,7 @@ look deleted, or a namesake would be taken for them.
 import hashlib
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -25,6 +25,7 @@ from trueup.model.estate.target import Place
 from trueup.model.estate.workspace import AwsAccess, Claim
 from trueup.model.patterns import Attributes
 from trueup.ownership.claims import Claims, claims_in, parse_state, place_of
+from trueup.ownership.owners import AnyClaim
 from trueup.sources.accounts import configured_accounts
 from trueup.sources.workspaces.drift.attached import echo_claims
 from trueup.sources.workspaces.drift.mirrors import mirror_claims
@@ -42,6 +43,8 @@ _CLEAR_MAJORITY = 0.75
 _EC2_ID = re.compile(r"([a-z]+)-[0-9a-f]{8,17}")
 _EC2_TYPES = {"sg": "aws_security_group", "rtb": "aws_route_table", "acl": "aws_network_acl"}
 
+LastClaims = Callable[[], Iterable[Claim]]
+
 
 class Location(NamedTuple):
     account: str
@@ -58,7 +61,6 @@ class OpenedState:
     located: dict[str, Location]  # by address
     digest: str  # of its text
     size: int
-    was_scanned: bool
 
     @property
     def places(self) -> set[Place]:
@@ -107,8 +109,8 @@ class Locator:
         self._config = config
         self._lister = lister
 
-    def open(self, target: str, content: bytes, remembered: Sequence[Claim]) -> OpenedState:
-        """`remembered` are the last scan's claims, which place what has since been deleted.
+    def open(self, target: str, content: bytes, remembered: LastClaims) -> OpenedState:
+        """`remembered` gives the last scan's claims, which place what has since been deleted.
 
         Raises TrueupError if it is no state that can be read.
         """
@@ -121,10 +123,9 @@ class Locator:
             raise TrueupError("its resources are not in the form that a state has") from None
         digest = hashlib.sha256(content).hexdigest()
         held = _with_accounts(held, located)
-        return OpenedState(document, held, located, digest, len(content), bool(remembered))
+        return OpenedState(document, held, located, digest, len(content))
 
-    def _locate(self, state: StateDocument, remembered: Iterable[Claim]) -> dict[str, Location]:
-        known = {(c.resource_type, c.resource_id): c.account for c in remembered if c.account}
+    def _locate(self, state: StateDocument, remembered: LastClaims) -> dict[str, Location]:
         callers = {
             source.provider: source.attributes.get("account_id")
             for source in state.data_sources
@@ -140,8 +141,8 @@ class Locator:
             region = _usual(region for _, region in places)
             home = callers.get(provider) or _usual(account for account, _ in places)
             if not any(account for account, _ in places):
-                seen_in = (known.get((i.type, str(i.attributes.get("id")))) for i in instances)
-                home = home or _usual(seen_in) or self._listing_account(instances, region)
+                home = home or _last_account(instances, remembered())
+                home = home or self._listing_account(instances, region)
             for instance, (account, own_region) in zip(instances, places, strict=True):
                 if account := account or home:
                     has_region = bool(own_region or region) or is_global(instance.type)
@@ -177,11 +178,14 @@ class Locator:
 
 def _with_accounts(held: Claims, located: dict[str, Location]) -> Claims:
     """The claims, with the accounts that their resources do not name themselves."""
-    accounts = {address: location.account for address, location in located.items()}
-    return held._replace(
-        claims=[replace(c, account=c.account or accounts.get(c.address)) for c in held.claims],
-        children=[replace(c, account=c.account or accounts.get(c.address)) for c in held.children],
-    )
+
+    def placed(claim: AnyClaim) -> AnyClaim:
+        if claim.account or claim.address not in located:
+            return claim
+        return replace(claim, account=located[claim.address].account)
+
+    claims = [placed(claim) for claim in held.claims]
+    return held._replace(claims=claims, children=[placed(child) for child in held.children])
 
 
 def _named_place(instance: Instance) -> tuple[str | None, str | None]:
@@ -190,6 +194,11 @@ def _named_place(instance: Instance) -> tuple[str | None, str | None]:
         # A policy can be attached only within its own account.
         account = place_of({"arn": instance.attributes.get("policy_arn")})[0]
     return account, region
+
+
+def _last_account(instances: Iterable[Instance], remembered: Iterable[Claim]) -> str | None:
+    known = {(c.resource_type, c.resource_id): c.account for c in remembered if c.account}
+    return _usual(known.get((i.type, str(i.attributes.get("id")))) for i in instances)
 
 
 def _usual(values: Iterable[str | None]) -> str | None:

@@ -10,10 +10,12 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 
 from trueup.aws.children.reads import ParentsWithChild
 from trueup.model.drift.scan import Coverage, CoverageStatus
 from trueup.model.errors import TrueupError, own_fault
+from trueup.model.estate.workspace import Claim
 from trueup.ownership.claims import parse_state
 from trueup.ownership.owners import Ownership
 from trueup.sources.children.candidates import read_by_place
@@ -66,8 +68,12 @@ class StateScans:
 
     def open(self, name: str, content: bytes) -> OpenedState:
         """Raises TrueupError if it is no state that can be read."""
-        with self._scan.project.store.read() as connection:
-            remembered = targets.claims_of(connection, name)
+
+        @cache
+        def remembered() -> list[Claim]:
+            with self._scan.project.store.read() as connection:
+                return targets.claims_of(connection, name)
+
         return self._locator.open(name, content, remembered)
 
     def keep(self, name: str, opened: OpenedState) -> None:

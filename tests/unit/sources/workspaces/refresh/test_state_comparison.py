@@ -49,7 +49,9 @@ def opened(*resources, listed=None, remembered=()):
     cloud = SimpleNamespace(account_of=lambda _: ONE, verify=lambda _: "eu-west-1")
     config = Config.model_validate({"accounts": {"id": TWO, "role": "reader"}})
     state = json.dumps({"version": 4, "resources": resources}).encode()
-    return Locator(config, SimpleNamespace(cloud=cloud, items=items)).open("s", state, remembered)
+    return Locator(config, SimpleNamespace(cloud=cloud, items=items)).open(
+        "s", state, lambda: remembered
+    )
 
 
 def test_a_resource_is_in_the_account_of_its_providers_other_resources():
