@@ -132,7 +132,10 @@ class TerraformScan(SourceScan):
         self._plans: dict[str, PlannedWorkspace] = {}
 
     def read(self, earlier: Sequence[Holdings]) -> Holdings:
-        sweep_leftovers()
+        if kept := self._scan.kept:
+            kept.ask(sweep_leftovers, sweep_leftovers)
+        else:
+            sweep_leftovers()
         self._scan_all(self._chosen, may_carry=True)
         self._fetch_and_plan_again()
         self._gone = self._never_read()

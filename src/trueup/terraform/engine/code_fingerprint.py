@@ -110,11 +110,11 @@ def _sources(reach: Reach) -> Iterator[Path]:
         # Code that reads files may work their names out, so then its neighbours count too.
         yield folder / _NEIGHBOURS if _READS_FILES.search(code) else folder
         named |= {Path(os.path.expanduser(os.fsdecode(p))) for p in _ABSOLUTE.findall(code)}  # noqa: PTH111
-    for path in sorted(named):
-        # Unlike Path's methods, these do not raise on a name that is too long.
-        if os.path.isfile(path):  # noqa: PTH113
+    # Most lead nowhere. Unlike Path's methods, `access` does not raise on a name that is too long.
+    for path in sorted(path for path in named if os.access(path, os.F_OK)):
+        if path.is_file():
             yield path
-        elif os.path.isdir(path):  # noqa: PTH112
+        elif path.is_dir():
             yield path / _TREE
 
 
