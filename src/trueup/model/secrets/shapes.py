@@ -92,9 +92,16 @@ _UNSPEAKABLE = re.compile(
 )
 _NUMBER = re.compile(r"\d+")
 _RARE_LETTER = re.compile(r"(?i)[jqxz]")
+_EC2_KIND = (
+    "(?:vpc|vpce|subnet|sg|sgr|i|ami|vol|snap|eni|igw|nat|rtb|acl|tgw|pcx|lt|fs|fsap|eipalloc|pl)"
+)
+_MADE_UP_BY_EC2 = re.compile(
+    r"(?:arn:aws:ec2:[a-z]{2}-[a-z]+-\d:\d{12}:[a-z]+(?:-[a-z]{1,9})?/)?"
+    rf"{_EC2_KIND}-[0-9a-f]+"
+)
 _IDENTIFIER = re.compile(
     r"arn:aws[\w-]*:[\w-]+:[\w-]*:(?:\d{12}|aws)?:[\w+=,.@:/*!$-]+"
-    r"|(?:vpc|vpce|subnet|sg|sgr|i|ami|vol|snap|eni|igw|nat|rtb|acl|tgw|pcx|lt|fs|fsap|eipalloc|pl)"
+    rf"|{_EC2_KIND}"
     r"-[0-9a-f]{8}(?:[0-9a-f]{9})?"
     r"|/subscriptions/[0-9a-f-]{36}(?:/[\w.()-]+)*"
     r"|projects/[\w.:-]+(?:/[\w.@-]+/[\w.@-]+)+"
@@ -110,6 +117,8 @@ def is_identifier(text: str) -> bool:
 
 
 def credentials(text: str) -> Iterator[Span]:
+    if _MADE_UP_BY_EC2.fullmatch(text):  # the commonest texts of all, and no person chose any part
+        return
     for found in _SHAPES.finditer(text):
         yield found.span(found.lastindex or 0)
     for word in _LONG_WORD.finditer(text):

@@ -53,7 +53,7 @@ def in_resource(sides: Iterable[Mapping[str, Any] | None], marks: Iterable[Any])
             )
         for name in filter(_is_surely_secret, side):
             yield from filter(is_distinctive, strings_in(side[name]))
-        if may_name_a_password(side):
+        if may_name_a_password({name: value for name, value in side.items() if value}):
             yield from passwords_in(side)
 
 
