@@ -10,6 +10,7 @@ from typing import Any
 
 from trueup.config.policy import PolicySettings
 from trueup.model.drift.finding import (
+    ON_VALUES,
     SECURITY_CATEGORIES,
     Change,
     Finding,
@@ -127,7 +128,7 @@ def _why_expected(
     for entry in config.allowlist:
         if matches(entry.match, graded):
             return f"allowlist: {entry.reason}"
-    if change is None or graded.kind not in (Kind.CHANGED, Kind.HIDDEN):
+    if change is None or graded.kind not in ON_VALUES:
         return None
     if expected_change(graded.resource_type, change.path):
         is_stopped = production and change.live in (0, "0") and "target_group" not in change.path

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from trueup.config.schema import Config
 from trueup.diff.summary import summarise
-from trueup.model.drift.finding import Change, Finding, Kind
+from trueup.model.drift.finding import ON_VALUES, Change, Finding
 from trueup.model.drift.scan import Dropped
 from trueup.model.estate.tags import Tags, plain_arn
 from trueup.model.paths import split_path
@@ -53,7 +53,7 @@ def _written(
 
 
 def _is_about_tags(finding: Finding) -> bool:
-    drifted = finding.kind in (Kind.CHANGED, Kind.HIDDEN)
+    drifted = finding.kind in ON_VALUES
     return drifted and any(c.attribute in ("tags", "tags_all", "tag") for c in finding.changes)
 
 

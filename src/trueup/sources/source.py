@@ -19,7 +19,7 @@ from trueup.aws.inventory.lister import Lister
 from trueup.aws.single_flight import SingleFlight
 from trueup.config.schema import Config
 from trueup.model.drift.decision import Action
-from trueup.model.drift.finding import Change, Finding, Kind, Tool
+from trueup.model.drift.finding import ON_VALUES, Change, Finding, Kind, Tool
 from trueup.model.estate.workspace import Discovery, Workspace
 from trueup.model.remedies.fix import Fix
 from trueup.model.remedies.imports import Import
@@ -93,7 +93,7 @@ class RevertContext:
         """The outside changes that scans have seen in a resource of the finding's workspace."""
         with self.project.store.read() as connection:
             found = findings.on_address(connection, self.finding.workspace, address)
-        return [c for f in found if f.kind in (Kind.CHANGED, Kind.HIDDEN) for c in f.changes]
+        return [c for f in found if f.kind in ON_VALUES for c in f.changes]
 
     def own_tags(self, planned: Sequence[Change]) -> list[Change]:
         """Those of a plan's changes that would remove a tag that trueup wrote."""

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from trueup.model.clock import now
 from trueup.model.drift.decision import Action
-from trueup.model.drift.finding import Finding, Kind
+from trueup.model.drift.finding import ON_VALUES, Finding, Kind
 from trueup.model.errors import TrueupError
 from trueup.model.estate.target import TargetKind, kind_of
 from trueup.model.estate.workspace import Workspace
@@ -33,7 +33,7 @@ def proven_edits(
     """Raises StoppedError or UnsafeEditError where there is no such edit."""
     has_code = finding.tool.capabilities.edits_code
     why = finding.obstacles.ignore if has_code else f"this is from {_origin(finding)}"
-    if action is Action.EXEMPT and finding.kind in (Kind.CHANGED, Kind.HIDDEN):
+    if action is Action.EXEMPT and finding.kind in ON_VALUES:
         changes = chosen_changes(finding, request.attributes)
         if is_beyond_ignores(changes):
             beyond = "an ignore covers only the repositories that the code names"

@@ -32,8 +32,8 @@ _BATCH = 200
 _MOST_JOBS = 8
 _LOOK_SECONDS = 0.5
 _POLL_SECONDS = 5
-_HANDOVER_SECONDS = 0.05  # DBOS frees a slot only once its job has returned
-_LONE_SLOT_SECONDS = 1
+_HANDOVER_SECONDS = 0.05  # DBOS frees a slot only once it has recorded the job's end
+_LONE_SLOT_SECONDS = 1.0
 _LIVE = ["ENQUEUED", "PENDING"]
 _ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 _KEPT = timedelta(minutes=2)  # the rate limits count the workflows of the last minute
@@ -75,7 +75,7 @@ class _Slots:
     def __init__(self, context: WorkerContext) -> None:
         self._context = context
         self._running: Counter[str] = Counter()  # by lane
-        self._next_look: dict[str, threading.Timer] = {}
+        self._cancel: dict[str, threading.Event] = {}  # of the looks that are planned, by lane
         self._changed = threading.Condition()
 
     @contextmanager
@@ -83,14 +83,14 @@ class _Slots:
         with self._changed:
             self._running[lane] += 1
             if self._running[lane] >= _at_once(self._context):
-                self._cancel_look(lane)
+                self._cancel_looks(lane)
         try:
             yield
         finally:
             with self._changed:
                 self._running[lane] -= 1
                 self._changed.notify_all()
-                self._plan_look(lane)
+                self._plan_looks(lane)
 
     def in_use(self) -> int:
         with self._changed:
@@ -100,17 +100,23 @@ class _Slots:
         with self._changed:
             self._changed.wait_for(lambda: not self._running.total())
 
-    def _plan_look(self, lane: str) -> None:
-        self._cancel_look(lane)
-        is_half_free = self._running[lane] <= _at_once(self._context) // 2
-        pause = _HANDOVER_SECONDS if is_half_free else _LONE_SLOT_SECONDS
-        timer = self._next_look[lane] = threading.Timer(pause, _wake, [self._context, lane])
-        timer.daemon = True
-        timer.start()
+    def _plan_looks(self, lane: str) -> None:
+        self._cancel_looks(lane)
+        cancelled = self._cancel[lane] = threading.Event()
+        pauses = [_LONE_SLOT_SECONDS]
+        if self._running[lane] <= _at_once(self._context) // 2:
+            pauses.insert(0, _HANDOVER_SECONDS)
 
-    def _cancel_look(self, lane: str) -> None:
-        if timer := self._next_look.pop(lane, None):
-            timer.cancel()
+        def look() -> None:
+            for pause in pauses:
+                if not cancelled.wait(pause):
+                    _wake(self._context, lane)
+
+        threading.Thread(target=look, daemon=True).start()
+
+    def _cancel_looks(self, lane: str) -> None:
+        if cancelled := self._cancel.pop(lane, None):
+            cancelled.set()
 
 
 def _wake(context: WorkerContext, lane: str) -> None:

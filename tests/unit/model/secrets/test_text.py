@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from tests.support.secrets import TEXTS
 from trueup.model.drift.scan import Coverage, CoverageStatus
 from trueup.model.errors import TrueupError
+from trueup.model.secrets import shapes
 from trueup.model.secrets.known import KnownSecrets
 from trueup.model.secrets.text import holds_credential, holds_named_secret, mask_id, mask_text
 
@@ -77,3 +78,15 @@ def test_masked_ids_still_differ():
 def test_errors_and_coverage_mask_their_own_text():
     said = "dial postgres://app:Planted@db failed"
     assert "Planted" not in str(TrueupError(said)) + str(Coverage("a", CoverageStatus.FAILED, said))
+
+
+@given(st.from_regex(shapes._MADE_UP_BY_EC2, fullmatch=True))
+def test_the_names_that_are_spared_the_search_would_pass_it(name):
+    assert list(shapes.credentials(f"{name} ")) == []
+
+
+def test_a_token_beside_an_ec2_id_is_still_masked():
+    token = "glpat-" + "0a1b2c3d4e" * 2
+    arn = "arn:aws:ec2:eu-west-1:123456789012"
+    for name in (token, f"vpc-0a1b2c3d/{token}", f"{arn}:key-pair/{token}"):
+        assert token not in mask_id(name)

@@ -22,7 +22,7 @@ from trueup.diff.noise import (
 from trueup.diff.normalise import has_unknown, same
 from trueup.model.drift.assessment import Assessment
 from trueup.model.drift.change_kinds import is_reordering, order_counts
-from trueup.model.drift.finding import Change, Kind
+from trueup.model.drift.finding import ON_VALUES, Change, Kind
 from trueup.model.estate.workspace import IGNORE_ALL
 from trueup.model.paths import Steps, names_in, split_path, value_at
 from trueup.model.secrets.former_hashes import has_same_secret
@@ -250,7 +250,7 @@ class AttributeClassifier:
         return any(
             old.path == change.path and _is_same_drift(old, change)
             for finding in self._evidence.earlier.get(self._resource.address, ())
-            if finding.kind in (Kind.CHANGED, Kind.HIDDEN)
+            if finding.kind in ON_VALUES
             for old in finding.changes
         )
 
@@ -374,7 +374,7 @@ class AttributeClassifier:
         resource = self._resource
         live = shaped(resource, resource.live)
         for finding in evidence.earlier.get(resource.address, ()):
-            if finding.kind not in (Kind.CHANGED, Kind.HIDDEN):
+            if finding.kind not in ON_VALUES:
                 continue
             for old in finding.changes:
                 steps = split_path(old.path)
