@@ -2,7 +2,8 @@
 
 Run as `python -m benchmarks.fleet [--accounts N...] [--inventory] [--against PYTHON]`, on Linux.
 The engine is replaced by a script that replays one real plan, so the figures are trueup's own
-overhead and no more. `--against` also runs the trueup that another interpreter has installed.
+overhead and no more. `--against` also runs the trueup that another interpreter has installed:
+at the same time or, with `--in-turn`, afterwards.
 
 With `--inventory`, a stand-in for AWS lists every type in every account. Each unit of 17 accounts
 keeps its states in a bucket, or with `--one-bucket` all do in the same one. Each account also has
@@ -210,14 +211,14 @@ def main() -> None:
     parser.add_argument("--inventory", action="store_true")
     parser.add_argument("--one-bucket", action="store_true")
     parser.add_argument("--against", metavar="PYTHON")
+    parser.add_argument("--in-turn", action="store_true")
     asked = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         model = real_plan(Path(folder))
     with mock.patch.dict(os.environ, without_user_settings(os.environ), clear=True):
         for accounts in asked.accounts:
             buckets = 1 if asked.one_bucket else accounts if asked.inventory else 0
-            # At the same time, so that both meet the same load.
-            with ThreadPoolExecutor() as pool:
+            with ThreadPoolExecutor(1 if asked.in_turn else 2) as pool:
                 scan = partial(
                     first_scan, model=model, layout=owners(accounts, asked.each), buckets=buckets
                 )

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import ColumnElement, Connection, func, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, func, select, update
 from sqlalchemy.exc import DBAPIError
 
 from trueup.model.clock import now
@@ -16,6 +16,7 @@ DriverError = DBAPIError  # DBOS lets these through from its own tables
 _ROW = table.c
 _WAITING = _ROW.state == JobState.WAITING
 _HANDED_OVER = _ROW.state.in_([JobState.QUEUED, JobState.RUNNING])
+_ANY_DUE = select(_ROW.key).where(_WAITING, _ROW.start_at <= bindparam("at")).limit(1)
 _QUEUED_BY_LANE = (
     select(_ROW.lane, func.count()).where(_ROW.state == JobState.QUEUED).group_by(_ROW.lane)
 )
@@ -23,7 +24,10 @@ _QUEUED_BY_LANE = (
 
 def due(connection: Connection, most: int) -> list[Job]:
     """Jobs whose time has come, but for those that must wait for other targets' first scans."""
-    wanted = [_WAITING, _ROW.start_at <= now()]
+    at = now()
+    if not connection.scalar(_ANY_DUE, {"at": at}):  # as in most of the turns of an idle service
+        return []
+    wanted = [_WAITING, _ROW.start_at <= at]
     if watchlist.first_untried(connection):
         wanted.append((_ROW.trigger != AFTER_THE_REST) | _ROW.full)
         # An inventory is judged against what every owner holds.
