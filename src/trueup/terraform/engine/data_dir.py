@@ -68,6 +68,7 @@ class DataDir:
         stamp = self._kept / self._stamp
         fresh = stamp.exists() and time.time() - stamp.stat().st_mtime < _KEPT_SECONDS
         source = self._kept if fresh else users
+        self.data.mkdir(parents=True)
         self._lock_file.unlink(missing_ok=True)
         _copy((self._kept if fresh else self._workspace.directory) / LOCK_FILE, self._lock_file)
         if backend and (fresh or not self._workspace.backend_config):
@@ -76,7 +77,7 @@ class DataDir:
             _copy(users / _BACKEND, self.data / _BACKEND)
         _copy(source / _MANIFEST, self.data / _MANIFEST)
         for module in source.glob("modules/*/"):
-            (self.data / "modules").mkdir(parents=True, exist_ok=True)
+            (self.data / "modules").mkdir(exist_ok=True)
             (self.data / "modules" / module.name).symlink_to(module.resolve())
         link_providers(
             self.data.parent, (users / "providers", provider_cache(self._workspace.root))
