@@ -95,14 +95,18 @@ def about_objects(
     connection: Connection, resource_ids: Collection[str], *kinds: Kind
 ) -> list[Finding]:
     """Any target's unresolved findings of these kinds, on resources with these ids."""
-    rows = _ON_OBJECTS.rows(connection, resource_ids)
-    names = [row.id for row in rows if row.kind in kinds and row.status != Status.RESOLVED]
-    return list(by_ids(connection, names).values())
+    return _unresolved_among(connection, _ON_OBJECTS.rows(connection, resource_ids), kinds)
 
 
 def about_holdings(connection: Connection, target: str, *kinds: Kind) -> list[Finding]:
     """As `about_objects`, for the resources that a target claims and its children's parents."""
     rows = connection.execute(_ON_WHAT_IS_HELD, {"target": target}).all()
+    return _unresolved_among(connection, rows, kinds)
+
+
+def _unresolved_among(
+    connection: Connection, rows: Sequence[Any], kinds: Collection[Kind]
+) -> list[Finding]:
     names = {row.id for row in rows if row.kind in kinds and row.status != Status.RESOLVED}
     return list(by_ids(connection, names).values())
 

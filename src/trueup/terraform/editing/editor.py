@@ -19,6 +19,7 @@ from trueup.model.text import join_truncated
 from trueup.terraform import hcl
 from trueup.terraform.editing.file_paths import FilePaths, parsed
 from trueup.terraform.engine.diagnostics import variable_files, variables_in
+from trueup.terraform.engine.environment import settings_starting
 from trueup.terraform.hcl import edit
 from trueup.terraform.hcl.outline import code_files, local_modules
 from trueup.terraform.hcl.own_code import is_downloaded
@@ -163,7 +164,7 @@ class CodeEditor:
             raise self.unsafe(
                 origin, variable.node, f"var.{name} is set by the stack; edit it there"
             )
-        from_env = f"TF_VAR_{name}" in {**os.environ, **self.workspace.env}
+        from_env = f"TF_VAR_{name}" in settings_starting(self.workspace, "TF_VAR_")
         if from_env or "default" not in variable.body.attributes:
             raise self.unsafe(origin, variable.node, f"var.{name} is set outside the code")
         return origin, variable.body.attributes["default"].node

@@ -110,8 +110,8 @@ def _sources(reach: Reach) -> Iterator[Path]:
         # Code that reads files may work their names out, so then its neighbours count too.
         yield folder / _NEIGHBOURS if _READS_FILES.search(code) else folder
         named |= {Path(os.path.expanduser(os.fsdecode(p))) for p in _ABSOLUTE.findall(code)}  # noqa: PTH111
-    # Most lead nowhere. Unlike Path's methods, `access` does not raise on a name that is too long.
-    for path in sorted(path for path in named if os.access(path, os.F_OK)):
+    # Most lead nowhere. Unlike Path's method, this does not raise on a name that is too long.
+    for path in sorted(filter(os.path.exists, named)):
         if path.is_file():
             yield path
         elif path.is_dir():

@@ -58,7 +58,7 @@ def reach_of(workspace: Workspace, modules: Iterable[Path]) -> Reach:
 def named_paths(texts: Iterable[bytes], folders: Iterable[Path]) -> set[Path]:
     """Where each plain piece of a string would lead from each folder. Most lead nowhere."""
     pieces = {piece for text in texts for piece in _pieces(text)}
-    return {Path(os.path.normpath(f"{folder}/{piece}")) for folder in folders for piece in pieces}
+    return {Path(os.path.normpath(folder / piece)) for folder in folders for piece in pieces}
 
 
 def _pieces(text: bytes) -> Iterator[str]:

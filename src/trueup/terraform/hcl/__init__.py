@@ -23,7 +23,7 @@ NOT_LITERAL: Any = object()
 _HCL = Language(tree_sitter_hcl.language())
 _DEEPEST = 100
 _CHUNK = 4096
-_MOST_BYTES_KEPT = 2**18  # of source, whose tree is some fifty times as large
+_MOST_BYTES_KEPT = 2**18  # of source, whose tree takes far more
 _LEAST_SIZE = 256
 _EXPONENT = re.compile(rb"(?<=\d)[eE][-+]?(?=\d+\b)")
 _WRAPPERS = ("expression", "literal_value", "collection_value")

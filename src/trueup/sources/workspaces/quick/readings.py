@@ -45,7 +45,7 @@ def values_digest(resource_type: str, live: Values | None) -> int:
         if not name.startswith("version"):
             steady.pop(name, None)
     # `shape` counts order and empty blocks, and leaves out policies and empty tags.
-    documents = filter(None, map(document, filter(None, strings_in(steady))))
+    documents = filter(None, map(document, strings_in(steady)))
     policies = sorted(canonical_text(found, ()) for found in documents)
     tags = sorted(steady.get("tags_all") or ())
     return int(compact_keyed_hash(repr((live is None, shape(steady), policies, tags))), 16)
